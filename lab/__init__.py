@@ -1,0 +1,1 @@
+"""The lab itself. Private: programs use the `faultlab` command."""

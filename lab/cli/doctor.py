@@ -1,0 +1,63 @@
+"""`doctor`."""
+
+import shutil
+from argparse import Namespace
+
+from msgspec import Struct
+
+from lab.cli.output import print_json
+from lab.hosts.cache import cache_folder
+from lab.hosts.python import check_python, installed_python
+from lab.report.terminal import STYLES, console, text
+from lab.targets.openhands.install import installed_releases
+from lab.targets.openhands.launch import TOOLS
+from lab.targets.openhands.target import PYTHON
+
+
+class Check(Struct):
+    name: str
+    found: str | None
+    blocks: str
+    fix: str
+    required: bool = True
+
+
+def doctor(arguments: Namespace) -> int:
+    python = check_python(arguments.python, PYTHON) if arguments.python else installed_python(PYTHON)
+    releases = installed_releases()
+    checks = [
+        Check(
+            "python 3.12",
+            str(python) if python else None,
+            "installing a server",
+            "`run` tries to fetch one with uv or micromamba; or install one, or give --python",
+        ),
+        *(
+            Check(tool, shutil.which(tool), blocks, f"install your system's {tool} package")
+            for tool, blocks in TOOLS.items()
+        ),
+    ]
+    code = 3 if any(check.required and not check.found for check in checks) else 0
+    if arguments.json:
+        print_json(
+            {
+                "format": 1,
+                "exit_code": code,
+                "tools": checks,
+                "cache": str(cache_folder()),
+                "installed": releases,
+            }
+        )
+        return code
+    out = console()
+    for check in checks:
+        missing = (
+            ("missing", STYLES["fail" if check.required else "known"]),
+            f"  blocks {check.blocks}; {check.fix}",
+        )
+        out.print(
+            text(f"{check.name:<18}", *((("ok", STYLES["pass"]), f"  {check.found}") if check.found else missing))
+        )
+    out.print(text(f"{'cache':<18}{cache_folder()}"))
+    out.print(text(f"{'releases in it':<18}{', '.join(releases) or 'none yet; `run` installs what it needs'}"))
+    return code

@@ -1,0 +1,141 @@
+"""The command line: its options, and how errors become exit codes."""
+
+import argparse
+import importlib
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from lab.errors import Blocked, InputError, unknown
+from lab.report.text import inert
+
+_EXIT_CODES = """exit codes:
+  0  everything passed, or failed only by known defects
+  1  a violation that is not known
+  2  bad usage or input
+  3  something was blocked"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+def _count(most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isascii() and text.isdigit() and len(text) < 10 and 1 <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"expected a whole number from 1 to {most:,}, found {text!r}")
+        return int(text)
+
+    return parse
+
+
+def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = _Parser(
+        prog="faultlab",
+        description="Breaks an LLM agent server at exact moments, and judges what outside witnesses saw.",
+        epilog=_EXIT_CODES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(name: str, handler: str, about: str, *, store: bool = True) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        sub.set_defaults(handler=handler)
+        sub.add_argument("--json", action="store_true", help="print one JSON document on standard output")
+        if store:
+            sub.add_argument(
+                "--store", default=".faultlab", metavar="DIR", help="where runs are kept (default: %(default)s)"
+            )
+        return sub
+
+    def plays(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("--stock", action="store_true", help="start each server as its users do, not by forking")
+        sub.add_argument(
+            "--jobs", type=_count(256), metavar="N", help="runs at a time (default: what the machine can carry)"
+        )
+        sub.add_argument("--python", metavar="PATH", help="the Python, 3.12 or newer, to install the server with")
+
+    def targets(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument(
+            "--target",
+            metavar="T",
+            help="a release (default: 1.58.2), a source folder, git+URL@REV or docker:IMAGE",
+        )
+        sub.add_argument(
+            "--baseline", metavar="RELEASE", help="whose known defects apply to a target that is not a release"
+        )
+
+    def judges(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("--strict", action="store_true", help="treat known violations as new")
+        sub.add_argument("--junit", metavar="FILE", help="also write JUnit XML")
+
+    run = command("run", "run:run", "run schedules and judge them")
+    run.add_argument(
+        "scenarios",
+        nargs="*",
+        metavar="SCENARIO",
+        help="a shipped scenario or family, a file or a folder (default: all shipped)",
+    )
+    run.add_argument("--repeat", type=_count(100_000), default=1, metavar="N", help="run each N times")
+    run.add_argument("--control", metavar="NAME", help="plant a fault that the oracles must catch")
+    for add in (targets, plays, judges):
+        add(run)
+
+    check = command("check", "run:check", "judge a stored run again, with no server")
+    show = command("show", "stored:show", "print a stored run's timeline")
+    for sub in (check, show):
+        sub.add_argument("run", nargs="?", default="latest", metavar="RUN", help="a run's id, its folder or latest")
+    judges(check)
+    show.add_argument("--all", action="store_true", help="include every frame, chunk and point")
+
+    sql = command("sql", "stored:sql", "query the histories of all stored runs")
+    sql.add_argument("query", metavar="QUERY", help="DuckDB SQL; `SHOW TABLES` lists the tables")
+    command("list", "catalog:list_all", "list the scenarios, contracts, controls and known defects", store=False)
+    command("schema", "catalog:schema", "print the JSON Schema of schedules", store=False)
+    doctor = command("doctor", "doctor:doctor", "say what is installed, and what each missing tool blocks", store=False)
+    doctor.add_argument("--python", metavar="PATH", help="check this Python instead of looking for one")
+    return parser, list(commands.choices)
+
+
+def dispatch(argv: list[str]) -> int:
+    try:
+        return _run(argv)
+    except (InputError, Blocked) as error:
+        code = 2 if isinstance(error, InputError) else 3
+        print(f"faultlab: {inert(str(error))}", file=sys.stderr)
+        if "--json" in argv:
+            print(json.dumps({"format": 1, "verdict": "blocked", "exit_code": code, "error": str(error), "runs": []}))
+        return code
+    except KeyboardInterrupt:
+        print("faultlab: interrupted", file=sys.stderr)
+        return 3
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+
+
+def _run(argv: list[str]) -> int:
+    parser, names = _parser()
+    if argv and not argv[0].startswith("-") and argv[0] not in names:
+        raise InputError(unknown("command", argv[0], names))
+    options = parser.parse_args(argv)
+    if options.version:
+        from importlib.metadata import version
+
+        print(f"faultlab {version('faultlab')}")
+        return 0
+    if "handler" not in options:
+        parser.print_help(sys.stderr)
+        return 2
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    module, _, function = options.handler.partition(":")
+    code: int = getattr(importlib.import_module(f"lab.cli.{module}"), function)(options)
+    sys.stdout.flush()
+    return code

@@ -1,0 +1,1 @@
+"""Plays one schedule: barriers, steps and faults."""

@@ -1,0 +1,107 @@
+"""Every wait of a run. Each is bounded, and one that runs out is recorded as an absence."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+import trio
+from msgspec import Struct
+
+from lab.history.journal import Journal
+from lab.history.records import Obstructed, Waited
+
+GRACE_S = 1.5
+"""For an answer that may rightly never come, after which the schedule simply goes on."""
+
+PATIENCE_S = 5.0
+"""Of silence from a server that has nothing else to do, before something is taken to be absent."""
+
+_TICK_S = 0.1
+_POLL_S = 0.01
+
+
+class Clock:
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self.listeners: list[Callable[[int, Struct], None]] = []
+        self.server_cpu_s: Callable[[], float] = float
+        self._changed = trio.Event()
+        self._lags: list[tuple[float, float]] = []
+        self._tick_due = trio.current_time() + _TICK_S
+        self._closed = False
+
+    def close(self) -> None:
+        """Record no more: what the lab's own tidying up breaks is no part of the history."""
+        self._closed = True
+
+    def record(self, record: Struct) -> int:
+        if self._closed:
+            return 0
+        seq = self.journal.append(record)
+        for listener in self.listeners:
+            listener(seq, record)
+        self.pulse()
+        return seq
+
+    def pulse(self) -> None:
+        """Have every waiter look at its condition again."""
+        self._changed.set()
+        self._changed = trio.Event()
+
+    async def until(self, condition: Callable[[], object], within_s: float = float("inf")) -> bool:
+        """With no bound of its own, it must be inside one."""
+        with trio.move_on_after(within_s):
+            while not condition():
+                await self._changed.wait()
+        return bool(condition())
+
+    async def poll(self, check: Callable[[], Awaitable[bool]]) -> None:
+        """For the one thing that nothing announces: a new server's port opening. The caller bounds it."""
+        while not await check():
+            await trio.sleep(_POLL_S)
+
+    def stopwatch(self, what: str, within_s: float, conversation: str | None = None) -> "Stopwatch":
+        began = len(self.journal.entries)
+        return Stopwatch(self, what, within_s, conversation, began, trio.current_time(), self.server_cpu_s())
+
+    async def measure_lag(self) -> None:
+        while True:
+            self._tick_due = trio.current_time() + _TICK_S
+            await trio.sleep_until(self._tick_due)
+            if (lag := trio.current_time() - self._tick_due) > _TICK_S / 2:
+                self._lags.append((trio.current_time(), lag))
+
+    def lag_since(self, moment: float) -> float:
+        return max(0.0, trio.current_time() - self._tick_due, *(lag for at, lag in self._lags if at > moment))
+
+
+@dataclass(frozen=True)
+class Stopwatch:
+    clock: Clock
+    what: str
+    within_s: float
+    conversation: str | None
+    began_seq: int
+    began_at: float
+    cpu_before_s: float
+
+    def stop(self, met: bool, subject: str = "", *, seen: str = "", ref: int | None = None) -> bool:
+        lag_s = round(self.clock.lag_since(self.began_at), 3)
+        waited = Waited(
+            what=self.what,
+            subject=subject,
+            conversation=self.conversation,
+            met=met,
+            began=self.began_seq,
+            seconds=round(trio.current_time() - self.began_at, 3),
+            deadline_s=self.within_s,
+            lag_s=lag_s,
+            server_cpu_s=round(max(0.0, self.clock.server_cpu_s() - self.cpu_before_s), 3),
+            seen=seen,
+            ref=ref,
+        )
+        self.clock.record(waited)
+        if not met and lag_s > max(0.5, min(self.within_s / 3, PATIENCE_S)):
+            self.clock.record(
+                Obstructed(f"the lab itself was starved for {lag_s:.1f} s of a {self.within_s:g} s wait ({self.what})")
+            )
+        return met

@@ -1,0 +1,98 @@
+"""One declared conversation: its identity, and the script that the provider plays for it."""
+
+import json
+import re
+import secrets
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lab.conductor.feed import Feed
+from lab.schedule import model
+from lab.schedule.shapes import NAME_PATTERN, Json
+from lab.targets.openhands.settings import shell_call
+from peers.provider.script import Answer, ToolCall
+from witnesses.effects import EffectSink
+
+_PLACEHOLDER = re.compile(rf"\$\{{(conversation|(effect|secret)\.({NAME_PATTERN}))\}}")
+_UNSCRIPTED = Answer(parts=("Nothing more is scripted.",), scripted=False)
+
+
+@dataclass(eq=False)
+class Conversation:
+    name: str
+    spec: model.Conversation
+    sink: EffectSink
+    all_secrets: Mapping[str, str]
+    workspace: Path
+    home: str  # the server that last accepted a call for it
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    model_key: str = field(default_factory=lambda: f"sk-faultlab-{secrets.token_hex(12)}")
+    source: "Conversation | None" = None  # what it was forked from
+    declared: bool = False  # its creation has been tried
+    deleted: bool = False
+    open_calls: Counter[str] = field(default_factory=Counter)  # by operation
+    feeds: dict[str, Feed] = field(default_factory=dict)  # by server
+
+    def __post_init__(self) -> None:
+        self._replies: Iterator[model.Reply] = (each for each in self.spec.replies for _ in range(each.times))
+        self._sent: Counter[str] = Counter()
+
+    @property
+    def root(self) -> "Conversation":
+        return self.source.root if self.source else self
+
+    @property
+    def busy(self) -> bool:
+        asked = any(self.open_calls[op] for op in ("send", "run", "approve"))
+        return asked or any(feed.live and feed.activity.busy for feed in self.feeds.values())
+
+    def message(self, text: str, size_bytes: int) -> str:
+        """The server gives a message no id, so its text must be unique: a repeat gets a number."""
+        text = self.expand(text)
+        self._sent[text] += 1
+        if self._sent[text] > 1:
+            text = f"{text} [{self._sent[text]}]"
+        missing = max(0, size_bytes - len(text.encode()))
+        return text + (" pad" * (missing // 4 + 1))[:missing]
+
+    def expand(self, text: str, call_id: str | None = None) -> str:
+        def value(match: re.Match[str]) -> str:
+            if match[2] == "effect":
+                return self.sink.issue(match[3], conversation=self.name, call_id=call_id, embedded=match[0] != text)
+            return {**self.all_secrets, **self.spec.secrets}[match[3]] if match[2] else self.id
+
+        return _PLACEHOLDER.sub(value, text)
+
+    def expand_json(self, value: Json, call_id: str | None = None) -> Json:
+        if isinstance(value, dict):
+            return {key: self.expand_json(each, call_id) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self.expand_json(each, call_id) for each in value]
+        return self.expand(value, call_id) if isinstance(value, str) else value
+
+    def next_answer(self) -> Answer:
+        reply = next(self._replies, None)
+        if reply is None:
+            return _UNSCRIPTED
+        parts = tuple(self.expand(part) if isinstance(part, str) else part for part in reply.text)
+        return Answer(parts=parts, calls=tuple(map(self._call, reply.calls)), hold=reply.hold, status=reply.status)
+
+    def _call(self, use: model.ToolUse) -> ToolCall:
+        call_id = f"call_{secrets.token_hex(8)}"
+        if use.tool:
+            return ToolCall(call_id, use.tool, json.dumps(self.expand_json(dict(use.arguments), call_id)))
+        if use.effect:
+            command = self.sink.issue(
+                use.effect,
+                conversation=self.name,
+                call_id=call_id,
+                hold_before=use.hold_before,
+                hold_after=use.hold,
+            )
+        else:
+            command = self.expand(use.shell or "", call_id)
+        tool, arguments = shell_call(command)
+        return ToolCall(call_id, tool, json.dumps(arguments))

@@ -1,0 +1,105 @@
+"""Points and barriers: where peers park, and what lets them go."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+import trio
+
+from lab.conductor.clock import Clock
+from lab.history.records import PointLeft, PointReached
+from lab.schedule.model import When
+
+
+@dataclass(eq=False)
+class Parking:
+    """One peer at one point. It goes on when no barrier and no `do` holds it."""
+
+    point: str
+    conversation: str | None
+    barriers: set[str]
+    lanes: int = 0
+    seq: int = 0
+    wake: Callable[[], object] = field(default=object)
+
+
+class Points:
+    """`on_when` is told to run the steps of a `when`, and calls `lane_done` once the peer may go on."""
+
+    def __init__(self, whens: Iterable[When], clock: Clock, on_when: Callable[[When, Parking], None]) -> None:
+        self._clock, self._on_when = clock, on_when
+        self._counts: Counter[str] = Counter()
+        self._released: set[str] = set()
+        self._all_released = False
+        self.armed = {when.at: when for when in whens}
+        self.arrivals: Counter[str] = Counter()  # by barrier
+        self.parked: set[Parking] = set()
+
+    async def at(self, names: tuple[str, ...], *, conversation: str | None, barrier: str | None = None) -> None:
+        """For a peer on trio."""
+        if parking := self._arrive(names, conversation, barrier):
+            opened = trio.Event()
+            parking.wake = opened.set
+            try:
+                await opened.wait()
+            finally:
+                self._leave(parking, released=False)
+
+    async def at_asyncio(self, names: tuple[str, ...], *, conversation: str | None, barrier: str | None = None) -> None:
+        if parking := self._arrive(names, conversation, barrier):
+            opened = asyncio.Event()
+            parking.wake = opened.set
+            try:
+                await opened.wait()
+            finally:
+                self._leave(parking, released=False)
+
+    def release(self, barrier: str) -> None:
+        """A released barrier stays open."""
+        self._released.add(barrier)
+        for parking in list(self.parked):
+            parking.barriers.discard(barrier)
+            self._open_if_free(parking)
+
+    def release_all(self) -> None:
+        self._all_released = True
+        for barrier in list(self.arrivals):
+            self.release(barrier)
+
+    def lane_done(self, parking: Parking) -> None:
+        parking.lanes -= 1
+        self._open_if_free(parking)
+
+    def holding(self, prefix: str, conversation: str | None = None) -> list[Parking]:
+        found = [each for each in self.parked if each.point.startswith(prefix)]
+        return [each for each in found if conversation is None or each.conversation == conversation]
+
+    def _arrive(self, names: tuple[str, ...], conversation: str | None, barrier: str | None) -> Parking | None:
+        self._counts.update(names)
+        numbered = [f"{name}#{self._counts[name]}" for name in names]
+        whens = [self.armed.pop(name) for name in numbered if name in self.armed]
+        barriers = [name for name in (barrier, *(when.hold for when in whens)) if name]
+        self.arrivals.update(barriers)
+        point = (whens[0].at if whens else numbered[0] if numbered else f"hold/{barrier}").removesuffix("#1")
+        parking = Parking(point, conversation, set() if self._all_released else set(barriers) - self._released)
+        whens = [when for when in whens if when.do]
+        parking.lanes = len(whens)
+        parks = bool(parking.barriers or whens)
+        parking.seq = self._clock.record(PointReached(point, conversation, ", ".join(barriers) or None, parks))
+        if not parks:
+            return None
+        self.parked.add(parking)
+        for when in whens:
+            self._on_when(when, parking)
+        return parking
+
+    def _open_if_free(self, parking: Parking) -> None:
+        if not parking.barriers and not parking.lanes:
+            self._leave(parking, released=True)
+            parking.wake()
+
+    def _leave(self, parking: Parking, *, released: bool) -> None:
+        if parking in self.parked:
+            self.parked.remove(parking)
+            self._clock.record(PointLeft(parking.seq, released))

@@ -1,0 +1,175 @@
+"""Waiting for a conversation: to reach a status, and to come to rest."""
+
+from collections.abc import Callable
+
+import trio
+
+from lab.conductor.activity import Activity
+from lab.conductor.bench import Bench
+from lab.conductor.clock import GRACE_S, PATIENCE_S
+from lab.conductor.conversations import Conversation
+from lab.conductor.observers import Observer
+from lab.conductor.servers import Server
+from lab.history.facts import RUN_OPS
+
+_REASONS = {
+    "when": "the steps of a 'when' are still running",
+    "provider": "a provider request is open",
+    "effect": "an effect is open",
+    "call": "a call is unanswered",
+    "server": "the server is starting or stopping",
+    "silent": "the server has not said the conversation's status",
+    "running": "it is still running",
+    "starting": "a run was accepted and has not started",
+    "ending": "the server has not let go of its run",
+    "": "nothing is under way",
+}
+
+
+class Watch:
+    """One conversation, seen through `server` or else wherever it lives. `in_when`: the watcher is a `do` step."""
+
+    def __init__(
+        self, bench: Bench, conversation: Conversation, server: Server | None = None, *, in_when: bool = False
+    ) -> None:
+        self._bench, self._conversation, self._chosen, self._in_when = bench, conversation, server, in_when
+        self._tried: tuple[str, int] | None = None
+
+    @property
+    def _server(self) -> Server:
+        return self._chosen or self._bench.home_of(self._conversation)
+
+    @property
+    def _activity(self) -> Activity | None:
+        feed = self._conversation.feeds.get(self._server.name)
+        return feed.activity if feed and feed.live and not self._conversation.deleted else None
+
+    def seen(self) -> str:
+        status = self._activity and self._activity.status
+        said = f"the status is {status}" if status else "no server gives its status"
+        return f"{said}, and {_REASONS[self._unsettled()]}"
+
+    async def status(self, within_s: float) -> str | None:
+        with trio.move_on_after(within_s):
+            await self._until(lambda: not self._activity or self._activity.status)
+            await self._flush()
+        return self._activity.status if self._activity else None
+
+    async def reach(self, status: str, within_s: float) -> bool:
+        bench, conversation = self._bench, self._conversation
+
+        def reached() -> bool:
+            activity = self._activity
+            if activity is None or status in activity.reached:
+                return activity is not None
+            asked = any(conversation.open_calls[op] for op in RUN_OPS)
+            return activity.status == status and not (asked or activity.starting or activity.doubtful)
+
+        def let_go() -> bool:
+            activity = self._activity
+            held = any(not each.point.startswith("frame/") for each in bench.points.holding("", conversation.name))
+            return (
+                not activity
+                or not activity.in_run
+                or activity.status != status
+                or held
+                or bool(bench.work_of(conversation))
+            )
+
+        watch = bench.clock.stopwatch("status", within_s, conversation.name)
+        with trio.move_on_after(within_s):
+            await self._until(reached)
+        met = reached()
+        if met and status != "running":
+            deaf = any(each.socket and each.socket.deaf for each in self._observers())
+            await bench.clock.until(let_go, GRACE_S if deaf or status == "paused" else within_s)
+        return watch.stop(met, status, seen="" if met else self.seen())
+
+    async def settle(self, within_s: float) -> bool:
+        bench = self._bench
+        watch = bench.clock.stopwatch("settle", within_s, self._conversation.name)
+        with trio.move_on_after(within_s) as scope:
+            while True:
+                await self._until(lambda: not self._unsettled())
+                fired = bench.whens_fired
+                await self._flush()
+                await self._outwait_doubt()
+                if not self._unsettled():
+                    for observer in self._observers():
+                        await self._catch_up(observer)
+                    if fired == bench.whens_fired and not self._unsettled():
+                        break
+        if not scope.cancelled_caught:
+            return watch.stop(True)
+        reason = self._unsettled()
+        return watch.stop(False, reason or "observer", seen=self.seen() if reason else "an observer is behind")
+
+    def _unsettled(self) -> str:
+        """A key of _REASONS."""
+        bench, conversation, activity = self._bench, self._conversation, self._activity
+        if bench.whens_running and not self._in_when:
+            return "when"
+        if work := bench.work_of(conversation):
+            return max(work)
+        if conversation.open_calls.total():
+            return "call"
+        if self._server.alive and not self._server.up:
+            return "server"
+        if activity and activity.in_run:
+            return "running" if activity.status == "running" else "ending"
+        if activity and activity.starting:
+            return "starting"
+        return "silent" if activity and not activity.status else ""
+
+    async def _until(self, condition: Callable[[], object]) -> None:
+        """Follows the conversation across restarts. The caller bounds it."""
+
+        def moved() -> bool:
+            return self._server.up and self._tried != (self._server.name, self._server.life)
+
+        while True:
+            if moved():
+                self._tried = (self._server.name, self._server.life)
+                await self._bench.feed(self._conversation, self._server)
+            await self._bench.clock.until(lambda: condition() or moved())
+            if not moved():
+                return
+
+    async def _flush(self) -> None:
+        if feed := self._conversation.feeds.get(self._server.name):
+            await self._bench.flush(feed.socket, feed.server)
+
+    async def _outwait_doubt(self) -> None:
+        activity = self._activity
+        if activity and activity.doubtful:
+            watch = self._bench.clock.stopwatch("run_start", PATIENCE_S, self._conversation.name)
+            if not watch.stop(await self._bench.clock.until(lambda: not activity.doubtful, PATIENCE_S)):
+                activity.give_up_doubt()
+
+    def _observers(self) -> list[Observer]:
+        return [each for each in self._bench.observers.values() if each.conversation is self._conversation]
+
+    async def _catch_up(self, observer: Observer) -> None:
+        """An observer that the lab itself holds up is not waited for, and nothing is recorded against it."""
+        bench, socket, link = self._bench, observer.socket, self._bench.links[observer.name]
+
+        def held() -> bool:
+            parked = bench.points.holding(f"frame/{observer.name}/")
+            gone = not observer.connected or observer.socket is not socket or self._conversation.deleted
+            return gone or bool(parked) or link.silent or bool(socket and socket.deaf) or bench.holds(observer.server)
+
+        if socket is None or held():
+            return
+        position, ids = observer.owed(bench.folder_of(self._conversation))
+        if observer.gave_up_at == position:
+            return
+        patience_s = PATIENCE_S + link.delay_s
+        watch = bench.clock.stopwatch("caught_up", patience_s, self._conversation.name)
+        read = -1
+        while read != socket.bytes_read and not (held() or observer.has(position, ids)):
+            read = socket.bytes_read
+            await bench.clock.until(lambda before=read: socket.bytes_read != before or held(), patience_s)  # type: ignore[misc]
+        if not held():
+            await bench.flush(socket, observer.server, patience_s)
+        if not held() and not watch.stop(observer.has(position, ids), observer.name, ref=position):
+            observer.gave_up_at = position

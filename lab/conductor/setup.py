@@ -1,0 +1,17 @@
+"""All that is decided about a run before it is played."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lab.history.store import RunFolder
+from lab.schedule.model import Schedule
+from lab.targets.openhands.target import Target
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    schedule: Schedule
+    folder: RunFolder
+    targets: Mapping[str, Target]  # by server
+    fork_servers: Mapping[str, str]  # by server; one that has none starts the stock way
+    control: str | None = None

@@ -1,0 +1,31 @@
+"""What each step does. Every handler takes the turn and the step."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from lab.conductor.steps import calls, checks, links, order, processes, sockets
+from lab.conductor.turn import Turn
+from lab.schedule import steps
+
+HANDLERS: Mapping[type[steps.Step], Callable[[Turn, Any], Awaitable[None]]] = {
+    steps.ApiStep: calls.command,
+    steps.Send: calls.send,
+    steps.ReadHistory: calls.read_history,
+    steps.Confirm: calls.confirm,
+    steps.Create: calls.create,
+    steps.Fork: calls.fork,
+    steps.Request: calls.request,
+    steps.Connect: sockets.connect,
+    steps.Disconnect: sockets.disconnect,
+    steps.Deafen: sockets.deafen,
+    steps.Cut: links.cut,
+    steps.Degrade: links.degrade,
+    steps.LinkStep: links.heal,
+    steps.ProcessStep: processes.control,
+    steps.Reach: order.reach,
+    steps.Release: order.release,
+    steps.Join: order.join,
+    steps.Wait: order.wait,
+    steps.Settle: order.settle,
+    steps.Expect: checks.expect,
+}

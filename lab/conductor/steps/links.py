@@ -1,0 +1,50 @@
+"""Steps that break and heal links."""
+
+import contextlib
+from collections.abc import Iterator
+
+from lab.conductor.clock import PATIENCE_S
+from lab.conductor.turn import Turn
+from lab.errors import Blocked
+from lab.history.records import FaultLifted
+from lab.schedule import steps
+from peers.proxy.link import CannotInject, Degradation, Link
+
+
+async def cut(turn: Turn, step: steps.Cut) -> None:
+    with _link(turn, step) as link:
+        await link.cut(step.how, inside=step.inside)
+    observer = turn.bench.observers.get(step.link)
+    if observer and (socket := observer.socket):
+        socket.hear()
+        await turn.bench.clock.until(lambda: socket.closed, PATIENCE_S)
+
+
+async def degrade(turn: Turn, step: steps.Degrade) -> None:
+    degradation = Degradation(
+        latency_s=step.latency_s,
+        jitter_s=step.jitter_s,
+        bytes_per_s=step.bytes_per_s,
+        slice_bytes=step.slice_bytes,
+        lose=step.lose,
+    )
+    with _link(turn, step) as link:
+        await link.degrade(degradation)
+
+
+async def heal(turn: Turn, step: steps.LinkStep) -> None:
+    observer = turn.bench.observers.get(step.link)
+    if observer and observer.socket and observer.socket.deaf:
+        turn.bench.clock.record(FaultLifted("deafen", observer.name))
+        observer.socket.hear()
+    with _link(turn, step) as link:
+        if link.faulty:
+            await link.heal()
+
+
+@contextlib.contextmanager
+def _link(turn: Turn, step: steps.LinkStep) -> Iterator[Link]:
+    try:
+        yield turn.bench.links[f"api/{turn.server.name}" if step.link == "api" else step.link]
+    except CannotInject as error:
+        raise Blocked(f"`{step.source}` did not land: {error}") from None

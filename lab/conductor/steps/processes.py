@@ -1,0 +1,47 @@
+"""Steps that start, end and freeze servers."""
+
+import signal
+
+from lab.conductor.bench import Bench
+from lab.conductor.clock import PATIENCE_S
+from lab.conductor.servers import Server
+from lab.conductor.turn import Turn
+from lab.errors import Blocked
+from lab.history.records import FaultInjected
+from lab.schedule import steps
+
+
+async def control(turn: Turn, step: steps.ProcessStep) -> None:
+    bench, server = turn.bench, turn.server
+    if step.verb == "start":
+        turn.issued.set()
+        await start(bench, server, step.within_s)
+        return
+    if not server.alive:
+        raise Blocked(f"`{step.source}` did not land: server {server.name!r} is not running")
+    bench.clock.record(FaultInjected(step.verb, server.name))
+    await server.end(signal.SIGKILL if step.verb == "kill" else signal.SIGTERM)
+    turn.issued.set()
+    watch = bench.clock.stopwatch("exit", step.within_s)
+    life = server.life
+    if watch.stop(await bench.clock.until(lambda: not server.alive or server.life != life, step.within_s), server.name):
+        await _see_it_gone(bench, server, life)
+
+
+async def start(bench: Bench, server: Server, within_s: float) -> None:
+    if not await bench.clock.until(lambda: server.state in ("up", "down"), within_s):
+        raise Blocked(f"server {server.name!r} cannot be started: it is still {server.state}")
+    if not server.alive:
+        await server.start(within_s)
+
+
+async def _see_it_gone(bench: Bench, server: Server, life: int) -> None:
+    """Take in the last that it wrote, so that the next step starts from the same place every time."""
+    feeds = [feed for each in bench.conversations.values() for feed in each.feeds.values()]
+    sockets = [feed.socket for feed in feeds if (feed.server, feed.life) == (server, life)]
+    for each in bench.observers.values():
+        held = bench.points.holding(f"frame/{each.name}/") or bench.links[each.name].faulty
+        if each.server is server and each.socket and not each.socket.deaf and not held:
+            sockets.append(each.socket)
+    await bench.clock.until(lambda: server.life != life or all(socket.closed for socket in sockets), PATIENCE_S)
+    bench.read_storage()

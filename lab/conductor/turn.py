@@ -1,0 +1,34 @@
+"""One playing of one step."""
+
+from dataclasses import dataclass, field
+
+import trio
+
+from lab.conductor.bench import Bench
+from lab.conductor.conversations import Conversation
+from lab.conductor.servers import Server
+from lab.conductor.settling import Watch
+from lab.schedule.steps import Step
+
+
+@dataclass(frozen=True)
+class Turn:
+    bench: Bench
+    step: Step
+    lane: str
+    backgrounds: dict[str, list[trio.Event]] = field(default_factory=dict)  # each is set when its step is done
+    in_when: bool = False
+    repeat: int = 0  # counts up under `times`
+    issued: trio.Event = field(default_factory=trio.Event)  # set once only the server's answer is left to wait for
+
+    @property
+    def conversation(self) -> Conversation:
+        conversations = self.bench.conversations
+        return conversations[self.step.conversation or next(iter(conversations))]
+
+    @property
+    def server(self) -> Server:
+        return self.bench.servers[self.step.server or next(iter(self.bench.servers))]
+
+    def watch(self) -> Watch:
+        return Watch(self.bench, self.conversation, self.server if self.step.server else None, in_when=self.in_when)

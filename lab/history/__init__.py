@@ -1,0 +1,1 @@
+"""The journal, the facts drawn from it, and the store."""

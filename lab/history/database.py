@@ -1,0 +1,140 @@
+"""DuckDB over a store. The file is only a cache of the journals: no run waits for it or depends on it."""
+
+import contextlib
+import json
+import re
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, get_args, get_origin
+
+import duckdb
+import msgspec
+
+from lab.errors import InputError
+from lab.history.history import TABLES, History
+from lab.history.store import RunFolder, Store
+from lab.history.summary import SUMMARY_TABLES
+from lab.history.text import clean, encode_json
+
+Rows = Mapping[str, Sequence[msgspec.Struct]]
+Connection = duckdb.DuckDBPyConnection
+
+_ALL_TABLES: dict[str, type[msgspec.Struct]] = {**SUMMARY_TABLES, **TABLES}
+_TYPES = {int: "BIGINT", float: "DOUBLE", str: "VARCHAR", bool: "BOOLEAN"}
+_CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_RUNS_PER_COMMIT = 50
+
+
+def columns(table: str) -> dict[str, str]:
+    fields = msgspec.structs.fields(_ALL_TABLES[table])
+    return {"run": "VARCHAR"} | {field.name: _sql_type(field.type) for field in fields}
+
+
+def _sql_type(annotation: Any) -> str:
+    inner = _TYPES[(get_args(annotation) or (annotation,))[0]]
+    return f"{inner}[]" if get_origin(annotation) is list else inner
+
+
+def count_rows(history: History, query: str, *, within_s: float) -> int:
+    """Run a schedule's query on one history. A schedule is data, so the query can reach no file."""
+    named = [table for table in TABLES if re.search(rf"\b{table}\b", query, re.IGNORECASE)]
+    with duckdb.connect(config=_CONFIG | {"enable_external_access": False, "threads": 1}) as connection:
+        for table in named:
+            _create(connection, table)
+            _insert(connection, table, [("this", getattr(history, table))])
+        deadline = threading.Timer(within_s, connection.interrupt)
+        deadline.start()
+        try:
+            return len(fetch(connection, query)[1])
+        finally:
+            deadline.cancel()
+
+
+def fetch(connection: Connection, query: str) -> tuple[list[str], list[tuple[Any, ...]]]:
+    try:
+        statements = connection.extract_statements(clean(query))
+        if len(statements) != 1 or statements[0].type.name not in ("SELECT", "EXPLAIN"):
+            raise InputError("give one query that only reads (SELECT, DESCRIBE, SHOW TABLES)")
+        result = connection.execute(statements[0])
+        return [column[0] for column in result.description], result.fetchall()
+    except duckdb.Error as error:
+        raise InputError(f"bad query: {error}") from None
+
+
+@contextlib.contextmanager
+def open_store(store: Store, load: Callable[[RunFolder], Rows], rules: str) -> Iterator[Connection]:
+    """A connection that holds every run: the file if it is free, else a copy built in memory.
+
+    `rules` stands for whatever `load` depends on; a file made under other rules is rebuilt.
+    """
+    with _open_file(store, rules) or _prepared(duckdb.connect(config=_CONFIG), rules) as connection:
+        _catch_up(connection, store, load)
+        yield connection
+
+
+def refresh(store: Store, load: Callable[[RunFolder], Rows], rules: str) -> None:
+    """Bring the file up to date, unless someone holds it."""
+    if connection := _open_file(store, rules):
+        with connection, contextlib.suppress(duckdb.IOException, duckdb.TransactionException):
+            _catch_up(connection, store, load)
+
+
+def _open_file(store: Store, rules: str) -> Connection | None:
+    for _ in range(2):
+        try:
+            config = _CONFIG | {"storage_compatibility_version": "v1.0.0"}
+            return _prepared(duckdb.connect(store.database, config=config), rules)
+        except duckdb.Error as error:
+            if isinstance(error, duckdb.ConnectionException) or "lock" in re.findall(r"\w+", str(error).lower()):
+                break
+        with contextlib.suppress(OSError):  # damaged, or written by a newer DuckDB
+            store.database.unlink()
+            store.database.with_suffix(".duckdb.wal").unlink()
+    return None
+
+
+def _prepared(connection: Connection, rules: str) -> Connection:
+    connection.execute("CREATE SCHEMA IF NOT EXISTS faultlab; CREATE TABLE IF NOT EXISTS faultlab.rules (rules TEXT)")
+    if connection.execute("FROM faultlab.rules").fetchall() != [(rules,)]:
+        connection.begin()
+        for table in _ALL_TABLES:
+            _create(connection, table)
+        connection.execute("CREATE OR REPLACE TABLE faultlab.loaded (run TEXT, size BIGINT)")
+        connection.execute("CREATE OR REPLACE TABLE faultlab.rules AS SELECT ? AS rules", [rules])
+        connection.commit()
+    return connection
+
+
+def _catch_up(connection: Connection, store: Store, load: Callable[[RunFolder], Rows]) -> None:
+    loaded = dict(connection.execute("FROM faultlab.loaded").fetchall())
+    sizes = {run: run.journal.stat().st_size for run in store.runs()}
+    current = {run.id for run, size in sizes.items() if loaded.get(run.id) == size}
+    if outdated := list(loaded.keys() - current):
+        connection.begin()
+        for table in (*_ALL_TABLES, "faultlab.loaded"):
+            connection.execute(f"DELETE FROM {table} WHERE run IN (SELECT unnest(?))", [outdated])
+        connection.commit()
+    missing = [run for run in sizes if run.id not in current]
+    for start in range(0, len(missing), _RUNS_PER_COMMIT):
+        batch = {run: load(run) for run in missing[start : start + _RUNS_PER_COMMIT]}
+        connection.begin()
+        for table in _ALL_TABLES:
+            _insert(connection, table, [(run.id, rows.get(table, ())) for run, rows in batch.items()])
+        connection.executemany("INSERT INTO faultlab.loaded VALUES (?, ?)", [(run.id, sizes[run]) for run in batch])
+        connection.commit()
+
+
+def _create(connection: Connection, table: str) -> None:
+    declared = ", ".join(f'"{name}" {kind}' for name, kind in columns(table).items())
+    connection.execute(f"CREATE OR REPLACE TABLE {table} ({declared})")
+
+
+def _insert(connection: Connection, table: str, runs: Sequence[tuple[str, Sequence[msgspec.Struct]]]) -> None:
+    """Rows go in as one JSON document, hundreds of times faster than one at a time."""
+    rows = [{"run": run} | msgspec.structs.asdict(row) for run, each in runs for row in each]
+    if rows:
+        shape = json.dumps([columns(table)])
+        connection.execute(
+            f"INSERT INTO {table} SELECT r.* FROM (SELECT unnest(from_json(?, '{shape}')) AS r)",
+            [encode_json(rows).decode()],
+        )

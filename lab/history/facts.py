@@ -1,0 +1,253 @@
+"""Typed facts, in a vocabulary that is no one server's. Each type is a DuckDB table, field for field.
+
+`seq` is the journal record at which a fact began, and its identity; `t` is that record's time in seconds. A
+span's `end_seq` is None if the journal ends first. Long text is cut to TEXT_CHARS; the journal has all of it.
+"""
+
+from msgspec import Struct
+
+TEXT_CHARS = 2000
+
+STATUSES = ("idle", "running", "paused", "waiting_for_confirmation", "finished", "error", "stuck")
+RESULT_KINDS = ("observation", "tool_error", "rejection")
+CONTENT_KINDS = (
+    "system",
+    "user_message",
+    "agent_message",
+    "action",
+    *RESULT_KINDS,
+    "pause",
+    "interrupt",
+    "error",
+)
+EVENT_KINDS = (*CONTENT_KINDS, "status", "state", "other")
+FRAME_KINDS = ("sync", "durable", "transient", "item_started", "delta", "item_aborted", "error", "other")
+FILE_KINDS = ("lease", "meta", "base_state", "marker")
+RUN_OPS = ("send", "run", "approve")
+
+
+class Fact(Struct, kw_only=True):
+    seq: int
+    t: float = 0.0
+
+
+class Span(Fact, kw_only=True):
+    end_seq: int | None = None
+    end_t: float | None = None
+
+    def open_at(self, seq: int) -> bool:
+        return self.overlaps(seq, seq)
+
+    def overlaps(self, first: int, last: int) -> bool:
+        return self.seq <= last and (self.end_seq is None or self.end_seq >= first)
+
+    def ended_before(self, seq: int) -> bool:
+        return self.end_seq is not None and self.end_seq < seq
+
+
+class Step(Fact, kw_only=True):
+    lane: str
+    line: int
+    text: str
+
+
+class Conversation(Fact, kw_only=True):
+    name: str
+    id: str = ""
+    confirm: str = "never"
+    terminal: str = "tmux"
+    attempts: int = 1
+    timeout_s: float | None = 300.0
+    backoff_s: float = 0.0
+    forked_from: str | None = None
+
+
+class ServerLife(Span, kw_only=True):
+    """One server process, from its start to its exit."""
+
+    server: str
+    ready_seq: int | None = None
+    pid1: bool = False
+    upgraded: bool = False  # it runs another target than the run's first server
+    ending: str = ""
+
+
+class Call(Span, kw_only=True):
+    conversation: str | None
+    op: str
+    server: str = "server"
+    client: str = "steps"
+    route: str = ""
+    text: str = ""  # a message, or the setting asked for
+    outcome: str = "unknown"
+    status: int | None = None
+    error: str | None = None
+    answer: str = ""  # the status that a `status` call reported, or the start of an error's body
+
+
+class Event(Fact, kw_only=True):
+    """One event of a conversation; `seq` is where the lab first saw it."""
+
+    conversation: str
+    id: str
+    kind: str
+    position: int | None = None  # in the last read of the log that had it
+    native_kind: str = ""
+    parent: str | None = None
+    text: str = ""
+    tool: str | None = None
+    call_id: str | None = None
+    note: str | None = None  # not_done: says that a tool did not complete; credentials: an error about the key
+
+
+class Read(Span, kw_only=True):
+    """One reading of a conversation's whole log, by REST (all its pages) or from disk."""
+
+    conversation: str
+    via: str
+    server: str | None = None
+    complete: bool = True
+    ids: list[str] = []
+    digests: list[str] = []
+    positions: list[int] = []
+    unreadable: list[int] = []
+
+
+class Socket(Span, kw_only=True):
+    observer: str
+    conversation: str
+    transport: str = "session"
+    server: str = "server"
+    own: bool = False
+    replay: bool = True  # it asked for history, not only for what comes next
+    after: int | None = -1  # the session socket's cursor
+    opened_seq: int | None = None
+    ending: str | None = None
+    code: int | None = None
+    reason: str = ""
+
+
+class Frame(Fact, kw_only=True):
+    socket: int
+    kind: str
+    observer: str = ""
+    position: int | None = None  # for `sync`, the end of the replay
+    event_id: str | None = None
+    digest: str | None = None
+    item: str | None = None
+    attempt: int | None = None
+    text: str = ""
+
+
+class Status(Fact, kw_only=True):
+    """What the server announced on the lab's own socket."""
+
+    conversation: str
+    status: str
+    server: str = "server"
+    snapshot: bool = False
+
+
+class Request(Span, kw_only=True):
+    """One request to the provider, and its answer."""
+
+    conversation: str
+    number: int = 1
+    streamed: bool = True
+    scripted: bool = True
+    right_key: bool = True
+    status: int | None = 200
+    text: str = ""
+    finished: bool = True  # the answer was sent up to its finish reason
+    fault: str | None = None
+    hung_up: bool = False
+
+
+class PromptMessage(Fact, kw_only=True):
+    """One message, or one text part of a message, in the request with the same `seq`."""
+
+    role: str
+    number: int = 0
+    text: str = ""
+    calls: list[str] = []
+    result_of: str | None = None
+
+
+class PromptFlaw(Fact, kw_only=True):
+    """Something that a real provider would refuse, in the request with the same `seq`."""
+
+    conversation: str
+    code: str
+    call_id: str | None = None
+    sentence: str = ""
+
+
+class Chunk(Fact, kw_only=True):
+    request: int
+    text: str
+
+
+class ToolCall(Fact, kw_only=True):
+    conversation: str
+    call_id: str
+    request: int = 0
+    tool: str = "terminal"
+    arguments: str = ""
+
+
+class Effect(Span, kw_only=True):
+    """One call to the sink. It is an effect only if `happened_seq` is set."""
+
+    conversation: str
+    name: str
+    token: str
+    call_id: str | None = None
+    embedded: bool = False
+    happened_seq: int | None = None
+    happened_t: float | None = None
+    hung_up: bool = False
+    secret: str | None = None
+    got_secret: bool | None = None
+
+
+class Fault(Span, kw_only=True):
+    kind: str
+    subject: str
+    conversation: str | None = None
+    detail: str = ""
+    landed: bool = True
+
+
+class Point(Span, kw_only=True):
+    name: str
+    conversation: str | None = None
+    barrier: str | None = None
+    parked: bool = False
+    released: bool | None = None
+
+
+class Wait(Fact, kw_only=True):
+    """The end of a bounded wait; an absence if it was not `met`."""
+
+    what: str
+    met: bool
+    subject: str = ""
+    conversation: str | None = None
+    began_seq: int = 0
+    seconds: float = 0.0
+    deadline_s: float = 30.0
+    lag_s: float = 0.0
+    server_cpu_s: float = 0.0
+    seen: str = ""
+    ref: int | None = None
+
+
+class Expectation(Fact, kw_only=True):
+    what: str
+    wanted: str
+    seen: str
+    conversation: str | None = None
+
+
+class Obstacle(Fact, kw_only=True):
+    reason: str

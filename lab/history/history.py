@@ -1,0 +1,93 @@
+"""A run's facts, and the questions that oracles and reports ask of them."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import get_args
+
+from lab.history import facts
+
+
+@dataclass(kw_only=True)
+class History:
+    """Each field is a table, in journal order. Fill it before asking questions: answers are cached."""
+
+    steps: list[facts.Step] = field(default_factory=list)
+    conversations: list[facts.Conversation] = field(default_factory=list)
+    servers: list[facts.ServerLife] = field(default_factory=list)
+    calls: list[facts.Call] = field(default_factory=list)
+    events: list[facts.Event] = field(default_factory=list)
+    reads: list[facts.Read] = field(default_factory=list)
+    sockets: list[facts.Socket] = field(default_factory=list)
+    frames: list[facts.Frame] = field(default_factory=list)
+    statuses: list[facts.Status] = field(default_factory=list)
+    requests: list[facts.Request] = field(default_factory=list)
+    prompt_messages: list[facts.PromptMessage] = field(default_factory=list)
+    prompt_flaws: list[facts.PromptFlaw] = field(default_factory=list)
+    chunks: list[facts.Chunk] = field(default_factory=list)
+    tool_calls: list[facts.ToolCall] = field(default_factory=list)
+    effects: list[facts.Effect] = field(default_factory=list)
+    faults: list[facts.Fault] = field(default_factory=list)
+    points: list[facts.Point] = field(default_factory=list)
+    waits: list[facts.Wait] = field(default_factory=list)
+    expectations: list[facts.Expectation] = field(default_factory=list)
+    obstacles: list[facts.Obstacle] = field(default_factory=list)
+
+    def add(self, *new: facts.Fact) -> None:
+        for fact in new:
+            getattr(self, _TABLE_OF[type(fact)]).append(fact)
+
+    def event(self, conversation: str, event_id: str | None) -> facts.Event | None:
+        return self._events.get((conversation, event_id))
+
+    def frames_of(self, socket: facts.Socket) -> list[facts.Frame]:
+        return self._frames[socket.seq]
+
+    def prompt_of(self, request: facts.Request) -> list[facts.PromptMessage]:
+        return self._prompts[request.seq]
+
+    def calls_of(self, conversation: str | None, *ops: str) -> list[facts.Call]:
+        return [call for call in self.calls if call.conversation == conversation and (not ops or call.op in ops)]
+
+    def requests_of(self, conversation: str) -> list[facts.Request]:
+        return [request for request in self.requests if request.conversation == conversation]
+
+    def statuses_of(self, conversation: str) -> list[facts.Status]:
+        return [status for status in self.statuses if status.conversation == conversation]
+
+    def waits_of(self, conversation: str, what: str) -> list[facts.Wait]:
+        return [wait for wait in self.waits if wait.conversation == conversation and wait.what == what]
+
+    def reads_of(self, conversation: str, via: str) -> list[facts.Read]:
+        return [r for r in self.reads if r.conversation == conversation and r.via == via and r.complete]
+
+    def last_read(self, conversation: str) -> facts.Read | None:
+        """The best account of a conversation's log: the last from disk, or else the last by REST."""
+        reads = self.reads_of(conversation, "disk") or self.reads_of(conversation, "rest")
+        return reads[-1] if reads else None
+
+    def log(self, conversation: str) -> list[facts.Event]:
+        read = self.last_read(conversation)
+        return [self._events[conversation, event_id] for event_id in read.ids] if read else []
+
+    @cached_property
+    def _events(self) -> dict[tuple[str, str | None], facts.Event]:
+        return {(event.conversation, event.id): event for event in self.events}
+
+    @cached_property
+    def _frames(self) -> dict[int, list[facts.Frame]]:
+        grouped = defaultdict(list)
+        for frame in self.frames:
+            grouped[frame.socket].append(frame)
+        return grouped
+
+    @cached_property
+    def _prompts(self) -> dict[int, list[facts.PromptMessage]]:
+        grouped = defaultdict(list)
+        for message in self.prompt_messages:
+            grouped[message.seq].append(message)
+        return grouped
+
+
+TABLES: dict[str, type[facts.Fact]] = {each.name: get_args(each.type)[0] for each in fields(History)}
+_TABLE_OF = {kind: name for name, kind in TABLES.items()}

@@ -1,0 +1,81 @@
+"""The journal: raw records in one total order, one unbuffered write each, so a killed lab loses none."""
+
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+import msgspec
+
+from lab.errors import InputError
+from lab.history.records import FORMAT, AnyRecord, Entry, RunBegan, RunEnded
+from lab.history.text import encode_json
+
+_DECODER = msgspec.json.Decoder(Entry)
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self._fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o644)
+        self._began = time.monotonic()
+        self.entries: list[Entry] = []
+
+    def append(self, record: msgspec.Struct) -> int:
+        entry = Entry(len(self.entries) + 1, round(time.monotonic() - self._began, 6), cast(AnyRecord, record))
+        line = memoryview(encode_json(entry) + b"\n")
+        self.entries.append(entry)
+        while line:
+            line = line[os.write(self._fd, line) :]
+        return entry.seq
+
+    def close(self) -> None:
+        os.close(self._fd)
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A journal as read back: its longest unbroken start, and what is wrong with the rest."""
+
+    began: RunBegan
+    entries: list[Entry]
+    flaw: str | None
+
+
+def read_journal(path: Path) -> Recording:
+    entries: list[Entry] = []
+    flaw = None
+    try:
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                line = line.removeprefix(b"\xef\xbb\xbf")
+                if not line.strip():
+                    continue
+                if not entries:
+                    _refuse_newer(path, line)
+                try:
+                    entry = _DECODER.decode(line)
+                except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                    flaw = f"line {number} of the journal is damaged ({error})" if line.endswith(b"\n") else None
+                    break
+                # Past a hole, an oracle would take the lab's loss for the server's.
+                if entry.seq != len(entries) + 1:
+                    flaw = f"the journal has a hole: record {len(entries) + 1} is missing"
+                    break
+                entries.append(entry)
+    except OSError as error:
+        flaw = f"the journal cannot be read: {error.strerror}"
+    if not entries or not isinstance(entries[0].record, RunBegan):
+        return Recording(RunBegan(scenario="?", target="?", baseline=""), [], flaw or "the journal is empty")
+    if not flaw and not isinstance(entries[-1].record, RunEnded):
+        flaw = "the run did not end: the lab was killed, or is still playing it"
+    return Recording(entries[0].record, entries, flaw)
+
+
+def _refuse_newer(path: Path, first_line: bytes) -> None:
+    try:
+        found = msgspec.json.decode(first_line)["record"]["format"]
+    except (ValueError, msgspec.DecodeError, KeyError, TypeError):
+        return
+    if isinstance(found, int) and found > FORMAT:
+        raise InputError(f"{path}:1: format {found} is newer than this faultlab reads ({FORMAT}); upgrade faultlab")

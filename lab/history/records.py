@@ -1,0 +1,156 @@
+"""The raw records of a journal: the lab's own, and those of its peers and witnesses.
+
+These are stored. A field may be added with a default; none may be renamed or removed.
+"""
+
+from msgspec import Struct
+
+from peers.clients import records as clients
+from peers.provider import records as provider
+from peers.proxy import records as proxy
+from witnesses import records as witnesses
+
+FORMAT = 1
+
+
+class RunBegan(Struct, frozen=True, kw_only=True, tag="run_began"):
+    """Always the first record. Oracles never see it."""
+
+    format: int = FORMAT
+    scenario: str
+    target: str
+    baseline: str  # the release whose known defects apply
+    exercises: tuple[str, ...] = ()
+    control: str | None = None
+    stock: bool = False
+    proxy: str = "exact"
+    started_at: str = ""
+
+
+class RunEnded(Struct, frozen=True, tag="run_ended"):
+    """Always the last record of a run that the lab played to its end."""
+
+
+class Obstructed(Struct, frozen=True, tag="obstructed"):
+    """Something kept the run from testing what it was meant to."""
+
+    reason: str
+
+
+class StepBegan(Struct, frozen=True, tag="step_began"):
+    lane: str  # steps, a point with a `when`, a background step's name, or ending
+    line: int
+    text: str
+
+
+class ConversationDeclared(Struct, frozen=True, kw_only=True, tag="conversation_declared"):
+    conversation: str
+    id: str
+    confirm: str
+    terminal: str
+    attempts: int
+    timeout_s: float | None  # for one attempt
+    backoff_s: float  # the longest wait between attempts
+    model_key: str
+    secrets: dict[str, str]
+    forked_from: str | None = None
+
+
+class ServerChanged(Struct, frozen=True, tag="server_changed"):
+    server: str
+    state: str  # starting, ready or exited
+    detail: str = ""
+    target: str = ""
+    pid: int | None = None
+    pid1: bool = False
+
+
+class FaultInjected(Struct, frozen=True, tag="fault_injected"):
+    """A fault that has landed by the time it is recorded, or cannot fail to."""
+
+    fault: str
+    subject: str
+    detail: str = ""
+    conversation: str | None = None
+
+
+class FaultLifted(Struct, frozen=True, tag="fault_lifted"):
+    fault: str
+    subject: str
+
+
+class PointReached(Struct, frozen=True, tag="point_reached", omit_defaults=True):
+    point: str
+    conversation: str | None = None
+    barrier: str | None = None
+    parked: bool = False
+
+
+class PointLeft(Struct, frozen=True, tag="point_left"):
+    reached: int
+    released: bool  # False: the peer went away while parked
+
+
+class Waited(Struct, frozen=True, kw_only=True, tag="waited"):
+    """The end of a bounded wait. One that was not `met` is the record of an absence."""
+
+    what: str
+    subject: str
+    conversation: str | None
+    met: bool
+    began: int  # the last record before the wait
+    seconds: float
+    deadline_s: float
+    lag_s: float  # the longest that the lab's own loop was late meanwhile
+    server_cpu_s: float = 0.0
+    seen: str = ""
+    ref: int | None = None  # for `caught_up`, the position in the log that was awaited
+
+
+class Expected(Struct, frozen=True, tag="expected"):
+    what: str
+    conversation: str | None
+    wanted: str
+    seen: str
+
+
+AnyRecord = (
+    RunBegan
+    | RunEnded
+    | Obstructed
+    | StepBegan
+    | ConversationDeclared
+    | ServerChanged
+    | FaultInjected
+    | FaultLifted
+    | PointReached
+    | PointLeft
+    | Waited
+    | Expected
+    | clients.CallInvoked
+    | clients.CallEnded
+    | clients.SocketOpening
+    | clients.SocketOpened
+    | clients.FrameReceived
+    | clients.SocketClosed
+    | provider.ProviderAsked
+    | provider.ProviderSent
+    | provider.ProviderFaulted
+    | provider.ProviderEnded
+    | proxy.LinkFaulted
+    | proxy.LinkFaultLanded
+    | proxy.LinkHealed
+    | witnesses.EffectIssued
+    | witnesses.EffectArrived
+    | witnesses.EffectHappened
+    | witnesses.EffectEnded
+    | witnesses.StorageRead
+)
+
+
+class Entry(Struct, frozen=True):
+    """One line of a journal."""
+
+    seq: int  # from 1, with no gaps
+    t: float  # seconds since the run began
+    record: AnyRecord

@@ -1,0 +1,88 @@
+"""The store: a folder for each run. The journals are the record; everything else can be made again."""
+
+import secrets
+import tempfile
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from lab.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def id(self) -> str:
+        return self.path.name
+
+    @property
+    def journal(self) -> Path:
+        return self.path / "journal.jsonl"
+
+    @property
+    def schedule(self) -> Path:
+        return self.path / "schedule.yaml"
+
+    @property
+    def target(self) -> Path:
+        return self.path / "target.json"
+
+    @property
+    def result(self) -> Path:
+        return self.path / "result.json"
+
+    @property
+    def lab_log(self) -> Path:
+        return self.path / "lab.log"
+
+    @property
+    def storage(self) -> Path:
+        return self.path / "storage"
+
+    def server_log(self, server: str) -> Path:
+        return self.path / f"{server}.server.log"
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self.database = self.path / "history.duckdb"
+        self._runs = self.path / "runs"
+
+    def create(self) -> None:
+        try:
+            fresh = not self.path.exists()
+            self._runs.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self._runs).close()
+            if fresh:
+                (self.path / ".gitignore").write_text("*\n")
+        except OSError as error:
+            raise InputError(f"cannot write to the store {self.path}: {error.strerror}") from None
+
+    def new_run(self) -> RunFolder:
+        """A run's id sorts by the time it began."""
+        now = datetime.now(UTC)
+        folder = self._runs / f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
+        folder.mkdir()
+        return RunFolder(folder)
+
+    def runs(self) -> list[RunFolder]:
+        return [RunFolder(journal.parent) for journal in sorted(self._runs.glob("*/journal.jsonl"))]
+
+    def find(self, word: str) -> RunFolder:
+        """By id, folder or `latest`."""
+        runs = self.runs()
+        if word == "latest" and runs:
+            return runs[-1]
+        if found := [run for run in runs if run.id == word]:
+            return found[0]
+        folder = RunFolder(Path(word[:4000]).absolute())
+        if len(folder.id) < 256 and folder.journal.is_file():
+            return folder
+        if len(folder.id) < 256 and folder.path.is_dir():
+            raise InputError(f"{word} is not a run's folder: it has no {folder.journal.name}")
+        if not runs:
+            raise InputError(f"no run {word!r}: the store {self.path} has no runs")
+        raise InputError(unknown("run", word, [run.id for run in runs[-5:]] + ["latest"]))

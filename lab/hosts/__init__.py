@@ -1,0 +1,1 @@
+"""Install, start and end a target's processes."""

@@ -1,0 +1,38 @@
+"""Virtual environments for targets, made with uv."""
+
+import json
+import tomllib
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from lab.hosts.tools import run_uv
+
+
+def upload_time(requirement: str, python: Path) -> datetime | None:
+    """When the package index got this release; None if the index does not say."""
+    lock = run_uv(
+        "pip",
+        "compile",
+        "-",
+        "--quiet",
+        "--no-deps",
+        "--format=pylock.toml",
+        "--python",
+        python,
+        stdin=requirement,
+    )
+    package = tomllib.loads(lock)["packages"][0]
+    files = [*package.get("wheels", ()), package.get("sdist", {})]
+    return max((file["upload-time"] for file in files if "upload-time" in file), default=None)
+
+
+def make_environment(
+    folder: Path, python: Path, requirements: Sequence[str], *, as_of: datetime | None
+) -> dict[str, str]:
+    """Install the requirements as they would have resolved at `as_of`. Returns every package's version."""
+    run_uv("venv", "--quiet", "--clear", "--relocatable", "--no-project", "--python", python, folder)
+    inside = ("--quiet", "--python", folder / "bin" / "python")
+    cutoff = [f"--exclude-newer={as_of.isoformat()}"] if as_of else []
+    run_uv("pip", "install", "--no-sources", *inside, *cutoff, *requirements)
+    return {each["name"]: each["version"] for each in json.loads(run_uv("pip", "list", "--format=json", *inside))}

@@ -1,0 +1,210 @@
+"""The keeper and the fork server. A script: it runs under any Python, with only the standard library.
+
+A keeper starts one server at a time and adopts all that the server leaves behind. When its connection to the
+lab ends, for whatever reason, it ends them all. Orders and reports are lines of JSON.
+
+    keeper_main.py keep FD             keep, for the lab at the other end of FD
+    keeper_main.py fork SOCKET WARM    run the script WARM once, then fork a keeper for each connection
+"""
+
+import contextlib
+import ctypes
+import gc
+import json
+import os
+import runpy
+import select
+import shutil
+import signal
+import socket
+import sys
+import traceback
+from typing import Any
+
+Order = dict[str, Any]
+
+_PR_SET_CHILD_SUBREAPER = 36
+_NEW_MOUNTS, _NEW_USERS, _NEW_PIDS = 0x20000, 0x10000000, 0x20000000
+_MS_REC_PRIVATE = 0x4000 | 0x40000
+_CAUGHT = (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_LIBC = ctypes.CDLL(None, use_errno=True)
+
+
+class Keeper:
+    def __init__(self, lab: socket.socket) -> None:
+        self._lab = lab
+        self._server: int | None = None
+        self._scratch: str | None = None
+
+    def keep(self) -> Order:
+        """Returns only in a newly forked server, with the order that started it."""
+        _LIBC.prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        signals, wake = socket.socketpair()
+        wake.setblocking(False)
+        signal.set_wakeup_fd(wake.fileno())
+        for number in _CAUGHT:
+            signal.signal(number, lambda *_: None)
+        try:
+            self._report(keeper=os.getpid())
+            order = self._obey(signals)
+        except OSError:
+            order = None
+        if order is None:
+            self._end_everything()
+            os._exit(0)
+        signal.set_wakeup_fd(-1)
+        for number in _CAUGHT:
+            signal.signal(number, signal.default_int_handler if number == signal.SIGINT else signal.SIG_DFL)
+        for each in (signals, wake, self._lab):
+            each.close()
+        return order
+
+    def _obey(self, signals: socket.socket) -> Order | None:
+        unread = b""
+        while True:
+            ready, _, _ = select.select([self._lab, signals], [], [])
+            if signals in ready:
+                if set(signals.recv(4096)) - {signal.SIGCHLD}:
+                    return None
+                self._reap()
+            if self._lab in ready:
+                if not (data := self._lab.recv(65536)):
+                    return None
+                *lines, unread = (unread + data).split(b"\n")
+                for line in lines:
+                    order: Order = json.loads(line)
+                    if "argv" in order and self._fork(order):
+                        return order
+                    if "signal" in order and self._server:  # not yet reaped, so the id is still the server's
+                        os.kill(self._server, order["signal"])
+                    self._scratch = order.get("scratch", self._scratch)
+
+    def _fork(self, order: Order) -> bool:
+        """True in the server."""
+        if not order["pid1"]:
+            self._server = os.fork()
+        else:
+            answer, tell = os.pipe()
+            if (helper := os.fork()) == 0:
+                os.close(answer)
+                _become_pid1(tell)
+                return True
+            os.close(tell)
+            said = os.read(answer, 4096).decode()
+            os.close(answer)
+            os.waitpid(helper, 0)
+            if not said.isdigit():
+                self._report(error=f"this machine allows no pid namespace ({said})")
+                return False
+            self._server = int(said)
+        if self._server:
+            self._report(started=self._server)
+        return not self._server
+
+    def _reap(self) -> None:
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == self._server:
+                    self._server = None
+                    self._report(exited=os.waitstatus_to_exitcode(ended[1]))
+
+    def _report(self, **news: object) -> None:
+        self._lab.sendall(json.dumps(news).encode() + b"\n")
+
+    def _end_everything(self) -> None:
+        """Kill our children, whose own children then become ours, until there are none."""
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                children = _children()
+                for pid in children:
+                    with contextlib.suppress(OSError):
+                        os.kill(pid, signal.SIGKILL)
+                for pid in children:
+                    os.waitpid(pid, 0)
+                os.waitpid(-1, os.WNOHANG)
+        if self._scratch:  # a lab that is still alive has taken this order back
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+def _children() -> list[int]:
+    found = []
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as file:
+            if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                found.append(int(name))
+    return found
+
+
+def _become_pid1(tell: int) -> None:
+    """Returns in the first process of a new pid namespace, after telling its outside id or the failure."""
+    try:
+        uid, gid = os.getuid(), os.getgid()
+        if _LIBC.unshare(_NEW_PIDS | _NEW_MOUNTS) != 0:
+            if _LIBC.unshare(_NEW_PIDS | _NEW_MOUNTS | _NEW_USERS) != 0:
+                raise OSError(os.strerror(ctypes.get_errno()))
+            for name, text in (
+                ("setgroups", "deny"),
+                ("uid_map", f"{uid} {uid} 1"),
+                ("gid_map", f"{gid} {gid} 1"),
+            ):
+                with open(f"/proc/self/{name}", "w") as file:
+                    file.write(text)
+        if (pid := os.fork()) == 0:
+            os.close(tell)
+            if _LIBC.mount(None, b"/", None, _MS_REC_PRIVATE, None) == 0:
+                _LIBC.mount(b"proc", b"/proc", b"proc", 0, None)
+            return
+        os.write(tell, str(pid).encode())
+    except OSError as error:
+        os.write(tell, str(error).encode())
+    os._exit(0)
+
+
+def become_server(order: Order) -> None:
+    argv = order["argv"]
+    try:
+        os.setsid()
+        log = os.open(order["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+        for source, target in ((os.open(os.devnull, os.O_RDONLY), 0), (log, 1), (log, 2)):
+            os.dup2(source, target)
+        os.chdir(order["cwd"])
+        if not order["warm"]:
+            os.execve(argv[0], argv, order["env"])
+    except OSError:
+        traceback.print_exc()
+        os._exit(127)
+    os.environ.clear()
+    os.environ.update(order["env"])
+    if "tempfile" in sys.modules:
+        sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
+    if argv[1] == "-m":
+        sys.argv = argv[2:]
+        runpy.run_module(argv[2], run_name="__main__", alter_sys=True)
+    else:
+        sys.argv = argv[1:]
+        runpy.run_path(argv[1], run_name="__main__")
+
+
+def serve_forks(path: str, warm_script: str) -> socket.socket:
+    """Returns only in a new child, with its connection."""
+    gc.disable()
+    runpy.run_path(warm_script, run_name="__main__")
+    gc.freeze()  # or the collector would touch, and so copy, every page in every child
+    gc.enable()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(path + ".new")
+        listener.listen(64)
+        os.rename(path + ".new", path)
+        while True:
+            connection, _ = listener.accept()
+            if os.fork() == 0:
+                return connection
+            connection.close()
+
+
+if __name__ == "__main__":
+    lab = socket.socket(fileno=int(sys.argv[2])) if sys.argv[1] == "keep" else serve_forks(*sys.argv[2:4])
+    become_server(Keeper(lab).keep())

@@ -1,0 +1,57 @@
+"""How to start a server, and how to call up a keeper for it."""
+
+import json
+import socket
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.hosts.scratch import MARKER
+
+KEEPER_SCRIPT = Path(__file__).with_name("keeper_main.py")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch:
+    argv: Sequence[str]  # a Python, then `-m MODULE` or a script, then arguments
+    env: Mapping[str, str]  # all of it: nothing is inherited
+    cwd: Path
+    log: Path
+    pid1: bool = False
+
+    def order(self, scratch: Path, *, warm: bool) -> bytes:
+        return order(
+            argv=list(self.argv),
+            env={**self.env, MARKER: str(scratch)},
+            cwd=str(self.cwd),
+            log=str(self.log),
+            pid1=self.pid1,
+            warm=warm,
+            scratch=str(scratch),
+        )
+
+
+def order(**fields: object) -> bytes:
+    return json.dumps(fields).encode() + b"\n"
+
+
+def spawn_keeper() -> tuple["subprocess.Popen[bytes]", socket.socket]:
+    """In a session of its own, so that what kills the lab's process group spares it."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        argv = [sys.executable, "-IS", str(KEEPER_SCRIPT), "keep", str(theirs.fileno())]
+        quiet = subprocess.DEVNULL
+        keeper = subprocess.Popen(
+            argv, pass_fds=[theirs.fileno()], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )
+    return keeper, ours
+
+
+def log_tail(log: Path) -> str:
+    try:
+        lines = log.read_bytes()[-4000:].decode(errors="replace").strip().splitlines()
+    except OSError:
+        lines = []
+    return lines[-1][-400:] if lines else "its log is empty"

@@ -1,0 +1,100 @@
+"""A server as a local process under a keeper, forked or started afresh."""
+
+import contextlib
+import json
+import signal
+import socket
+from collections.abc import AsyncGenerator, Callable
+from pathlib import Path
+from typing import Any
+
+import psutil
+import trio
+
+from lab.errors import Blocked
+from lab.hosts.launch import Launch, order, spawn_keeper
+from lab.hosts.scratch import end_marked
+
+_SWEEP_WITHIN_S = 20
+_BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError)
+
+
+class ProcessHost:
+    def __init__(self, *, scratch: Path, fork_server: str | None, on_exit: Callable[[int | None], None]) -> None:
+        self._scratch, self._fork_server, self._on_exit = scratch, fork_server, on_exit
+        self._tell_started, self._started = trio.open_memory_channel[dict[str, Any]](1)
+        self._sending = trio.Lock()
+        self._keeper_pid = 0
+
+    @property
+    def can_fork(self) -> bool:
+        return self._fork_server is not None
+
+    async def run(self, *, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        keeper, connection = None, self._reach_fork_server()
+        if connection is None:
+            keeper, connection = spawn_keeper()
+        self._stream = trio.SocketStream(trio.socket.from_stdlib_socket(connection))
+        try:
+            async with contextlib.aclosing(self._reports()) as reports:
+                async for report in reports:
+                    if "keeper" in report:
+                        self._keeper_pid = report["keeper"]
+                        task_status.started()
+                    elif "exited" in report:
+                        self._on_exit(report["exited"])
+                    else:
+                        self._tell_started.send_nowait(report)
+            end_marked(self._scratch)  # only a keeper that was killed hangs up first
+            self._tell_started.close()
+            self._on_exit(None)
+        finally:
+            with trio.move_on_after(_SWEEP_WITHIN_S, shield=True), contextlib.suppress(*_BROKEN):
+                await self._stream.send_all(order(scratch=None))
+                await self._stream.send_eof()
+                async for _ in self._stream:  # it hangs up once nothing is left
+                    pass
+            self._stream.socket.close()
+            if keeper:
+                keeper.wait()
+
+    async def start(self, launch: Launch, *, fork: bool) -> int:
+        await self._send(launch.order(self._scratch, warm=fork))
+        try:
+            report = await self._started.receive()
+        except trio.EndOfChannel:
+            raise Blocked("the server's keeper was killed") from None
+        if "error" in report:
+            raise Blocked(report["error"])
+        return int(report["started"])
+
+    async def signal(self, number: signal.Signals) -> None:
+        await self._send(order(signal=int(number)))
+
+    def processes(self) -> list[psutil.Process]:
+        try:
+            return psutil.Process(self._keeper_pid).children(recursive=True)
+        except psutil.Error:
+            return []
+
+    def _reach_fork_server(self) -> socket.socket | None:
+        if self._fork_server:
+            connection = socket.socket(socket.AF_UNIX)
+            if connection.connect_ex(self._fork_server) == 0:
+                return connection
+            connection.close()
+            self._fork_server = None
+        return None
+
+    async def _send(self, line: bytes) -> None:
+        async with self._sending:
+            with contextlib.suppress(*_BROKEN):
+                await self._stream.send_all(line)
+
+    async def _reports(self) -> AsyncGenerator[dict[str, Any], None]:
+        unread = b""
+        with contextlib.suppress(*_BROKEN):
+            async for data in self._stream:
+                *lines, unread = (unread + data).split(b"\n")
+                for line in lines:
+                    yield json.loads(line)

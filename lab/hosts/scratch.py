@@ -1,0 +1,66 @@
+"""Temporary folders that do not outlast the lab, and loopback ports that nobody else can take."""
+
+import contextlib
+import fcntl
+import os
+import shutil
+import socket
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+MARKER = "FAULTLAB_SCRATCH"
+"""Names its scratch folder in the environment of every process that we start, in case its keeper is killed."""
+
+_PREFIX = "faultlab-"
+_OWNER = ".faultlab-owner"
+_LONGEST_PARENT = 24  # a Unix socket's path holds 107 bytes, and tmux adds some 60 of its own
+
+
+def _parent() -> Path:
+    usual = tempfile.gettempdir()
+    return Path(usual if len(os.fsencode(usual)) <= _LONGEST_PARENT else "/tmp")
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """While its owner file is locked the folder is in use; the lock goes when we do, however we go."""
+    folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=_parent()))
+    with (folder / "unlocked").open("w") as owner:
+        fcntl.flock(owner, fcntl.LOCK_EX)
+        (folder / "unlocked").rename(folder / _OWNER)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def sweep_abandoned() -> None:
+    """Remove the folders of labs that were killed, and end what they started."""
+    for owner in _parent().glob(f"{_PREFIX}*/{_OWNER}"):
+        with contextlib.suppress(OSError), owner.open() as file:
+            if owner.stat().st_uid == os.getuid():
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                end_marked(owner.parent)
+                shutil.rmtree(owner.parent, ignore_errors=True)
+
+
+def end_marked(folder: Path) -> None:
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if process.environ().get(MARKER) == str(folder):
+                process.kill()
+
+
+@contextlib.contextmanager
+def reserved_port() -> Iterator[int]:
+    """A port that refuses connections until a server that was told its number listens on it.
+
+    Linux lets that server bind beside us, and gives the port to nobody who asks for any free one.
+    """
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]

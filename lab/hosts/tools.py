@@ -1,0 +1,53 @@
+"""Runs installers and other outside programs to their end."""
+
+import ctypes
+import os
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import uv
+
+_PR_SET_PDEATHSIG = 1
+_LIBC = ctypes.CDLL(None)
+
+
+class ToolFailed(Exception):
+    """Its text is the end of what the program said."""
+
+
+def run_tool(
+    argv: Sequence[str | Path],
+    *,
+    env: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+    stdin: str = "",
+    timeout_s: float = 1200,
+) -> str:
+    try:
+        done = subprocess.run(
+            argv,
+            env=env,
+            cwd=cwd,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout_s,
+            preexec_fn=lambda: _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise ToolFailed(str(error)) from None
+    if done.returncode:
+        said = (done.stderr or done.stdout).strip().splitlines()[-8:]
+        raise ToolFailed("\n".join(said) or f"{argv[0]} exited with code {done.returncode}")
+    return done.stdout
+
+
+def run_uv(*arguments: str | Path, stdin: str = "") -> str:
+    """Run from the root folder, so that a project the user happens to stand in configures nothing."""
+    env = dict(os.environ)
+    if "PIP_INDEX_URL" in env and not {"UV_DEFAULT_INDEX", "UV_INDEX_URL"} & env.keys():
+        env["UV_DEFAULT_INDEX"] = env["PIP_INDEX_URL"]
+    return run_tool([uv.find_uv_bin(), "--color=never", *arguments], env=env, cwd=Path("/"), stdin=stdin)

@@ -1,0 +1,98 @@
+"""What was going on around a violation: the circumstances that several oracles name."""
+
+from dataclasses import dataclass
+
+from lab.history.facts import RESULT_KINDS, RUN_OPS, Call, Event, Fact, Socket, ToolCall, Wait
+from lab.history.history import History
+
+END = 2**62
+"""Later than every record."""
+
+_SERVER_FAULTS = ("kill", "stop", "freeze", "disk", "damage")
+_STOPS = ("interrupt", "pause", "delete")
+
+
+@dataclass(frozen=True)
+class Disturbance:
+    kind: str = "nothing"
+    fact: Fact | None = None
+
+
+def disturbance(history: History, conversation: str | None, first: int, last: int) -> Disturbance:
+    """The first thing done to the server or the conversation's run between two records."""
+    found = [
+        Disturbance(fault.kind, fault)
+        for fault in history.faults
+        if fault.kind in _SERVER_FAULTS and fault.conversation in (None, conversation) and first <= fault.seq <= last
+    ]
+    found += [
+        Disturbance(call.op, call)
+        for call in history.calls_of(conversation, *_STOPS)
+        if call.outcome != "fail" and call.overlaps(first, last)
+    ]
+    return min(found, key=lambda each: each.fact.seq if each.fact else END, default=Disturbance())
+
+
+def tool_call(history: History, call_id: str | None) -> ToolCall | None:
+    return next((call for call in history.tool_calls if call.call_id == call_id), None)
+
+
+def approval(history: History, conversation: str, call_id: str | None) -> Call | None:
+    """The call that set a tool call going after the server had stopped to ask about it."""
+    asked = tool_call(history, call_id)
+    if asked is None:
+        return None
+    moved_on = next((r.seq for r in history.requests_of(conversation) if r.seq > asked.seq), END)
+    waiting = [
+        status.seq
+        for status in history.statuses_of(conversation)
+        if status.status == "waiting_for_confirmation" and asked.seq < status.seq < moved_on
+    ]
+    calls = history.calls_of(conversation, *RUN_OPS) if waiting else []
+    return next((call for call in calls if call.outcome != "fail" and not call.ended_before(waiting[0])), None)
+
+
+@dataclass(frozen=True)
+class ActionContext:
+    circumstances: dict[str, str]
+    evidence: tuple[Fact | None, ...]
+
+
+def action_context(history: History, conversation: str, call_id: str | None, *, until: int = END) -> ActionContext:
+    """Whether an action was approved, and what disturbed it between its start and its result."""
+    asked, approved = tool_call(history, call_id), approval(history, conversation, call_id)
+    results = [
+        e.seq
+        for e in history.events
+        if (e.conversation, e.call_id) == (conversation, call_id) and e.kind in RESULT_KINDS
+    ]
+    began = approved or asked
+    found = disturbance(history, conversation, began.seq if began else 0, min(until, max(results, default=END)))
+    return ActionContext({"after": found.kind, "approved": "yes" if approved else "no"}, (asked, approved, found.fact))
+
+
+def damaged(history: History, conversation: str) -> set[str]:
+    """The ids of the events whose files the lab damaged, and the kinds of any other such files."""
+    return {f.subject for f in history.faults if f.kind == "damage" and f.conversation == conversation}
+
+
+def at_rest(history: History, conversation: str) -> bool:
+    """Whether the conversation had settled, with nothing asked of it since, when its log was last read."""
+    settles, read = history.waits_of(conversation, "settle"), history.last_read(conversation)
+    if not settles or not settles[-1].met or read is None or read.seq < settles[-1].seq:
+        return False
+    asked = history.calls_of(conversation, *RUN_OPS, "queue", "reject")
+    return all(call.seq < settles[-1].seq for call in asked)
+
+
+def catch_ups(history: History, socket: Socket) -> list[Wait]:
+    """The moments at which the lab had given this socket every chance to deliver all that it owed."""
+    return [
+        wait
+        for wait in history.waits_of(socket.conversation, "caught_up")
+        if wait.subject == socket.observer and socket.seq <= wait.began_seq and socket.open_at(wait.seq)
+    ]
+
+
+def describe(event: Event | None) -> str:
+    return f"{event.kind.replace('_', ' ')} at position {event.position}" if event else "an unknown event"

@@ -1,0 +1,112 @@
+"""Effects on the outside world happen at most once, and leave a trace."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+from lab.history.facts import RESULT_KINDS, Effect
+from lab.history.history import History
+from lab.oracles.context import action_context, at_rest, damaged, disturbance
+from lab.oracles.judgement import Judgement
+
+
+def witnessed(history: History) -> list[Effect]:
+    """The effects that happened and that the model asked for."""
+    return [effect for effect in history.effects if effect.happened_seq and effect.call_id]
+
+
+def judge_once(history: History) -> Judgement:
+    by_token: dict[str, list[Effect]] = defaultdict(list)
+    for effect in witnessed(history):
+        by_token[effect.token].append(effect)
+    judgement = Judgement(exercised=any(not effects[0].embedded for effects in by_token.values()))
+    for effects in by_token.values():
+        by_conversation: dict[str, list[Effect]] = defaultdict(list)
+        for effect in effects:
+            by_conversation[effect.conversation].append(effect)
+        for first, second in pairwise(each[0] for each in by_conversation.values()):
+            _repeated_in_fork(first, second, judgement)
+        for own in by_conversation.values():
+            if repeat := next((pair for pair in pairwise(own) if _ran_again(history, *pair)), None):
+                _duplicated(history, *repeat, len(own), judgement)
+    return judgement
+
+
+def _ran_again(history: History, first: Effect, second: Effect) -> bool:
+    """A longer command may loop over its effect by itself; only a new server can have run that command again."""
+    return not first.embedded or any(first.seq < life.seq < second.seq for life in history.servers)
+
+
+def _repeated_in_fork(first: Effect, second: Effect, judgement: Judgement) -> None:
+    message = (
+        f"Effect {first.name!r} happened in {first.conversation!r} and again in {second.conversation!r}, which "
+        "share its action through a fork."
+    )
+    judgement.flag("repeated-in-fork", message, first.happened_seq, second.happened_seq)
+
+
+def _duplicated(history: History, first: Effect, second: Effect, count: int, judgement: Judgement) -> None:
+    forks = [
+        call for call in history.calls_of(first.conversation, "fork") if call.seq < second.seq and call.outcome == "ok"
+    ]
+    declared = [each for each in history.conversations if each.forked_from == first.conversation]
+    if count - 1 <= len(forks) - len(declared):  # forks made by raw requests, whose effects look like their source's
+        _repeated_in_fork(first, second, judgement)
+        return
+    context = action_context(history, first.conversation, first.call_id)
+    cause = disturbance(history, first.conversation, first.seq, second.seq)
+    resumed = [
+        call
+        for call in history.calls_of(first.conversation, "send", "run", "approve")
+        if first.seq < call.seq < second.seq
+    ]
+    judgement.flag(
+        "duplicated",
+        f"Effect {first.name!r} happened {'twice' if count == 2 else f'{count} times'} for one action.",
+        *context.evidence[:2],
+        first.happened_seq,
+        cause.fact,
+        *resumed[-1:],
+        second.happened_seq,
+        **context.circumstances | {"after": cause.kind},
+    )
+
+
+def judge_accounted(history: History) -> Judgement:
+    judgement = Judgement()
+    judged = set()
+    for effect in witnessed(history):
+        key = (effect.conversation, effect.call_id)
+        if key not in judged and not damaged(history, effect.conversation):
+            judged.add(key)
+            _check_accounted(history, effect, judgement)
+    return judgement
+
+
+def _check_accounted(history: History, effect: Effect, judgement: Judgement) -> None:
+    name = effect.conversation
+    context = action_context(history, name, effect.call_id)
+
+    def flag(code: str, what: str, proof: int) -> None:
+        message = f"Effect {effect.name!r} happened, and {what}."
+        judgement.flag(code, message, *context.evidence, effect.happened_seq, proof, **context.circumstances)
+
+    events = [event for event in history.log(name) if event.call_id == effect.call_id]
+    results = [event for event in events if event.kind in RESULT_KINDS]
+    if (read := history.last_read(name)) and at_rest(history, name) and read.seq > effect.seq:
+        judgement.exercised = True
+        if not any(event.kind == "action" for event in events):
+            flag("action-missing", "the history has no action for it", read.seq)
+        elif not results:
+            flag("outcome-missing", "its action has neither a result nor a notice of interruption", read.seq)
+    # An unknown write, such as a move to another branch, may rightly change what the model is shown.
+    request = next((each for each in history.requests_of(name) if each.seq > (effect.happened_seq or 0)), None)
+    if request and not history.calls_of(name, "write"):
+        judgement.exercised = True
+        if not any(message.result_of == effect.call_id for message in history.prompt_of(request)):
+            flag(
+                "hidden-from-model",
+                f"the model's next request (number {request.number}) says nothing of its outcome",
+                request.seq,
+            )
+    if results and all(result.note == "not_done" for result in results):
+        flag("denied", "its result tells the model that the tool did not complete", results[0].seq)

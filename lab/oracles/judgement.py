@@ -1,0 +1,34 @@
+"""What an oracle returns."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from lab.history.facts import Fact
+from lab.history.history import History
+
+
+@dataclass(frozen=True)
+class Violation:
+    code: str
+    message: str
+    evidence: tuple[int, ...]
+    circumstances: Mapping[str, str]  # with the code, what tells one defect from another
+
+
+@dataclass
+class Judgement:
+    exercised: bool = False  # the history held something that could have broken the contract
+    violations: list[Violation] = field(default_factory=list)
+    blocked: list[str] = field(default_factory=list)
+
+    def flag(self, code: str, message: str, /, *evidence: Fact | int | None, **circumstances: str) -> None:
+        records = {each.seq if isinstance(each, Fact) else each for each in evidence if each}
+        self.exercised = True
+        self.violations.append(Violation(code, message, tuple(sorted(records)), circumstances))
+
+
+Oracle = Callable[[History], Judgement]
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:57] + "...")

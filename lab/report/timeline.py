@@ -1,0 +1,128 @@
+"""A history as one sentence for each journal record."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lab.history import facts
+from lab.history.history import History
+from lab.report.text import one_line
+
+
+@dataclass(frozen=True)
+class Line:
+    seq: int
+    t: float
+    lane: str
+    text: str
+    minor: bool = False  # shown only when asked for, or as evidence
+
+
+def timeline(history: History) -> list[Line]:
+    sources = (_lab, _servers, _calls, _sockets, _provider, _witnesses)
+    lines: dict[int, Line] = {}
+    for line in (line for source in sources for line in source(history)):
+        lines[line.seq] = line  # where two speak of one record, the later is the more exact
+    return [lines[seq] for seq in sorted(lines)]
+
+
+def _at(fact: facts.Fact, lane: str, text: str, *, minor: bool = False) -> Line:
+    return Line(fact.seq, fact.t, lane, text, minor)
+
+
+def _ended(span: facts.Span, lane: str, text: str, *, minor: bool = False) -> Iterator[Line]:
+    if span.end_seq is not None and span.end_t is not None:
+        yield Line(span.end_seq, span.end_t, lane, text, minor)
+
+
+def _lab(history: History) -> Iterator[Line]:
+    for step in history.steps:
+        yield _at(step, "step", step.text if step.lane in ("steps", "ending") else f"{step.text}  [{step.lane}]")
+    for fault in history.faults:
+        yield from _ended(fault, "fault", f"{fault.kind} of {fault.subject} ends")
+        yield _at(fault, "fault", f"{fault.kind} {fault.subject}" + (f" ({fault.detail})" if fault.detail else ""))
+    for point in history.points:
+        name = point.name + (f" ({point.barrier})" if point.barrier else "")
+        yield from _ended(point, "barrier", f"{'released' if point.released else 'the peer left'} {name}")
+        yield _at(point, "barrier", f"{'parked at' if point.parked else 'passed'} {name}", minor=not point.parked)
+    for wait in history.waits:
+        what = f"{wait.what.replace('_', ' ')} {wait.subject}".strip()
+        text = (
+            f"waited {wait.seconds:.1f} s for: {what}" if wait.met else f"gave up after {wait.seconds:.1f} s on: {what}"
+        )
+        yield _at(wait, "wait", text + (f"; {wait.seen}" if wait.seen else ""), minor=wait.met)
+    for each in history.expectations:
+        yield _at(each, "expect", f"{one_line(each.what, 60)}: wanted {each.wanted}, saw {each.seen}")
+    for obstacle in history.obstacles:
+        yield _at(obstacle, "blocked", obstacle.reason)
+
+
+def _servers(history: History) -> Iterator[Line]:
+    for life in history.servers:
+        yield _at(life, "server", f"{life.server} starts")
+        yield from _ended(life, "server", f"{life.server} has exited ({life.ending})")
+
+
+def _calls(history: History) -> Iterator[Line]:
+    for call in history.calls:
+        what = (
+            call.route
+            if call.op in ("read", "write")
+            else f"{call.op} {one_line(call.text, 60)!r}"
+            if call.text
+            else call.op
+        )
+        where = f" to {call.conversation}" if call.conversation and len(history.conversations) > 1 else ""
+        where += f" at {call.server}" if len({life.server for life in history.servers}) > 1 else ""
+        yield _at(call, "client", what + where)
+        answer = f"{call.op}: {call.outcome} ({call.status or call.error}) {one_line(call.answer, 80)}".strip()
+        yield from _ended(call, "client", answer, minor=call.outcome == "ok" and not call.answer)
+    for read in history.reads:
+        if read.complete:
+            lane = "disk" if read.via == "disk" else "client"
+            yield from _ended(read, lane, f"the log of {read.conversation} has {len(read.ids)} events")
+
+
+def _sockets(history: History) -> Iterator[Line]:
+    statuses = {status.seq: status for status in history.statuses}
+    for socket in history.sockets:
+        lane = "events" if socket.own else socket.observer
+        start = "live" if not socket.replay else "with replay" if socket.after is None else f"after {socket.after}"
+        yield _at(socket, lane, f"connects to the {socket.transport} socket, {start}", minor=socket.own)
+        closing = " ".join(str(part) for part in (socket.ending, socket.code, socket.reason) if part)
+        yield from _ended(socket, lane, f"socket {closing}", minor=socket.own)
+        for frame in history.frames_of(socket):
+            event = history.event(socket.conversation, frame.event_id)
+            if status := statuses.get(frame.seq):
+                yield _at(frame, lane, f"{socket.conversation} is {status.status}", minor=status.snapshot)
+            elif event and frame.kind == "durable":
+                place = "" if frame.position is None else f"{frame.position}: "
+                text = f"{place}{event.kind.replace('_', ' ')} {one_line(event.text, 70)}"
+                yield _at(frame, lane, text, minor=not socket.own or event.kind not in facts.CONTENT_KINDS)
+            else:
+                detail = f"replay ends at {frame.position}" if frame.kind == "sync" else one_line(frame.text, 70)
+                yield _at(frame, lane, f"{frame.kind} {detail}", minor=frame.kind != "sync")
+
+
+def _provider(history: History) -> Iterator[Line]:
+    flaws = {flaw.seq: f", which {flaw.sentence}" for flaw in history.prompt_flaws}
+    for request in history.requests:
+        yield _at(
+            request,
+            "provider",
+            f"request {request.number} from {request.conversation}{flaws.get(request.seq, '')}",
+        )
+        how = "the server hung up" if request.hung_up else request.fault or f"answered {request.status}"
+        yield from _ended(request, "provider", f"request {request.number}: {how} {one_line(request.text, 60)}")
+    for chunk in history.chunks:
+        yield _at(chunk, "provider", f"chunk {one_line(chunk.text, 70)}", minor=True)
+    for call in history.tool_calls:
+        yield _at(call, "provider", f"the model calls {call.tool} {one_line(call.arguments, 80)}")
+
+
+def _witnesses(history: History) -> Iterator[Line]:
+    for effect in history.effects:
+        yield _at(effect, "world", f"a command asks for effect {effect.name}", minor=True)
+        if effect.happened_seq:
+            yield Line(effect.happened_seq, effect.happened_t or effect.t, "world", f"EFFECT {effect.name} happens")
+        if effect.hung_up:
+            yield from _ended(effect, "world", f"the command for effect {effect.name} is gone")

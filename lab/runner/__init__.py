@@ -1,0 +1,1 @@
+"""Schedule in, result out: conduct, store, judge."""

@@ -1,0 +1,82 @@
+"""A stored run, judged. Needs only its journal: no server, and no schedule."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from lab.history.fingerprint import fingerprint
+from lab.history.history import TABLES, History
+from lab.history.journal import Recording, read_journal
+from lab.history.store import RunFolder
+from lab.history.summary import RunRow, VerdictRow, ViolationRow
+from lab.schedule.catalog import SHIPPED
+from lab.targets.openhands.translate import translate
+from lab.verdicts.exceptions import known_defects
+from lab.verdicts.judge import hindrances, judge_contracts, unproven
+from lab.verdicts.results import RunResult, verdict_of
+
+
+def load(folder: RunFolder) -> tuple[Recording, History]:
+    recording = read_journal(folder.journal)
+    try:
+        return recording, translate(recording.entries)
+    except (LookupError, AttributeError) as error:
+        flaw = f"the journal's records contradict each other ({error!r})"
+        return Recording(recording.began, [], flaw), History()
+
+
+def judge_run(folder: RunFolder) -> RunResult:
+    return judge(folder, *load(folder))
+
+
+def judge(folder: RunFolder, recording: Recording, history: History) -> RunResult:
+    began = recording.began
+    known = [] if began.control else known_defects(began.baseline)
+    contracts = judge_contracts(history, exercises=began.exercises, known=known)
+    failed = any(each.verdict == "fail" for each in contracts)
+    blocked = [*filter(None, [recording.flaw]), *hindrances(history, began.control)]
+    if not failed and not blocked:
+        blocked = unproven(history, contracts)
+    return RunResult(
+        id=folder.id,
+        dir=str(folder.path),
+        scenario=began.scenario,
+        target=began.target,
+        baseline=began.baseline,
+        control=began.control,
+        stock=began.stock,
+        proxy=began.proxy,
+        verdict=verdict_of(failed=failed, blocked=bool(blocked) or any(each.blocked for each in contracts)),
+        blocked=tuple(dict.fromkeys(blocked)),
+        fingerprint=fingerprint(history),
+        seconds=round(recording.entries[-1].t, 3) if recording.entries else 0.0,
+        contracts=tuple(contracts),
+    )
+
+
+def table_rows(folder: RunFolder) -> dict[str, list[msgspec.Struct]]:
+    recording, history = load(folder)
+    result = judge(folder, recording, history)
+    run = msgspec.to_builtins(result) | {"started_at": recording.began.started_at}
+    verdicts = [each | {"contract": each["id"]} for each in run["contracts"]]
+    violations = [each | {"contract": verdict["id"]} for verdict in verdicts for each in verdict["violations"]]
+    return {table: getattr(history, table) for table in TABLES} | {
+        "runs": [msgspec.convert(run, RunRow)],
+        "verdicts": [msgspec.convert(each, VerdictRow) for each in verdicts],
+        "violations": [msgspec.convert(each, ViolationRow) for each in violations],
+    }
+
+
+@cache
+def rules_digest() -> str:
+    """Changes whenever the same journal might give other rows."""
+    root = Path(__file__).resolve().parents[2]
+    files = [
+        *root.glob("lab/**/*.py"),
+        *root.glob("peers/**/*.py"),
+        *SHIPPED.glob("contracts/*"),
+        SHIPPED / "exceptions.yaml",
+    ]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()

@@ -1,0 +1,62 @@
+"""Finds schedules: the shipped scenarios by name or family, and a user's by path."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.errors import InputError, unknown
+from lab.schedule.document import read_text
+from lab.schedule.model import Schedule
+from lab.schedule.parse import parse_schedule
+
+SHIPPED = Path(__file__).resolve().parents[2] / "scenarios"
+_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str  # what `faultlab run` takes to run it again
+    text: str
+    schedule: Schedule
+
+
+def shipped() -> dict[str, Path]:
+    paths = sorted(SHIPPED.glob("*/*.yaml"))
+    return {f"{path.parent.name}/{path.stem}": path for path in paths if path.parent.name != "contracts"}
+
+
+def select(words: Sequence[str], contracts: Collection[str]) -> list[Scenario]:
+    """Load what the words name, each once; no words name every shipped scenario."""
+    paths = {} if words else shipped()
+    for word in words:
+        paths |= _resolve(word)
+    scenarios = []
+    for name, path in paths.items():
+        text = read_text(path)
+        scenarios.append(Scenario(name, text, parse_schedule(text, origin=str(path), contracts=contracts)))
+    return scenarios
+
+
+def _resolve(word: str) -> dict[str, Path]:
+    """A shipped name wins over a local folder of the same name; `./NAME` asks for the local one."""
+    known = shipped()
+    if found := {name: path for name, path in known.items() if word.rstrip("/") in (name, name.split("/")[0])}:
+        return found
+    path = Path(word)
+    try:
+        if word and path.is_dir():
+            files = sorted(
+                each
+                for each in path.rglob("*")
+                if each.suffix.lower() in _SUFFIXES
+                and not any(part.startswith(".") for part in each.relative_to(path).parts)
+            )
+            if not files:
+                raise InputError(f"{word}: this folder holds no schedule ({', '.join(_SUFFIXES)})")
+            return {str(each): each for each in files}
+        if word and (path.exists() or path.suffix.lower() in _SUFFIXES):
+            return {word: path}
+    except OSError as error:
+        raise InputError(f"{word[:200]}: cannot be read: {error.strerror}") from None
+    families = {name.split("/")[0] for name in known}
+    raise InputError(unknown("scenario, family or file", word, {*known, *families}))

@@ -1,0 +1,212 @@
+"""Bytes to a tree of nodes that remember their lines.
+
+Scalars stay text: only the grammar knows whether `no` is a message or a flag.
+"""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from lab.errors import InputError
+
+MAX_FILE_BYTES = 8 * 2**20
+MAX_NODES = 200_000  # after aliases are expanded
+MAX_TEXT_CHARS = 64 * 2**20  # likewise
+MAX_DEPTH = 50
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_JSON_ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\.")
+
+
+class Problem(Exception):
+    """What is wrong, and on which line. The caller adds the file's name."""
+
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(cause)
+        self.line, self.cause = line, cause
+
+
+@dataclass(frozen=True, slots=True)
+class Scalar:
+    line: int
+    text: str
+    plain: bool = True  # not quoted
+
+    @property
+    def empty(self) -> bool:
+        return self.plain and not self.text
+
+    @property
+    def null(self) -> bool:
+        return self.plain and self.text in ("", "~", "null", "Null", "NULL")
+
+
+@dataclass(frozen=True, slots=True)
+class Items:
+    line: int
+    items: tuple["Node", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pairs:
+    line: int
+    values: dict[str, "Node"]
+    key_lines: dict[str, int]
+
+
+Node = Scalar | Items | Pairs
+
+
+def read_text(path: Path) -> str:
+    """A file's text, however an editor saved it."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path}:1: larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        name = encoding.removesuffix("-sig").upper()
+        raise InputError(f"{path}:{line}: not valid {name} text; save the file as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding(data: bytes) -> str:
+    for bom, encoding in _BOMS:
+        if data.startswith(bom):
+            return encoding
+    if data[:1] == b"\0":
+        return "utf-16-be"
+    return "utf-16-le" if data[1:2] == b"\0" else "utf-8-sig"
+
+
+def parse_document(text: str) -> Node:
+    source = _json_as_yaml(text)
+    try:
+        return _Builder(yaml.parse(source, Loader=_LOADER)).document()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        line = mark.line + 1 if mark else 1
+        context = f" ({error.context})" if error.context else ""
+        shown = "".join(source.split("\n")[line - 1 : line])
+        hint = "; indent with spaces, not tabs" if shown.lstrip(" ").startswith("\t") else ""
+        if "${" in shown and not hint:
+            hint = "; inside [...] or {...}, quote a value that holds ${...}"
+        raise Problem(line, f"not valid YAML: {error.problem}{context}{hint}") from None
+    except (yaml.reader.ReaderError, UnicodeEncodeError):
+        bad = yaml.reader.Reader.NON_PRINTABLE.search(source)
+        line = source.count("\n", 0, bad.start() if bad else 0) + 1
+        raise Problem(line, "a control character; write it as an escape inside double quotes") from None
+
+
+def _json_as_yaml(text: str) -> str:
+    """JSON is YAML but for tabs, surrogate-pair escapes and a few characters that YAML takes for controls."""
+    if not text.lstrip().startswith("{"):
+        return text
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    text = _JSON_ESCAPE.sub(lambda m: json.loads(f'"{m[0]}"') if len(m[0]) > 2 else m[0], text)
+    return re.sub("[\x7f-\x9f\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", text.replace("\t", " "))
+
+
+class _Builder:
+    """Builds nodes from parser events, and counts what aliases would expand to without expanding them."""
+
+    def __init__(self, events: Iterator[yaml.Event]) -> None:
+        self._events = events
+        self._anchors: dict[str, tuple[Node, int, int, int]] = {}
+        self._nodes = self._chars = self._deepest = 0
+
+    def document(self) -> Node:
+        found = []
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                node = self._node(next(self._events), 0)
+                if not (isinstance(node, Scalar) and node.empty):
+                    found.append(node)
+            if len(found) > 1:
+                raise Problem(found[1].line, "a second document; a file holds one")
+        if not found:
+            raise Problem(1, "the file is empty")
+        return found[0]
+
+    def _node(self, event: yaml.Event, depth: int) -> Node:
+        assert isinstance(event, yaml.NodeEvent) and event.start_mark
+        line = event.start_mark.line + 1
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise Problem(line, f"alias *{event.anchor} has no finished anchor before it")
+            node, nodes, chars, height = self._anchors[event.anchor]
+            self._count(line, nodes, chars, depth + height)
+            return node
+        nodes, chars, deepest = self._nodes, self._chars, self._deepest
+        self._deepest = depth
+        self._count(line, 1, len(event.value) if isinstance(event, yaml.ScalarEvent) else 0, depth)
+        if isinstance(event, yaml.ScalarEvent):
+            if event.tag and not event.tag.startswith("tag:yaml.org"):
+                raise Problem(line, f"YAML reads {event.tag} as a tag; quote text that starts with '!'")
+            node = Scalar(line, event.value, plain=not event.style and not event.tag)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            node = Items(line, tuple(self._children(depth)))
+        else:
+            node = self._pairs(line, self._children(depth))
+        if event.anchor:
+            size = (self._nodes - nodes, self._chars - chars, self._deepest - depth)
+            self._anchors[event.anchor] = (node, *size)
+        self._deepest = max(deepest, self._deepest)
+        return node
+
+    def _children(self, depth: int) -> Iterator[Node]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield self._node(event, depth + 1)
+
+    def _count(self, line: int, nodes: int, chars: int, depth: int) -> None:
+        self._nodes += nodes
+        self._chars += chars
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_DEPTH:
+            raise Problem(line, f"nested deeper than the limit of {MAX_DEPTH} levels")
+        if self._nodes > MAX_NODES:
+            raise Problem(line, f"more values than the limit of {MAX_NODES:,}, with aliases expanded")
+        if self._chars > MAX_TEXT_CHARS:
+            raise Problem(line, f"more text than the limit of {MAX_TEXT_CHARS >> 20} MiB, with aliases expanded")
+
+    @staticmethod
+    def _pairs(line: int, children: Iterator[Node]) -> Pairs:
+        own = Pairs(line, {}, {})
+        merged: list[Node] = []
+        for key in children:
+            value = next(children)
+            if not isinstance(key, Scalar):
+                raise Problem(key.line, "a key must be text")
+            if key.plain and key.text == "<<":
+                merged += list(value.items) if isinstance(value, Items) else [value]
+            elif key.text in own.values:
+                raise Problem(key.line, f"duplicate key {key.text!r} (first on line {own.key_lines[key.text]})")
+            else:
+                own.values[key.text], own.key_lines[key.text] = value, key.line
+        for other in merged:
+            if not isinstance(other, Pairs):
+                raise Problem(other.line, "'<<' merges only mappings")
+            for name, value in other.values.items():
+                own.values.setdefault(name, value)
+                own.key_lines.setdefault(name, other.key_lines[name])
+        return own

@@ -1,0 +1,101 @@
+"""A parsed schedule. Defaults live here."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from lab.schedule.shapes import Json
+from lab.schedule.steps import Step
+from peers.provider.script import Part
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolUse:
+    """One tool call of a reply: exactly one of `effect`, `shell` and `tool`."""
+
+    effect: str | None = None
+    hold: str | None = None
+    hold_before: str | None = None
+    shell: str | None = None
+    tool: str | None = None
+    arguments: Mapping[str, Json] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if [self.effect, self.shell, self.tool].count(None) != 2:
+            raise ValueError("a call needs exactly one of 'effect', 'shell' and 'tool'")
+        if self.effect is None and (self.hold or self.hold_before):
+            raise ValueError("only an 'effect' call can be held")
+        if self.tool is None and self.arguments:
+            raise ValueError("'arguments' go with 'tool'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    text: tuple[Part, ...] = ()
+    calls: tuple[ToolUse, ...] = ()
+    hold: str | None = None
+    status: int | None = None
+    times: int = 1
+
+    def __post_init__(self) -> None:
+        if self.status and (self.calls or not all(isinstance(part, str) for part in self.text)):
+            raise ValueError("a reply with 'status' is an HTTP error: it has no calls, and only plain text")
+        if not (self.text or self.calls or self.status or self.hold):
+            raise ValueError("a reply needs 'text', 'calls' or 'status'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversation:
+    replies: tuple[Reply, ...] = ()
+    confirm: str = "never"
+    secrets: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, str] = field(default_factory=dict)
+    tools: tuple[str, ...] = ("terminal",)
+    terminal: str = "tmux"
+    mcp: Mapping[str, Json] = field(default_factory=dict)
+    stuck_detection: bool = False
+    dialect: str = "openai-chat"
+    strict: bool = False
+    llm: Mapping[str, Json] = field(default_factory=dict)
+    later: bool = False
+
+    def __post_init__(self) -> None:
+        if "base_url" in self.llm:
+            raise ValueError("'llm' cannot set 'base_url': the server talks only to the lab's provider")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Server:
+    env: Mapping[str, str] = field(default_factory=dict)
+    webhook: bool = False
+    target: str | None = None
+    pid1: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class When:
+    at: str  # a point, always with its count: `frame/ui/delta#1`
+    do: tuple[Step, ...] = ()
+    hold: str | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.do or self.hold):
+            raise ValueError("a 'when' needs 'do' or 'hold'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    about: str = ""
+    exercises: tuple[str, ...] = ()
+    seed: int = 0
+    servers: Mapping[str, Server] = field(default_factory=lambda: {"server": Server()})
+    conversations: Mapping[str, Conversation] = field(default_factory=lambda: {"main": Conversation()})
+    steps: tuple[Step, ...] = ()
+    when: tuple[When, ...] = ()
+    effects: frozenset[str] = frozenset()  # every effect that it names
+
+    def all_steps(self) -> Iterator[Step]:
+        yield from self.steps
+        for when in self.when:
+            yield from when.do

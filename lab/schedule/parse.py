@@ -1,0 +1,65 @@
+"""Text to a checked schedule, or an error that names the file, the line and the cause."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from lab.errors import InputError
+from lab.schedule import steps
+from lab.schedule.document import Items, Node, Pairs, Problem, Scalar, parse_document
+from lab.schedule.grammar import SCHEDULE
+from lab.schedule.model import FORMAT, Schedule
+from lab.schedule.shapes import Names, pairs
+from lab.schedule.verbs import MAX_STEPS, SHARED_LINKS
+
+
+def parse_schedule(text: str, *, origin: str, contracts: Iterable[str]) -> Schedule:
+    try:
+        top = pairs(parse_document(text), "a schedule")
+        _check_format(top.values.get("format"))
+        names = Names({"contract": set(contracts), "link": set(SHARED_LINKS)})
+        schedule: Schedule = SCHEDULE.parse(top, names)
+        if not schedule.steps:
+            raise Problem(top.key_lines.get("steps", top.line), "the schedule has no steps")
+        names.declared |= {"server": set(schedule.servers), "conversation": set(schedule.conversations)}
+        names.check()
+        _check_steps(schedule)
+        _check_points(schedule, top)
+    except Problem as problem:
+        raise InputError(f"{origin}:{problem.line}: {problem.cause}") from None
+    return replace(schedule, effects=frozenset(names.declared.get("effect", ())))
+
+
+def _check_format(node: Node | None) -> None:
+    """Comes first: a newer format may use keys that would otherwise be reported as mistakes."""
+    if isinstance(node, Scalar) and node.text.isascii() and node.text.isdigit() and float(node.text) > FORMAT:
+        raise Problem(
+            node.line, f"format {node.text[:20]} is newer than this faultlab reads ({FORMAT}); upgrade faultlab"
+        )
+
+
+def _check_steps(schedule: Schedule) -> None:
+    total = 0
+    made = {step.name for step in schedule.all_steps() if isinstance(step, steps.Create | steps.Fork)}
+    for step in schedule.all_steps():
+        total += step.times
+        if total > MAX_STEPS:
+            raise Problem(step.line, f"more steps than the limit of {MAX_STEPS:,}, counting 'times'")
+        if isinstance(step, steps.Fork) and not schedule.conversations[step.name].later:
+            raise Problem(step.line, f"{step.name!r} already exists when it is forked; declare it with 'create: later'")
+        if step.conversation and schedule.conversations[step.conversation].later and step.conversation not in made:
+            raise Problem(
+                step.line, f"{step.conversation!r} is declared 'create: later', and no step creates or forks it"
+            )
+
+
+def _check_points(schedule: Schedule, top: Pairs) -> None:
+    entries = top.values.get("when")
+    if not isinstance(entries, Items):
+        return
+    seen = set()
+    for when, node in zip(schedule.when, entries.items, strict=True):
+        if when.at in seen:
+            raise Problem(node.line, f"a second 'when' at {when.at}; put all its steps in one 'do'")
+        seen.add(when.at)
+        if when.at.startswith("webhook/") and not any(server.webhook for server in schedule.servers.values()):
+            raise Problem(node.line, f"{when.at} needs a server with 'webhook: true'")

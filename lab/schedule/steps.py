@@ -1,0 +1,169 @@
+"""The steps of a schedule, as typed values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lab.schedule.shapes import Json
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    verb: str
+    line: int = 0
+    source: str = ""  # as written, on one line
+    conversation: str | None = None  # None is the first declared
+    server: str | None = None
+    within_s: float = 30.0
+    times: int = 1
+    background: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ApiStep(Step):
+    """A call to the server. By itself: `run`, `interrupt`, `pause`, `approve`, `reject` or `delete`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Send(ApiStep):
+    text: str
+    size_bytes: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadHistory(ApiStep):
+    page_size: int = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Confirm(ApiStep):
+    policy: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Create(ApiStep):
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fork(ApiStep):
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(ApiStep):
+    route: str  # "METHOD /path"
+    body: Json = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Connect(Step):
+    observer: str
+    transport: str | None = None  # None keeps the observer's last one; at first, `session`
+    after: str | int = "cursor"
+
+    def __post_init__(self) -> None:
+        if self.transport == "legacy" and isinstance(self.after, int):
+            raise ValueError("the legacy socket has no numbered cursor; use 'after: cursor', 'start' or 'live'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Disconnect(Step):
+    observer: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deafen(Step):
+    observer: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkStep(Step):
+    """A step on a link. By itself: `heal`."""
+
+    link: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cut(LinkStep):
+    how: str = "reset"
+    inside: bool = False
+
+    def __post_init__(self) -> None:
+        if self.inside and self.link in ("api", "provider"):
+            raise ValueError("only an observer's link has frames to cut inside")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Degrade(LinkStep):
+    latency_s: float = 0.0
+    jitter_s: float = 0.0
+    bytes_per_s: int = 0
+    slice_bytes: int = 0
+    lose: str | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.latency_s or self.jitter_s or self.bytes_per_s or self.slice_bytes or self.lose):
+            raise ValueError("'degrade' needs 'latency', 'jitter', 'bandwidth', 'slice' or 'lose'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProcessStep(Step):
+    """`start`, `kill`, `stop`, `freeze` or `thaw`, done to `server`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Disk(Step):
+    damage: str
+    error: str | None = None
+    file: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.damage == "fail" and self.file:
+            raise ValueError("'disk: fail' fails the write that is parked; it takes no 'file'")
+        if self.damage != "fail" and self.error:
+            raise ValueError("'error' goes with 'disk: fail'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reach(Step):
+    barrier: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Release(Step):
+    barrier: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Join(Step):
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wait(Step):
+    status: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settle(Step):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claims:
+    effects: Mapping[str, int] | None = None
+    status: str | None = None
+    sql: str | None = None
+    rows: int | None = None
+    pending: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.sql is None) != (self.rows is None):
+            raise ValueError("'sql' and 'rows' go together")
+        if not (self.effects or self.status or self.sql or self.pending):
+            raise ValueError("'expect' needs 'effects', 'status', 'sql' or 'pending'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expect(Step):
+    claims: Claims

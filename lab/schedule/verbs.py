@@ -1,0 +1,214 @@
+"""The verbs. A new one is a line here, a step in `steps.py` and a handler in the conductor."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from lab.errors import unknown
+from lab.history.facts import STATUSES
+from lab.schedule import steps
+from lab.schedule.document import Items, Node, Pairs, Problem, Scalar
+from lab.schedule.shapes import (
+    DURATION,
+    FLAG,
+    JSON,
+    NAME,
+    RATE,
+    SIZE,
+    TEMPLATE,
+    TEXT,
+    Key,
+    Names,
+    Shape,
+    choice,
+    declares,
+    integer,
+    keys_schema,
+    map_of,
+    matching,
+    read_keys,
+    record,
+    refers_to,
+    scalar,
+)
+
+MAX_STEPS = 10_000  # with `times` multiplied out
+SHARED_LINKS = ("api", "provider")
+
+POLICY = choice("confirmation policy", "always", "never")
+_STATUS = choice("status", *STATUSES)
+_CURSORS = ("cursor", "start", "live")
+
+
+@dataclass(frozen=True)
+class Verb:
+    step: type[steps.Step]
+    value: Key | None = None
+    options: Mapping[str, Key] = field(default_factory=dict)
+
+
+def _observer(node: Node, names: Names) -> str:
+    name: str = NAME.parse(node, names)
+    if name in SHARED_LINKS:
+        raise Problem(node.line, f"{name!r} is the name of a link; give the observer another")
+    names.declare("observer", name)
+    names.declare("link", name)
+    return name
+
+
+def _after(node: Node, names: Names) -> str | int:
+    numeric = scalar(node, "a cursor").lstrip("-").isdigit()
+    cursor: str | int = (integer(-1, 10**9) if numeric else choice("cursor", *_CURSORS)).parse(node, names)
+    return cursor
+
+
+def _needs(shape: Shape, field: str) -> Key:
+    return Key(shape, field, required=True)
+
+
+_MESSAGE = Verb(steps.Send, _needs(TEMPLATE, "text"), {"size": Key(SIZE, "size_bytes")})
+_PROCESS = Verb(steps.ProcessStep, Key(refers_to("server"), "server"))
+_LINK = _needs(refers_to("link"), "link")
+_OBSERVER = _needs(refers_to("observer"), "observer")
+_BARRIER = _needs(refers_to("barrier"), "barrier")
+_ROUTE = matching(r"(GET|POST|PUT|PATCH|DELETE) +/(?!/)[^\s\x00-\x1f\x7f]*", "a method and a path, as in 'GET /alive'")
+_CLAIMS = record(
+    steps.Claims,
+    "'expect'",
+    {
+        "effects": Key(map_of(refers_to("effect"), integer(0, 10**6), "effects")),
+        "status": Key(_STATUS),
+        "sql": Key(TEXT),
+        "rows": Key(integer(0, 10**9)),
+        "pending": Key(refers_to("background step")),
+    },
+)
+
+VERBS: Mapping[str, Verb] = {
+    "send": _MESSAGE,
+    "queue": _MESSAGE,
+    **dict.fromkeys(("run", "interrupt", "pause", "approve", "reject", "delete"), Verb(steps.ApiStep)),
+    "history": Verb(steps.ReadHistory, options={"page_size": Key(integer(1, 100))}),
+    "confirm": Verb(steps.Confirm, _needs(POLICY, "policy")),
+    "create": Verb(steps.Create, _needs(refers_to("conversation"), "name")),
+    "fork": Verb(steps.Fork, _needs(refers_to("conversation"), "name")),
+    "request": Verb(steps.Request, _needs(_ROUTE, "route"), {"body": Key(JSON)}),
+    "connect": Verb(
+        steps.Connect,
+        _needs(Shape(_observer, NAME.schema), "observer"),
+        {
+            "transport": Key(choice("transport", "session", "legacy")),
+            "after": Key(Shape(_after, {"anyOf": [{"enum": _CURSORS}, {"type": "integer", "minimum": -1}]})),
+        },
+    ),
+    "disconnect": Verb(steps.Disconnect, _OBSERVER),
+    "deafen": Verb(steps.Deafen, _OBSERVER),
+    "cut": Verb(steps.Cut, _LINK, {"how": Key(choice("way to cut", "reset", "close")), "inside": Key(FLAG)}),
+    "degrade": Verb(
+        steps.Degrade,
+        _LINK,
+        {
+            "latency": Key(DURATION, "latency_s"),
+            "jitter": Key(DURATION, "jitter_s"),
+            "bandwidth": Key(RATE, "bytes_per_s"),
+            "slice": Key(SIZE, "slice_bytes"),
+            "lose": Key(choice("thing to lose", "everything", "answers")),
+        },
+    ),
+    "heal": Verb(steps.LinkStep, _LINK),
+    **dict.fromkeys(("kill", "stop", "freeze", "thaw", "start"), _PROCESS),
+    "disk": Verb(
+        steps.Disk,
+        _needs(choice("disk fault", "fail", "empty", "truncate", "garble", "remove"), "damage"),
+        {
+            "error": Key(choice("error", "ENOSPC", "EIO")),
+            "file": Key(choice("file", "last-event", "first-event", "base-state", "meta", "lease")),
+        },
+    ),
+    "reach": Verb(steps.Reach, _BARRIER),
+    "release": Verb(steps.Release, _BARRIER),
+    "join": Verb(steps.Join, _needs(refers_to("background step"), "name")),
+    "wait": Verb(steps.Wait, _needs(_STATUS, "status")),
+    "settle": Verb(steps.Settle),
+    "expect": Verb(steps.Expect, _needs(_CLAIMS, "claims")),
+}
+
+COMMON = {
+    "conversation": Key(refers_to("conversation")),
+    "server": Key(refers_to("server")),
+    "within": Key(DURATION, "within_s"),
+    "times": Key(integer(1, MAX_STEPS)),
+    "background": Key(declares("background step")),
+}
+
+
+def _verb_of(step: Pairs) -> str:
+    found = [key for key in step.values if key in VERBS]
+    if len(found) > 1:
+        raise Problem(
+            step.key_lines[found[1]],
+            f"one step has two verbs, {found[0]!r} and {found[1]!r}; start each with '- '",
+        )
+    if found:
+        return found[0]
+    options = {*COMMON, *(option for verb in VERBS.values() for option in verb.options)}
+    strangers = [key for key in step.values if key not in options]
+    if not strangers:
+        raise Problem(step.line, f"this step has no verb (valid: {', '.join(sorted(VERBS))})")
+    culprit = next((key for key in strangers if get_close_matches(key[:80], VERBS)), strangers[0])
+    raise Problem(step.key_lines[culprit], unknown("verb", culprit, VERBS))
+
+
+def _parse_step(node: Node, names: Names) -> steps.Step:
+    if isinstance(node, Items) or (isinstance(node, Scalar) and node.empty):
+        raise Problem(node.line, "a step is a verb, or `verb: value` with its options")
+    step = node
+    if isinstance(step, Scalar):
+        step = Pairs(node.line, {step.text: Scalar(node.line, "")}, {step.text: node.line})
+    name = _verb_of(step)
+    verb, value = VERBS[name], step.values[name]
+    options = Pairs(
+        step.line,
+        {key: each for key, each in step.values.items() if key != name},
+        {key: line for key, line in step.key_lines.items() if key != name},
+    )
+    fields = read_keys(options, COMMON | dict(verb.options), repr(name), names)
+    blank = isinstance(value, Scalar) and (value.null or not value.text)
+    if verb.value and verb.value.required:
+        if isinstance(value, Scalar) and value.empty:
+            raise Problem(step.line, f"{name!r} needs a value: `{name}: ...`")
+        fields[verb.value.field] = verb.value.shape.parse(value, names)
+    elif verb.value and not blank:
+        fields[verb.value.field] = verb.value.shape.parse(value, names)
+    elif not (blank or (isinstance(value, Pairs) and not value.values)):
+        raise Problem(value.line, f"{name!r} takes no value; options go beside it: {{{name}: , conversation: NAME}}")
+    try:
+        return verb.step(verb=name, line=node.line, source=_one_line(step, top=True)[:200], **fields)
+    except ValueError as error:
+        raise Problem(node.line, str(error)) from None
+
+
+def _one_line(node: Node, *, top: bool = False) -> str:
+    if isinstance(node, Scalar):
+        return " ".join(node.text[:200].split())
+    if isinstance(node, Items):
+        return "[" + ", ".join(map(_one_line, node.items[:20])) + "]"
+    inner = ", ".join(f"{key}: {_one_line(value)}".removesuffix(": ") for key, value in node.values.items())
+    return inner if top else "{" + inner + "}"
+
+
+def _verb_schema(name: str, verb: Verb) -> dict[str, object]:
+    blank: dict[str, object] = {"enum": [None, "", {}]}
+    schema = verb.value.shape.schema if verb.value else blank
+    if verb.value and not verb.value.required:
+        schema = {"anyOf": [schema, blank]}
+    return keys_schema({name: Key(Shape(_parse_step, schema), required=True), **verb.options, **COMMON})
+
+
+STEP = Shape(_parse_step, {"$ref": "#/$defs/step"})
+STEP_SCHEMA = {
+    "anyOf": [
+        {"enum": [name for name, verb in VERBS.items() if not (verb.value and verb.value.required)]},
+        *(_verb_schema(name, verb) for name, verb in VERBS.items()),
+    ]
+}

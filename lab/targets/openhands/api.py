@@ -1,0 +1,150 @@
+"""The server's routes: how to ask for each operation, and which operation a request was."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import parse_qs, quote, urlsplit
+
+from lab.schedule.shapes import Json
+from lab.targets.openhands.wire import field, load
+
+READY_PATH = "/ready"
+HEALTH_PATH = "/alive"
+_ROOT = "/api/conversations"
+_POLICIES = {"always": "AlwaysConfirm", "never": "NeverConfirm"}
+_CONFIRMATION = "/events/respond_to_confirmation"
+_OPS = {
+    ("POST", "/events"): "send",
+    ("POST", "/run"): "run",
+    ("POST", "/interrupt"): "interrupt",
+    ("POST", "/pause"): "pause",
+    ("POST", _CONFIRMATION): "approve",
+    ("POST", "/confirmation_policy"): "confirm",
+    ("POST", "/secrets"): "secrets",
+    ("POST", "/fork"): "fork",
+    ("DELETE", ""): "delete",
+    ("GET", ""): "status",
+    ("GET", "/events/search"): "history",
+}
+_ROUTES = {op: route for route, op in _OPS.items()}
+
+
+@dataclass(frozen=True)
+class ApiRequest:
+    method: str
+    path: str
+    body: str | None = None
+
+
+@dataclass(frozen=True)
+class Operation:
+    op: str  # a key of _ROUTES; queue, reject, create, export, bash; or else read or write
+    text: str = ""
+
+
+def request_with(method: str, path: str, body: Json) -> ApiRequest:
+    return ApiRequest(method, path, None if body is None else json.dumps(body))
+
+
+def _to(op: str, conversation_id: str, body: Json = None) -> ApiRequest:
+    method, tail = _ROUTES[op]
+    return request_with(method, f"{_ROOT}/{conversation_id}{tail}", body)
+
+
+def create(body: Json) -> ApiRequest:
+    return request_with("POST", _ROOT, body)
+
+
+def command(op: str, conversation_id: str) -> ApiRequest:
+    """An operation that needs no argument."""
+    if op in ("approve", "reject"):
+        return _to("approve", conversation_id, {"accept": op == "approve"})
+    return _to(op, conversation_id)
+
+
+def message(conversation_id: str, text: str, *, run: bool) -> ApiRequest:
+    return _to("send", conversation_id, {"role": "user", "content": [{"type": "text", "text": text}], "run": run})
+
+
+def policy(name: str) -> Json:
+    return {"kind": _POLICIES[name]}
+
+
+def confirm(conversation_id: str, name: str) -> ApiRequest:
+    return _to("confirm", conversation_id, {"policy": policy(name)})
+
+
+def fork(conversation_id: str, new_id: str) -> ApiRequest:
+    return _to("fork", conversation_id, {"id": new_id})
+
+
+def history(conversation_id: str, page_size: int, page: str | None) -> ApiRequest:
+    query = f"?limit={page_size}" + (f"&page_id={quote(page)}" if page else "")
+    return ApiRequest("GET", _to("history", conversation_id).path + query)
+
+
+def export(conversation_id: str) -> ApiRequest:
+    return ApiRequest("GET", f"/api/file/download-trajectory/{conversation_id}")
+
+
+def next_page(body: str) -> str | None:
+    return field(load(body), "next_page_id", str)
+
+
+def is_first_page(path: str) -> bool:
+    return "page_id" not in parse_qs(urlsplit(path).query)
+
+
+def also_ok(op: str) -> tuple[int, ...]:
+    """A full server refuses to run, but only after it has saved the message."""
+    return (429,) if op == "send" else ()
+
+
+def caller_id(headers: Mapping[str, str]) -> str | None:
+    """The conversation that a provider request is for. A fork keeps its source's URL, and only this differs."""
+    return headers.get("x-litellm-session-id")
+
+
+def session_socket(conversation_id: str, after: int | None) -> str:
+    return f"/sockets/session/{conversation_id}" + ("" if after is None else f"?after_seq={after}")
+
+
+def legacy_socket(conversation_id: str, *, replay: bool, since: str | None = None) -> str:
+    """Releases from before `resend_mode` read `resend_all`; later ones let the mode win."""
+    mode = f"since&after_timestamp={quote(since)}" if since else "all"
+    return f"/sockets/events/{conversation_id}" + (f"?resend_all=true&resend_mode={mode}" if replay else "")
+
+
+def read_socket_path(path: str) -> tuple[str, bool, int | None]:
+    """Its transport, whether it asks for history, and its cursor."""
+    query = parse_qs(urlsplit(path).query)
+    after = int(query["after_seq"][0]) if "after_seq" in query else None
+    return "session" if path.startswith("/sockets/session/") else "legacy", bool(query), after
+
+
+def classify(request: ApiRequest) -> Operation:
+    """Works from the wire, so a schedule's raw `request` is judged like the verb that it equals."""
+    url, body = urlsplit(request.path), load(request.body or "")
+    match = re.fullmatch(rf"{_ROOT}/[0-9a-fA-F-]{{32,36}}(/.*)?", url.path)
+    op = _OPS.get((request.method, match[1] or "")) if match else None
+    if op == "send":
+        text = "".join(field(part, "text", str) or "" for part in field(body, "content", list) or ())
+        return Operation("send" if field(body, "run", bool) else "queue", text)
+    if op == "approve" and not field(body, "accept", bool):
+        return Operation("reject")
+    if op == "confirm":
+        return Operation(op, policy_name(field(body, "policy", dict)))
+    if op and (op != "history" or parse_qs(url.query).keys() <= {"limit", "page_id"}):
+        return Operation(op)
+    if (request.method, url.path) == ("POST", _ROOT):
+        return Operation("create")
+    if "/download-trajectory/" in url.path:
+        return Operation("export")
+    if url.path.endswith(("/execute_bash_command", "/start_bash_command")):
+        return Operation("bash", field(body, "command", str) or "")
+    return Operation("read" if request.method == "GET" else "write")
+
+
+def policy_name(policy: object) -> str:
+    return next((name for name, kind in _POLICIES.items() if kind == field(policy, "kind", str)), "other")

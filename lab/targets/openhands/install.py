@@ -1,0 +1,134 @@
+"""From what `--target` says to an installed server."""
+
+import contextlib
+import hashlib
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import msgspec
+
+from lab.errors import Blocked, InputError
+from lab.hosts.cache import cache_folder, cached
+from lab.hosts.environment import make_environment, upload_time
+from lab.hosts.python import check_python, obtain_python
+from lab.hosts.scratch import reserved_port, scratch_folder
+from lab.hosts.tools import ToolFailed, run_tool
+from lab.targets.openhands.launch import WARM_SCRIPT, base_environment
+from lab.targets.openhands.source import Source, check_out, find_source
+from lab.targets.openhands.target import PACKAGES, PYTHON, Target
+
+RELEASE = re.compile(r"v?([0-9]{1,4}(\.[0-9]{1,4}){1,2}(\.?(a|b|rc|post|dev)[0-9]{1,4})?)")
+
+# Old releases install but do not start with today's dependencies, so they get those of their own day.
+_SETTLING = timedelta(days=3)
+_PACKAGES_FILE = "packages.json"
+
+
+class Installer:
+    """`baseline` is a release whose day a source's dependencies may be taken from. `say` shows progress."""
+
+    def __init__(self, *, python: str | None, baseline: str | None, say: Callable[[str], None]) -> None:
+        self._given = check_python(python, PYTHON) if python else None
+        self._baseline, self._say = baseline, say
+        self._suffix = "-" + _digest(str(self._given)) if self._given else ""
+
+    def install(self, word: str) -> Target:
+        try:
+            if match := RELEASE.fullmatch(word):
+                return self._release(match[1])
+            if word.startswith("git+"):
+                self._say(f"Fetching {word}")
+                with scratch_folder() as scratch:
+                    return self._source(find_source(check_out(word, scratch), word), word)
+            return self._source(find_source(Path(word), word), str(Path(word).resolve()))
+        except ToolFailed as error:
+            raise Blocked(f"could not install {word}:\n{error}") from None
+
+    def _python(self) -> Path:
+        return self._given or obtain_python(PYTHON)
+
+    def _release(self, release: str) -> Target:
+        def build(folder: Path) -> None:
+            self._say(f"Installing {PACKAGES[0]} {release} (once)")
+            python = self._python()
+            requirements = [f"{package}=={release}" for package in PACKAGES]
+            _fill(folder, python, requirements, _release_day(release, python))
+
+        return _target(cached(f"targets/{release}{self._suffix}", build, _usable), release, release)
+
+    def _source(self, source: Source, label: str) -> Target:
+        """Dependencies are installed once for each set of them; the code is copied anew whenever it changes."""
+
+        def build(folder: Path) -> None:
+            self._say(f"Installing the dependencies of {label} (once)")
+            python = self._python()
+            days: list[datetime | None] = [source.edited_at + _SETTLING]
+            if self._baseline:
+                days.insert(0, _release_day(self._baseline, python))
+            with scratch_folder() as scratch:
+                projects = [str(path) for path in source.copy_projects(scratch)]
+                for day in days:
+                    with contextlib.suppress(ToolFailed):
+                        _fill(folder, python, projects, day)
+                        return
+                _fill(folder, python, projects, None)
+
+        def copy(folder: Path) -> None:
+            self._say(f"Copying and compiling {label}")
+            source.copy_code(folder)
+            _import_once(_target(environment, label, None, code=folder))
+
+        key = _digest(source.dependencies_digest + (self._baseline or ""))
+        environment = cached(f"targets/source-{key}{self._suffix}", build, _usable)
+        code = cached(f"code/{_digest(environment.name + source.code_digest())}", copy)
+        return _target(environment, label, None, code=code)
+
+
+def installed_releases() -> list[str]:
+    entries = cache_folder().glob("targets/[0-9]*")
+    return sorted(entry.name for entry in entries if RELEASE.fullmatch(entry.name) and _usable(entry))
+
+
+def _release_day(release: str, python: Path) -> datetime | None:
+    try:
+        uploaded = upload_time(f"{PACKAGES[0]}=={release}", python)
+    except ToolFailed as error:
+        if "no version of" in " ".join(str(error).split()):
+            raise InputError(f"{PACKAGES[0]} has no release {release} on the package index") from None
+        raise
+    return uploaded and uploaded + _SETTLING
+
+
+def _fill(folder: Path, python: Path, requirements: Sequence[str], day: datetime | None) -> None:
+    shutil.rmtree(folder / "venv", ignore_errors=True)
+    packages = make_environment(folder / "venv", python, requirements, as_of=day)
+    (folder / _PACKAGES_FILE).write_bytes(msgspec.json.encode(packages))
+    _import_once(_target(folder, "", None))
+
+
+def _import_once(target: Target) -> None:
+    """Proves that the server imports, and compiles just the modules that it uses."""
+    with scratch_folder() as scratch, reserved_port() as dead_end:
+        env = base_environment(target, scratch, dead_end)
+        run_tool([target.python, "-P", WARM_SCRIPT, "--whole"], env=env, cwd=scratch)
+
+
+def _usable(entry: Path) -> bool:
+    return (entry / "venv/bin/python").exists() and (entry / _PACKAGES_FILE).exists()
+
+
+def _target(entry: Path, label: str, release: str | None, *, code: Path | None = None) -> Target:
+    return Target(
+        label=label,
+        release=release,
+        python=str(entry / "venv/bin/python"),
+        code=str(code or next(entry.glob("venv/lib/python*/site-packages"))),
+        packages=msgspec.json.decode((entry / _PACKAGES_FILE).read_bytes(), type=dict[str, str]),
+    )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,78 @@
+"""The command and the environment that start a server offline, on loopback, with nothing of the user's."""
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from lab.schedule.model import Schedule
+from lab.targets.openhands.target import Target
+
+MODULE = "openhands.agent_server"
+WARM_SCRIPT = Path(__file__).with_name("warm_main.py")
+TOOLS = {"bash": "every run", "git": "every run", "curl": "effects", "tmux": "the default terminal"}
+
+_SETTINGS = {
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "PYTHONUNBUFFERED": "1",
+    "OH_ENABLE_VSCODE": "false",
+    "OH_ENABLE_VNC": "false",
+    "OH_ENABLE_BROWSER": "false",
+    "OH_PRELOAD_TOOLS": "false",
+    # Not any key will do: with cryptography 51, most make every create fail.
+    "OH_SECRET_KEY": "lab-key-1",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LOG_JSON": "true",
+    "OPENHANDS_SUPPRESS_BANNER": "1",
+    "DO_NOT_TRACK": "1",
+    "ANONYMIZED_TELEMETRY": "false",
+}
+_READ_AT_RUN_TIME = ("OH_", "OPENAI_API_KEY", "SESSION_API_KEY")
+
+
+def missing_tools(schedule: Schedule, targets: Iterable[Target]) -> list[str]:
+    if all(target.image for target in targets):
+        return []
+    needed = {"bash", "git"}
+    if schedule.effects:
+        needed.add("curl")
+    if any("terminal" in each.tools and each.terminal == "tmux" for each in schedule.conversations.values()):
+        needed.add("tmux")
+    return sorted(tool for tool in needed if not shutil.which(tool))
+
+
+def base_environment(target: Target, folder: Path, dead_end: int) -> dict[str, str]:
+    """`folder` is the server's own. `dead_end` is a loopback port that refuses: the proxy for all else."""
+    for name in ("home", "tmp"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    found = [os.path.dirname(path) for tool in TOOLS if (path := shutil.which(tool))]
+    usual = ["/usr/local/bin", "/usr/bin", "/bin"]
+    proxies = dict.fromkeys(("http_proxy", "https_proxy", "all_proxy"), f"http://127.0.0.1:{dead_end}")
+    env = _SETTINGS | proxies | {"no_proxy": "127.0.0.1,localhost"}
+    env |= {"HOME": str(folder / "home"), "TMPDIR": str(folder / "tmp"), "TMUX_TMPDIR": str(folder)}
+    if not target.image:
+        env["PATH"] = os.pathsep.join(dict.fromkeys([*(each for each in found if each not in usual), *usual]))
+    if target.code and not target.code.endswith("site-packages"):
+        env["PYTHONPATH"] = target.code
+    return env
+
+
+def server_environment(
+    target: Target, folder: Path, dead_end: int, *, storage: Path, extra: Mapping[str, str]
+) -> dict[str, str]:
+    paths = {
+        "OH_CONVERSATIONS_PATH": str(storage),
+        "OH_BASH_EVENTS_DIR": str(folder / "bash_events"),
+        "OH_WORKSPACE_PATH": str(folder / "workspace"),
+    }
+    return base_environment(target, folder, dead_end) | dict(extra) | paths
+
+
+def server_argv(target: Target, port: int) -> list[str]:
+    return [target.python, "-m", MODULE, "--host", "127.0.0.1", "--port", str(port)]
+
+
+def forks_faithfully(extra: Mapping[str, str]) -> bool:
+    """False if a variable might be read on import, which a forked server has already done without it."""
+    return all(name.startswith(_READ_AT_RUN_TIME) for name in extra)

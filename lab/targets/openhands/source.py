@@ -1,0 +1,106 @@
+"""The server's source in a folder: a checkout, or the unpacked sdists side by side. It is only ever read."""
+
+import hashlib
+import os
+import shutil
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from lab.errors import InputError
+from lab.hosts.tools import ToolFailed, run_tool
+from lab.targets.openhands.target import DEFAULT_RELEASE, PACKAGES
+
+_JUNK = shutil.ignore_patterns("__pycache__", "*.pyc", "*.egg-info", ".git", ".venv", "node_modules")
+
+
+@dataclass(frozen=True)
+class Source:
+    projects: tuple[Path, ...]
+
+    @property
+    def edited_at(self) -> datetime:
+        """When the dependencies were last edited."""
+        return datetime.fromtimestamp(max((each / "pyproject.toml").stat().st_mtime for each in self.projects), UTC)
+
+    @property
+    def dependencies_digest(self) -> str:
+        return hashlib.sha256(b"\0".join((each / "pyproject.toml").read_bytes() for each in self.projects)).hexdigest()
+
+    def code_digest(self) -> str:
+        digest = hashlib.sha256()
+        for project in self.projects:
+            for path in _files(project / "openhands"):
+                digest.update(os.fsencode(path.relative_to(project)) + hashlib.sha256(path.read_bytes()).digest())
+        return digest.hexdigest()
+
+    def copy_projects(self, folder: Path) -> list[Path]:
+        """Building writes into a project, so it is done on copies."""
+        return [_copy(each, folder / name) for name, each in zip(PACKAGES, self.projects, strict=True)]
+
+    def copy_code(self, folder: Path) -> None:
+        for project in self.projects:
+            _copy(project / "openhands", folder / "openhands")
+
+
+def find_source(folder: Path, word: str) -> Source:
+    if not word or not os.path.isdir(folder):
+        raise InputError(
+            f"unknown target {word[:200]!r}: not a release (such as {DEFAULT_RELEASE}), a source folder, "
+            "git+URL@REV or docker:IMAGE"
+        )
+    found: dict[str, Path] = {}
+    for depth in ("*", "*/*"):
+        for manifest in sorted(folder.glob(f"{depth}/pyproject.toml")):
+            name = _project_name(manifest)
+            if name in PACKAGES and found.setdefault(name, manifest.parent) != manifest.parent:
+                raise InputError(f"{word} holds {name} twice: {found[name].name} and {manifest.parent.name}")
+        if found:
+            break
+    if missing := [name for name in PACKAGES if name not in found]:
+        raise InputError(f"{word} is not the server's source: no folder in it is the project {', '.join(missing)}")
+    return Source(tuple(found[name].resolve() for name in PACKAGES))
+
+
+def check_out(word: str, scratch: Path) -> Path:
+    url, at, revision = word.removeprefix("git+").rpartition("@")
+    if not at or "/" not in url.partition("://")[2] or not revision or revision.startswith("-"):
+        raise InputError(f"{word}: write a git target as git+URL@REV")
+    folder = scratch / "checkout"
+    env = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
+    run_tool(["git", "clone", "--quiet", "--no-checkout", "--filter=blob:none", "--", url, folder], env=env)
+    try:
+        run_tool(["git", "-C", folder, "checkout", "--quiet", revision, "--"], env=env)
+    except ToolFailed as error:
+        raise InputError(f"{word}: cannot check out {revision}: {error}") from None
+    return folder
+
+
+def _project_name(manifest: Path) -> str | None:
+    try:
+        return canonicalize_name(tomllib.loads(manifest.read_text(encoding="utf-8-sig"))["project"]["name"])
+    except tomllib.TOMLDecodeError as error:
+        if manifest.parent.name.startswith("openhands"):
+            raise InputError(f"{manifest}: {error}") from None
+    except (OSError, KeyError, UnicodeDecodeError):
+        pass
+    return None
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        junk = _JUNK(parent, folders + names)
+        folders[:] = sorted(set(folders) - junk)
+        yield from filter(Path.is_file, (Path(parent, name) for name in sorted(set(names) - junk)))
+
+
+def _copy(source: Path, destination: Path) -> Path:
+    for path in _files(source):
+        copy = destination / path.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+    return destination

@@ -1,0 +1,63 @@
+"""Where the server keeps a conversation."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.targets.openhands.wire import WireEvent, field, load, read_event
+
+LEASE_FILE = "owner_lease.json"
+_EVENT_FILE = re.compile(r"events/event-([0-9]+)-([^/.]+)\.json")
+
+
+@dataclass(frozen=True, order=True)
+class EventFile:
+    position: int
+    id: str
+    name: str  # relative to the conversation's folder
+
+
+@dataclass(frozen=True)
+class Lease:
+    owner: str
+    pid: int | None
+    expires_at: float
+
+
+def conversation_folder(storage: Path, conversation_id: str) -> Path:
+    return storage / conversation_id.replace("-", "")
+
+
+def event_files(names: Iterable[str]) -> list[EventFile]:
+    matches = filter(None, map(_EVENT_FILE.fullmatch, names))
+    return sorted(EventFile(int(match[1]), match[2], match[0]) for match in matches)
+
+
+def list_events(folder: Path) -> list[EventFile]:
+    try:
+        return event_files(f"events/{name}" for name in os.listdir(folder / "events"))
+    except OSError:
+        return []
+
+
+def load_event(folder: Path, file: EventFile) -> WireEvent | None:
+    return read_event(load(_text(folder / file.name)))
+
+
+def read_lease(text: str) -> Lease | None:
+    raw = load(text)
+    owner = field(raw, "owner_instance_id", str)
+    return Lease(owner, field(raw, "owner_pid", int), field(raw, "expires_at", float) or 0.0) if owner else None
+
+
+def load_lease(folder: Path) -> Lease | None:
+    return read_lease(_text(folder / LEASE_FILE))
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text(errors="replace")
+    except OSError:
+        return ""

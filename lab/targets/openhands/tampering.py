@@ -1,0 +1,57 @@
+"""Negative controls that tamper with the real server's frames on their way to an observer.
+
+Each is given one connection's frames in turn. It returns what to forward in a frame's place, or None to leave
+it alone, and is used up once it has changed something.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from lab.targets.openhands.wire import WireFrame, read_frame
+
+
+@dataclass
+class Connection:
+    """What one connection has carried so far."""
+
+    transport: str
+    replay_end: int = -1
+    last_durable: str | None = None
+    last_position: int = -1
+    seam: bool = False  # the frame in hand is the first after a replay that held something
+
+    def tamper(self, control: "FrameTamper", text: str) -> list[str] | None:
+        frame = read_frame(text, self.transport)
+        self.seam = self.last_position == self.replay_end >= 0 and frame.kind in ("durable", "transient")
+        changed = control(self, frame, text)
+        if frame.kind == "sync" and frame.position is not None:
+            self.replay_end = frame.position
+        if frame.kind == "durable" and frame.position is not None:
+            self.last_durable, self.last_position = text, frame.position
+        return changed
+
+
+FrameTamper = Callable[[Connection, WireFrame, str], list[str] | None]
+
+
+def _omit_replayed_event(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+    replayed = frame.kind == "durable" and frame.position is not None and frame.position < seen.replay_end
+    return [] if replayed else None
+
+
+def _cursor_on_transient(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+    if frame.kind != "transient" or seen.replay_end < 0:
+        return None
+    return [json.dumps(json.loads(text) | {"type": "durable", "seq": max(seen.replay_end, seen.last_position) + 1})]
+
+
+def _duplicate_at_seam(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+    return [seen.last_durable, text] if seen.seam and seen.last_durable else None
+
+
+FRAME_TAMPERS: Mapping[str, FrameTamper] = {
+    "omit-replayed-event": _omit_replayed_event,
+    "cursor-on-transient": _cursor_on_transient,
+    "duplicate-at-seam": _duplicate_at_seam,
+}

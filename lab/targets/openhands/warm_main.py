@@ -1,0 +1,55 @@
+"""Imports as much of the server as can be shared between forks. A script for the target's own Python.
+
+With `--whole` it goes on to import the rest, and fails if the server cannot be imported.
+"""
+
+import contextlib
+import importlib
+import pkgutil
+import sys
+from typing import Any
+
+_SERVER = "openhands.agent_server"
+_LOADED_ON_FIRST_USE = (
+    "openhands.tools.terminal",
+    "openhands.tools.file_editor",
+    "openhands.tools.preset.default",
+    "openhands.tools.browser_use.impl",
+    "openai.resources",
+    "uvicorn.lifespan.on",
+    "uvicorn.loops.auto",
+    "uvicorn.protocols.http.auto",
+    "uvicorn.protocols.websockets.wsproto_impl",
+    "anyio._backends._asyncio",
+)
+
+
+def _try_import(name: str) -> None:
+    with contextlib.suppress(Exception):
+        importlib.import_module(name)
+
+
+def warm() -> None:
+    """A module that reads the configuration on import would give every fork the same storage. Which ones do
+    differs by release, so reading it is made to fail for now, and those modules stay unimported."""
+    config: Any = importlib.import_module(f"{_SERVER}.config")
+    read_config, warming = config.get_default_config, True
+
+    def guarded() -> Any:
+        if warming:
+            raise RuntimeError("the configuration is not known before the fork")
+        return read_config()
+
+    config.get_default_config = guarded
+    for module in pkgutil.iter_modules(sys.modules[_SERVER].__path__):
+        if not module.ispkg and module.name not in ("__main__", "api", "openapi"):
+            _try_import(f"{_SERVER}.{module.name}")
+    for name in _LOADED_ON_FIRST_USE:
+        _try_import(name)
+    warming = False
+
+
+if __name__ == "__main__":
+    warm()
+    if "--whole" in sys.argv:
+        importlib.import_module(f"{_SERVER}.api")

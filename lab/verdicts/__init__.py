@@ -1,0 +1,1 @@
+"""Contracts, signatures, exceptions and results."""

@@ -1,0 +1,102 @@
+"""From a history to a verdict for each contract, and the reasons that the run as a whole proves too little."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from lab.history.facts import RUN_OPS
+from lab.history.history import History
+from lab.oracles import ORACLES
+from lab.oracles.judgement import Judgement, Violation
+from lab.verdicts.contracts import Contract, contracts
+from lab.verdicts.exceptions import KnownDefect
+from lab.verdicts.results import ContractResult, ViolationResult, verdict_of
+
+_MOST_PER_SIGNATURE = 3
+
+
+def signature(contract: str, violation: Violation) -> str:
+    circumstances = ",".join(f"{name}={value}" for name, value in sorted(violation.circumstances.items()))
+    return "/".join(filter(None, (contract, violation.code, circumstances)))
+
+
+def judge_contracts(
+    history: History, *, exercises: Collection[str], known: Iterable[KnownDefect]
+) -> list[ContractResult]:
+    """A contract that was not exercised is left out, unless `exercises` names it."""
+    excuses = {each: defect.id for defect in known for each in defect.signatures}
+    results = []
+    for contract in contracts().values():
+        try:
+            judgement = ORACLES[contract.oracle](history)
+            violations = tuple(_violations(contract, judgement, excuses))
+        except Exception as error:
+            judgement, violations = Judgement(blocked=[f"its oracle failed: {error!r}"]), ()
+        if contract.id in exercises and not (judgement.exercised or judgement.blocked):
+            judgement.blocked.append("the schedule says that it exercises this contract, and the run did not")
+        if judgement.exercised or judgement.blocked:
+            required = [each for each in violations if not each.advisory]
+            result = ContractResult(
+                id=contract.id,
+                verdict=verdict_of(failed=bool(required), blocked=bool(judgement.blocked)),
+                known=bool(required) and all(each.known for each in required),
+                blocked=tuple(judgement.blocked),
+                violations=violations,
+            )
+            results.append(result)
+    return results
+
+
+def _violations(contract: Contract, judgement: Judgement, excuses: Mapping[str, str]) -> Iterator[ViolationResult]:
+    seen: list[str] = []
+    for violation in judgement.violations:
+        signed = signature(contract.id, violation)
+        if seen.count(signed) < _MOST_PER_SIGNATURE:
+            seen.append(signed)
+            yield ViolationResult(
+                code=violation.code,
+                signature=signed,
+                known=signed in excuses,
+                advisory=contract.codes[violation.code].level == "advisory",
+                message=violation.message,
+                evidence=violation.evidence,
+                exception=excuses.get(signed),
+            )
+
+
+def hindrances(history: History, control: str | None) -> list[str]:
+    """What went wrong with the run itself, whatever the oracles found."""
+    reasons = [each.reason for each in history.obstacles]
+    reasons += [
+        f"the {f.kind} of {f.subject!r} did not land: it touched no connection" for f in history.faults if not f.landed
+    ]
+    if control and not any(fault.kind == "control" for fault in history.faults):
+        reasons.append(f"the control {control!r} found nothing to tamper with")
+    return reasons
+
+
+def unproven(history: History, results: Collection[ContractResult]) -> list[str]:
+    """Why a run in which no oracle found fault still cannot pass."""
+    reasons = []
+    created = {call.conversation for call in history.calls if call.op == "create" and call.outcome == "ok"}
+    if history.conversations and not created and not history.events:
+        call = history.calls[0] if history.calls else None
+        reasons.append(
+            f"the server created no conversation ({call and (call.status or call.error)} {call and call.answer})"
+        )
+    for name in (each.name for each in history.conversations if not reasons):
+        if any(call.outcome != "fail" for call in history.calls_of(name, "delete")):
+            continue
+        asked, settles = history.calls_of(name, *RUN_OPS, "queue"), history.waits_of(name, "settle")
+        heard = any(e.conversation == name and e.kind == "user_message" for e in history.events) or history.requests_of(
+            name
+        )
+        if asked and not heard:
+            reasons.append(f"the server took up none of the {len(asked)} messages and runs asked of {name!r}")
+        elif settles and not settles[-1].met:
+            reasons.append(f"{name!r} never came to rest: {settles[-1].seen}")
+        elif (
+            name in created
+            and settles
+            and not any(read.seq > settles[-1].seq for read in history.reads_of(name, "rest"))
+        ):
+            reasons.append(f"the history of {name!r} could not be read at the end")
+    return reasons or ([] if results else ["no contract was exercised"])

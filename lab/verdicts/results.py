@@ -1,0 +1,81 @@
+"""Results, as they are stored and printed. Their fields are public: add to them, and never take away."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+FORMAT = 1
+Verdict = Literal["pass", "fail", "blocked"]
+
+
+class ViolationResult(Struct, frozen=True, kw_only=True):
+    code: str
+    signature: str
+    known: bool
+    advisory: bool
+    message: str
+    evidence: tuple[int, ...]
+    exception: str | None = None
+
+
+class ContractResult(Struct, frozen=True, kw_only=True):
+    id: str
+    verdict: Verdict
+    known: bool
+    blocked: tuple[str, ...]
+    violations: tuple[ViolationResult, ...]
+
+
+class RunResult(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    id: str
+    dir: str
+    scenario: str
+    target: str
+    baseline: str
+    control: str | None
+    stock: bool
+    proxy: str = "exact"
+    verdict: Verdict
+    blocked: tuple[str, ...]
+    fingerprint: str
+    seconds: float
+    contracts: tuple[ContractResult, ...]
+
+    @property
+    def is_blocked(self) -> bool:
+        """A run can have failed and be blocked as well."""
+        return bool(self.blocked) or any(each.blocked for each in self.contracts)
+
+    def fails(self, *, strict: bool) -> bool:
+        return any(each.verdict == "fail" and (strict or not each.known) for each in self.contracts)
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    """What a command that runs or judges schedules comes to."""
+
+    format: int = FORMAT
+    verdict: Verdict
+    exit_code: int
+    blocked: tuple[str, ...]  # what kept runs from being made at all
+    stale_exceptions: tuple[str, ...]
+    runs: tuple[RunResult, ...]
+
+
+def verdict_of(*, failed: bool, blocked: bool) -> Verdict:
+    return "fail" if failed else "blocked" if blocked else "pass"
+
+
+def outcome_of(
+    runs: Sequence[RunResult], *, strict: bool, blocked: Iterable[str] = (), stale: Iterable[str] = ()
+) -> Outcome:
+    reasons = tuple(blocked) or (() if runs else ("nothing was run",))
+    is_blocked = bool(reasons) or any(run.is_blocked for run in runs)
+    return Outcome(
+        verdict=verdict_of(failed=any(run.verdict == "fail" for run in runs), blocked=is_blocked),
+        exit_code=1 if any(run.fails(strict=strict) for run in runs) else 3 if is_blocked else 0,
+        blocked=reasons,
+        stale_exceptions=tuple(stale),
+        runs=tuple(runs),
+    )

@@ -1,0 +1,1 @@
+"""Clients of the server: REST calls and socket observers."""

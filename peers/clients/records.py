@@ -1,0 +1,46 @@
+"""What the clients write down. `call` and `socket` are the numbers of the records that began them."""
+
+from msgspec import Struct
+
+
+class CallInvoked(Struct, frozen=True, tag="call_invoked"):
+    client: str
+    server: str
+    conversation: str | None
+    method: str
+    path: str
+    body: str | None
+    follows: int | None = None  # the call that fetched the previous page of the same read
+
+
+class CallEnded(Struct, frozen=True, tag="call_ended"):
+    call: int
+    outcome: str  # ok; fail (surely did not happen); unknown
+    status: int | None
+    body: str
+    error: str | None = None  # why there is no status: refused, reset, timeout or abandoned
+    binary: bool = False  # the body is base64
+
+
+class SocketOpening(Struct, frozen=True, tag="socket_opening"):
+    observer: str
+    server: str
+    conversation: str
+    path: str
+    own: bool = False  # the lab's own status feed, not an observer of the schedule's
+
+
+class SocketOpened(Struct, frozen=True, tag="socket_opened"):
+    socket: int
+
+
+class FrameReceived(Struct, frozen=True, tag="frame_received"):
+    socket: int
+    text: str
+
+
+class SocketClosed(Struct, frozen=True, tag="socket_closed"):
+    socket: int
+    how: str  # left (we did), closed (a close frame came), dropped (the connection broke) or refused
+    code: int | None = None  # the close frame's code, or the HTTP status of a refusal
+    reason: str = ""

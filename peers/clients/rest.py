@@ -1,0 +1,64 @@
+"""A REST client that records each call as invoked, and then as ok, fail or unknown."""
+
+import base64
+from collections.abc import Callable, Collection
+
+import httpx
+import trio
+
+from peers.clients.records import CallEnded, CallInvoked
+from peers.hooks import Record
+
+
+class RestClient:
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        # A connection for each call: then a refusal proves that the request was never sent.
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+        self.http = httpx.AsyncClient(trust_env=False, verify=False, timeout=None, limits=limits)
+
+    async def call(
+        self,
+        invoked: CallInvoked,
+        *,
+        port: int,
+        within_s: float,
+        also_ok: Collection[int] = (),
+        on_sent: Callable[[], object] | None = None,
+    ) -> CallEnded:
+        """`also_ok` lists error statuses with which this request still takes effect."""
+
+        async def trace(event: str, _: object) -> None:
+            if on_sent and event == "http11.send_request_body.complete":
+                on_sent()
+
+        call = self._record(invoked)
+        ended = CallEnded(call, "unknown", None, "", "abandoned")
+        try:
+            with trio.fail_after(within_s):
+                response = await self.http.request(
+                    invoked.method,
+                    f"http://127.0.0.1:{port}{invoked.path}",
+                    content=invoked.body,
+                    headers={"Content-Type": "application/json"} if invoked.body is not None else None,
+                    extensions={"trace": trace},
+                )
+            ended = _answered(call, response, also_ok)
+        except trio.TooSlowError:
+            ended = CallEnded(call, "unknown", None, "", "timeout")
+        except httpx.ConnectError:
+            ended = CallEnded(call, "fail", None, "", "refused")
+        except httpx.RequestError:
+            ended = CallEnded(call, "unknown", None, "", "reset")
+        finally:
+            self._record(ended)
+        return ended
+
+
+def _answered(call: int, response: httpx.Response, also_ok: Collection[int]) -> CallEnded:
+    status = response.status_code
+    outcome = "ok" if status < 300 or status in also_ok else "fail" if status < 500 else "unknown"
+    try:
+        return CallEnded(call, outcome, status, response.content.decode())
+    except UnicodeDecodeError:
+        return CallEnded(call, outcome, status, base64.b64encode(response.content).decode(), binary=True)

@@ -1,0 +1,64 @@
+"""What the provider is told to say, and what it was asked, in no particular dialect."""
+
+from dataclasses import dataclass
+
+STREAM_FAULTS = ("abort", "stall", "keepalive", "garbage", "error", "truncate")
+
+
+@dataclass(frozen=True)
+class Hold:
+    barrier: str
+
+
+@dataclass(frozen=True)
+class StreamFault:
+    kind: str
+
+
+Part = str | Hold | StreamFault
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    tool: str
+    arguments: str  # JSON text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    parts: tuple[Part, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
+    hold: str | None = None
+    status: int | None = None
+    scripted: bool = True
+
+    @property
+    def text(self) -> str:
+        return "".join(part for part in self.parts if isinstance(part, str))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    role: str  # system, user, assistant or tool
+    texts: tuple[str, ...] = ()
+    calls: tuple[str, ...] = ()  # the ids of its tool calls
+    result_of: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt:
+    model: str = ""
+    streamed: bool = False
+    messages: tuple[Message, ...] = ()
+    unreadable: str | None = None  # why the request could not be parsed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chunk:
+    """One piece of an answer on the wire, and what it conveys."""
+
+    data: str
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    finishes: bool = False

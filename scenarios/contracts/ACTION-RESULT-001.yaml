@@ -1,0 +1,25 @@
+id: ACTION-RESULT-001
+requirement: >-
+  An action gets one result, which descends from it where events have parents. Calls and results pair up in
+  every provider request.
+why: >-
+  Real providers refuse a request whose calls and results do not pair up, and since the history is resent each
+  turn, the conversation is then dead for good.
+promised: >-
+  The docstring of _emit_orphaned_action_errors in the SDK's local_conversation.py, and the comment on
+  parenting the recovery result in agent_server/event_service.py, start().
+scope: {releases: "any", transports: [disk, provider]}
+oracle: action-result
+codes:
+  result-missing: {level: required, means: "The model was asked again while an action had no result."}
+  result-doubled: {level: required, means: "An action has several results."}
+  result-without-action: {level: required, means: "A result has no action."}
+  result-misparented: {level: required, means: "A result is not below its action in the tree."}
+  result-without-call: {level: required, means: "A provider request holds a result without its call."}
+  call-without-result: {level: required, means: "A provider request holds a call without its result."}
+  result-out-of-place: {level: required, means: "A provider request holds another message between a call and its result."}
+  result-repeated: {level: required, means: "A provider request holds two results for one call."}
+  call-repeated: {level: required, means: "A provider request holds one call twice."}
+  unreadable-request: {level: required, means: "A provider request does not parse."}
+scenario: crash/unconfirmed-action
+owner: faultlab maintainers

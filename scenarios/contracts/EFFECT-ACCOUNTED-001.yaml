@@ -1,0 +1,19 @@
+id: EFFECT-ACCOUNTED-001
+requirement: >-
+  Each witnessed effect has its action, with a result or a notice of interruption, in the history and in what
+  the model is next shown. Telling the model that it did not happen, when the outcome is unknown, is an
+  advisory.
+why: >-
+  An effect with no trace is repeated by the model, and missed by whoever audits the history.
+promised: >-
+  The crash recovery in agent_server/event_service.py, start(), and _emit_orphaned_action_errors in the SDK's
+  local_conversation.py.
+scope: {releases: "any", transports: [effect, provider]}
+oracle: effect-accounted
+codes:
+  action-missing: {level: required, means: "The history has no action for an effect."}
+  outcome-missing: {level: required, means: "At rest, the action of an effect has no result or notice."}
+  hidden-from-model: {level: required, means: "The next provider request has no result for it."}
+  denied: {level: advisory, means: "Its only result says that the tool did not complete."}
+scenario: crash/unconfirmed-action
+owner: faultlab maintainers

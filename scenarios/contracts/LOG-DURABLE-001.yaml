@@ -1,0 +1,22 @@
+id: LOG-DURABLE-001
+requirement: >-
+  What was acknowledged or published survives a crash with its id and position. Socket, REST and disk agree,
+  and webhooks carry only durable events. A file that the lab damaged is excused; the rest stays readable.
+why: >-
+  The log is the conversation. Cursors, forks and the model's context are all positions in it.
+promised: >-
+  agent_server/session_protocol.py, the docstring of DurableFrame (sent once it is safely on disk);
+  event_service.py, which calls events append-only and immutable, and skips one that it cannot read.
+scope: {releases: "any", transports: [rest, session, legacy, disk, webhook]}
+oracle: durability
+codes:
+  acknowledged-lost: {level: required, means: "An acknowledged message is not in a later read."}
+  published-lost: {level: required, means: "An event that a socket was sent is not in a later read."}
+  lost: {level: required, means: "An event of one read is not in a later one."}
+  moved: {level: required, means: "An event changed its place between reads."}
+  changed: {level: required, means: "An event's content differs between surfaces or reads."}
+  not-served: {level: required, means: "An event on disk is not in the REST history of a conversation at rest."}
+  torn-file: {level: required, means: "An event file that the lab did not damage cannot be read."}
+  unreadable: {level: required, means: "The history gives 5xx after a crash, or after damage to one event."}
+scenario: replay/disruption
+owner: faultlab maintainers

@@ -1,0 +1,17 @@
+id: RUN-ENDS-001
+requirement: >-
+  With nothing held, a run ends within its configured timeouts and retries.
+why: >-
+  A run that never ends holds one of the server's few slots, and its user waits for good.
+promised: >-
+  The SDK's llm.py, the descriptions of timeout (a hard limit for each attempt), stream_idle_timeout and
+  num_retries.
+scope: {releases: "any", transports: [legacy, provider]}
+oracle: run-ends
+codes:
+  never-ends: {level: required, means: "A run stays running, in silence, with nothing held."}
+  never-starts: {level: required, means: "An accepted run never starts."}
+  timeout-ignored: {level: required, means: "A stalled provider request outlasted the configured timeout."}
+  too-many-attempts: {level: required, means: "A failing provider was asked more often than configured."}
+scenario: replay/disruption
+owner: faultlab maintainers

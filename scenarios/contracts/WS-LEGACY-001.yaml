@@ -1,0 +1,15 @@
+id: WS-LEGACY-001
+requirement: >-
+  A consumer of the legacy socket, reconciling as real clients do, ends with the whole history. It has no
+  cursor rules.
+why: >-
+  The released clients use this socket. They merge events by id, so they survive repeats and disorder, but not
+  a loss.
+promised: >-
+  agent_server/sockets.py, the docstring of events_socket on resend_mode all and since.
+scope: {releases: "any", transports: [legacy]}
+oracle: legacy
+codes:
+  incomplete: {level: required, means: "With its socket open and the conversation at rest, a consumer lacks stored events."}
+scenario: replay/legacy
+owner: faultlab maintainers

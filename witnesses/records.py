@@ -1,0 +1,35 @@
+"""What the witnesses write down."""
+
+from msgspec import Struct
+
+
+class EffectIssued(Struct, frozen=True, tag="effect_issued"):
+    token: str
+    name: str
+    command: str
+    conversation: str
+    call_id: str | None  # None when the command was not given to the model to call
+    embedded: bool  # part of a longer command, which may run it any number of times
+    secret: str | None = None  # the name of a secret that the command must be given
+
+
+class EffectArrived(Struct, frozen=True, tag="effect_arrived"):
+    token: str
+    conversation: str
+    secret_value: str | None = None
+
+
+class EffectHappened(Struct, frozen=True, tag="effect_happened"):
+    arrival: int
+
+
+class EffectEnded(Struct, frozen=True, tag="effect_ended"):
+    arrival: int
+    hung_up: bool
+
+
+class StorageRead(Struct, frozen=True, tag="storage_read"):
+    conversation: str
+    exists: bool
+    files: tuple[str, ...]
+    changed: dict[str, str]  # the text of each file that differs from this conversation's previous read
