@@ -28,6 +28,7 @@ _NEW_MOUNTS, _NEW_USERS, _NEW_PIDS = 0x20000, 0x10000000, 0x20000000
 _MS_REC_PRIVATE = 0x4000 | 0x40000
 _CAUGHT = (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _LIBC = ctypes.CDLL(None, use_errno=True)
+_set_by_imports: dict[str, str] = {}  # variables that a server would have set for itself, had it not been forked
 
 
 class Keeper:
@@ -174,7 +175,7 @@ def become_server(order: Order) -> None:
         traceback.print_exc()
         os._exit(127)
     os.environ.clear()
-    os.environ.update(order["env"])
+    os.environ.update(order["env"] | _set_by_imports)
     if "tempfile" in sys.modules:
         sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
     if argv[1] == "-m":
@@ -188,7 +189,9 @@ def become_server(order: Order) -> None:
 def serve_forks(path: str, warm_script: str) -> socket.socket:
     """Returns only in a new child, with its connection."""
     gc.disable()
+    before = dict(os.environ)
     runpy.run_path(warm_script, run_name="__main__")
+    _set_by_imports.update(os.environ.items() - before.items())
     gc.freeze()  # or the collector would touch, and so copy, every page in every child
     gc.enable()
     sys.stdout.flush()
