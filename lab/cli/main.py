@@ -135,6 +135,9 @@ def _run(argv: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    from lab.hosts.scratch import sweep_abandoned
+
+    sweep_abandoned()
     module, _, function = options.handler.partition(":")
     code: int = getattr(importlib.import_module(f"lab.cli.{module}"), function)(options)
     sys.stdout.flush()

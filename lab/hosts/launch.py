@@ -1,6 +1,7 @@
 """How to start a server, and how to call up a keeper for it."""
 
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -50,8 +51,10 @@ def spawn_keeper() -> tuple["subprocess.Popen[bytes]", socket.socket]:
 
 
 def log_tail(log: Path) -> str:
+    """The last error in a log, or else its last line."""
     try:
-        lines = log.read_bytes()[-4000:].decode(errors="replace").strip().splitlines()
+        lines = log.read_bytes()[-8000:].decode(errors="replace").strip().splitlines()
     except OSError:
         lines = []
-    return lines[-1][-400:] if lines else "its log is empty"
+    errors = [line for line in lines if re.match(r"[\w.]+(Error|Exception)\b", line)]
+    return (errors or lines or ["its log is empty"])[-1][:400]

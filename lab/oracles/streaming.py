@@ -31,7 +31,7 @@ def _check_retirement(history: History, socket: Socket, judgement: Judgement) ->
             retired[frame.event_id or frame.item].append(frame)
     for item, start in started.items():
         ends = retired[item]
-        idle = next((wait for wait in catch_ups(history, socket) if wait.began_seq > start.seq), None)
+        idle = next((wait for wait in catch_ups(history, socket) if wait.began_seq >= start.seq), None)
         judgement.exercised |= bool(ends)
         if len(ends) > 1 and any(end.kind == "item_aborted" for end in ends):  # a doubled event is the replay's fault
             how = "+".join(sorted({end.kind for end in ends}))

@@ -11,7 +11,7 @@ from lab.history.history import History
 from lab.history.records import RunBegan
 from lab.history.store import Store
 from lab.hosts.fork_server import fork_server
-from lab.hosts.scratch import reserved_port, sweep_abandoned
+from lab.hosts.scratch import reserved_port
 from lab.runner.job import Job
 from lab.runner.pool import Pool
 from lab.schedule.catalog import Scenario
@@ -68,13 +68,12 @@ def run_batch(wanted: Sequence[Wanted], options: Options, progress: Progress) ->
         progress.finished(result)
 
     try:
-        sweep_abandoned()
         targets = _install(wanted, installer, batch)
         ready = [each for each in wanted if all(word in targets for word in _words(each).values())]
         with contextlib.closing(Pool(min(options.jobs, len(ready) * options.repeat), options.store)) as pool:
             for word, group in groupby(ready, key=lambda each: each.target):
-                with _forks(targets[word], options, progress.say) as address:
-                    jobs = [_job(each, targets, address, options) for each in group]
+                with forks(targets[word], options, progress.say) as address:
+                    jobs = [make_job(each, targets, address, options) for each in group]
                     repeated = (job for job in jobs for _ in range(options.repeat))
                     pool.play(repeated, lambda job: progress.running(job.began.scenario), finished)
     except KeyboardInterrupt:
@@ -100,7 +99,7 @@ def _install(wanted: Sequence[Wanted], installer: Installer, batch: Batch) -> di
 
 
 @contextlib.contextmanager
-def _forks(target: Target, options: Options, say: Callable[[str], None]) -> Iterator[str | None]:
+def forks(target: Target, options: Options, say: Callable[[str], None]) -> Iterator[str | None]:
     if options.stock or target.image:
         yield None
         return
@@ -114,7 +113,7 @@ def _forks(target: Target, options: Options, say: Callable[[str], None]) -> Iter
         yield address
 
 
-def _job(wanted: Wanted, targets: dict[str, Target], fork_address: str | None, options: Options) -> Job:
+def make_job(wanted: Wanted, targets: dict[str, Target], fork_address: str | None, options: Options) -> Job:
     target, words = targets[wanted.target], _words(wanted)
     began = RunBegan(
         scenario=wanted.scenario.name,

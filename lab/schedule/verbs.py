@@ -98,7 +98,7 @@ VERBS: Mapping[str, Verb] = {
         _needs(Shape(_observer, NAME.schema), "observer"),
         {
             "transport": Key(choice("transport", "session", "legacy")),
-            "after": Key(Shape(_after, {"anyOf": [{"enum": _CURSORS}, {"type": "integer", "minimum": -1}]})),
+            "after": Key(Shape(_after, {"anyOf": [{"enum": list(_CURSORS)}, {"type": "integer", "minimum": -1}]})),
         },
     ),
     "disconnect": Verb(steps.Disconnect, _OBSERVER),

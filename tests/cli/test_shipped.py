@@ -1,0 +1,123 @@
+"""The shipped scenarios, run once as a user runs them, and the commands that read what they stored."""
+
+import os
+from xml.etree import ElementTree
+
+import pytest
+
+from lab.history.store import RunFolder, Store
+from lab.runner.judging import load
+from lab.schedule.catalog import shipped
+from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.exceptions import known_defects
+from tests.support import faultlab, faultlab_json
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    return tmp_path_factory.mktemp("shipped") / "a störe"
+
+
+@pytest.fixture(scope="module")
+def outcome(store):
+    code, document = faultlab_json("run", "--store", store, "--junit", store.parent / "junit.xml")
+    assert code == document["exit_code"]
+    return document
+
+
+@pytest.fixture(scope="module")
+def runs(outcome):
+    return {run["scenario"]: run for run in outcome["runs"]}
+
+
+def test_the_suite_fails_only_by_known_defects(outcome, store):
+    assert (outcome["format"], outcome["verdict"], outcome["exit_code"], outcome["stale_exceptions"]) == (
+        1,
+        "fail",
+        0,
+        [],
+    )
+    assert ElementTree.parse(store.parent / "junit.xml").getroot().get("failures") == "0"
+
+
+@pytest.mark.parametrize("name", shipped())
+def test_a_scenario_shows_its_known_defect_or_passes(runs, name):
+    run = runs[name]
+    violations = [each for contract in run["contracts"] for each in contract["violations"]]
+    own = {signature for each in known_defects("1.58.2") if each.scenario == name for signature in each.signatures}
+    assert run["blocked"] == []
+    assert own <= {each["signature"] for each in violations}
+    assert all(each["known"] for each in violations if not each["advisory"])
+    assert own or run["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("contract", contracts().values(), ids=lambda each: each.id)
+def test_a_contract_passes_in_the_scenario_that_its_manifest_names(runs, contract):
+    assert {each["id"]: each["verdict"] for each in runs[contract.scenario]["contracts"]}[contract.id] == "pass"
+
+
+@pytest.mark.parametrize("name", controls())
+def test_a_control_is_caught_with_its_own_code(play, name):
+    contract, control = controls()[name]
+    played = play(control.scenario, control=name)
+    assert {each.split("/")[1] for each in played.signatures if each.startswith(contract.id)} == {control.code}
+    assert played.blocked == ""
+
+
+def test_the_approved_action_breaks_two_contracts(runs):
+    failed = {
+        each["id"]: each["known"] for each in runs["crash/approved-action"]["contracts"] if each["verdict"] == "fail"
+    }
+    assert failed == {"EFFECT-ONCE-001": True, "ACTION-RESULT-001": True}
+
+
+def test_in_the_disruption_socket_rest_and_disk_agree_across_the_crash(runs, store):
+    history = load(Store(store).find(runs["replay/disruption"]["id"]))[1]
+    cut, resumed, _ = [socket for socket in history.sockets if not socket.own]
+    got = [frame.event_id for each in (cut, resumed) for frame in history.frames_of(each) if frame.kind == "durable"]
+    assert [request.fault for request in history.requests][:2] == ["abort", None]
+    assert "of a frame's" in next(fault.detail for fault in history.faults if fault.kind == "cut")
+    assert resumed.after > 0
+    assert [read.ids for read in history.reads] == [got] * 5
+
+
+def test_check_gives_the_same_result_with_no_server_installed(runs, store, tmp_path):
+    run, env = runs["crash/approved-action"], {**os.environ, "FAULTLAB_CACHE": str(tmp_path / "empty")}
+    for word in (run["id"], run["dir"]):
+        code, document = faultlab_json("check", word, "--store", store, env=env)
+        assert (code, document["runs"]) == (0, [run])
+    assert faultlab("check", run["dir"], "--strict").returncode == 1
+    assert not (tmp_path / "empty").exists()
+
+
+def test_a_failure_is_told_as_a_story_with_its_command(runs):
+    lines = faultlab("check", runs["crash/approved-action"]["dir"]).stdout.splitlines()
+    story = [line.split(maxsplit=3)[3] for line in lines[lines.index("  What happened:") + 1 :][:7]]
+    assert story[1:6] == [
+        "approve",
+        "EFFECT deploy happens",
+        "kill server",
+        "send 'What happened?'",
+        "EFFECT deploy happens",
+    ]
+    assert "  Reproduce: faultlab run crash/approved-action" in lines
+
+
+def test_a_journal_that_stops_short_is_blocked_unless_it_shows_a_violation(runs, tmp_path):
+    run = runs["crash/approved-action"]
+    lines = RunFolder(tmp_path / run["dir"]).journal.read_text().splitlines(keepends=True)
+    second_effect = [n for n, line in enumerate(lines, 1) if '"effect_happened"' in line][1]
+    for kept, verdict in ((second_effect - 1, "blocked"), (second_effect, "fail")):
+        (tmp_path / "journal.jsonl").write_text("".join(lines[:kept]) + lines[kept][:20])
+        [judged] = faultlab_json("check", tmp_path)[1]["runs"]
+        assert judged["verdict"] == verdict
+        assert "did not end" in judged["blocked"][0]
+
+
+def test_show_and_sql_read_the_store(runs, store):
+    assert "parked at effect/deploy/after" in faultlab("show", runs["crash/approved-action"]["dir"]).stdout
+    assert faultlab_json("show", "latest", "--store", store)[1]["run"]["id"] == max(run["id"] for run in runs.values())
+    query = "SELECT count(*) AS n FROM effects JOIN runs USING (run) WHERE scenario = 'crash/approved-action'"
+    assert faultlab_json("sql", query, "--store", store) == (0, [{"n": 2}])
+    assert "\\x1b[2J [red]" in faultlab("sql", "SELECT chr(27) || '[2J [red]'", "--store", store).stdout
+    assert faultlab("sql", "FROM efects", "--store", store).returncode == 2

@@ -1,0 +1,51 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lab.errors import InputError
+from lab.history.journal import Journal, read_journal
+from lab.history.records import Obstructed, RunBegan, RunEnded
+
+
+def write(path, *reasons):
+    journal = Journal(path)
+    for record in (RunBegan(scenario="s", target="t", baseline="1"), *map(Obstructed, reasons), RunEnded()):
+        journal.append(record)
+    journal.close()
+    return path
+
+
+@given(st.lists(st.text(), max_size=4), st.integers(2, 400))
+def test_a_journal_cut_anywhere_gives_every_whole_record_and_says_so(reasons, cut):
+    with tempfile.TemporaryDirectory() as folder:
+        path = write(Path(folder, "j"), *reasons)
+        whole = read_journal(path)
+        assert (whole.flaw, [each.record.reason for each in whole.entries[1:-1]]) == (None, reasons)
+        kept = path.read_bytes()[:-cut]
+        path.write_bytes(kept)
+        torn = read_journal(path)
+    assert torn.flaw
+    assert torn.entries == whole.entries[: len(torn.entries)]
+    assert len(torn.entries) >= kept.count(b"\n")
+
+
+def test_nothing_past_a_hole_is_believed(tmp_path):
+    path = write(tmp_path / "j", "a", "b")
+    lines = path.read_bytes().splitlines(keepends=True)
+    path.write_bytes(b"".join(lines[:1] + lines[2:]))
+    recording = read_journal(path)
+    assert (len(recording.entries), recording.flaw) == (1, "the journal has a hole: record 2 is missing")
+
+
+def test_a_lone_surrogate_is_spelt_out(tmp_path):
+    assert read_journal(write(tmp_path / "j", "a\ud800")).entries[1].record.reason == "a\\ud800"
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    path = write(tmp_path / "j")
+    path.write_text(path.read_text().replace('"format":1', '"format":2'))
+    with pytest.raises(InputError, match="format 2 is newer"):
+        read_journal(path)

@@ -1,0 +1,57 @@
+from xml.etree import ElementTree
+
+import pytest
+from msgspec.structs import replace
+
+from lab.oracles import ORACLES
+from lab.report.junit import junit_xml
+from lab.verdicts.exceptions import known_defects, stale
+from lab.verdicts.judge import judge_contracts
+from lab.verdicts.results import outcome_of
+from tests.support import Story
+
+
+@pytest.fixture(scope="module")
+def known(play):
+    return play("crash/approved-action")
+
+
+def test_an_oracle_that_raises_blocks_its_contract(monkeypatch):
+    monkeypatch.setitem(ORACLES, "replay", lambda history: 1 / 0)
+    [result] = judge_contracts(Story().history, exercises=(), known=())
+    assert (result.id, result.verdict) == ("WS-REPLAY-001", "blocked")
+
+
+def test_an_exception_holds_only_for_its_releases(known):
+    for release, excused in (("1.58.2", True), ("1.1.0", False)):
+        results = judge_contracts(known.history, exercises=(), known=known_defects(release))
+        assert {each.known for each in results if each.verdict == "fail"} == {excused}
+
+
+def test_a_control_is_never_excused(play):
+    played = play("crash/approved-action", control="omit-replayed-event")
+    assert played.signatures
+    assert not any(each.known for each in played.violations)
+    assert "found nothing to tamper with" in played.blocked
+
+
+def test_exit_codes(known):
+    run, blocked = known.result, replace(known.result, blocked=("why",))
+    assert outcome_of([run], strict=False).exit_code == 0
+    assert outcome_of([run, blocked], strict=False).exit_code == 3
+    assert outcome_of([run, blocked], strict=True).exit_code == 1
+    assert outcome_of([], strict=False).exit_code == 3
+
+
+def test_an_exception_is_stale_when_its_reproducer_ran_and_came_out_clear(known):
+    clear = replace(known.result, contracts=())
+    assert stale([clear]) == ["D2"]
+    assert stale([known.result, clear]) == stale([replace(clear, blocked=("why",))]) == []
+
+
+def test_junit_keeps_text_as_text(known):
+    run = replace(known.result, blocked=("</error>\x1b[2J\ud800",))
+    for strict, counts in ((False, ("0", "2")), (True, ("2", "0"))):
+        root = ElementTree.fromstring(junit_xml(outcome_of([run], strict=strict), strict=strict))
+        assert (root.get("failures"), root.get("skipped")) == counts
+        assert root.find(".//error").text == "</error>\\x1b[2J\\ud800"

@@ -1,0 +1,61 @@
+"""Lists that must agree, checked in both directions."""
+
+import re
+
+from lab.conductor.steps import HANDLERS
+from lab.history.database import columns
+from lab.history.history import TABLES
+from lab.history.summary import SUMMARY_TABLES
+from lab.oracles import ORACLES
+from lab.schedule.catalog import shipped
+from lab.schedule.verbs import VERBS
+from lab.targets.openhands.tampering import FRAME_TAMPERS
+from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.exceptions import known_defects
+from tests.support import ROOT
+
+
+def first_column(page, heading):
+    section = (ROOT / "docs" / page).read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+    return {
+        name for row in re.findall(r"^\| (.*?) \|", section, re.MULTILINE) for name in re.findall(r"`([\w-]+)", row)
+    }
+
+
+def test_contracts_and_oracles_pair_up():
+    assert sorted(each.oracle for each in contracts().values()) == sorted(ORACLES)
+
+
+def test_every_control_is_declared_with_a_real_scenario_and_code():
+    assert set(controls()) == set(FRAME_TAMPERS)
+    for contract, control in controls().values():
+        assert control.scenario in shipped()
+        assert contract.codes[control.code].level == "required"
+
+
+def test_every_exception_names_a_real_scenario_and_code():
+    for defect in known_defects():
+        assert defect.scenario in shipped()
+        for signature in defect.signatures:
+            contract, code, *_ = signature.split("/")
+            assert code in contracts()[contract].codes
+
+
+def test_every_verb_has_a_handler():
+    assert {verb.step for verb in VERBS.values()} == set(HANDLERS)
+
+
+def test_the_docs_list_every_verb_contract_table_and_known_defect():
+    assert first_column("schedules.md", "Steps") == set(VERBS)
+    assert first_column("contracts.md", "The contracts") == set(contracts())
+    assert first_column("contracts.md", "Known defects") >= {each.id for each in known_defects()}
+    assert first_column("history.md", "Tables") == {*TABLES, *SUMMARY_TABLES}
+
+
+def test_the_docs_name_every_column():
+    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)$", (ROOT / "docs/history.md").read_text(), re.MULTILINE))
+    for table in (*TABLES, *SUMMARY_TABLES):
+        undocumented = (
+            set(columns(table)) - {"run", "seq", "t", "end_seq", "end_t"} - set(re.findall(r"`(\w+)`", rows[table]))
+        )
+        assert not undocumented, table
