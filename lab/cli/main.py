@@ -83,6 +83,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     )
     run.add_argument("--repeat", type=_count(100_000), default=1, metavar="N", help="run each N times")
     run.add_argument("--control", metavar="NAME", help="plant a fault that the oracles must catch")
+    run.add_argument("--proxy", choices=("exact", "toxiproxy"), default="exact", help="what breaks the links")
+    run.add_argument("--toxiproxy", metavar="HOST:PORT", help="use this Toxiproxy, instead of starting one from PATH")
     for add in (targets, plays, judges):
         add(run)
 

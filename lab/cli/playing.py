@@ -27,6 +27,8 @@ def play(wanted: Sequence[Wanted], arguments: Namespace) -> Batch:
         baseline=baseline and baseline.removeprefix("v"),
         python=arguments.python,
         stock=arguments.stock,
+        proxy="toxiproxy" if getattr(arguments, "toxiproxy", None) else getattr(arguments, "proxy", "exact"),
+        toxiproxy=getattr(arguments, "toxiproxy", None),
         repeat=getattr(arguments, "repeat", 1),
         jobs=arguments.jobs or default_jobs(),
     )

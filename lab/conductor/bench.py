@@ -11,6 +11,7 @@ import trio
 from aiohttp import web
 from msgspec import Struct
 
+from lab.conductor.backends import start_link
 from lab.conductor.clock import PATIENCE_S, Clock
 from lab.conductor.conversations import Conversation
 from lab.conductor.feed import Feed
@@ -27,7 +28,7 @@ from peers.clients.rest import RestClient
 from peers.clients.socket import Socket
 from peers.provider.records import ProviderAsked, ProviderEnded
 from peers.provider.server import Caller, Provider
-from peers.proxy.exact import AtPiece, ExactLink
+from peers.proxy.exact import AtPiece
 from peers.proxy.link import Link
 from witnesses.effects import EffectSink
 from witnesses.records import EffectArrived, EffectEnded, EffectHappened, EffectIssued
@@ -91,10 +92,7 @@ class Bench:
     async def _add_link(
         self, key: str, name: str, upstream: Callable[[], int], frames: Callable[[], AtPiece] | None = None
     ) -> None:
-        seed = self.setup.schedule.seed
-        link = ExactLink(name, upstream=upstream, record=self.clock.record, seed=seed, frames=frames)
-        await self.nursery.start(link.serve)
-        self.links[key] = link
+        self.links[key] = await start_link(self.setup, self.nursery, self.clock.record, name, upstream, frames)
 
     def port_of(self, link: str, direct: int) -> int:
         return self.links[link].port if link in self.links else direct

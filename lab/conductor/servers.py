@@ -8,13 +8,12 @@ import psutil
 import structlog
 import trio
 
+from lab.conductor.backends import make_host
 from lab.conductor.clock import Clock
 from lab.conductor.setup import Setup
 from lab.errors import Blocked
 from lab.history.records import Obstructed, ServerChanged
-from lab.hosts.host import Host
 from lab.hosts.launch import Launch, log_tail
-from lab.hosts.process import ProcessHost
 from lab.targets.openhands import api, launch
 
 _START_WITHIN_S = 120
@@ -35,7 +34,7 @@ class Server:
         self.name, self.port = name, port
         self.spec, self.target = setup.schedule.servers[name], setup.targets[name]
         self.folder = scratch / f"s{list(setup.schedule.servers).index(name)}"
-        self.host: Host = ProcessHost(scratch=scratch, fork_server=setup.fork_servers.get(name), on_exit=self._exited)
+        self.host = make_host(setup, name, scratch, self._exited)
         self.extra_env = dict(self.spec.env)
         self.state = "down"  # starting, up, stopping
         self.frozen = False

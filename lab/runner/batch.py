@@ -45,6 +45,8 @@ class Options:
     baseline: str | None = None
     python: str | None = None
     stock: bool = False
+    proxy: str = "exact"
+    toxiproxy: str | None = None  # the address of one that is already running
     repeat: int = 1
     jobs: int = 1
 
@@ -122,10 +124,12 @@ def make_job(wanted: Wanted, targets: dict[str, Target], fork_address: str | Non
         exercises=wanted.scenario.schedule.exercises,
         control=wanted.control,
         stock=options.stock,
+        proxy=options.proxy,
     )
     return Job(
         began=began,
         text=wanted.scenario.text,
+        toxiproxy=options.toxiproxy,
         targets={server: targets[word] for server, word in words.items()},
         fork_servers={server: fork_address for server, word in words.items() if fork_address and word == wanted.target},
     )

@@ -11,4 +11,5 @@ class Job(Struct, frozen=True, kw_only=True):
     text: str  # the schedule
     targets: dict[str, Target]  # by server
     fork_servers: dict[str, str]  # by server
+    toxiproxy: str | None = None
     folder: str = ""

@@ -38,6 +38,7 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
         targets=job.targets,
         fork_servers=job.fork_servers,
         control=job.began.control,
+        toxiproxy=job.toxiproxy,
     )
     with folder.lab_log.open("a") as log:
         structlog.configure(
