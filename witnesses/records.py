@@ -33,3 +33,33 @@ class StorageRead(Struct, frozen=True, tag="storage_read"):
     exists: bool
     files: tuple[str, ...]
     changed: dict[str, str]  # the text of each file that differs from this conversation's previous read
+
+
+class WebhookPosted(Struct, frozen=True, tag="webhook_posted"):
+    conversation: str | None
+    path: str
+    body: str
+
+
+class SeenProcess(Struct, frozen=True):
+    pid: int
+    parent: int
+    role: str  # multiplexer (tmux); helper (a shell, or another child of the server); command (all below those)
+    command: str
+    conversation: str | None
+    age_s: float
+
+
+class ProcessesSeen(Struct, frozen=True, tag="processes_seen"):
+    """All that one server has started and that is still alive."""
+
+    occasion: str
+    server: str
+    conversation: str | None
+    call: int | None
+    processes: tuple[SeenProcess, ...]
+
+
+class LogRead(Struct, frozen=True, tag="log_read"):
+    server: str
+    text: str

@@ -29,6 +29,11 @@ class Activity:
         return self._owed and not self.in_run
 
     @property
+    def queued(self) -> bool:
+        """A message came after its run had finished, and waits for the server to let go of that run."""
+        return self._owed and self.in_run and self.status == "idle"
+
+    @property
     def busy(self) -> bool:
         return self.in_run or self.starting
 

@@ -16,23 +16,30 @@ from lab.conductor.clock import PATIENCE_S, Clock
 from lab.conductor.conversations import Conversation
 from lab.conductor.feed import Feed
 from lab.conductor.guest import on_asyncio
+from lab.conductor.leases import Leases
 from lab.conductor.observers import FrameControl, Observer
 from lab.conductor.points import Parking, Points
 from lab.conductor.servers import Server
 from lab.conductor.setup import Setup
+from lab.errors import Blocked
+from lab.history.records import FaultInjected
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.schedule.model import When
 from lab.schedule.steps import Connect, LinkStep
-from lab.targets.openhands import api, storage
+from lab.targets.openhands import api, launch, storage
+from lab.targets.openhands.patches import PATCHES, patched
 from peers.clients.rest import RestClient
 from peers.clients.socket import Socket
+from peers.probe import StorageProbe
 from peers.provider.records import ProviderAsked, ProviderEnded
 from peers.provider.server import Caller, Provider
 from peers.proxy.exact import AtPiece
 from peers.proxy.link import Link
 from witnesses.effects import EffectSink
-from witnesses.records import EffectArrived, EffectEnded, EffectHappened, EffectIssued
+from witnesses.processes import ProcessWitness, Sight
+from witnesses.records import EffectArrived, EffectEnded, EffectHappened, EffectIssued, ProcessesSeen
 from witnesses.storage import StorageWitness
+from witnesses.webhooks import WebhookSink
 
 _MAX_REQUEST_BYTES = 2**30
 
@@ -47,6 +54,8 @@ class Bench:
         self.provider = Provider(self._identify, clock.record, self.points.at_asyncio)
         self.sink = EffectSink(self._performer, clock.record, self.points.at_asyncio)
         self.storage = StorageWitness(clock.record)
+        self.webhooks = WebhookSink(self._name_post, clock.record, self.points.at_asyncio)
+        self.probe = StorageProbe(self._name_commit, self.points.at_asyncio)
         self.control = FrameControl(setup.control, clock)
         dead_end = ports()
         self.servers = {
@@ -64,6 +73,8 @@ class Bench:
             for step in schedule.all_steps()
             if isinstance(step, Connect)
         }
+        self.leases = Leases(self.servers, self.folder_of, clock)
+        self._processes = ProcessWitness({name: each.workspace for name, each in self.conversations.items()})
         self.links: dict[str, Link] = {}  # by observer, `provider` or `api/SERVER`
         self.open_work: dict[int, tuple[str, str]] = {}  # conversation, and `provider` or `effect`
         self.effect_counts: Counter[str] = Counter()  # by name
@@ -82,12 +93,28 @@ class Bench:
         if "provider" in broken:
             await self._add_link("provider", "provider", lambda: self.peers_port)
         for server in self.servers.values():
+            self._equip(server)
             await nursery.start(server.host.run)
             if "api" in broken:
                 await self._add_link(f"api/{server.name}", "api", partial(attrgetter("port"), server))
         for name, observer in self.observers.items():
             frames = partial(observer.frame_points, self.points, self.control)
             await self._add_link(name, name, partial(attrgetter("server.port"), observer), frames)
+
+    def _equip(self, server: Server) -> None:
+        if server.spec.webhook:
+            server.extra_env |= launch.webhook_environment(f"http://127.0.0.1:{self.peers_port}/webhook") | dict(
+                server.spec.env
+            )
+        if self.setup.schedule.needs_probe:
+            if server.target.image:
+                raise Blocked(
+                    "points inside storage need a probe in the server's Python, which an image does not allow"
+                )
+            server.probe_port = self.peers_port
+        if (control := self.setup.control) and control in PATCHES and not server.spec.target:
+            server.target, server.forks = patched(server.target, control, server.folder / "overlay"), False
+            self.clock.record(FaultInjected("control", control))
 
     async def _add_link(
         self, key: str, name: str, upstream: Callable[[], int], frames: Callable[[], AtPiece] | None = None
@@ -110,7 +137,17 @@ class Bench:
 
     def holds(self, server: Server) -> bool:
         """Whether the lab itself keeps the server from answering."""
-        return server.frozen or bool(self.points.holding("store/"))
+        return server.frozen or any(write.server == server.name for write in self.probe.parked)
+
+    def look(self, server: Server) -> Sight:
+        return self._processes.look(server.host.processes(), server.pid if server.alive else None)
+
+    def census(self, server: Server, occasion: str, conversation: str | None = None, call: int | None = None) -> None:
+        self.clock.record(ProcessesSeen(occasion, server.name, conversation, call, self.look(server).processes))
+
+    def note_lease(self, conversation: Conversation, *, claimant: Server | None = None) -> None:
+        if self.leases.note(conversation, claimant=claimant):
+            self.read_storage(conversation)
 
     def home_of(self, conversation: Conversation) -> Server:
         """Where to watch a conversation: where it was last used, unless only another server can answer."""
@@ -144,6 +181,20 @@ class Bench:
             next_answer=found.next_answer,
         )
 
+    def _by_hex_id(self, hex_id: str) -> str | None:
+        return next((each.name for each in self.conversations.values() if each.id.replace("-", "") == hex_id), None)
+
+    def _name_commit(self, path: str, content: str) -> tuple[str, tuple[str, ...]] | None:
+        hex_id, _, name = path.partition("/")
+        conversation, kinds = self._by_hex_id(hex_id), storage.commit_kinds(name, content)
+        return (conversation, kinds) if conversation and kinds else None
+
+    def _name_post(self, path: str, body: str) -> tuple[str | None, list[tuple[str, ...]]]:
+        hex_id, events = api.read_webhook(path, body)
+        return self._by_hex_id(hex_id), [("conversation",)] if events is None else [
+            each.point_kinds() for each in events
+        ]
+
     def _performer(self, issued: EffectIssued) -> str:
         kin = self._busy_kin(self.conversations[issued.conversation]) if issued.call_id else []
         names = [each.name for each in kin] or [issued.conversation]
@@ -165,6 +216,8 @@ class Bench:
             case EffectArrived(token, conversation):
                 self.open_work[seq] = (conversation, "effect")
                 self._effect_names[seq] = self._effect_names[token]
+                for server in filter(attrgetter("life"), self.servers.values()):
+                    self.census(server, "effect", conversation, seq)
             case EffectHappened(arrival):
                 self.effect_counts[self._effect_names[arrival]] += 1
             case ProviderEnded(began) | EffectEnded(began):
@@ -172,12 +225,14 @@ class Bench:
 
 
 @contextlib.asynccontextmanager
-async def open_bench(setup: Setup, clock: Clock) -> AsyncIterator[Bench]:
+async def open_bench(setup: Setup, clock: Clock) -> AsyncIterator[tuple[Bench, trio.Nursery]]:
     with contextlib.ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         bench = Bench(setup, clock, scratch, lambda: stack.enter_context(reserved_port()))
         app = web.Application(client_max_size=_MAX_REQUEST_BYTES)
-        app.add_routes([*bench.provider.routes(), *bench.sink.routes()])
+        app.add_routes(
+            [*bench.provider.routes(), *bench.sink.routes(), *bench.webhooks.routes(), *bench.probe.routes()]
+        )
         runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.05, access_log=None)
         await on_asyncio(runner.setup())
         try:
@@ -185,9 +240,8 @@ async def open_bench(setup: Setup, clock: Clock) -> AsyncIterator[Bench]:
             bench.peers_port = runner.addresses[0][1]
             bench.sink.url = f"http://127.0.0.1:{bench.peers_port}"
             async with bench.rest.http, trio.open_nursery() as nursery:
-                await bench.assemble(nursery)
                 try:
-                    yield bench
+                    yield bench, nursery
                 finally:
                     clock.close()
                 nursery.cancel_scope.cancel()

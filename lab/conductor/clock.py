@@ -54,14 +54,22 @@ class Clock:
                 await self._changed.wait()
         return bool(condition())
 
-    async def poll(self, check: Callable[[], Awaitable[bool]]) -> None:
-        """For the one thing that nothing announces: a new server's port opening. The caller bounds it."""
+    async def poll(self, check: Callable[[], Awaitable[bool]], *, every_s: float = _POLL_S) -> None:
+        """For what nothing announces: a port opening, a process stopping or going. The caller bounds it."""
         while not await check():
-            await trio.sleep(_POLL_S)
+            await self.pass_time(every_s)
 
-    def stopwatch(self, what: str, within_s: float, conversation: str | None = None) -> "Stopwatch":
-        began = len(self.journal.entries)
-        return Stopwatch(self, what, within_s, conversation, began, trio.current_time(), self.server_cpu_s())
+    async def pass_time(self, seconds: float) -> None:
+        """Only where time itself is the point: between polls, and for a lease to lapse."""
+        await trio.sleep(seconds)
+
+    def stopwatch(
+        self, what: str, within_s: float, conversation: str | None = None, *, cpu_s: Callable[[], float] | None = None
+    ) -> "Stopwatch":
+        cpu_s = cpu_s or self.server_cpu_s
+        return Stopwatch(
+            self, what, within_s, conversation, len(self.journal.entries), trio.current_time(), cpu_s, cpu_s()
+        )
 
     async def measure_lag(self) -> None:
         while True:
@@ -82,10 +90,23 @@ class Stopwatch:
     conversation: str | None
     began_seq: int
     began_at: float
+    cpu_s: Callable[[], float]
     cpu_before_s: float
 
-    def stop(self, met: bool, subject: str = "", *, seen: str = "", ref: int | None = None) -> bool:
-        lag_s = round(self.clock.lag_since(self.began_at), 3)
+    def stop(self, met: bool, subject: str = "", *, reason: str = "", seen: str = "", ref: int | None = None) -> bool:
+        lag_s = self._record(met, subject, reason, seen, ref)
+        if not met and lag_s > max(0.75, min(self.within_s / 3, PATIENCE_S)):
+            why = f"the lab itself was starved for {lag_s:.1f} s of a {self.within_s:g} s wait ({self.what})"
+            self.clock.record(Obstructed(why))
+        return met
+
+    async def mark(self, subject: str, ref: int) -> None:
+        """Run beside a wait, to record how long it has gone on before anything gives up on it or ends it."""
+        for seconds in (GRACE_S - 0.1, PATIENCE_S):
+            await trio.sleep_until(self.began_at + seconds)
+            self._record(False, subject, "", "", ref)
+
+    def _record(self, met: bool, subject: str, reason: str, seen: str, ref: int | None) -> float:
         waited = Waited(
             what=self.what,
             subject=subject,
@@ -94,14 +115,11 @@ class Stopwatch:
             began=self.began_seq,
             seconds=round(trio.current_time() - self.began_at, 3),
             deadline_s=self.within_s,
-            lag_s=lag_s,
-            server_cpu_s=round(max(0.0, self.clock.server_cpu_s() - self.cpu_before_s), 3),
+            lag_s=round(self.clock.lag_since(self.began_at), 3),
+            server_cpu_s=round(max(0.0, self.cpu_s() - self.cpu_before_s), 3),
+            reason=reason,
             seen=seen,
             ref=ref,
         )
         self.clock.record(waited)
-        if not met and lag_s > max(0.5, min(self.within_s / 3, PATIENCE_S)):
-            self.clock.record(
-                Obstructed(f"the lab itself was starved for {lag_s:.1f} s of a {self.within_s:g} s wait ({self.what})")
-            )
-        return met
+        return waited.lag_s

@@ -8,6 +8,7 @@ from lab.conductor import ending
 from lab.conductor.bench import open_bench
 from lab.conductor.clock import Clock
 from lab.conductor.guest import run_as_guest
+from lab.conductor.health import watch_health
 from lab.conductor.player import Player
 from lab.conductor.setup import Setup
 from lab.conductor.steps import processes
@@ -44,8 +45,11 @@ async def _play(setup: Setup, journal: Journal) -> None:
         for name, conversation in schedule.conversations.items()
         if not conversation.later
     ]
-    async with open_bench(setup, clock) as bench:
+    async with open_bench(setup, clock) as (bench, nursery):
         try:
+            await bench.assemble(nursery)
+            for server in bench.servers.values():
+                nursery.start_soon(watch_health, bench, server)
             player = Player(bench)
             await processes.start(bench, next(iter(bench.servers.values())), 0)
             await player.play([*creates, *schedule.steps])

@@ -16,7 +16,7 @@ from lab.targets.openhands.settings import shell_call
 from peers.provider.script import Answer, ToolCall
 from witnesses.effects import EffectSink
 
-_PLACEHOLDER = re.compile(rf"\$\{{(conversation|(effect|secret)\.({NAME_PATTERN}))\}}")
+_PLACEHOLDER = re.compile(rf"\$\{{(conversation|workspace|(effect|secret)\.({NAME_PATTERN}))\}}")
 _UNSCRIPTED = Answer(parts=("Nothing more is scripted.",), scripted=False)
 
 
@@ -62,7 +62,9 @@ class Conversation:
         def value(match: re.Match[str]) -> str:
             if match[2] == "effect":
                 return self.sink.issue(match[3], conversation=self.name, call_id=call_id, embedded=match[0] != text)
-            return {**self.all_secrets, **self.spec.secrets}[match[3]] if match[2] else self.id
+            if match[2] == "secret":
+                return {**self.all_secrets, **self.spec.secrets}[match[3]]
+            return self.id if match[1] == "conversation" else str(self.root.workspace)
 
         return _PLACEHOLDER.sub(value, text)
 
@@ -89,6 +91,7 @@ class Conversation:
                 use.effect,
                 conversation=self.name,
                 call_id=call_id,
+                secret=use.secret,
                 hold_before=use.hold_before,
                 hold_after=use.hold,
             )

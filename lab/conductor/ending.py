@@ -1,19 +1,24 @@
 """After the last step: undo every fault, let things come to rest, and read what is there. Nothing is sent or run."""
 
+import contextlib
+
 import trio
 
 from lab.conductor.bench import Bench
+from lab.conductor.calling import call
 from lab.conductor.conversations import Conversation
+from lab.conductor.health import probe
 from lab.conductor.player import Player
-from lab.conductor.servers import Server
 from lab.conductor.settling import Watch
 from lab.conductor.steps import calls, processes
 from lab.conductor.turn import Turn
+from lab.errors import Blocked
 from lab.history.records import FaultLifted, Obstructed, StepBegan
 from lab.schedule.model import Schedule
 from lab.schedule.steps import ReadHistory, Step
-from lab.targets.openhands import storage
+from lab.targets.openhands import api
 from peers.provider.script import Hold
+from witnesses.records import LogRead
 
 _WITHIN_S = Step(verb="").within_s
 
@@ -34,23 +39,39 @@ async def end(bench: Bench, player: Player) -> None:
             bench.clock.record(Obstructed(reason))
     bench.points.armed.clear()
     for conversation in _remaining(bench):
-        step = ReadHistory(
-            verb="history",
-            source="history",
-            conversation=conversation.name,
-            server=_owner(bench, conversation).name,
-        )
-        await calls.read_history(Turn(bench, step, "ending"), step)
+        await _read(bench, conversation)
     bench.read_storage()
+    for server in filter(lambda each: each.life, bench.servers.values()):
+        await probe(bench, server, always_record=True)
+        bench.census(server, "end")
+        log = bench.setup.folder.server_log(server.name)
+        bench.clock.record(LogRead(server.name, log.read_text(errors="replace") if log.exists() else ""))
+
+
+async def _read(bench: Bench, conversation: Conversation) -> None:
+    """A deposed owner still answers, with a stale history, so the lease on disk says whom to ask."""
+    owner = bench.leases.owner(conversation) or bench.home_of(conversation)
+    step = ReadHistory(verb="history", source="history", conversation=conversation.name, server=owner.name)
+    await calls.read_history(Turn(bench, step, "ending"), step)
+    if conversation.spec.secrets:
+        with contextlib.suppress(Blocked):  # a release with no export has one surface fewer
+            await call(Turn(bench, step, "ending"), conversation, api.export(conversation.id))
 
 
 async def _restore(bench: Bench) -> None:
     bench.points.release_all()
     bench.provider.end_stalls()
+    for server in bench.servers.values():
+        if server.frozen:
+            await server.thaw()
+    deaf = [(each, each.socket) for each in bench.observers.values() if each.socket and each.socket.deaf]
+    for conversation in {each.conversation for each, _ in deaf}:
+        await Watch(bench, conversation).let_observers_catch_up()  # the last chance to see whether one starves others
+    for observer, socket in deaf:
+        bench.clock.record(FaultLifted("deafen", observer.name))
+        socket.hear()
     for observer in bench.observers.values():
-        if observer.socket and observer.socket.deaf:
-            bench.clock.record(FaultLifted("deafen", observer.name))
-            observer.socket.hear()
+        observer.gave_up_at = None if deaf else observer.gave_up_at
     for link in bench.links.values():
         if link.faulty:
             await link.heal()
@@ -70,13 +91,6 @@ def _remaining(bench: Bench) -> list[Conversation]:
 
 async def _settle(bench: Bench, conversation: Conversation) -> None:
     await Watch(bench, conversation).settle(_WITHIN_S)
-
-
-def _owner(bench: Bench, conversation: Conversation) -> Server:
-    """A deposed owner still answers, with a stale history, so the lease on disk decides."""
-    lease = storage.load_lease(bench.folder_of(conversation))
-    owners = [each for each in bench.servers.values() if each.up and lease and each.pid == lease.pid]
-    return owners[0] if owners else bench.home_of(conversation)
 
 
 def _never_reached(bench: Bench) -> list[str]:

@@ -61,7 +61,10 @@ class Player:
                     await self._step(turn)
                 else:
                     done = await self._issue(unanswered, turn)
-                    await bench.clock.until(done.is_set, GRACE_S)
+                    with trio.move_on_after(GRACE_S):
+                        await turn.answered.wait()
+                    if turn.answered.is_set() and step.times == 1:
+                        await done.wait()
             bench.points.lane_done(parking)
         bench.whens_running -= 1
         bench.clock.pulse()
@@ -81,6 +84,7 @@ class Player:
             await self._perform(turn)
             done.set()
             turn.issued.set()
+            turn.answered.set()
             self._bench.clock.pulse()
 
         nursery.start_soon(perform)

@@ -1,7 +1,9 @@
 """One declared server, through all its lives."""
 
+import contextlib
 import signal
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx
 import psutil
@@ -9,10 +11,10 @@ import structlog
 import trio
 
 from lab.conductor.backends import make_host
-from lab.conductor.clock import Clock
+from lab.conductor.clock import PATIENCE_S, Clock
 from lab.conductor.setup import Setup
 from lab.errors import Blocked
-from lab.history.records import Obstructed, ServerChanged
+from lab.history.records import FaultLifted, Obstructed, ServerChanged
 from lab.hosts.launch import Launch, log_tail
 from lab.targets.openhands import api, launch
 
@@ -36,6 +38,8 @@ class Server:
         self.folder = scratch / f"s{list(setup.schedule.servers).index(name)}"
         self.host = make_host(setup, name, scratch, self._exited)
         self.extra_env = dict(self.spec.env)
+        self.probe_port: int | None = None
+        self.forks = True
         self.state = "down"  # starting, up, stopping
         self.frozen = False
         self.life = 0
@@ -54,7 +58,7 @@ class Server:
 
     async def start(self, within_s: float) -> None:
         within_s = max(within_s, _START_WITHIN_S)
-        fork = self.host.can_fork and launch.forks_faithfully(self.spec.env)
+        fork = self.forks and self.host.can_fork and launch.forks_faithfully(self.spec.env)
         if fork:
             # A fork that shared its parent's configuration would never make this run's storage.
             if await self._launch(within_s, fork=True) and self._storage.is_dir():
@@ -73,6 +77,23 @@ class Server:
             self.state, self._doomed = "stopping", True
             await self.host.signal(number)
 
+    async def freeze(self) -> None:
+        async def stopped() -> bool:
+            with contextlib.suppress(psutil.Error):
+                return bool(self.target.image) or psutil.Process(self.pid).status() == psutil.STATUS_STOPPED
+            return True
+
+        self.frozen = True
+        await self.host.signal(signal.SIGSTOP)
+        with trio.move_on_after(PATIENCE_S):
+            await self._clock.poll(stopped)
+
+    async def thaw(self) -> None:
+        self._clock.record(FaultLifted("freeze", self.name))
+        await self.host.signal(signal.SIGCONT)
+        self.frozen = False
+        self._clock.pulse()
+
     def cpu_s(self) -> float:
         try:
             return float(sum(psutil.Process(self.pid).cpu_times()[:2])) if self.pid and self.alive else 0.0
@@ -84,9 +105,16 @@ class Server:
             self.target, self.folder, self._dead_end, storage=self._storage, extra=self.extra_env
         )
         argv = launch.server_argv(self.target, self.port)
+        if self.probe_port:
+            argv = launch.with_probe(
+                argv, port=self.probe_port, path=f"/store/{quote(self.name)}", storage=self._storage
+            )
         self.state, self.life, self._doomed = "starting", self.life + 1, False
         how = "forked" if fork else "stock"
-        self._clock.record(ServerChanged(self.name, "starting", how, self.target.label, pid1=self.spec.pid1))
+        leases = launch.uses_leases(self.spec.env)
+        self._clock.record(
+            ServerChanged(self.name, "starting", how, self.target.label, pid1=self.spec.pid1, leases=leases)
+        )
         try:
             with trio.move_on_after(within_s):
                 plan = Launch(argv=argv, env=env, cwd=self.folder, log=self._log, pid1=self.spec.pid1)

@@ -47,7 +47,7 @@ class Watch:
     def seen(self) -> str:
         status = self._activity and self._activity.status
         said = f"the status is {status}" if status else "no server gives its status"
-        return f"{said}, and {_REASONS[self._unsettled()]}"
+        return f"{said}, and {_REASONS[self.unsettled()]}"
 
     async def status(self, within_s: float) -> str | None:
         with trio.move_on_after(within_s):
@@ -81,30 +81,28 @@ class Watch:
             await self._until(reached)
         met = reached()
         if met and status != "running":
-            deaf = any(each.socket and each.socket.deaf for each in self._observers())
-            await bench.clock.until(let_go, GRACE_S if deaf or status == "paused" else within_s)
-        return watch.stop(met, status, seen="" if met else self.seen())
+            await bench.clock.until(let_go, GRACE_S if self._has_deaf_observer() or status == "paused" else within_s)
+        return watch.stop(True, status) if met else watch.stop(False, status, reason=self.unsettled(), seen=self.seen())
 
     async def settle(self, within_s: float) -> bool:
         bench = self._bench
         watch = bench.clock.stopwatch("settle", within_s, self._conversation.name)
         with trio.move_on_after(within_s) as scope:
             while True:
-                await self._until(lambda: not self._unsettled())
+                await self._until(lambda: not self.unsettled())
                 fired = bench.whens_fired
                 await self._flush()
                 await self._outwait_doubt()
-                if not self._unsettled():
-                    for observer in self._observers():
-                        await self._catch_up(observer)
-                    if fired == bench.whens_fired and not self._unsettled():
+                if not self.unsettled():
+                    await self.let_observers_catch_up()
+                    if fired == bench.whens_fired and not self.unsettled():
                         break
         if not scope.cancelled_caught:
             return watch.stop(True)
-        reason = self._unsettled()
-        return watch.stop(False, reason or "observer", seen=self.seen() if reason else "an observer is behind")
+        reason = self.unsettled()
+        return watch.stop(False, reason=reason or "observer", seen=self.seen() if reason else "an observer is behind")
 
-    def _unsettled(self) -> str:
+    def unsettled(self) -> str:
         """A key of _REASONS."""
         bench, conversation, activity = self._bench, self._conversation, self._activity
         if bench.whens_running and not self._in_when:
@@ -116,7 +114,10 @@ class Watch:
         if self._server.alive and not self._server.up:
             return "server"
         if activity and activity.in_run:
-            return "running" if activity.status == "running" else "ending"
+            if activity.status == "running" or activity.queued:
+                return "starting" if activity.queued else "running"
+            # Letting go waits for every subscriber, so it cannot be awaited while the lab holds one up.
+            return "" if self._has_deaf_observer() or bench.points.holding("webhook/", conversation.name) else "ending"
         if activity and activity.starting:
             return "starting"
         return "silent" if activity and not activity.status else ""
@@ -148,6 +149,13 @@ class Watch:
 
     def _observers(self) -> list[Observer]:
         return [each for each in self._bench.observers.values() if each.conversation is self._conversation]
+
+    def _has_deaf_observer(self) -> bool:
+        return any(each.socket and each.socket.deaf and each.connected for each in self._observers())
+
+    async def let_observers_catch_up(self) -> None:
+        for observer in self._observers():
+            await self._catch_up(observer)
 
     async def _catch_up(self, observer: Observer) -> None:
         """An observer that the lab itself holds up is not waited for, and nothing is recorded against it."""

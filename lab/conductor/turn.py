@@ -20,6 +20,7 @@ class Turn:
     in_when: bool = False
     repeat: int = 0  # counts up under `times`
     issued: trio.Event = field(default_factory=trio.Event)  # set once only the server's answer is left to wait for
+    answered: trio.Event = field(default_factory=trio.Event)  # set once only the lab's own looking is left
 
     @property
     def conversation(self) -> Conversation:

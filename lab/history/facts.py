@@ -69,6 +69,7 @@ class ServerLife(Span, kw_only=True):
     ready_seq: int | None = None
     pid1: bool = False
     upgraded: bool = False  # it runs another target than the run's first server
+    leases: bool = True  # False if the schedule switched them off
     ending: str = ""
 
 
@@ -206,8 +207,71 @@ class Effect(Span, kw_only=True):
     happened_seq: int | None = None
     happened_t: float | None = None
     hung_up: bool = False
+    server: str | None = None
     secret: str | None = None
     got_secret: bool | None = None
+
+
+class Post(Fact, kw_only=True):
+    """One thing that the server posted to its webhook."""
+
+    conversation: str | None
+    kind: str  # durable, transient, delta or conversation
+    event_id: str | None = None
+
+
+class Ownership(Fact, kw_only=True):
+    """A reading of the lease. `server` is None if there is none, or its holder is dead."""
+
+    conversation: str
+    server: str | None
+    remaining_s: float | None = None
+
+
+class Setting(Fact, kw_only=True):
+    """A setting, as the server published it on the lab's own socket."""
+
+    conversation: str
+    socket: int
+    name: str
+    value: str
+
+
+class Census(Fact, kw_only=True):
+    occasion: str  # effect, interrupt, delete, create, timeout, stop or end
+    server: str = "server"
+    conversation: str | None = None
+    call: int | None = None
+
+
+class Process(Fact, kw_only=True):
+    """One living process, in the census with the same `seq`."""
+
+    pid: int
+    role: str
+    command: str = ""
+    conversation: str | None = None
+    call_id: str | None = None
+    started_t: float = 0.0
+
+
+class Secret(Fact, kw_only=True):
+    conversation: str
+    name: str
+    kind: str = "secret"  # or model-key
+    distinctive: bool = True  # otherwise it could turn up by chance, and is not looked for
+    used_seq: int | None = None  # where a tool's output or the model's text first showed that it had the value
+    planted: str | None = None  # the schedule itself put the value in a `message` or an `action`
+    encoded_by_tool: bool = False
+
+
+class Sighting(Fact, kw_only=True):
+    """The first time that a secret was seen on one surface in one encoding."""
+
+    name: str
+    surface: str
+    kind: str = "secret"
+    encoding: str = "plain"
 
 
 class Fault(Span, kw_only=True):
@@ -238,6 +302,7 @@ class Wait(Fact, kw_only=True):
     deadline_s: float = 30.0
     lag_s: float = 0.0
     server_cpu_s: float = 0.0
+    reason: str = ""  # what the conversation was doing: running, starting, provider, effect, call...
     seen: str = ""
     ref: int | None = None
 

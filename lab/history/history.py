@@ -27,6 +27,13 @@ class History:
     chunks: list[facts.Chunk] = field(default_factory=list)
     tool_calls: list[facts.ToolCall] = field(default_factory=list)
     effects: list[facts.Effect] = field(default_factory=list)
+    posts: list[facts.Post] = field(default_factory=list)
+    ownership: list[facts.Ownership] = field(default_factory=list)
+    settings: list[facts.Setting] = field(default_factory=list)
+    censuses: list[facts.Census] = field(default_factory=list)
+    processes: list[facts.Process] = field(default_factory=list)
+    secrets: list[facts.Secret] = field(default_factory=list)
+    sightings: list[facts.Sighting] = field(default_factory=list)
     faults: list[facts.Fault] = field(default_factory=list)
     points: list[facts.Point] = field(default_factory=list)
     waits: list[facts.Wait] = field(default_factory=list)
@@ -39,6 +46,12 @@ class History:
 
     def event(self, conversation: str, event_id: str | None) -> facts.Event | None:
         return self._events.get((conversation, event_id))
+
+    def conversation(self, name: str) -> facts.Conversation:
+        return next(each for each in self.conversations if each.name == name)
+
+    def life(self, server: str | None, seq: int) -> facts.ServerLife | None:
+        return next((life for life in self.servers if life.server == server and life.open_at(seq)), None)
 
     def frames_of(self, socket: facts.Socket) -> list[facts.Frame]:
         return self._frames[socket.seq]

@@ -54,6 +54,7 @@ class ConversationDeclared(Struct, frozen=True, kw_only=True, tag="conversation_
     model_key: str
     secrets: dict[str, str]
     forked_from: str | None = None
+    workspace: str = ""
 
 
 class ServerChanged(Struct, frozen=True, tag="server_changed"):
@@ -63,6 +64,7 @@ class ServerChanged(Struct, frozen=True, tag="server_changed"):
     target: str = ""
     pid: int | None = None
     pid1: bool = False
+    leases: bool = True
 
 
 class FaultInjected(Struct, frozen=True, tag="fault_injected"):
@@ -103,8 +105,15 @@ class Waited(Struct, frozen=True, kw_only=True, tag="waited"):
     deadline_s: float
     lag_s: float  # the longest that the lab's own loop was late meanwhile
     server_cpu_s: float = 0.0
+    reason: str = ""
     seen: str = ""
-    ref: int | None = None  # for `caught_up`, the position in the log that was awaited
+    ref: int | None = None  # the position in the log, or the call, that the wait was about
+
+
+class LeaseRead(Struct, frozen=True, tag="lease_read"):
+    conversation: str
+    server: str | None
+    remaining_s: float | None
 
 
 class Expected(Struct, frozen=True, tag="expected"):
@@ -126,6 +135,7 @@ AnyRecord = (
     | PointReached
     | PointLeft
     | Waited
+    | LeaseRead
     | Expected
     | clients.CallInvoked
     | clients.CallEnded
@@ -145,6 +155,9 @@ AnyRecord = (
     | witnesses.EffectHappened
     | witnesses.EffectEnded
     | witnesses.StorageRead
+    | witnesses.WebhookPosted
+    | witnesses.ProcessesSeen
+    | witnesses.LogRead
 )
 
 

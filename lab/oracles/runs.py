@@ -21,7 +21,7 @@ def judge(history: History) -> Judgement:
         for wait in settles:
             if (
                 not wait.met
-                and wait.subject in ("running", "starting")
+                and wait.reason in ("running", "starting")
                 and _hung(history, conversation, wait, judgement)
             ):
                 break
@@ -63,7 +63,7 @@ def _hung(history: History, conversation: Conversation, wait: Wait, judgement: J
     cause = disturbance(history, name, asked[-1].seq if asked else 0, wait.seq)
     code, what = (
         ("never-ends", "is still running")
-        if wait.subject == "running"
+        if wait.reason == "running"
         else ("never-starts", "was accepted and has not started")
     )
     message = f"A run of {name!r} {what} after {silence_s:.0f} s of silence, with nothing held."

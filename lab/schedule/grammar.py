@@ -69,6 +69,7 @@ _CALL = record(
         "effect": Key(declares("effect")),
         "hold": _BARRIER,
         "hold_before": _BARRIER,
+        "secret": Key(refers_to("secret")),
         "shell": Key(TEMPLATE),
         "tool": Key(TEXT),
         "arguments": Key(JSON_OBJECT),

@@ -17,6 +17,7 @@ class ToolUse:
     effect: str | None = None
     hold: str | None = None
     hold_before: str | None = None
+    secret: str | None = None  # the command passes it to the sink, as proof that the tool got it
     shell: str | None = None
     tool: str | None = None
     arguments: Mapping[str, Json] = field(default_factory=dict)
@@ -24,8 +25,8 @@ class ToolUse:
     def __post_init__(self) -> None:
         if [self.effect, self.shell, self.tool].count(None) != 2:
             raise ValueError("a call needs exactly one of 'effect', 'shell' and 'tool'")
-        if self.effect is None and (self.hold or self.hold_before):
-            raise ValueError("only an 'effect' call can be held")
+        if self.effect is None and (self.hold or self.hold_before or self.secret):
+            raise ValueError("'hold', 'hold_before' and 'secret' go with 'effect'")
         if self.tool is None and self.arguments:
             raise ValueError("'arguments' go with 'tool'")
 
@@ -94,6 +95,10 @@ class Schedule:
     steps: tuple[Step, ...] = ()
     when: tuple[When, ...] = ()
     effects: frozenset[str] = frozenset()  # every effect that it names
+
+    @property
+    def needs_probe(self) -> bool:
+        return any(when.at.startswith("store/") for when in self.when)
 
     def all_steps(self) -> Iterator[Step]:
         yield from self.steps

@@ -11,18 +11,18 @@ def found(story):
     return [each.code for each in runs.judge(story.history).violations]
 
 
-def stuck(arrange=lambda story: None, *, seconds=30, subject="running", cpu_s=0.0, **conversation):
+def stuck(arrange=lambda story: None, *, seconds=30, reason="running", cpu_s=0.0, **conversation):
     story = Story(**conversation)
     story.send("go")
     story.status("running")
     arrange(story)
     story.idle(seconds)
-    story.wait("settle", subject, met=False, seconds=seconds, server_cpu_s=cpu_s)
+    story.wait("settle", reason=reason, met=False, seconds=seconds, server_cpu_s=cpu_s)
     return found(story)
 
 
 def test_a_silent_run_with_nothing_held_is_a_violation():
-    assert (stuck(), stuck(subject="starting")) == (["never-ends"], ["never-starts"])
+    assert (stuck(), stuck(reason="starting")) == (["never-ends"], ["never-starts"])
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from lab.conductor.steps import calls, checks, links, order, processes, sockets
+from lab.conductor.steps import calls, checks, disk, links, order, processes, sockets
 from lab.conductor.turn import Turn
 from lab.schedule import steps
 
@@ -22,6 +22,7 @@ HANDLERS: Mapping[type[steps.Step], Callable[[Turn, Any], Awaitable[None]]] = {
     steps.Degrade: links.degrade,
     steps.LinkStep: links.heal,
     steps.ProcessStep: processes.control,
+    steps.Disk: disk.disk,
     steps.Reach: order.reach,
     steps.Release: order.release,
     steps.Join: order.join,

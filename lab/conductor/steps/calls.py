@@ -1,23 +1,16 @@
 """Steps that call the server. Whatever comes back is an observation, and the schedule goes on."""
 
-import contextlib
 from dataclasses import replace
-from urllib.parse import urlsplit
 
-import httpx
-import trio
-
-from lab.conductor.clock import GRACE_S, PATIENCE_S
+from lab.conductor.calling import call
 from lab.conductor.conversations import Conversation
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.records import ConversationDeclared
 from lab.schedule import steps
 from lab.targets.openhands import api, settings
-from peers.clients.records import CallEnded, CallInvoked
 
 _MAX_PAGES = 10_000
-_READS = ("history", "status", "read", "export")
 
 
 async def command(turn: Turn, step: steps.ApiStep) -> None:
@@ -83,72 +76,6 @@ async def fork(turn: Turn, step: steps.Fork) -> None:
         await turn.bench.feed(new, turn.server)
 
 
-async def call(
-    turn: Turn, conversation: Conversation | None, asked: api.ApiRequest, *, follows: int | None = None
-) -> CallEnded:
-    bench, server, operation = turn.bench, turn.server, api.classify(asked)
-    op, feed = operation.op, None
-    if conversation:
-        conversation.open_calls[op] += 1
-    try:
-        if conversation and op not in (*_READS, "create"):
-            feed = await bench.feed(conversation, server)
-        for each in conversation.feeds.values() if conversation and follows is None else ():
-            each.activity.reached.clear()
-        if conversation and op == "delete":
-            bench.read_storage(conversation)
-        moment = feed.activity.asking(op) if feed else 0
-        name = conversation.name if conversation else None
-        ended = await _exchange(
-            turn, CallInvoked(turn.lane, server.name, name, asked.method, asked.path, asked.body, follows), op
-        )
-        if feed:
-            await bench.flush(feed.socket, server)
-            accepted = None if ended.outcome == "unknown" else (ended.status or 400) < 300
-            feed.activity.answered(op, operation.text, moment, accepted)
-        if conversation and ended.outcome == "ok" and op not in _READS:
-            conversation.home = server.name
-            conversation.deleted |= op == "delete"
-    finally:
-        if conversation:
-            conversation.open_calls[op] -= 1
-        bench.clock.pulse()
-    if ended.status in (404, 405) and not await _has_route(turn, asked):
-        raise Blocked(f"this target has no route for `{turn.step.source}` ({asked.method} answered {ended.status})")
-    return ended
-
-
-async def _exchange(turn: Turn, invoked: CallInvoked, op: str) -> CallEnded:
-    bench, server, within_s = turn.bench, turn.server, turn.step.within_s
-
-    async def sent() -> None:
-        """A round trip behind the request: by then the server has taken it up, and later steps come later."""
-        conversation = bench.conversations.get(invoked.conversation or "")
-        if conversation and (feed := conversation.feeds.get(server.name)):
-            await bench.flush(feed.socket, server, GRACE_S)
-        turn.issued.set()
-
-    watch = bench.clock.stopwatch("answer", within_s, invoked.conversation)
-    ended = await bench.rest.call(
-        invoked,
-        port=bench.port_of(f"api/{server.name}", server.port),
-        within_s=within_s,
-        also_ok=api.also_ok(op),
-        on_sent=(lambda: bench.nursery.start_soon(sent)) if turn.step.background or turn.in_when else None,
-    )
-    if ended.error == "timeout":
-        watch.stop(False, op, ref=ended.call)
-    return ended
-
-
-async def _has_route(turn: Turn, asked: api.ApiRequest) -> bool:
-    """A 404 may mean the conversation or the route. Only a missing route also gives 404 for a wrong method."""
-    with trio.move_on_after(PATIENCE_S), contextlib.suppress(httpx.RequestError):
-        url = f"http://127.0.0.1:{turn.server.port}{urlsplit(asked.path).path}"
-        return (await turn.bench.rest.http.options(url)).status_code != 404
-    return True
-
-
 def _declare(turn: Turn, conversation: Conversation) -> None:
     spec, patience = conversation.spec, settings.patience(conversation.spec.llm)
     conversation.declared = True
@@ -163,6 +90,7 @@ def _declare(turn: Turn, conversation: Conversation) -> None:
             backoff_s=patience.backoff_s,
             model_key=conversation.model_key,
             secrets=dict(spec.secrets),
+            workspace=str(conversation.root.workspace),
             forked_from=conversation.source.name if conversation.source else None,
         )
     )

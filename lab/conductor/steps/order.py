@@ -12,8 +12,9 @@ async def reach(turn: Turn, step: steps.Reach) -> None:
     turn.issued.set()
     watch = bench.clock.stopwatch("barrier", step.within_s, turn.conversation.name)
     met = await bench.clock.until(lambda: bench.points.arrivals[step.barrier] > turn.repeat, step.within_s)
-    seen = "" if met else Watch(bench, turn.conversation, in_when=turn.in_when).seen()
-    if not watch.stop(met, step.barrier, seen=seen):
+    state = Watch(bench, turn.conversation, in_when=turn.in_when)
+    reason, seen = ("", "") if met else (state.unsettled(), state.seen())
+    if not watch.stop(met, step.barrier, reason=reason, seen=seen):
         raise Blocked(f"nothing reached {step.barrier!r} in {step.within_s:g} s; in {turn.conversation.name!r} {seen}")
 
 

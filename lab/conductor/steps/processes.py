@@ -2,6 +2,7 @@
 
 import signal
 
+from lab.conductor.aftermath import await_gone
 from lab.conductor.bench import Bench
 from lab.conductor.clock import PATIENCE_S
 from lab.conductor.servers import Server
@@ -16,23 +17,44 @@ async def control(turn: Turn, step: steps.ProcessStep) -> None:
     if step.verb == "start":
         turn.issued.set()
         await start(bench, server, step.within_s)
-        return
-    if not server.alive:
+    elif step.verb == "thaw":
+        if server.frozen:
+            await server.thaw()
+    elif not server.alive:
         raise Blocked(f"`{step.source}` did not land: server {server.name!r} is not running")
+    elif step.verb == "freeze":
+        bench.clock.record(FaultInjected("freeze", server.name))
+        await server.freeze()
+    else:
+        await _end(turn, step)
+
+
+async def _end(turn: Turn, step: steps.ProcessStep) -> None:
+    bench, server, life = turn.bench, turn.server, turn.server.life
+    if step.verb == "stop":
+        bench.look(server)  # while their parents can still say whose they are
     bench.clock.record(FaultInjected(step.verb, server.name))
     await server.end(signal.SIGKILL if step.verb == "kill" else signal.SIGTERM)
     turn.issued.set()
     watch = bench.clock.stopwatch("exit", step.within_s)
-    life = server.life
     if watch.stop(await bench.clock.until(lambda: not server.alive or server.life != life, step.within_s), server.name):
+        turn.answered.set()
         await _see_it_gone(bench, server, life)
+        if step.verb == "stop" and server.life == life:
+            await await_gone(bench, server, "stop", lambda _: True)
 
 
 async def start(bench: Bench, server: Server, within_s: float) -> None:
     if not await bench.clock.until(lambda: server.state in ("up", "down"), within_s):
         raise Blocked(f"server {server.name!r} cannot be started: it is still {server.state}")
     if not server.alive:
+        conversations = list(bench.conversations.values())
+        await bench.leases.outwait(conversations)
+        for each in conversations:
+            bench.note_lease(each)
         await server.start(within_s)
+        for each in conversations:
+            bench.note_lease(each, claimant=server)
 
 
 async def _see_it_gone(bench: Bench, server: Server, life: int) -> None:

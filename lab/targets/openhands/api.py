@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import parse_qs, quote, urlsplit
 
 from lab.schedule.shapes import Json
-from lab.targets.openhands.wire import field, load
+from lab.targets.openhands.wire import WireEvent, field, load, read_event
 
 READY_PATH = "/ready"
 HEALTH_PATH = "/alive"
@@ -133,6 +133,8 @@ def classify(request: ApiRequest) -> Operation:
         return Operation("send" if field(body, "run", bool) else "queue", text)
     if op == "approve" and not field(body, "accept", bool):
         return Operation("reject")
+    if op == "secrets":
+        return Operation(op, ",".join(sorted(secrets_in(request.body))))
     if op == "confirm":
         return Operation(op, policy_name(field(body, "policy", dict)))
     if op and (op != "history" or parse_qs(url.query).keys() <= {"limit", "page_id"}):
@@ -148,3 +150,21 @@ def classify(request: ApiRequest) -> Operation:
 
 def policy_name(policy: object) -> str:
     return next((name for name, kind in _POLICIES.items() if kind == field(policy, "kind", str)), "other")
+
+
+def secrets_in(body: str | None) -> dict[str, str]:
+    given = field(load(body or ""), "secrets", dict) or {}
+    values = {name: each if isinstance(each, str) else field(each, "value", str) for name, each in given.items()}
+    return {name: value for name, value in values.items() if value}
+
+
+def bash_timed_out(answer: str) -> bool:
+    return field(load(answer), "exit_code", int) == -1
+
+
+def read_webhook(path: str, body: str) -> tuple[str, list[WireEvent] | None]:
+    """The conversation's id without dashes, and the events posted; None for news of the conversation itself."""
+    posted = load(body)
+    if isinstance(posted, list):
+        return path.rpartition("/")[2].replace("-", ""), list(filter(None, map(read_event, posted)))
+    return (field(posted, "id", str) or "").replace("-", ""), None

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from lab.hosts.launch import KEEPER_SCRIPT
 from lab.schedule.model import Schedule
 from lab.targets.openhands.target import Target
 
@@ -51,6 +52,7 @@ def base_environment(target: Target, folder: Path, dead_end: int) -> dict[str, s
     proxies = dict.fromkeys(("http_proxy", "https_proxy", "all_proxy"), f"http://127.0.0.1:{dead_end}")
     env = _SETTINGS | proxies | {"no_proxy": "127.0.0.1,localhost"}
     env |= {"HOME": str(folder / "home"), "TMPDIR": str(folder / "tmp"), "TMUX_TMPDIR": str(folder)}
+    env["SSL_CERT_DIR"] = env["TMPDIR"]  # nothing here speaks TLS, and each new HTTP client would load every root
     if not target.image:
         env["PATH"] = os.pathsep.join(dict.fromkeys([*(each for each in found if each not in usual), *usual]))
     if target.code and not target.code.endswith("site-packages"):
@@ -71,6 +73,21 @@ def server_environment(
 
 def server_argv(target: Target, port: int) -> list[str]:
     return [target.python, "-m", MODULE, "--host", "127.0.0.1", "--port", str(port)]
+
+
+def with_probe(argv: list[str], *, port: int, path: str, storage: Path) -> list[str]:
+    python, _, *module_and_arguments = argv
+    return [python, str(KEEPER_SCRIPT.with_name("probe_main.py")), str(port), path, str(storage), *module_and_arguments]
+
+
+def webhook_environment(url: str) -> dict[str, str]:
+    """Each event is posted at once and by itself, so that each is a point."""
+    settings = {"BASE_URL": url, "EVENT_BUFFER_SIZE": "1", "FLUSH_DELAY": "0.05", "NUM_RETRIES": "0"}
+    return {f"OH_WEBHOOKS_0_{name}": value for name, value in settings.items()}
+
+
+def uses_leases(extra: Mapping[str, str]) -> bool:
+    return extra.get("OH_LEASE_TTL_SECONDS") not in ("0", "0.0")
 
 
 def forks_faithfully(extra: Mapping[str, str]) -> bool:

@@ -8,6 +8,7 @@ from lab.schedule.model import Conversation
 from lab.schedule.shapes import Json
 from lab.targets.openhands import api
 from lab.targets.openhands.target import Target
+from lab.targets.openhands.wire import WireEvent, field
 
 _ONE_ATTEMPT: dict[str, Json] = {"num_retries": 0, "retry_min_wait": 0, "retry_max_wait": 0}
 _DEFAULT_TIMEOUT_S = 300
@@ -59,7 +60,7 @@ def create_body(
         "tools": [{"name": tool, "params": params if tool == "terminal" else {}} for tool in spec.tools],
     }
     if spec.mcp:
-        agent["mcp_config"] = _mcp_config(target, spec.mcp)
+        agent["mcp_config"] = _mcp_config(target, spec.mcp, workspace)
     return {
         "conversation_id": conversation_id,
         "agent": agent,
@@ -77,7 +78,28 @@ def create_body(
     }
 
 
-def _mcp_config(target: Target, mcp: Mapping[str, Json]) -> Json:
+def _mcp_config(target: Target, mcp: Mapping[str, Json], workspace: Path) -> Json:
     """Older releases want the servers wrapped in `mcpServers`, and newer ones refuse that."""
-    servers = mcp.get("mcpServers", dict(mcp))
+    servers: dict[str, Json] = {
+        name: {"cwd": str(workspace), **each} if isinstance(each, dict) and "command" in each else each
+        for name, each in (field(dict(mcp), "mcpServers", dict) or mcp).items()
+    }
     return servers if target.has("sdk/agent/base.py", "mcp_config: dict[str, MCPServer]") else {"mcpServers": servers}
+
+
+def published_settings(event: WireEvent) -> dict[str, str]:
+    """The settings that a snapshot or a state update shows."""
+    value = event.raw.get("value")
+    state = value if event.kind == "snapshot" else {event.text: value} if event.kind == "state" else None
+    if not isinstance(state, dict):
+        return {}
+    found = {name: str(state[name]) for name in ("max_iterations", "stuck_detection") if name in state}
+    if "confirmation_policy" in state:
+        found["confirm"] = api.policy_name(state["confirmation_policy"])
+    if "security_analyzer" in state or event.kind == "snapshot":
+        found["security_analyzer"] = field(state.get("security_analyzer"), "kind", str) or "none"
+    if (sources := field(state.get("secret_registry"), "secret_sources", dict)) is not None:
+        found["secrets"] = ",".join(sorted(sources))
+    if model := field(field(state.get("agent"), "llm", dict), "model", str):
+        found["model"] = model
+    return found

@@ -9,6 +9,7 @@ from pathlib import Path
 from lab.targets.openhands.wire import WireEvent, field, load, read_event
 
 LEASE_FILE = "owner_lease.json"
+_FILES = {"lease": LEASE_FILE, "meta": "meta.json", "base_state": "base_state.json"}
 _EVENT_FILE = re.compile(r"events/event-([0-9]+)-([^/.]+)\.json")
 
 
@@ -44,6 +45,26 @@ def list_events(folder: Path) -> list[EventFile]:
 
 def load_event(folder: Path, file: EventFile) -> WireEvent | None:
     return read_event(load(_text(folder / file.name)))
+
+
+def find_file(folder: Path, which: str) -> tuple[Path, str] | None:
+    """A file by a schedule's name for it, and what it holds: an event's id, or its own kind."""
+    if which.endswith("-event"):
+        files = list_events(folder)
+        file = files[0 if which == "first-event" else -1] if files else None
+        return (folder / file.name, file.id) if file else None
+    kind = which.replace("-", "_")
+    return (folder / _FILES[kind], kind) if (folder / _FILES[kind]).exists() else None
+
+
+def commit_kinds(name: str, content: str) -> tuple[str, ...]:
+    """Every KIND by which a point may name the commit of a conversation's file."""
+    if event_files([name]):
+        event = read_event(load(content))
+        return event.point_kinds() if event else ("event",)
+    if name.endswith(".marker"):
+        return ("marker",)
+    return tuple(kind for kind, file in _FILES.items() if file == name)
 
 
 def read_lease(text: str) -> Lease | None:

@@ -50,8 +50,32 @@ def _duplicate_at_seam(seen: Connection, frame: WireFrame, text: str) -> list[st
     return [seen.last_durable, text] if seen.seam and seen.last_durable else None
 
 
+def _drop_abort(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+    return [] if frame.kind == "item_aborted" else None
+
+
+def _abort_after_answer(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+    if seen.transport != "session" or not frame.event or frame.event.kind != "agent_message":
+        return None
+    return [text, json.dumps({"type": "item_aborted", "item_id": frame.event.id, "reason": "planted"})]
+
+
+def _omit_legacy_event(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+    return [] if seen.transport == "legacy" and frame.event and frame.event.kind == "user_message" else None
+
+
+def _alter_event(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+    if frame.kind != "durable" or not frame.event or frame.event.kind != "user_message" or not frame.event.text:
+        return None
+    return [text.replace('"text":"', '"text":"not ', 1)]
+
+
 FRAME_TAMPERS: Mapping[str, FrameTamper] = {
     "omit-replayed-event": _omit_replayed_event,
     "cursor-on-transient": _cursor_on_transient,
     "duplicate-at-seam": _duplicate_at_seam,
+    "drop-abort": _drop_abort,
+    "abort-after-answer": _abort_after_answer,
+    "omit-legacy-event": _omit_legacy_event,
+    "alter-event": _alter_event,
 }

@@ -9,6 +9,9 @@ from lab.history import facts, records
 from lab.history.history import History
 from lab.history.text import clean
 from lab.targets.openhands import api, storage
+from lab.targets.openhands.censuses import attribute_processes
+from lab.targets.openhands.leaks import find_secrets
+from lab.targets.openhands.settings import published_settings
 from lab.targets.openhands.wire import WireEvent, field, load, read_event, read_frame
 from peers.clients import records as clients
 from peers.provider import records as provider
@@ -25,6 +28,8 @@ def translate(entries: Sequence[records.Entry]) -> History:
     translator = _Translator(one_target=len(targets) <= 1)
     for entry in entries:
         translator.feed(entry)
+    attribute_processes(entries, translator.history)
+    find_secrets(entries, translator.history)
     return translator.history
 
 
@@ -64,6 +69,9 @@ class _Translator:
         if "/effect/" in text:
             for issued in self._issued.values():
                 text = text.replace(issued.command, f"${{effect.{issued.name}}}")
+        for declared in self._declared.values():
+            if declared.workspace and not declared.forked_from:
+                text = text.replace(declared.workspace, "${workspace}")
         text = clean(text)
         if len(text) <= facts.TEXT_CHARS:
             return text
@@ -110,7 +118,7 @@ class _Translator:
             self._first_target = self._first_target or record.target
             upgraded = record.target != self._first_target
             self._lives[record.server] = self._add(
-                facts.ServerLife, server=record.server, pid1=record.pid1, upgraded=upgraded
+                facts.ServerLife, server=record.server, pid1=record.pid1, leases=record.leases, upgraded=upgraded
             )
         elif record.state == "ready":
             self._lives[record.server].ready_seq = self._seq
@@ -167,6 +175,7 @@ class _Translator:
             "deadline_s",
             "lag_s",
             "server_cpu_s",
+            "reason",
             "seen",
             "ref",
         )
@@ -242,6 +251,7 @@ class _Translator:
         socket: facts.Socket = self._open[record.socket]
         socket.ending, socket.code, socket.reason = record.how, record.code, record.reason
         self._end(socket)
+        self._lift(socket.observer, "deafen")
 
     @_on.register
     def _(self, record: clients.FrameReceived) -> None:
@@ -254,6 +264,8 @@ class _Translator:
         if event and frame.kind == "durable":
             fact.digest = event.digest(whole=self._one_target)
             self._event(socket.conversation, event)
+        for name, value in published_settings(event).items() if event and socket.own else ():
+            self._add(facts.Setting, conversation=socket.conversation, socket=socket.seq, name=name, value=value)
         if event and socket.own and event.kind in ("status", "snapshot"):
             where = _copied(socket, "conversation", "server")
             self._add(facts.Status, status=event.text, snapshot=event.kind == "snapshot", **where)
@@ -298,6 +310,21 @@ class _Translator:
         self._end(request)
 
     @_on.register
+    def _(self, record: records.LeaseRead) -> None:
+        self._add(facts.Ownership, **_copied(record, "conversation", "server", "remaining_s"))
+
+    @_on.register
+    def _(self, record: witnesses.WebhookPosted) -> None:
+        events = api.read_webhook(record.path, record.body)[1]
+        if events is None:
+            self._add(facts.Post, conversation=record.conversation, kind="conversation")
+        for event in events or ():
+            kind = "durable" if event.storable else event.point_kinds()[0]
+            self._add(facts.Post, conversation=record.conversation, kind=kind, event_id=event.id)
+            if event.storable and record.conversation:
+                self._event(record.conversation, event)
+
+    @_on.register
     def _(self, record: witnesses.EffectIssued) -> None:
         self._issued[record.token] = record
 
@@ -306,8 +333,8 @@ class _Translator:
         issued = self._issued[record.token]
         same = _copied(issued, "name", "token", "call_id", "embedded", "secret")
         effect = self._begin(facts.Effect, conversation=record.conversation, **same)
-        if issued.secret and (declared := self._declared.get(record.conversation)):
-            effect.got_secret = record.secret_value == declared.secrets.get(issued.secret)
+        if issued.secret and (value := self._declared[record.conversation].secrets.get(issued.secret)):
+            effect.got_secret = record.secret_value == value
 
     @_on.register
     def _(self, record: witnesses.EffectHappened) -> None:

@@ -1,0 +1,51 @@
+"""Who owns each conversation, according to the lease on disk."""
+
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from lab.conductor.clock import Clock
+from lab.conductor.conversations import Conversation
+from lab.conductor.servers import Server
+from lab.history.records import LeaseRead
+from lab.targets.openhands import storage
+
+_STOCK_START_S = 10.0
+
+
+class Leases:
+    def __init__(self, servers: Mapping[str, Server], folder_of: Callable[[Conversation], Path], clock: Clock) -> None:
+        self._servers, self._folder_of, self._clock = servers, folder_of, clock
+        self._holders: dict[str, tuple[Server, int]] = {}  # by the id in a lease: the server, and which of its lives
+        self._last: dict[str, Server | None] = {}
+
+    def owner(self, conversation: Conversation, *, claimant: Server | None = None) -> Server | None:
+        """None if there is no lease or its holder is dead. An old lease names no process: a new holder in one
+        is taken for the `claimant`, the server that was just used."""
+        lease = storage.load_lease(self._folder_of(conversation))
+        if lease is None:
+            return None
+        by_pid = next((each for each in self._servers.values() if each.alive and each.pid == lease.pid), claimant)
+        if by_pid:
+            self._holders.setdefault(lease.owner, (by_pid, by_pid.life))
+        server, life = self._holders.get(lease.owner, (None, 0))
+        return server if server and server.alive and server.life == life else None
+
+    def note(self, conversation: Conversation, *, claimant: Server | None = None) -> bool:
+        """Record the lease, where there are servers to share it. True if it has changed hands."""
+        if len(self._servers) < 2 or not conversation.declared:
+            return False
+        owner = self.owner(conversation, claimant=claimant)
+        self._clock.record(LeaseRead(conversation.name, owner.name if owner else None, self._remaining_s(conversation)))
+        before, self._last[conversation.name] = self._last.get(conversation.name), owner
+        return owner is not before
+
+    async def outwait(self, conversations: list[Conversation]) -> None:
+        """Let a short lease lapse, as it would during a stock start. A fork would outrun it, to another verdict."""
+        remaining = [self._remaining_s(each) or 0.0 for each in conversations]
+        if short := [seconds for seconds in remaining if 0 < seconds <= _STOCK_START_S]:
+            await self._clock.pass_time(max(short) + 0.01)
+
+    def _remaining_s(self, conversation: Conversation) -> float | None:
+        lease = storage.load_lease(self._folder_of(conversation))
+        return round(lease.expires_at - time.time(), 3) if lease else None

@@ -1,0 +1,165 @@
+"""Negative controls that plant a defect in the server itself: a few lines added to a private copy of it."""
+
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+
+import msgspec
+
+from lab.errors import Blocked
+from lab.targets.openhands.target import Target
+
+_SERVICE = "agent_server/event_service.py"
+_LEASE = "agent_server/conversation_lease.py"
+_TERMINAL = "tools/terminal/impl.py"
+
+
+@dataclass(frozen=True)
+class Patch:
+    file: str
+    needs: str  # text that the file must hold for the patch to apply
+    code: str  # added at the file's end
+
+
+PATCHES: Mapping[str, Patch] = {
+    "run-tool-twice": Patch(
+        _TERMINAL,
+        "class TerminalExecutor",
+        """
+        _once = TerminalExecutor.__call__
+        TerminalExecutor.__call__ = lambda *args, **kwargs: (_once(*args, **kwargs), _once(*args, **kwargs))[1]
+        """,
+    ),
+    "skip-tool": Patch(
+        _TERMINAL,
+        "class TerminalExecutor",
+        """
+        _run = TerminalExecutor.__call__
+        TerminalExecutor.__call__ = lambda self, action, *rest: _run(
+            self, action.model_copy(update={"command": "true"}), *rest
+        )
+        """,
+    ),
+    "forget-crashed-action": Patch(
+        _SERVICE,
+        "ConversationState.get_unmatched_actions",
+        "ConversationState.get_unmatched_actions = staticmethod(lambda events: [])",
+    ),
+    "misparent-recovery": Patch(
+        _SERVICE,
+        "parent_id=first_action.id",
+        """
+        _Notice = AgentErrorEvent
+        def AgentErrorEvent(parent_id=None, **fields):
+            return _Notice(**fields)
+        """,
+    ),
+    "lose-last-event": Patch(
+        _SERVICE,
+        "async def start(",
+        """
+        _start = EventService.start
+        async def _start_one_short(self):
+            for file in sorted(self.conversation_dir.glob("events/event-*"))[-1:]:
+                file.unlink()
+            await _start(self)
+        EventService.start = _start_one_short
+        """,
+    ),
+    "retry-too-often": Patch(
+        "sdk/llm/utils/retry_mixin.py",
+        "stop_after_attempt(",
+        """
+        _stop_after = stop_after_attempt
+        def stop_after_attempt(attempts):
+            return _stop_after(attempts + 2)
+        """,
+    ),
+    "hang-before-model": Patch(
+        "sdk/agent/agent.py",
+        "async def astep(",
+        """
+        import asyncio as _asyncio
+        Agent.astep = lambda *args, **kwargs: _asyncio.Event().wait()
+        """,
+    ),
+    "hide-latest-message": Patch(
+        "sdk/event/base.py",
+        "def events_to_messages",
+        """
+        _convert = LLMConvertibleEvent.events_to_messages
+        def _without_latest(events):
+            from_user = [event for event in events if event.source == "user"]
+            return _convert([event for event in events if len(from_user) < 2 or event is not from_user[-1]])
+        LLMConvertibleEvent.events_to_messages = staticmethod(_without_latest)
+        """,
+    ),
+    "ignore-policy": Patch(
+        "sdk/security/confirmation_policy.py",
+        "class AlwaysConfirm",
+        "AlwaysConfirm.should_confirm = lambda *args, **kwargs: False",
+    ),
+    "reject-approves": Patch(
+        _SERVICE,
+        "async def reject_pending_actions",
+        "EventService.reject_pending_actions = lambda self, reason: self.run()",
+    ),
+    "interrupt-only-pauses": Patch(
+        _SERVICE, "async def interrupt", "EventService.interrupt = lambda self, **options: self.pause()"
+    ),
+    "interrupt-spares-command": Patch(_TERMINAL, "def interrupt", "TerminalExecutor.interrupt = lambda self: None"),
+    "forget-policy-on-load": Patch(
+        _SERVICE,
+        "self.stored.confirmation_policy",
+        """
+        from openhands.sdk.security.confirmation_policy import NeverConfirm as _Never
+        _start = EventService.start
+        async def _start_unconfirmed(self):
+            if (self.conversation_dir / "base_state.json").exists():
+                self.stored.confirmation_policy = _Never()
+            await _start(self)
+        EventService.start = _start_unconfirmed
+        """,
+    ),
+    "steal-lease": Patch(_LEASE, "def _owner_is_dead", "ConversationLease._owner_is_dead = lambda *args: True"),
+    "owner-never-dies": Patch(_LEASE, "def _owner_is_dead", "ConversationLease._owner_is_dead = lambda *args: False"),
+    "block-loop-on-error": Patch(
+        _SERVICE,
+        "async def _publish_state_update",
+        """
+        import time as _time
+        _publish = EventService._publish_state_update
+        async def _publish_slowly(self):
+            if self._conversation and self._conversation.state.execution_status.value == "error":
+                _time.sleep(6)
+            await _publish(self)
+        EventService._publish_state_update = _publish_slowly
+        """,
+    ),
+    "pause-crashes": Patch(_SERVICE, "async def pause", "EventService.pause = lambda self: 1 / 0"),
+    "pause-waits-for-model": Patch(
+        _SERVICE,
+        "async def wait_for_run_completion",
+        "EventService.pause = lambda self: self.wait_for_run_completion()",
+    ),
+    "no-masking": Patch(
+        "sdk/conversation/secret_registry.py",
+        "def mask_secrets_in_output",
+        "SecretRegistry.mask_secrets_in_output = lambda self, text: text",
+    ),
+    "keep-terminal": Patch(_TERMINAL, "def close", "TerminalExecutor.close = lambda self: None"),
+}
+
+
+def patched(target: Target, control: str, folder: Path) -> Target:
+    patch = PATCHES[control]
+    if target.image or not target.has(patch.file, patch.needs):
+        raise Blocked(
+            f"the control {control!r} does not apply to this target: it needs {patch.needs!r} in {patch.file}"
+        )
+    shutil.copytree(Path(target.code, "openhands"), folder / "openhands")
+    with (folder / "openhands" / patch.file).open("a") as file:
+        file.write(f"\n\n{dedent(patch.code)}\n")
+    return msgspec.structs.replace(target, code=str(folder))
