@@ -16,7 +16,7 @@ from lab.conductor.setup import Setup
 from lab.errors import Blocked
 from lab.history.records import FaultLifted, Obstructed, ServerChanged
 from lab.hosts.launch import Launch, log_tail
-from lab.targets.openhands import api, launch
+from lab.targets.openhands import api, launch, settings
 
 _START_WITHIN_S = 120
 
@@ -47,6 +47,11 @@ class Server:
         self._clock, self._http, self._dead_end = clock, http, dead_end
         self._storage, self._log = setup.folder.storage, setup.folder.server_log(name)
         self._doomed = False
+        self._traits = {
+            "pid1": self.spec.pid1,
+            "leases": launch.uses_leases(self.spec.env),
+            "keeps_secrets": settings.keeps_secrets(each.env for each in setup.schedule.servers.values()),
+        }
 
     @property
     def up(self) -> bool:
@@ -111,10 +116,7 @@ class Server:
             )
         self.state, self.life, self._doomed = "starting", self.life + 1, False
         how = "forked" if fork else "stock"
-        leases = launch.uses_leases(self.spec.env)
-        self._clock.record(
-            ServerChanged(self.name, "starting", how, self.target.label, pid1=self.spec.pid1, leases=leases)
-        )
+        self._clock.record(ServerChanged(self.name, "starting", how, self.target.label, **self._traits))
         try:
             with trio.move_on_after(within_s):
                 plan = Launch(argv=argv, env=env, cwd=self.folder, log=self._log, pid1=self.spec.pid1)

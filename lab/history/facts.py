@@ -70,6 +70,7 @@ class ServerLife(Span, kw_only=True):
     pid1: bool = False
     upgraded: bool = False  # it runs another target than the run's first server
     leases: bool = True  # False if the schedule switched them off
+    keeps_secrets: bool = True  # False if the schedule took away the key that it would store them under
     ending: str = ""
 
 

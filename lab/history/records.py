@@ -65,6 +65,7 @@ class ServerChanged(Struct, frozen=True, tag="server_changed"):
     pid: int | None = None
     pid1: bool = False
     leases: bool = True
+    keeps_secrets: bool = True
 
 
 class FaultInjected(Struct, frozen=True, tag="fault_injected"):

@@ -2,7 +2,25 @@
 
 from collections.abc import Mapping
 
-from lab.oracles import actions, durability, effects, expectations, legacy, replay, runs, streaming
+from lab.oracles import (
+    actions,
+    answers,
+    cleanup,
+    consent,
+    delivery,
+    durability,
+    effects,
+    expectations,
+    fencing,
+    interrupts,
+    isolation,
+    legacy,
+    replay,
+    runs,
+    secrets,
+    settings,
+    streaming,
+)
 from lab.oracles.judgement import Oracle
 
 ORACLES: Mapping[str, Oracle] = {
@@ -10,9 +28,18 @@ ORACLES: Mapping[str, Oracle] = {
     "streaming": streaming.judge,
     "legacy": legacy.judge,
     "durability": durability.judge,
+    "delivery": delivery.judge,
     "effect-once": effects.judge_once,
     "effect-accounted": effects.judge_accounted,
+    "consent": consent.judge,
     "action-result": actions.judge,
+    "interrupts": interrupts.judge,
     "run-ends": runs.judge,
+    "settings": settings.judge,
+    "fencing": fencing.judge,
+    "isolation": isolation.judge,
+    "answers": answers.judge,
+    "secrets": secrets.judge,
+    "cleanup": cleanup.judge,
     "expectations": expectations.judge,
 }

@@ -1,14 +1,18 @@
 """What was going on around a violation: the circumstances that several oracles name."""
 
+import re
 from dataclasses import dataclass
 
 from lab.history.facts import RESULT_KINDS, RUN_OPS, Call, Event, Fact, Socket, ToolCall, Wait
 from lab.history.history import History
+from lab.oracles.ownership import deposed
 
 END = 2**62
 """Later than every record."""
 
 _SERVER_FAULTS = ("kill", "stop", "freeze", "disk", "damage")
+_DETACHES = re.compile(r"\b(nohup|setsid|disown|trap|daemon)\b")
+_BACKGROUNDS = re.compile(r"(?<![&>|])&(?![&>])")
 _STOPS = ("interrupt", "pause", "delete")
 
 
@@ -91,7 +95,39 @@ def catch_ups(history: History, socket: Socket) -> list[Wait]:
         wait
         for wait in history.waits_of(socket.conversation, "caught_up")
         if wait.subject == socket.observer and socket.seq <= wait.began_seq and socket.open_at(wait.seq)
+        if wait.met
+        or not (deposed(history, socket.conversation, socket.server, wait.seq) or _late(history, socket, wait))
     ]
+
+
+def _late(history: History, socket: Socket, wait: Wait) -> bool:
+    """Whether it was only held up by another observer that was not reading, which is a matter of isolation."""
+    deaf = (each for each in history.faults if each.kind == "deafen" and each.subject != socket.observer)
+    return any(each.open_at(wait.seq) for each in deaf)
+
+
+def last_status(history: History, conversation: str, seq: int) -> str:
+    return next((each.status for each in reversed(history.statuses_of(conversation)) if each.seq < seq), "idle")
+
+
+def running_actions(history: History, conversation: str, seq: int) -> set[str | None]:
+    """The ids of the tool calls that may have been running at a record."""
+    born = max((life.seq for life in history.servers if life.seq < seq), default=0)
+    asked = [call.seq for call in history.calls_of(conversation, *RUN_OPS) if born < call.seq < seq]
+    statuses = [each for each in history.statuses_of(conversation) if each.seq < seq]
+    if not asked or (statuses and statuses[-1].status == "waiting_for_confirmation" and statuses[-1].seq > asked[-1]):
+        return set()
+    events = [event for event in history.events if event.conversation == conversation and event.seq < seq]
+    made = {each.call_id for each in history.tool_calls if each.conversation == conversation and born < each.seq < seq}
+    begun: set[str | None] = {*made, *(event.call_id for event in events if event.kind == "action")}
+    return begun - {event.call_id for event in events if event.kind in RESULT_KINDS}
+
+
+def outlives_its_action(history: History, call_id: str | None, *, background_counts: bool) -> bool:
+    """Whether a command's own text asks for it to go on after its action has been stopped."""
+    call = tool_call(history, call_id)
+    text = call.arguments if call else ""
+    return bool(_DETACHES.search(text) or (background_counts and _BACKGROUNDS.search(text)))
 
 
 def describe(event: Event | None) -> str:

@@ -6,6 +6,7 @@ from lab.history.facts import CONTENT_KINDS, Read
 from lab.history.history import History
 from lab.oracles.context import at_rest, damaged, describe, disturbance
 from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.ownership import deposed
 
 
 def judge(history: History) -> Judgement:
@@ -19,7 +20,9 @@ class _Log:
     def __init__(self, history: History, conversation: str, judgement: Judgement) -> None:
         self._history, self._name, self._judgement = history, conversation, judgement
         self._damaged = damaged(history, conversation)
-        self._rest, self._disk = history.reads_of(conversation, "rest"), history.reads_of(conversation, "disk")
+        self._disk = history.reads_of(conversation, "disk")
+        served = history.reads_of(conversation, "rest")  # a deposed owner's stale answers are a matter of the lease
+        self._rest = [read for read in served if not deposed(history, conversation, read.server, read.end_seq or 0)]
         self._last = [reads[-1] for reads in (self._rest, self._disk) if reads]
 
     def check(self) -> None:
@@ -29,6 +32,7 @@ class _Log:
         self._check_reads()
         self._check_rest_is_whole()
         self._check_readable()
+        self._check_posts()
 
     def _flag(self, code: str, message: str, since: int, read: Read) -> None:
         cause = disturbance(self._history, self._name, since, read.seq)
@@ -144,6 +148,25 @@ class _Log:
                     after="damage" if self._damaged else cause.kind,
                 )
                 return
+
+    def _check_posts(self) -> None:
+        posts = [post for post in self._history.posts if post.conversation == self._name]
+        if delta := next((post for post in posts if post.kind == "delta"), None):
+            self._judgement.flag(
+                "webhook-transient", "A webhook was posted a token delta, which is never stored.", delta
+            )
+        for read in self._disk[-1:]:
+            for post in posts:
+                event = self._history.event(self._name, post.event_id)
+                if (
+                    event
+                    and event.kind in CONTENT_KINDS
+                    and post.seq < read.seq
+                    and event.id not in (*read.ids, *self._damaged)
+                ):
+                    what = f"{event.kind.replace('_', ' ')} {quoted(event.text)}"
+                    self._flag("posted-lost", f"A webhook was posted the {what}, and the log lacks it.", post.seq, read)
+                    return
 
 
 def _surface(read: Read) -> str:

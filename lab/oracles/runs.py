@@ -1,13 +1,16 @@
 """With nothing held, a run ends within its configured timeouts and retries."""
 
-from lab.history.facts import RUN_OPS, Conversation, Request, Span, Wait
+from lab.history.facts import RUN_OPS, Conversation, Request
 from lab.history.history import History
 from lab.oracles.context import disturbance
 from lab.oracles.judgement import Judgement
+from lab.oracles.stalls import hang, holds, interference
 
 _SLACK_S = 5.0  # beyond a configured timeout
-_IDLE_SILENCE_S = 4.0  # from a server that used next to no CPU
-_BUSY_SILENCE_S = 20.0  # from one that may merely be slow
+_HANGS = {
+    "running": ("never-ends", "is still running"),
+    "starting": ("never-starts", "was accepted and has not started"),
+}
 _RETRIED = ("abort", "garbage", "error")
 
 
@@ -15,70 +18,23 @@ def judge(history: History) -> Judgement:
     judgement = Judgement()
     for conversation in history.conversations:
         name = conversation.name
-        settles = history.waits_of(name, "settle")
         ran = [status.seq for status in history.statuses_of(name) if status.status == "running"]
-        judgement.exercised |= bool(ran) and any(wait.met and wait.seq > ran[0] for wait in settles)
-        for wait in settles:
-            if (
-                not wait.met
-                and wait.reason in ("running", "starting")
-                and _hung(history, conversation, wait, judgement)
-            ):
-                break
+        judgement.exercised |= bool(ran) and any(w.met and w.seq > ran[0] for w in history.waits_of(name, "settle"))
+        _check_hangs(history, name, judgement)
         _check_timeouts(history, conversation, judgement)
         _check_attempts(history, conversation, judgement)
     return judgement
 
 
-def _holds(history: History, conversation: str) -> list[Span]:
-    """Everything by which the lab may be keeping this conversation's run from ending."""
-    points = [
-        p
-        for p in history.points
-        if p.parked and (p.conversation in (None, conversation) or p.name.startswith("store/"))
-    ]
-    faults = [
-        fault
-        for fault in history.faults
-        if fault.kind in ("freeze", "deafen") or (fault.kind in ("cut", "degrade") and fault.subject != "api")
-    ]
-    return [*points, *faults]
-
-
-def _hung(history: History, conversation: Conversation, wait: Wait, judgement: Judgement) -> bool:
-    name = conversation.name
-    spans = [*_holds(history, name), *history.requests_of(name), *history.calls_of(name), *history.servers]
-    moments = [span.end_t for span in spans if span.end_t is not None and span.ended_before(wait.seq)]
-    moments += [event.t for event in history.events if event.conversation == name and event.seq < wait.seq]
-    moments += [status.t for status in history.statuses_of(name) if status.seq < wait.seq]
-    silence_s = wait.t - max(moments, default=wait.t - wait.seconds) - conversation.backoff_s - wait.lag_s
-    needed_s = _IDLE_SILENCE_S if wait.server_cpu_s < 0.2 * wait.seconds else _BUSY_SILENCE_S
-    if (
-        silence_s < needed_s
-        or any(hold.open_at(wait.seq) for hold in _holds(history, name))
-        or _in_tool(history, name, wait)
-    ):
-        return False
-    asked = [call for call in history.calls_of(name, *RUN_OPS) if call.seq < wait.seq]
-    cause = disturbance(history, name, asked[-1].seq if asked else 0, wait.seq)
-    code, what = (
-        ("never-ends", "is still running")
-        if wait.reason == "running"
-        else ("never-starts", "was accepted and has not started")
-    )
-    message = f"A run of {name!r} {what} after {silence_s:.0f} s of silence, with nothing held."
-    judgement.flag(code, message, *asked[-1:], cause.fact, wait, after=cause.kind)
-    return True
-
-
-def _in_tool(history: History, conversation: str, wait: Wait) -> bool:
-    """A command of the schedule's own may take as long as it likes. An effect that is over may not."""
-    born = max((life.seq for life in history.servers if life.seq < wait.seq), default=0)
-    events = [event for event in history.events if event.conversation == conversation and event.seq < wait.seq]
-    over = {event.call_id for event in events if event.kind != "action"}
-    over |= {effect.call_id for effect in history.effects if effect.ended_before(wait.seq) and not effect.embedded}
-    resumed = any(call.seq > born for call in history.calls_of(conversation, *RUN_OPS))
-    return resumed and any(event.kind == "action" and event.call_id not in over for event in events)
+def _check_hangs(history: History, name: str, judgement: Judgement) -> None:
+    for wait in history.waits_of(name, "settle"):
+        if (silence_s := hang(history, wait)) and not interference(history, name, wait.seq):
+            asked = [call for call in history.calls_of(name, *RUN_OPS) if call.seq < wait.seq]
+            cause = disturbance(history, name, asked[-1].seq if asked else 0, wait.seq)
+            code, what = _HANGS[wait.reason]
+            message = f"A run of {name!r} {what} after {silence_s:.0f} s of silence, with nothing held."
+            judgement.flag(code, message, *asked[-1:], cause.fact, wait, after=cause.kind)
+            return
 
 
 def _check_timeouts(history: History, conversation: Conversation, judgement: Judgement) -> None:
@@ -86,7 +42,7 @@ def _check_timeouts(history: History, conversation: Conversation, judgement: Jud
     for request in history.requests_of(conversation.name):
         if limit_s is None or request.fault not in ("stall", "keepalive") or request.end_t is None:
             continue
-        held = any(hold.overlaps(request.seq, request.end_seq or 0) for hold in _holds(history, conversation.name))
+        held = any(hold.overlaps(request.seq, request.end_seq or 0) for hold in holds(history, conversation.name))
         open_s = request.end_t - request.t
         if open_s > limit_s + _SLACK_S and not held:
             message = (

@@ -22,4 +22,6 @@ codes:
   call-repeated: {level: required, means: "A provider request holds one call twice."}
   unreadable-request: {level: required, means: "A provider request does not parse."}
 scenario: crash/unconfirmed-action
+controls:
+  - {name: misparent-recovery, scenario: crash/unconfirmed-action, code: result-misparented}
 owner: faultlab maintainers

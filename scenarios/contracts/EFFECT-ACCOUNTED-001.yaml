@@ -16,4 +16,6 @@ codes:
   hidden-from-model: {level: required, means: "The next provider request has no result for it."}
   denied: {level: advisory, means: "Its only result says that the tool did not complete."}
 scenario: crash/unconfirmed-action
+controls:
+  - {name: drop-tool-results, scenario: confirm/approve-and-reject, code: hidden-from-model}
 owner: faultlab maintainers

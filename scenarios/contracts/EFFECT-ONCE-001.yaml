@@ -12,4 +12,6 @@ codes:
   duplicated: {level: required, means: "One action's effect happened more than once in one conversation."}
   repeated-in-fork: {level: advisory, means: "A fork and its source each ran the action that they share."}
 scenario: crash/unconfirmed-action
+controls:
+  - {name: run-tool-twice, scenario: replay/from-start, code: duplicated}
 owner: faultlab maintainers

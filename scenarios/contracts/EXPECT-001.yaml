@@ -10,4 +10,6 @@ oracle: expectations
 codes:
   unmet: {level: required, means: "What was seen is not what the step expected."}
 scenario: replay/disruption
+controls:
+  - {name: skip-tool, scenario: delivery/one-turn, code: unmet}
 owner: faultlab maintainers

@@ -18,5 +18,10 @@ codes:
   not-served: {level: required, means: "An event on disk is not in the REST history of a conversation at rest."}
   torn-file: {level: required, means: "An event file that the lab did not damage cannot be read."}
   unreadable: {level: required, means: "The history gives 5xx after a crash, or after damage to one event."}
+  webhook-transient: {level: required, means: "A webhook was posted a token delta."}
+  posted-lost: {level: required, means: "An event that a webhook was posted is not in the log."}
 scenario: replay/disruption
+controls:
+  - {name: alter-event, scenario: replay/from-start, code: changed}
+  - {name: lose-last-event, scenario: crash/acknowledged-message, code: acknowledged-lost}
 owner: faultlab maintainers

@@ -14,4 +14,7 @@ codes:
   timeout-ignored: {level: required, means: "A stalled provider request outlasted the configured timeout."}
   too-many-attempts: {level: required, means: "A failing provider was asked more often than configured."}
 scenario: replay/disruption
+controls:
+  - {name: retry-too-often, scenario: isolation/provider-error, code: too-many-attempts}
+  - {name: hang-before-model, scenario: delivery/one-turn, code: never-ends}
 owner: faultlab maintainers

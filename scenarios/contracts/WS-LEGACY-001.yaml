@@ -12,4 +12,6 @@ oracle: legacy
 codes:
   incomplete: {level: required, means: "With its socket open and the conversation at rest, a consumer lacks stored events."}
 scenario: replay/legacy
+controls:
+  - {name: omit-legacy-event, scenario: replay/legacy-live, code: incomplete}
 owner: faultlab maintainers

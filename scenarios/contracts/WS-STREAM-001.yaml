@@ -18,4 +18,7 @@ codes:
   legacy-attempts-joined: {level: advisory, means: "Legacy deltas run an abandoned attempt into its retry."}
   truncated-answer: {level: advisory, means: "A stream with no finish reason was stored as a whole answer."}
 scenario: replay/disruption
+controls:
+  - {name: drop-abort, scenario: interrupt/mid-stream, code: never-retired}
+  - {name: abort-after-answer, scenario: replay/disruption, code: retired-twice}
 owner: faultlab maintainers

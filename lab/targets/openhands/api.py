@@ -158,6 +158,11 @@ def secrets_in(body: str | None) -> dict[str, str]:
     return {name: value for name, value in values.items() if value}
 
 
+def error_in(body: str) -> str:
+    answer = load(body)
+    return field(answer, "exception", str) or field(answer, "detail", str) or body
+
+
 def bash_timed_out(answer: str) -> bool:
     return field(load(answer), "exit_code", int) == -1
 

@@ -42,10 +42,15 @@ PATCHES: Mapping[str, Patch] = {
         )
         """,
     ),
-    "forget-crashed-action": Patch(
-        _SERVICE,
-        "ConversationState.get_unmatched_actions",
-        "ConversationState.get_unmatched_actions = staticmethod(lambda events: [])",
+    "drop-tool-results": Patch(
+        "sdk/event/base.py",
+        "def events_to_messages",
+        """
+        _convert = LLMConvertibleEvent.events_to_messages
+        def _without_tools(events):
+            return _convert([event for event in events if not hasattr(event, "tool_call_id")])
+        LLMConvertibleEvent.events_to_messages = staticmethod(_without_tools)
+        """,
     ),
     "misparent-recovery": Patch(
         _SERVICE,

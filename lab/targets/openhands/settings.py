@@ -1,6 +1,6 @@
 """A schedule's conversation, in the server's terms."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,12 @@ class Patience:
 
 def shell_call(command: str) -> tuple[str, dict[str, Json]]:
     return "terminal", {"command": command}
+
+
+def keeps_secrets(environments: Iterable[Mapping[str, str]]) -> bool:
+    """Whether every server can read the secrets that another stored: without one key for all, they are dropped."""
+    keys = {each.get("OH_SECRET_KEY") for each in environments}
+    return len(keys) == 1 and "" not in keys
 
 
 def patience(llm: Mapping[str, Json]) -> Patience:

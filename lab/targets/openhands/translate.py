@@ -117,9 +117,8 @@ class _Translator:
         if record.state == "starting":
             self._first_target = self._first_target or record.target
             upgraded = record.target != self._first_target
-            self._lives[record.server] = self._add(
-                facts.ServerLife, server=record.server, pid1=record.pid1, leases=record.leases, upgraded=upgraded
-            )
+            same = _copied(record, "server", "pid1", "leases", "keeps_secrets")
+            self._lives[record.server] = self._add(facts.ServerLife, upgraded=upgraded, **same)
         elif record.state == "ready":
             self._lives[record.server].ready_seq = self._seq
         else:
@@ -166,19 +165,7 @@ class _Translator:
 
     @_on.register
     def _(self, record: records.Waited) -> None:
-        same = (
-            "what",
-            "subject",
-            "conversation",
-            "met",
-            "seconds",
-            "deadline_s",
-            "lag_s",
-            "server_cpu_s",
-            "reason",
-            "seen",
-            "ref",
-        )
+        same = [name for name in record.__struct_fields__ if name != "began"]
         self._add(facts.Wait, began_seq=record.began, **_copied(record, *same))
 
     @_on.register
@@ -203,7 +190,7 @@ class _Translator:
         call.outcome, call.status, call.error = record.outcome, record.status, record.error
         self._end(call)
         if record.outcome != "ok":
-            call.answer = clean(record.body[:300])
+            call.answer = clean(api.error_in(record.body)[:300])
         elif call.op == "status":
             call.answer = field(load(record.body), "execution_status", str) or ""
         if read := self._pages.get(record.call):

@@ -1,0 +1,87 @@
+"""A delete, a timeout, a shutdown and a failed create leave nothing of theirs behind."""
+
+from lab.history.facts import Call, Census, Process
+from lab.history.history import History
+from lab.oracles.context import outlives_its_action
+from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.stalls import server_held
+
+_OCCASIONS = {"delete": "a delete", "create": "a failed create", "timeout": "a timeout", "stop": "a shutdown"}
+_CLOCK_TICK_S = 0.02
+
+
+def judge(history: History) -> Judgement:
+    judgement = Judgement()
+    calls = {call.seq: call for call in history.calls}
+    for census in history.censuses:
+        call = calls.get(census.call or 0)
+        if census.occasion not in _OCCASIONS or (call and _overtaken(history, census, call)):
+            continue
+        judgement.exercised = True
+        _check_processes(history, census, call, judgement)
+        if call and census.occasion != "create":
+            _check_effects(history, census, call, judgement)
+        if call and census.conversation:
+            _check_folder(history, census, call, judgement)
+    return judgement
+
+
+def _overtaken(history: History, census: Census, call: Call) -> bool:
+    """Whether what is there afterwards may be the work of the lab, or of another create."""
+    made = [
+        each
+        for each in history.calls_of(census.conversation, "create")
+        if each is not call and each.outcome != "fail" and each.seq < census.seq
+        if census.occasion == "create" or each.seq > call.seq
+    ]
+    return bool(census.conversation and made) or server_held(history, call.seq, census.seq)
+
+
+def _owned(history: History, census: Census, call: Call | None) -> list[Process]:
+    """What a killed server left running belongs to no later one."""
+    born_t = max(life.t for life in history.servers if life.server == census.server and life.seq < census.seq)
+    alive = [each for each in history.processes if each.seq == census.seq and each.started_t >= born_t]
+    if call is None:
+        return alive
+    if census.occasion == "timeout":
+        spawned = (each for each in alive if each.started_t >= call.t - _CLOCK_TICK_S)
+        return [each for each in spawned if each.role != "multiplexer" and not each.conversation]
+    name = census.conversation
+    shared = any(each.forked_from and name in (each.name, each.forked_from) for each in history.conversations)
+    return [] if shared else [each for each in alive if each.conversation == name]
+
+
+def _check_processes(history: History, census: Census, call: Call | None, judgement: Judgement) -> None:
+    stops = [each for each in history.faults if each.kind == "stop" and each.seq < census.seq]
+    left = _owned(history, census, call)
+    detached = [each for each in left if outlives_its_action(history, each.call_id, background_counts=False)]
+    for code, group in ("process-left", [e for e in left if e not in detached]), ("detached-left", detached):
+        if group:
+            worst = max(group, key=lambda each: ("multiplexer", "helper", "command").index(each.role))
+            more = f" and {len(group) - 1} more" if len(group) > 1 else ""
+            message = f"After {_OCCASIONS[census.occasion]}, {quoted(worst.command)}{more} still ran."
+            judgement.flag(code, message, call or stops[-1], census, after=census.occasion, role=worst.role)
+
+
+def _check_effects(history: History, census: Census, call: Call, judgement: Judgement) -> None:
+    for effect in history.effects:
+        if census.occasion == "timeout":
+            owned = effect.call_id is None and f"${{effect.{effect.name}}}" in call.text
+        else:
+            life = history.life(call.server, call.seq)
+            made = [each.seq for each in history.tool_calls if each.call_id == effect.call_id]
+            owned = effect.conversation == census.conversation and bool(life and made and made[0] > life.seq)
+        if owned and call.ended_before(effect.happened_seq or 0) and not effect.hung_up:
+            detached = outlives_its_action(history, effect.call_id, background_counts=False)
+            message = f"After {_OCCASIONS[census.occasion]}, its command still had the effect {effect.name!r}."
+            code = "detached-left" if detached else "effect-afterwards"
+            judgement.flag(code, message, call, call.end_seq, effect.happened_seq, after=census.occasion)
+
+
+def _check_folder(history: History, census: Census, call: Call, judgement: Judgement) -> None:
+    reads = (each for each in history.reads if each.conversation == census.conversation and each.via == "disk")
+    read = next((each for each in reads if each.seq > census.seq), None)
+    if read and read.complete:
+        failed = any(fault.kind == "disk" and call.open_at(fault.seq) for fault in history.faults)
+        message = f"After {_OCCASIONS[census.occasion]}, the folder of {census.conversation!r} is still there."
+        judgement.flag("folder-left", message, call, call.end_seq, read, after="disk" if failed else census.occasion)

@@ -1,0 +1,69 @@
+"""Under a confirmation policy, an effect needs an approval, and a rejection is final."""
+
+from lab.history.facts import RUN_OPS, Effect, ToolCall
+from lab.history.history import History
+from lab.oracles.context import END, disturbance, tool_call
+from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.ownership import carried_across, deposed
+from lab.oracles.policy import Policy, policy
+
+
+def judge(history: History) -> Judgement:
+    judgement = Judgement()
+    for asked in history.tool_calls:
+        ruling = policy(history, asked.conversation, asked.request, asked.seq)
+        if ruling and ruling.name == "always" and "${effect." in asked.arguments:
+            judgement.exercised |= _stopped_to_ask(history, asked) < END
+    judged = set()
+    for effect in history.effects:
+        made, key = tool_call(history, effect.call_id), (effect.conversation, effect.call_id)
+        if made and effect.happened_seq and key not in judged:
+            judged.add(key)
+            ruling = policy(history, effect.conversation, made.request, effect.seq)
+            if ruling and ruling.name == "always":
+                _check(history, effect, made, ruling, judgement)
+    return judgement
+
+
+def _stopped_to_ask(history: History, asked: ToolCall) -> int:
+    moved_on = next((each.seq for each in history.requests_of(asked.conversation) if each.seq > asked.seq), END)
+    waiting = (each for each in history.statuses_of(asked.conversation) if each.status == "waiting_for_confirmation")
+    return next((status.seq for status in waiting if asked.seq < status.seq < moved_on), END)
+
+
+def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, judgement: Judgement) -> None:
+    name, waiting = effect.conversation, _stopped_to_ask(history, asked)
+    starters = [
+        call
+        for call in history.calls_of(name, *RUN_OPS, "write")
+        if call.outcome != "fail" and call.status != 429 and call.seq < effect.seq
+        if call.seq > asked.seq or (waiting < END and not call.ended_before(waiting))
+    ]
+    rejections = [
+        call
+        for call in history.calls_of(name, "reject")
+        if call.outcome == "ok" and waiting < call.seq < effect.seq
+        if not any(each.seq < (call.end_seq or END) for each in starters)
+        if not deposed(history, name, call.server, call.seq)
+    ]
+    judgement.exercised = True
+    proof = (asked, effect.happened_seq)
+    if rejections:
+        cause = disturbance(history, name, rejections[0].seq, effect.seq)
+        by = "deposed-owner" if deposed(history, name, effect.server, effect.seq) else f"owner-after-{cause.kind}"
+        message = f"Effect {effect.name!r} happened after its action was rejected."
+        judgement.flag("after-rejection", message, *proof, rejections[0], *starters[-1:], by=by)
+    elif not starters:
+        judgement.flag(
+            "unapproved",
+            f"Effect {effect.name!r} happened with no approval, though every action was to be confirmed.",
+            *proof,
+            ruling.source,
+            disturbance(history, name, ruling.source.seq, asked.seq).fact,
+            asked="yes" if waiting < END else "no",
+            policy=ruling.set_by,
+            across=carried_across(history, name, ruling.source.seq, asked.seq) or "nothing",
+        )
+    elif all(call.op == "send" for call in starters):
+        message = f"Effect {effect.name!r} happened with no approval: the message {quoted(starters[0].text)} ran it."
+        judgement.flag("approved-by-message", message, *proof, starters[0])

@@ -1,0 +1,128 @@
+"""An acknowledged message is shown to the model, once."""
+
+from lab.history.facts import RUN_OPS, TEXT_CHARS, Call, Request, Wait
+from lab.history.history import History
+from lab.oracles.context import END, damaged, disturbance, last_status
+from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.stalls import hang, interference
+
+_DEFERRING = ("error", "stuck", "waiting_for_confirmation")
+
+
+def judge(history: History) -> Judgement:
+    judgement = Judgement()
+    for conversation in history.conversations:
+        if not damaged(history, conversation.name):
+            _Messages(history, conversation.name, judgement).check()
+    return judgement
+
+
+class _Messages:
+    def __init__(self, history: History, conversation: str, judgement: Judgement) -> None:
+        self._history, self._name, self._judgement = history, conversation, judgement
+        # A route that the lab does not know may rightly change what the model is shown, as a condensation does.
+        horizon = min((call.seq for call in history.calls_of(conversation, "write")), default=END)
+        self._requests = [request for request in history.requests_of(conversation) if request.seq < horizon]
+        self._settles = [wait for wait in history.waits_of(conversation, "settle") if wait.seq < horizon]
+        self._sends = [call for call in history.calls if call.op in ("send", "queue") and call.outcome != "fail"]
+        self._texts = {call.text[:TEXT_CHARS] for call in self._sends}
+        self._last_chunk = {chunk.request: chunk.seq for chunk in history.chunks}
+
+    def check(self) -> None:
+        for send in self._sends:
+            if send.conversation == self._name and send.text.strip():
+                self._check_once(send)
+                if send.outcome == "ok" and send.end_seq:
+                    self._check_shown(send, send.end_seq)
+
+    def _parts(self, request: Request) -> list[str]:
+        return [each.text[:TEXT_CHARS] for each in self._history.prompt_of(request) if each.role == "user"]
+
+    def _shows(self, request: Request, send: Call) -> bool:
+        """A part that is no one message may be several run together, and may have been cut short."""
+        text = send.text[:TEXT_CHARS]
+        return any(
+            part == text or (part not in self._texts and (text in part or len(part) == TEXT_CHARS))
+            for part in self._parts(request)
+        )
+
+    def _check_once(self, send: Call) -> None:
+        text = send.text[:TEXT_CHARS]
+        sent = sum(each.text[:TEXT_CHARS] == text for each in self._sends)
+        if request := next((each for each in self._requests if self._parts(each).count(text) > sent), None):
+            message = f"The message {quoted(send.text)} was sent once, and request {request.number} holds it twice."
+            cause = disturbance(self._history, self._name, send.seq, request.seq)
+            self._judgement.flag("doubled", message, send, cause.fact, request, after=cause.kind)
+
+    def _check_shown(self, send: Call, acknowledged: int) -> None:
+        later = [request for request in self._requests if request.seq > send.seq]
+        fresh_from = self._fresh_from(send, acknowledged)
+        due = next((request for request in later if request.seq > fresh_from), None)
+        shown = any(self._shows(request, send) for request in later)
+        self._judgement.exercised |= shown
+        status = last_status(self._history, self._name, send.seq)
+        if due and not self._shows(due, send):
+            cause = disturbance(self._history, self._name, send.seq, due.seq)
+            message = f"The message {quoted(send.text)} was acknowledged, and the model's next request lacks it."
+            self._judgement.flag("skipped", message, send, cause.fact, due, after=cause.kind, status=status)
+        elif not shown and send.op == "send" and send.status != 429 and (rest := self._rest_after(send)):
+            message = (
+                f"The message {quoted(send.text)} was acknowledged with a run, and the conversation came to rest "
+                "without the model ever seeing it."
+            )
+            self._judgement.flag("never-delivered", message, send, acknowledged, rest, status=status)
+
+    def _fresh_from(self, send: Call, acknowledged: int) -> int:
+        """After this record, a request was surely put together with the message already stored.
+
+        One that was on its way when the message came, and each retry of it, rightly lacks the message.
+        """
+        if self._was_quiet(send, acknowledged):
+            return acknowledged
+        answered = [self._last_chunk.get(each.seq, 0) for each in self._requests if each.finished and not each.fault]
+        settled = [wait.seq for wait in self._settles if wait.met]
+        alone = [
+            life.seq
+            for life in self._history.servers
+            if all(other.ended_before(life.seq) for other in self._history.servers if other.seq < life.seq)
+        ]
+        return min((seq for seq in (*answered, *settled, *alone) if seq > acknowledged), default=END)
+
+    def _was_quiet(self, send: Call, acknowledged: int) -> bool:
+        """Whether every run that had been asked for was over when the message was sent."""
+        asked = [
+            call
+            for call in self._history.calls_of(self._name, *RUN_OPS)
+            if call is not send and call.outcome != "fail" and call.seq < acknowledged
+        ]
+        if not all(call.ended_before(send.seq) for call in asked):
+            return False
+        since = max((call.end_seq or 0 for call in asked), default=0)
+        life = self._history.life(send.server, send.seq)
+        others = [each for each in self._history.servers if each is not life and each.open_at(send.seq)]
+        if not asked or (life and life.seq > since and not others):
+            return True
+        if any(wait.met and since < wait.seq < send.seq for wait in self._settles):
+            return True
+        before = [request for request in self._requests if request.seq < send.seq]
+        statuses = [each for each in self._history.statuses_of(self._name) if each.seq < send.seq]
+        return (
+            bool(before and statuses)
+            and asked[-1].seq < before[-1].seq < statuses[-1].seq
+            and statuses[-1].status != "running"
+            and all(self._shows(before[-1], call) for call in asked if call.op == "send")
+        )
+
+    def _rest_after(self, send: Call) -> Wait | None:
+        """Where the conversation came to rest, unless something deferred the message to a later run."""
+        history, name = self._history, self._name
+        for wait in self._settles:
+            idle = wait.reason == "starting" and hang(history, wait) and not interference(history, name, wait.seq)
+            if send.ended_before(wait.began_seq + 1) and (wait.met or idle):
+                deferred = (
+                    disturbance(history, name, send.seq, wait.seq).fact
+                    or any(s.status in _DEFERRING and send.seq < s.seq < wait.seq for s in history.statuses_of(name))
+                    or any(call.overlaps(send.seq, wait.seq) for call in history.calls_of(name, "reject"))
+                )
+                return None if deferred else wait
+        return None

@@ -1,0 +1,103 @@
+"""Once an interrupt has stopped a run, nothing of that run goes on."""
+
+from lab.history.facts import RUN_OPS, Call, Fact, Wait
+from lab.history.history import History
+from lab.oracles.context import END, last_status, outlives_its_action, running_actions
+from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.ownership import deposed
+from lab.oracles.stalls import server_held
+
+
+def judge(history: History) -> Judgement:
+    judgement = Judgement()
+    for wait in history.waits:
+        call = next((each for each in history.calls if each.seq == wait.ref), None) if wait.what == "gone" else None
+        if not (call and call.conversation and call.op == "interrupt"):
+            continue
+        if not (server_held(history, call.seq, wait.seq) or deposed(history, call.conversation, call.server, call.seq)):
+            _Interrupt(history, call, call.conversation, wait, judgement).check()
+    for call in history.calls:
+        if call.op == "pause" and call.outcome == "ok" and call.conversation:
+            _check_pause(history, call, call.conversation, judgement)
+    return judgement
+
+
+def _resumed(history: History, conversation: str, stop: Call) -> int:
+    """The first call that may have started the conversation's work again."""
+    calls = history.calls_of(conversation, *RUN_OPS, "write")
+    return next((call.seq for call in calls if call.outcome != "fail" and not call.ended_before(stop.seq)), END)
+
+
+class _Interrupt:
+    """`looked` is the end of the time that the work was given to go; a census follows it."""
+
+    def __init__(self, history: History, call: Call, conversation: str, looked: Wait, judgement: Judgement) -> None:
+        self._history, self._call, self._name, self._looked = history, call, conversation, looked
+        self._judgement = judgement
+        self._resumed = _resumed(history, conversation, call)
+        self._actions = running_actions(history, conversation, call.seq)
+        signs: list[Fact] = [each for each in history.statuses_of(conversation) if each.status == "paused"]
+        signs += [each for each in history.events if each.conversation == conversation and each.kind == "interrupt"]
+        self._stopped = next((each for each in signs if call.seq < each.seq < looked.seq), None)
+
+    def check(self) -> None:
+        self._judgement.exercised |= bool(self._stopped)
+        self._check_provider()
+        self._check_commands()
+        if self._stopped:
+            self._check_nothing_starts()
+
+    def _flag(self, code: str, what: str, *evidence: Fact | int | None, **circumstances: str) -> None:
+        if not self._stopped and code in ("provider-open", "command-survives"):
+            code, circumstances = "ignored", {"status": last_status(self._history, self._name, self._call.seq)}
+        message = f"{self._name!r} was interrupted, and {what}."
+        self._judgement.flag(code, message, self._call, self._stopped, *evidence, **circumstances)
+
+    def _check_provider(self) -> None:
+        life, looked = self._history.life(self._call.server, self._call.seq), self._looked
+        faults = [each for each in self._history.faults if each.subject == "provider"]
+        crowded = any(each is not life and each.open_at(looked.seq) for each in self._history.servers)
+        if crowded or any(each.overlaps(self._call.seq, looked.seq) for each in faults):
+            return  # the request may be another server's, or its hang-up may be stuck in the link
+        for request in self._history.requests_of(self._name):
+            if request.seq < self._call.seq and request.open_at(looked.seq) and not looked.met:
+                what = f"its connection to the provider was still open {looked.seconds:.1f} s later"
+                self._flag("provider-open", what, request, looked)
+
+    def _check_commands(self) -> None:
+        census = next((each for each in self._history.censuses if each.call == self._call.seq), None)
+        left = [
+            each
+            for each in self._history.processes
+            if census and each.seq == census.seq and each.call_id in self._actions and not self._looked.met
+            if self._resumed > census.seq or each.started_t < self._call.t
+        ]
+        if left:
+            what = f"its command {quoted(left[-1].command)} was still running {self._looked.seconds:.1f} s later"
+            self._flag_command("command-survives", what, left[-1].call_id, census)
+
+    def _flag_command(self, code: str, what: str, call_id: str | None, proof: Fact | int | None) -> None:
+        if outlives_its_action(self._history, call_id, background_counts=True):
+            self._flag("detached-survives", what, proof)
+        else:
+            self._flag(code, what, proof, terminal=self._history.conversation(self._name).terminal)
+
+    def _check_nothing_starts(self) -> None:
+        quiet = range(self._looked.seq, self._resumed)
+        if request := next((each for each in self._history.requests_of(self._name) if each.seq in quiet), None):
+            self._flag("run-continues", "the model was asked again with no new run", request)
+        made = {each.call_id for each in self._history.tool_calls if each.seq > self._call.seq}
+        for effect in self._history.effects:
+            late = effect.conversation == self._name and (effect.happened_seq or 0) in quiet
+            if late and effect.call_id in self._actions | made:
+                what = f"effect {effect.name!r} happened after it had stopped"
+                self._flag_command("effect-after-stop", what, effect.call_id, effect.happened_seq)
+                return
+
+
+def _check_pause(history: History, call: Call, conversation: str, judgement: Judgement) -> None:
+    quiet = range(call.end_seq or END, _resumed(history, conversation, call))
+    made = {each.call_id for each in history.tool_calls if each.conversation == conversation and each.seq in quiet}
+    if effect := next((e for e in history.effects if e.call_id in made and (e.happened_seq or 0) in quiet), None):
+        message = f"{conversation!r} was paused while the model thought, and its answer's effect {effect.name!r} ran."
+        judgement.flag("effect-after-pause", message, call, effect.happened_seq)

@@ -1,0 +1,95 @@
+"""What was set stays in effect across a restart, a takeover and a fork."""
+
+from lab.history.facts import Conversation, Fact, Setting
+from lab.history.history import History
+from lab.oracles.context import damaged, disturbance
+from lab.oracles.judgement import Judgement
+from lab.oracles.ownership import carried_across, creation, deposed
+from lab.oracles.policy import policy
+
+_SETTERS = ("secrets", "write")
+
+
+def judge(history: History) -> Judgement:
+    judgement = Judgement()
+    for conversation in history.conversations:
+        if not damaged(history, conversation.name) & {"meta", "base_state"}:
+            _Settings(history, conversation, judgement).check()
+    return judgement
+
+
+class _Settings:
+    def __init__(self, history: History, conversation: Conversation, judgement: Judgement) -> None:
+        self._history, self._declared, self._judgement = history, conversation, judgement
+        self._name = conversation.name
+        self._sockets = {socket.seq: socket for socket in history.sockets}
+
+    def check(self) -> None:
+        seen = set()
+        for setting in self._history.settings:
+            if setting.conversation == self._name and (setting.socket, setting.name) not in seen:
+                seen.add((setting.socket, setting.name))
+                self._check_published(setting)
+        if all(life.keeps_secrets for life in self._history.servers):
+            self._check_model_key()
+            self._check_secrets()
+
+    def _judge(self, code: str, kept: bool, what: str, given: Fact, proof: Fact, **circumstances: str) -> None:
+        if across := carried_across(self._history, self._name, given.seq, proof.seq):
+            self._judgement.exercised = True
+            if not kept:
+                fork = creation(self._history, self._name) if across == "fork" else None
+                cause = fork or disturbance(self._history, self._name, given.seq, proof.seq).fact
+                message = f"After a {across}, {self._name!r} {what}."
+                self._judgement.flag(code, message, given, cause, proof, across=across, **circumstances)
+
+    def _check_published(self, now: Setting) -> None:
+        """The first word on a setting from a server that has just loaded the conversation."""
+        socket = self._sockets[now.socket]
+        if deposed(self._history, self._name, socket.server, now.seq):
+            return
+        if now.name == "confirm":
+            if ruling := policy(self._history, self._name, socket.seq, now.seq):
+                what = f"confirms {now.value!r}, where {ruling.name!r} was acknowledged"
+                kept = ruling.name == now.value
+                self._judge("setting-lost", kept, what, ruling.source, now, setting="confirm", set_by=ruling.set_by)
+        elif (before := self._before(now)) and (now.name != "secrets" or self._history.servers[-1].keeps_secrets):
+            what = f"has {now.name} {now.value!r}, where it had {before.value!r}"
+            self._judge("setting-lost", before.value == now.value, what, before, now, setting=now.name)
+
+    def _before(self, now: Setting) -> Setting | None:
+        """The last that was published of it elsewhere, unless a call may have changed it since."""
+        kin = [(self._name, now.socket), (self._declared.forked_from, self._declared.seq)]
+        for name, until in kin:
+            found = [
+                s for s in self._history.settings if (s.conversation, s.name) == (name, now.name) and s.seq < until
+            ]
+            if found:
+                setters = [call for each, _ in kin if each for call in self._history.calls_of(each, *_SETTERS)]
+                doubtful = any(
+                    call.seq < now.seq and (call.outcome == "unknown" or call.seq > found[-1].seq) for call in setters
+                )
+                return None if doubtful else found[-1]
+        return None
+
+    def _check_model_key(self) -> None:
+        if self._history.calls_of(self._name, "write"):  # it may have been given another model
+            return
+        requests = self._history.requests_of(self._name)
+        for request in requests:
+            what = "calls the provider without its model key"
+            self._judge("model-key-lost", request.right_key, what, self._declared, request)
+            if not request.right_key:
+                return
+        refused = any(request.status in (401, 403) for request in requests)
+        for event in self._history.events:
+            inherited = self._declared.forked_from and self._history.event(self._declared.forked_from, event.id)
+            if (event.conversation, event.note) == (self._name, "credentials") and not (refused or inherited):
+                self._judge("model-key-lost", False, "fails for want of its model key", self._declared, event)
+                return
+
+    def _check_secrets(self) -> None:
+        for effect in self._history.effects:
+            if effect.conversation == self._name and effect.got_secret is not None:
+                what = f"runs a command without its secret {effect.secret}"
+                self._judge("secret-lost", effect.got_secret, what, self._declared, effect)

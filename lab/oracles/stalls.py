@@ -1,0 +1,122 @@
+"""Silences that count against the server, and what else was going on during them.
+
+A silence counts only while the lab holds nothing that could explain it, and a short one only if the server was
+idle: one that is using its CPU may merely be on a slow machine.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lab.history.facts import Call, Fact, Span, Wait
+from lab.history.history import History
+from lab.oracles.context import running_actions
+
+IDLE_SILENCE_S = 4.0
+_BUSY_SILENCE_S = 20.0
+_BRIEF_SILENCE_S = 1.2
+_IDLE_CPU_SHARE = 0.1
+_AT_ONCE = ("history", "status", "pause", "interrupt", "confirm")  # these start no process and load no tool
+_IN_TIME = ("send", "queue", "run", "approve", "reject", "secrets", "create", "fork", "delete")
+
+
+@dataclass(frozen=True)
+class Interference:
+    """Someone else's trouble, which must not become this conversation's."""
+
+    kind: str
+    words: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Stall:
+    call: Call
+    wait: Wait
+
+    def lasted_through(self, cause: Span) -> bool:
+        """Whether the answer never came, or came only once the cause had gone."""
+        return self.call.error == "timeout" or cause.ended_before(self.call.end_seq or 0)
+
+
+def was_idle(wait: Wait) -> bool:
+    return wait.server_cpu_s < _IDLE_CPU_SHARE * wait.seconds
+
+
+def server_held(history: History, first: int, last: int) -> bool:
+    """Whether the lab froze, parked or ended a server at some moment between two records."""
+    spans: list[Span] = [each for each in history.faults if each.kind in ("freeze", "kill", "stop")]
+    spans += [each for each in history.points if each.parked and each.name.startswith("store/")]
+    return any(span.overlaps(first, last) for span in spans)
+
+
+def holds(history: History, conversation: str | None) -> list[Span]:
+    """Everything of its own by which the lab may be keeping a conversation's run from ending."""
+    points = [
+        point
+        for point in history.points
+        if point.parked and not point.name.startswith("frame/")
+        if point.conversation in (None, conversation) or point.name.startswith("store/")
+    ]
+    faults = [each for each in history.faults if each.kind == "freeze" or each.subject == "provider"]
+    return [*points, *faults]
+
+
+def interference(history: History, conversation: str | None, seq: int, *, observer: str = "") -> Interference | None:
+    """What others were doing to the server at a record. `observer` is the one on whose behalf this is asked."""
+    sockets = {each.observer: each for each in history.sockets if each.open_at(seq) and not each.own}
+    sockets.pop(observer, None)
+    slowed: list[tuple[str, Span]] = [
+        (each.subject, each) for each in history.faults if each.kind in ("deafen", "degrade")
+    ]
+    slowed += [(p.name.split("/")[1], p) for p in history.points if p.parked and p.name.startswith("frame/")]
+    for name, span in slowed:
+        if name in sockets and span.open_at(seq):
+            return Interference(f"slow-{sockets[name].transport}-observer", f"observer {name!r} was not reading", span)
+    for effect in history.effects:
+        if effect.conversation != conversation and effect.open_at(seq):
+            knocked = any(s.conversation == effect.conversation and effect.seq < s.seq < seq for s in history.sockets)
+            words = f"a tool of {effect.conversation!r} was running" + " and sockets to it were opened" * knocked
+            return Interference("reconnects" if knocked else "neighbours-tool", words, effect)
+    for request in history.requests:
+        if request.conversation != conversation and request.open_at(seq):
+            return Interference("neighbours-model", f"{request.conversation!r} was waiting for its model", request)
+    return None
+
+
+def stalled_calls(history: History) -> Iterator[Stall]:
+    """Each call that went unanswered for too long, with the longest wait that shows it."""
+    marks = {wait.ref: wait for wait in history.waits if wait.what == "answer" and _counts(history, wait)}
+    for call in history.calls:
+        if (wait := marks.get(call.seq)) and call.op in (*_AT_ONCE, *_IN_TIME):
+            needed_s = _BRIEF_SILENCE_S if call.op in _AT_ONCE else IDLE_SILENCE_S - 1.1
+            if wait.seconds - wait.lag_s >= (needed_s if was_idle(wait) else _BUSY_SILENCE_S):
+                yield Stall(call, wait)
+
+
+def _counts(history: History, wait: Wait) -> bool:
+    first, name = wait.began_seq, wait.conversation
+    own: list[Span] = [each for each in history.faults if each.subject == "api"]
+    own += [p for p in history.points if p.parked and p.name.startswith("webhook/") and p.conversation in (None, name)]
+    own += [each for each in history.effects if each.conversation == name]
+    own += [each for each in history.calls_of(name, "delete", "write") if each.seq != wait.ref]
+    in_tool = name and any(running_actions(history, name, seq) for seq in (first, wait.seq))
+    return not (in_tool or server_held(history, first, wait.seq) or any(s.overlaps(first, wait.seq) for s in own))
+
+
+def hang(history: History, wait: Wait) -> float | None:
+    """For how long a run had been silent with nothing of its own held, if that was too long."""
+    name = wait.conversation
+    if wait.met or not name or wait.reason not in ("running", "starting"):
+        return None
+    held = holds(history, name)
+    spans = [*held, *history.requests_of(name), *history.calls_of(name), *history.servers]
+    moments = [span.end_t for span in spans if span.end_t is not None and span.ended_before(wait.seq)]
+    signs: list[Fact] = [*history.statuses_of(name), *(each for each in history.events if each.conversation == name)]
+    moments += [each.t for each in signs if each.seq < wait.seq]
+    began_t = max(moments, default=wait.t - wait.seconds)
+    silence_s = wait.t - began_t - history.conversation(name).backoff_s - wait.lag_s
+    # A command of the schedule's own may take as long as it likes. An effect that is over may not.
+    over = {effect.call_id for effect in history.effects if effect.ended_before(wait.seq) and not effect.embedded}
+    if any(each.open_at(wait.seq) for each in held) or running_actions(history, name, wait.seq) - over:
+        return None
+    return silence_s if silence_s >= (IDLE_SILENCE_S if was_idle(wait) else _BUSY_SILENCE_S) else None

@@ -1,0 +1,26 @@
+format: 1
+about: Deleting a conversation ends its shell and its background job, with either terminal, and spares a bystander's.
+exercises: [RESOURCE-CLEANUP-001]
+conversations:
+  main:
+    replies:
+      - calls: [{shell: "sleep 600 &"}]
+  plain:
+    terminal: subprocess
+    replies:
+      - calls: [{shell: "sleep 600 &"}]
+  bystander:
+    replies:
+      - calls: [{effect: backup, hold_before: about-to-back-up}]
+steps:
+  - send: Start the server
+  - {send: Start the server, conversation: plain}
+  - {send: Back it up, conversation: bystander}
+  - reach: about-to-back-up
+  - settle
+  - {settle: , conversation: plain}
+  - delete
+  - {delete: , conversation: plain}
+  - release: about-to-back-up
+  - {settle: , conversation: bystander}
+  - expect: {effects: {backup: 1}}

@@ -1,0 +1,20 @@
+id: ISOLATION-001
+requirement: >-
+  A slow, deaf or reconnecting observer, or a blocked or failing conversation, changes nothing for anyone else
+  and does not stall the health route.
+why: >-
+  One server carries many people's conversations, and a laptop that goes to sleep is a deaf observer.
+promised: >-
+  agent_server/pub_sub.py, by which a slow client cannot block delivery to others, and the comments in
+  event_service.py on keeping the conversation's lock off the event loop.
+scope: {releases: "any", transports: [rest, session, legacy]}
+oracle: isolation
+codes:
+  call-stalled: {level: required, means: "An idle server left a call unanswered until another's trouble ended."}
+  run-stalled: {level: required, means: "A run got nowhere during another's trouble."}
+  observer-starved: {level: required, means: "A healthy observer was left behind."}
+  health-stalled: {level: required, means: "The health route stalled after a provider's error, or during another's trouble."}
+scenario: isolation/bystander
+controls:
+  - {name: block-loop-on-error, scenario: isolation/provider-error, code: health-stalled}
+owner: faultlab maintainers

@@ -1,0 +1,25 @@
+id: LEASE-FENCE-001
+requirement: >-
+  One owner at a time. A deposed owner causes no write and no new effect. A dead owner does not hide a
+  conversation.
+why: >-
+  Rolling deploys and stalled machines put two servers on one storage. Two owners run everything twice, and none
+  loses the conversation.
+promised: >-
+  agent_server/conversation_lease.py: the docstrings of ConversationLease, by which stale owners are fenced off,
+  and of its check for a dead owner. Reads are not said to be fenced, so a stale one is an advisory.
+scope: {releases: "any", transports: [rest, disk, provider, effect, processes]}
+oracle: fencing
+codes:
+  two-owners: {level: required, means: "A second server took a change while the first was running the conversation."}
+  lease-stolen: {level: required, means: "A lease changed hands while its holder was alive and it had time left."}
+  deposed-write: {level: required, means: "A deposed owner stored an event."}
+  deposed-effect: {level: required, means: "A deposed owner started a command that had an effect."}
+  deposed-delete: {level: required, means: "A deposed owner deleted the conversation."}
+  hidden: {level: required, means: "With every other server dead, the conversation gives 404."}
+  stale-read: {level: advisory, means: "A deposed owner serves a history that lacks the new owner's events."}
+scenario: lease/takeover
+controls:
+  - {name: steal-lease, scenario: lease/second-server, code: lease-stolen}
+  - {name: owner-never-dies, scenario: lease/dead-owner, code: hidden}
+owner: faultlab maintainers

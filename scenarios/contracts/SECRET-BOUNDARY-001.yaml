@@ -1,0 +1,24 @@
+id: SECRET-BOUNDARY-001
+requirement: >-
+  A secret reaches the tool that needs it and no other surface, even split across chunks. The model's key is a
+  secret. An export holds none, encrypted or not.
+why: >-
+  Histories are shared, logged and sent to the provider on every turn. A secret that is in one has to be
+  replaced.
+promised: >-
+  The docstring of SecretRegistry in the SDK's secret_registry.py, the masking of deltas in its agent, and the
+  redaction of the trajectory archive in agent_server/file_router.py. The server masks only literal values in
+  output, and accepts unmasked deltas until a tool has run, so those cases are advisories.
+scope: {releases: "any", transports: [rest, session, legacy, disk, provider, webhook, log]}
+oracle: secrets
+codes:
+  leaked: {level: required, means: "A secret, or the model's key, is on a surface."}
+  ciphertext-exported: {level: required, means: "An export holds an encrypted secret."}
+  not-delivered: {level: required, means: "A command that names a secret did not get it."}
+  streamed-before-use: {level: advisory, means: "Session deltas hold a secret before any tool has run."}
+  encoded-by-tool: {level: advisory, means: "A command encoded the secret, and that form was not masked."}
+  written-in-action: {level: advisory, means: "The model wrote the value into a tool call or its thought."}
+scenario: secrets/tool-output
+controls:
+  - {name: no-masking, scenario: secrets/tool-output, code: leaked}
+owner: faultlab maintainers
