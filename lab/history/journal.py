@@ -47,7 +47,8 @@ def read_journal(path: Path) -> Recording:
     flaw = None
     try:
         with path.open("rb") as file:
-            for number, line in enumerate(file, 1):
+            lines = (line for piece in file for line in piece.splitlines(keepends=True))
+            for number, line in enumerate(lines, 1):
                 line = line.removeprefix(b"\xef\xbb\xbf")
                 if not line.strip():
                     continue
@@ -56,7 +57,8 @@ def read_journal(path: Path) -> Recording:
                 try:
                     entry = _DECODER.decode(line)
                 except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                    flaw = f"line {number} of the journal is damaged ({error})" if line.endswith(b"\n") else None
+                    torn = entries and not line.endswith((b"\n", b"\r"))  # as a killed lab leaves its last line
+                    flaw = None if torn else f"line {number} of the journal is damaged ({error})"
                     break
                 # Past a hole, an oracle would take the lab's loss for the server's.
                 if entry.seq != len(entries) + 1:
@@ -66,7 +68,8 @@ def read_journal(path: Path) -> Recording:
     except OSError as error:
         flaw = f"the journal cannot be read: {error.strerror}"
     if not entries or not isinstance(entries[0].record, RunBegan):
-        return Recording(RunBegan(scenario="?", target="?", baseline=""), [], flaw or "the journal is empty")
+        flaw = "the journal does not start with a run_began record" if entries else flaw or "the journal is empty"
+        return Recording(RunBegan(scenario="?", target="?", baseline=""), [], flaw)
     if not flaw and not isinstance(entries[-1].record, RunEnded):
         flaw = "the run did not end: the lab was killed, or is still playing it"
     return Recording(entries[0].record, entries, flaw)

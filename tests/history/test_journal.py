@@ -49,3 +49,24 @@ def test_a_newer_format_is_refused(tmp_path):
     path.write_text(path.read_text().replace('"format":1', '"format":2'))
     with pytest.raises(InputError, match="format 2 is newer"):
         read_journal(path)
+
+
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r"])
+def test_line_endings_may_have_been_converted(tmp_path, ending):
+    path = write(tmp_path / "j", "a\r\nb")
+    whole = read_journal(path)
+    path.write_bytes(path.read_bytes().replace(b"\n", ending))
+    assert read_journal(path) == whole
+
+
+@pytest.mark.parametrize(
+    ("content", "flaw"),
+    [
+        ("", "is empty"),
+        ("[1, 2]", "line 1 of the journal is damaged"),
+        ('{"seq": 1, "t": 0, "record": {"type": "run_ended"}}', "does not start with a run_began"),
+    ],
+)
+def test_a_file_that_is_no_journal_is_told_from_an_empty_one(tmp_path, content, flaw):
+    (tmp_path / "j").write_text(content)
+    assert flaw in read_journal(tmp_path / "j").flaw
