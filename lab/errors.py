@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from unicodedata import normalize
 
 
 class InputError(Exception):
@@ -18,6 +19,8 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> str:
     refusal = f"unknown {what} {name[:80]!r}"
     if not names:
         return f"{refusal}; none is declared"
+    if same := [each for each in names if each.casefold() == normalize("NFKC", name[:80]).casefold()]:
+        return f"{refusal}; did you mean {same[0]!r}?"
     if close := get_close_matches(name[:80], names, n=1):
         return f"{refusal}; did you mean {close[0]!r}?"
     nearest = get_close_matches(name[:80], names, n=1, cutoff=0)[0]

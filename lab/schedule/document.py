@@ -27,6 +27,16 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _JSON_ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\.")
+# The usual causes of a syntax error: what the line looks like, over how many lines the parser may be late to
+# notice, and the cure.
+_HINTS = (
+    (r"^ *\t", 1, "indent with spaces, not tabs"),
+    (r"^```", 1, "remove the Markdown fence"),
+    (r"^\s*(//|/\*)", 2, "a comment starts with '#', and JSON has none"),
+    (r"^[ -]*(\w+:)?\xa0", 2, "replace the no-break space with an ordinary one"),
+    (r"\$\{", 1, "inside [...] or {...}, quote a value that holds ${...}"),
+    (r"^[ -]*\w+: +([*@`%]|[^'\"\[{ ].*:( |$))", 1, "quote text that holds ': ' or starts with * @ ` or %"),
+)
 
 
 class Problem(Exception):
@@ -97,32 +107,40 @@ def _encoding(data: bytes) -> str:
 
 
 def parse_document(text: str) -> Node:
-    source = _json_as_yaml(text)
+    is_json = _is_json(text)
+    source = _json_as_yaml(text) if is_json else text
     try:
-        return _Builder(yaml.parse(source, Loader=_LOADER)).document()
+        return _Builder(yaml.parse(source, Loader=_LOADER), is_json=is_json).document()
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        line = mark.line + 1 if mark else 1
-        context = f" ({error.context})" if error.context else ""
-        shown = "".join(source.split("\n")[line - 1 : line])
-        hint = "; indent with spaces, not tabs" if shown.lstrip(" ").startswith("\t") else ""
-        if "${" in shown and not hint:
-            hint = "; inside [...] or {...}, quote a value that holds ${...}"
-        raise Problem(line, f"not valid YAML: {error.problem}{context}{hint}") from None
+        raise _syntax_problem(error, source) from None
     except (yaml.reader.ReaderError, UnicodeEncodeError):
         bad = yaml.reader.Reader.NON_PRINTABLE.search(source)
         line = source.count("\n", 0, bad.start() if bad else 0) + 1
         raise Problem(line, "a control character; write it as an escape inside double quotes") from None
 
 
+def _syntax_problem(error: yaml.MarkedYAMLError, source: str) -> Problem:
+    mark = error.problem_mark or error.context_mark
+    line = mark.line + 1 if mark else 1
+    language = "JSON or YAML" if source.lstrip().startswith("{") else "YAML"
+    cause = f"not valid {language}: {error.problem}" + (f" ({error.context})" if error.context else "")
+    lines = source.split("\n", line)[:line]
+    for pattern, reach, hint in _HINTS:
+        for number in range(len(lines), max(0, len(lines) - reach), -1):
+            if re.search(pattern, lines[number - 1][:1000]):
+                return Problem(number, f"{cause}; {hint}")
+    return Problem(line, cause)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return text.lstrip().startswith("{") and json.loads(text) is not None
+    except (ValueError, RecursionError):
+        return False
+
+
 def _json_as_yaml(text: str) -> str:
     """JSON is YAML but for tabs, surrogate-pair escapes and a few characters that YAML takes for controls."""
-    if not text.lstrip().startswith("{"):
-        return text
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return text
     text = _JSON_ESCAPE.sub(lambda m: json.loads(f'"{m[0]}"') if len(m[0]) > 2 else m[0], text)
     return re.sub("[\x7f-\x9f\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", text.replace("\t", " "))
 
@@ -130,8 +148,8 @@ def _json_as_yaml(text: str) -> str:
 class _Builder:
     """Builds nodes from parser events, and counts what aliases would expand to without expanding them."""
 
-    def __init__(self, events: Iterator[yaml.Event]) -> None:
-        self._events = events
+    def __init__(self, events: Iterator[yaml.Event], *, is_json: bool) -> None:
+        self._events, self._is_json = events, is_json
         self._anchors: dict[str, tuple[Node, int, int, int]] = {}
         self._nodes = self._chars = self._deepest = 0
 
@@ -163,7 +181,9 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             if event.tag and not event.tag.startswith("tag:yaml.org"):
                 raise Problem(line, f"YAML reads {event.tag} as a tag; quote text that starts with '!'")
-            node = Scalar(line, event.value, plain=not event.style and not event.tag)
+            plain = not event.style and not event.tag
+            # JSON quotes all its text, so there a bare null cannot be the word.
+            node = Scalar(line, "" if self._is_json and plain and event.value == "null" else event.value, plain)
         elif isinstance(event, yaml.SequenceStartEvent):
             node = Items(line, tuple(self._children(depth)))
         else:

@@ -1,5 +1,6 @@
 """Text to a checked schedule, or an error that names the file, the line and the cause."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -31,7 +32,7 @@ def parse_schedule(text: str, *, origin: str, contracts: Iterable[str]) -> Sched
 
 def _check_format(node: Node | None) -> None:
     """Comes first: a newer format may use keys that would otherwise be reported as mistakes."""
-    if isinstance(node, Scalar) and node.text.isascii() and node.text.isdigit() and float(node.text) > FORMAT:
+    if isinstance(node, Scalar) and re.fullmatch(r"[0-9]+(\.[0-9]+)?", node.text) and float(node.text) > FORMAT:
         raise Problem(
             node.line, f"format {node.text[:20]} is newer than this faultlab reads ({FORMAT}); upgrade faultlab"
         )

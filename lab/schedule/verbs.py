@@ -155,7 +155,7 @@ def _verb_of(step: Pairs) -> str:
     strangers = [key for key in step.values if key not in options]
     if not strangers:
         raise Problem(step.line, f"this step has no verb (valid: {', '.join(sorted(VERBS))})")
-    culprit = next((key for key in strangers if get_close_matches(key[:80], VERBS)), strangers[0])
+    culprit = next((key for key in strangers[:50] if get_close_matches(key[:80], VERBS)), strangers[0])
     raise Problem(step.key_lines[culprit], unknown("verb", culprit, VERBS))
 
 

@@ -93,6 +93,10 @@ def test_anchors_and_merges_work():
         ("steps:\n  - request: GET //elsewhere/x", "a method and a path"),
         ("steps:\n\t- run", "s.yaml:2: not valid YAML"),
         ("steps: [run]\n---\nsteps: [run]", "s.yaml:3: a second document"),
+        ("novel: 1\nformat: 2.0", "s.yaml:2: format 2.0 is newer"),
+        ("steps:\n  - KILL", "did you mean 'kill'?"),
+        ('{"steps": [\n{"send": null}]}', "s.yaml:2: 'send' needs a value"),
+        ('{"steps": ["run"], "conversations": {"c": {"replies": [{"text": null}]}}}', "expected text, found nothing"),
         ("steps: &s [*s]", "no finished anchor"),
         (BOMB, "more values than the limit"),
         ("a: " + "[" * 200 + "]" * 200, "nested deeper than the limit"),
@@ -105,6 +109,28 @@ def test_bad_input_names_its_line_and_cause(text, expected):
     with pytest.raises(InputError) as raised:
         parse(text)
     assert expected in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cure"),
+    [
+        ("```yaml\nsteps: [run]\n```", 1, "Markdown fence"),
+        ('{\n  // why\n  "steps": ["run"]\n}', 2, "JSON has none"),
+        ("format:\xa01\nsteps: [run]", 1, "no-break space"),
+        ("steps:\n\xa0\xa0- run", 2, "no-break space"),
+        ("steps:\n  - send: Note: this", 2, "quote text"),
+        ("steps:\n  - send: @you", 2, "quote text"),
+        ("steps:\n  - {send: ${conversation}}", 2, "quote a value"),
+    ],
+)
+def test_a_syntax_error_with_a_usual_cause_gives_the_cure(text, line, cure):
+    with pytest.raises(InputError, match=f"s.yaml:{line}: not valid .*{cure}"):
+        parse(text)
+
+
+def test_null_in_json_is_no_value():
+    kill, request = parse('{"steps": [{"kill": null}, {"request": "POST /x", "body": [null, "null"]}]}').steps
+    assert (kill.server, request.body) == (None, [None, "null"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
