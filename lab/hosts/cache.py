@@ -14,7 +14,8 @@ _WAIT_FOR_OTHER_INSTALL_S = 1800
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("FAULTLAB_CACHE") or platformdirs.user_cache_path("faultlab")).absolute()
+    chosen = os.environ.get("FAULTLAB_CACHE") or platformdirs.user_cache_path("faultlab")
+    return Path(os.path.expanduser(chosen)).absolute()
 
 
 def cached(name: str, build: Callable[[Path], None], usable: Callable[[Path], bool] = Path.is_dir) -> Path:

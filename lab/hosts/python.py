@@ -15,24 +15,24 @@ Version = tuple[int, int]
 
 
 def check_python(given: str, wanted: Version) -> Path:
-    path = shutil.which(given)
-    found = _version(Path(path)) if path else None
-    if not path or not found:
+    path = shutil.which(os.path.expanduser(given))
+    found = _identify(Path(path)) if path else None
+    if not found:
         raise InputError(f"--python {given}: not a Python that runs")
-    if found < wanted:
-        raise InputError(f"--python {given} is Python {_dotted(found)}; the server needs {_dotted(wanted)} or newer")
-    return Path(path).absolute()
+    version, executable = found
+    if version < wanted:
+        raise InputError(f"--python {given} is Python {_dotted(version)}; the server needs {_dotted(wanted)} or newer")
+    return executable
 
 
 def installed_python(wanted: Version) -> Path | None:
     """The wanted version if it is on this machine, else the oldest that is newer."""
     newer = []
-    for path in _candidates(wanted):
-        found = _version(path)
-        if found == wanted:
-            return path
-        if found and found > wanted:
-            newer.append((found, path))
+    for version, executable in filter(None, map(_identify, _candidates(wanted))):
+        if version == wanted:
+            return executable
+        if version > wanted:
+            newer.append((version, executable))
     return min(newer)[1] if newer else None
 
 
@@ -56,8 +56,7 @@ def _candidates(wanted: Version) -> Iterator[Path]:
     yield Path(sys.executable).resolve()
     for name in (*(f"python3.{minor}" for minor in range(wanted[1], wanted[1] + 3)), "python3"):
         for folder in os.get_exec_path():
-            # A pyenv shim answers differently in each folder; its real versions come next.
-            if not folder.rstrip("/").endswith("/shims") and (path := shutil.which(name, path=folder)):
+            if path := shutil.which(name, path=folder):
                 yield Path(path).absolute()
     pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
     yield from sorted(pyenv.glob("versions/3.1[0-9]*/bin/python3"), reverse=True)
@@ -89,10 +88,12 @@ def _from_conda_forge(dotted: str) -> Path:
     return cached(f"pythons/{dotted}", build) / "bin" / "python3"
 
 
-def _version(python: Path) -> Version | None:
+def _identify(python: Path) -> tuple[Version, Path] | None:
+    """Its version and its real program: a shim of pyenv, asdf or mise starts another one in each folder."""
+    script = "import sys; sys.stdout.write('%d %d %s' % (sys.version_info[:2] + (sys.executable,)))"
     try:
-        major, minor = run_tool([python, "-ISc", "import sys; print(*sys.version_info[:2])"], timeout_s=30).split()
-        return int(major), int(minor)
+        major, minor, executable = run_tool([python, "-ESc", script], timeout_s=30).split(" ", 2)
+        return (int(major), int(minor)), Path(executable)
     except (ToolFailed, ValueError):
         return None
 
