@@ -35,7 +35,11 @@ class Source:
         digest = hashlib.sha256()
         for project in self.projects:
             for path in _files(project / "openhands"):
-                digest.update(os.fsencode(path.relative_to(project)) + hashlib.sha256(path.read_bytes()).digest())
+                try:
+                    content = path.read_bytes()
+                except OSError as error:
+                    raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+                digest.update(os.fsencode(path.relative_to(project)) + hashlib.sha256(content).digest())
         return digest.hexdigest()
 
     def copy_projects(self, folder: Path) -> list[Path]:
@@ -62,7 +66,10 @@ def find_source(folder: Path, word: str) -> Source:
         if found:
             break
     if missing := [name for name in PACKAGES if name not in found]:
-        raise InputError(f"{word} is not the server's source: no folder in it is the project {', '.join(missing)}")
+        raise InputError(
+            f"{word} is not the server's source: no folder in it is the project {', '.join(missing)}; "
+            "give the root of a checkout, or the folder into which all three sdists were unpacked"
+        )
     return Source(tuple(found[name].resolve() for name in PACKAGES))
 
 
@@ -71,12 +78,23 @@ def check_out(word: str, scratch: Path) -> Path:
     if not at or "/" not in url.partition("://")[2] or not revision or revision.startswith("-"):
         raise InputError(f"{word}: write a git target as git+URL@REV")
     folder = scratch / "checkout"
-    env = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
-    run_tool(["git", "clone", "--quiet", "--no-checkout", "--filter=blob:none", "--", url, folder], env=env)
+    # Inside a git hook these name the user's own repository, which the checkout would then overwrite.
+    local = run_tool(["git", "rev-parse", "--local-env-vars"]).split()
+    env = {name: value for name, value in os.environ.items() if name not in local or name.startswith("GIT_CONFIG")}
+    env["GIT_TERMINAL_PROMPT"] = "0"
+
+    def git(*arguments: str | Path) -> None:
+        run_tool(["git", *arguments], env=env)
+
+    git("clone", "--quiet", "--no-checkout", "--filter=blob:none", "--", url, folder)
     try:
-        run_tool(["git", "-C", folder, "checkout", "--quiet", revision, "--"], env=env)
+        git("-C", folder, "checkout", "--quiet", revision, "--")
     except ToolFailed as error:
-        raise InputError(f"{word}: cannot check out {revision}: {error}") from None
+        try:  # a clone holds only branches and tags, and so no pull request
+            git("-C", folder, "fetch", "--quiet", "origin", revision)
+            git("-C", folder, "checkout", "--quiet", "FETCH_HEAD", "--")
+        except ToolFailed:
+            raise InputError(f"{word}: cannot check out {revision}: {error}") from None
     return folder
 
 
