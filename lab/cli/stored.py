@@ -37,7 +37,7 @@ def sql(arguments: Namespace) -> int:
     from lab.history.database import fetch, open_store
 
     store = Store(Path(arguments.store))
-    if not store.path.is_dir():
+    if not store.exists():
         raise InputError(f"there is no store at {store.path}; make a run first, or give --store")
     with open_store(store, table_rows, rules_digest()) as connection:
         names, rows = fetch(connection, arguments.query)

@@ -1,5 +1,6 @@
 """The store: a folder for each run. The journals are the record; everything else can be made again."""
 
+import os
 import secrets
 import tempfile
 from dataclasses import dataclass
@@ -51,6 +52,9 @@ class Store:
         self.database = self.path / "history.duckdb"
         self._runs = self.path / "runs"
 
+    def exists(self) -> bool:
+        return os.path.isdir(self._runs)
+
     def create(self) -> None:
         try:
             fresh = not self.path.exists()
@@ -69,20 +73,23 @@ class Store:
         return RunFolder(folder)
 
     def runs(self) -> list[RunFolder]:
-        return [RunFolder(journal.parent) for journal in sorted(self._runs.glob("*/journal.jsonl"))]
+        journals = self._runs.glob("*/journal.jsonl") if self.exists() else ()
+        return [RunFolder(journal.parent) for journal in sorted(journals)]
 
     def find(self, word: str) -> RunFolder:
-        """By id, folder or `latest`."""
+        """By id, folder, journal or `latest`."""
         runs = self.runs()
         if word == "latest" and runs:
             return runs[-1]
         if found := [run for run in runs if run.id == word]:
             return found[0]
-        folder = RunFolder(Path(word[:4000]).absolute())
-        if len(folder.id) < 256 and folder.journal.is_file():
+        folder = RunFolder(Path(word).absolute())
+        if RunFolder(folder.path.parent).journal == folder.path:
+            folder = RunFolder(folder.path.parent)
+        if word and os.path.isfile(folder.journal):  # unlike Path's, these take any text
             return folder
-        if len(folder.id) < 256 and folder.path.is_dir():
+        if word and os.path.isdir(folder.path):
             raise InputError(f"{word} is not a run's folder: it has no {folder.journal.name}")
         if not runs:
-            raise InputError(f"no run {word!r}: the store {self.path} has no runs")
+            raise InputError(f"no run {word[:200]!r}: the store {self.path} has no runs")
         raise InputError(unknown("run", word, [run.id for run in runs[-5:]] + ["latest"]))

@@ -88,7 +88,7 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
     for defect in known_defects(run.baseline):
         if defect.id in named:
             out.print(text(f"  Known as {defect.id}: {defect.reason}"))
-    if run.verdict != "pass":
+    if run.verdict != "pass" and run.baseline:  # a journal with no first record does not say what was run
         out.print(text("  Reproduce: ", (reproduce_command(run), "cyan")))
         out.print(text("  Timeline:  ", (f"faultlab show {shlex.quote(_near(run.dir))}", "cyan")))
 
