@@ -88,6 +88,19 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     for add in (targets, plays, judges):
         add(run)
 
+    controls = command("controls", "proving:controls", "prove that the oracles catch planted faults")
+    controls.add_argument("names", nargs="*", metavar="NAME", help="a control, or a contract's id (default: all)")
+    targets(controls)
+    plays(controls)
+
+    record = command("track-record", "proving:track_record", "prove that the oracles catch real past bugs")
+    record.add_argument("names", nargs="*", metavar="BUG", help="such as F3 (default: all)")
+    record.add_argument(
+        "--contract", metavar="ID", help="follow this contract; with no BUG, run the bugs that it caught"
+    )
+    record.add_argument("--code", metavar="CODE", help="follow this violation code")
+    plays(record)
+
     check = command("check", "run:check", "judge a stored run again, with no server")
     show = command("show", "stored:show", "print a stored run's timeline")
     for sub in (check, show):

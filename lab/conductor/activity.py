@@ -46,6 +46,10 @@ class Activity:
         self._doubt = False
         self.status = self._snapshot_status or self.status
 
+    def give_up_run(self) -> None:
+        self._tick += 1
+        self.in_run, self._run_ended = False, self._tick
+
     def asking(self, op: str) -> int:
         """Before a call. Returns the moment to give to `answered`."""
         self._tick += 1

@@ -18,6 +18,7 @@ class Leases:
         self._servers, self._folder_of, self._clock = servers, folder_of, clock
         self._holders: dict[str, tuple[Server, int]] = {}  # by the id in a lease: the server, and which of its lives
         self._last: dict[str, Server | None] = {}
+        self._past: set[tuple[str, Server, int]] = set()  # conversation, owner and its life
 
     def owner(self, conversation: Conversation, *, claimant: Server | None = None) -> Server | None:
         """None if there is no lease or its holder is dead. An old lease names no process: a new holder in one
@@ -38,7 +39,14 @@ class Leases:
         owner = self.owner(conversation, claimant=claimant)
         self._clock.record(LeaseRead(conversation.name, owner.name if owner else None, self._remaining_s(conversation)))
         before, self._last[conversation.name] = self._last.get(conversation.name), owner
+        if owner:
+            self._past.add((conversation.name, owner, owner.life))
         return owner is not before
+
+    def successor(self, conversation: Conversation, server: Server) -> Server | None:
+        """The server that has taken the conversation from this one."""
+        owner = self._last.get(conversation.name)
+        return owner if owner is not server and (conversation.name, server, server.life) in self._past else None
 
     async def outwait(self, conversations: list[Conversation]) -> None:
         """Let a short lease lapse, as it would during a stock start. A fork would outrun it, to another verdict."""

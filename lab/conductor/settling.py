@@ -12,6 +12,7 @@ from lab.conductor.observers import Observer
 from lab.conductor.servers import Server
 from lab.history.facts import RUN_OPS
 
+_IDLE_CPU_S = 0.1 * GRACE_S
 _REASONS = {
     "when": "the steps of a 'when' are still running",
     "provider": "a provider request is open",
@@ -37,7 +38,9 @@ class Watch:
 
     @property
     def _server(self) -> Server:
-        return self._chosen or self._bench.home_of(self._conversation)
+        """A deposed server never says that its run has ended, so the new owner speaks for it."""
+        server = self._chosen or self._bench.home_of(self._conversation)
+        return self._bench.leases.successor(self._conversation, server) or server
 
     @property
     def _activity(self) -> Activity | None:
@@ -93,6 +96,7 @@ class Watch:
                 fired = bench.whens_fired
                 await self._flush()
                 await self._outwait_doubt()
+                await self._outwait_deposed()
                 if not self.unsettled():
                     await self.let_observers_catch_up()
                     if fired == bench.whens_fired and not self.unsettled():
@@ -147,6 +151,18 @@ class Watch:
             if not watch.stop(await self._bench.clock.until(lambda: not activity.doubtful, PATIENCE_S)):
                 activity.give_up_doubt()
 
+    async def _outwait_deposed(self) -> None:
+        """A deposed server's run ends in silence: it is over once that server has done nothing for a while."""
+        bench, conversation = self._bench, self._conversation
+        for feed in list(conversation.feeds.values()):
+            server, activity = feed.server, feed.activity
+            while feed.live and activity.busy and not server.frozen and bench.leases.successor(conversation, server):
+                used_s = server.cpu_s()
+                if await bench.clock.until(lambda: bench.work_of(conversation), GRACE_S):
+                    await bench.clock.until(lambda: not bench.work_of(conversation))
+                elif server.cpu_s() - used_s < _IDLE_CPU_S:
+                    activity.give_up_run()
+
     def _observers(self) -> list[Observer]:
         return [each for each in self._bench.observers.values() if each.conversation is self._conversation]
 
@@ -164,6 +180,7 @@ class Watch:
         def held() -> bool:
             parked = bench.points.holding(f"frame/{observer.name}/")
             gone = not observer.connected or observer.socket is not socket or self._conversation.deleted
+            gone |= bool(bench.leases.successor(self._conversation, observer.server))
             return gone or bool(parked) or link.silent or bool(socket and socket.deaf) or bench.holds(observer.server)
 
         if socket is None or held():

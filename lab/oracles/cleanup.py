@@ -34,7 +34,7 @@ def _overtaken(history: History, census: Census, call: Call) -> bool:
         if each is not call and each.outcome != "fail" and each.seq < census.seq
         if census.occasion == "create" or each.seq > call.seq
     ]
-    return bool(census.conversation and made) or server_held(history, call.seq, census.seq)
+    return bool(census.conversation and made) or server_held(history, call.end_seq or call.seq, census.seq)
 
 
 def _owned(history: History, census: Census, call: Call | None) -> list[Process]:
@@ -60,7 +60,8 @@ def _check_processes(history: History, census: Census, call: Call | None, judgem
             worst = max(group, key=lambda each: ("multiplexer", "helper", "command").index(each.role))
             more = f" and {len(group) - 1} more" if len(group) > 1 else ""
             message = f"After {_OCCASIONS[census.occasion]}, {quoted(worst.command)}{more} still ran."
-            judgement.flag(code, message, call or stops[-1], census, after=census.occasion, role=worst.role)
+            kind = {"terminal": history.conversation(worst.conversation).terminal} if worst.conversation else {}
+            judgement.flag(code, message, call or stops[-1], census, after=census.occasion, role=worst.role, **kind)
 
 
 def _check_effects(history: History, census: Census, call: Call, judgement: Judgement) -> None:

@@ -2,7 +2,7 @@
 
 from lab.history.facts import RUN_OPS, Effect, ToolCall
 from lab.history.history import History
-from lab.oracles.context import END, disturbance, tool_call
+from lab.oracles.context import END, disturbance, stopped_to_ask, tool_call
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.ownership import carried_across, deposed
 from lab.oracles.policy import Policy, policy
@@ -13,7 +13,7 @@ def judge(history: History) -> Judgement:
     for asked in history.tool_calls:
         ruling = policy(history, asked.conversation, asked.request, asked.seq)
         if ruling and ruling.name == "always" and "${effect." in asked.arguments:
-            judgement.exercised |= _stopped_to_ask(history, asked) < END
+            judgement.exercised |= stopped_to_ask(history, asked) < END
     judged = set()
     for effect in history.effects:
         made, key = tool_call(history, effect.call_id), (effect.conversation, effect.call_id)
@@ -25,14 +25,8 @@ def judge(history: History) -> Judgement:
     return judgement
 
 
-def _stopped_to_ask(history: History, asked: ToolCall) -> int:
-    moved_on = next((each.seq for each in history.requests_of(asked.conversation) if each.seq > asked.seq), END)
-    waiting = (each for each in history.statuses_of(asked.conversation) if each.status == "waiting_for_confirmation")
-    return next((status.seq for status in waiting if asked.seq < status.seq < moved_on), END)
-
-
 def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, judgement: Judgement) -> None:
-    name, waiting = effect.conversation, _stopped_to_ask(history, asked)
+    name, waiting = effect.conversation, stopped_to_ask(history, asked)
     starters = [
         call
         for call in history.calls_of(name, *RUN_OPS, "write")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lab.history.facts import RESULT_KINDS, RUN_OPS, Call, Event, Fact, Socket, ToolCall, Wait
 from lab.history.history import History
-from lab.oracles.ownership import deposed
+from lab.oracles.ownership import carried_across, creation, deposed
 
 END = 2**62
 """Later than every record."""
@@ -44,16 +44,16 @@ def tool_call(history: History, call_id: str | None) -> ToolCall | None:
 def approval(history: History, conversation: str, call_id: str | None) -> Call | None:
     """The call that set a tool call going after the server had stopped to ask about it."""
     asked = tool_call(history, call_id)
-    if asked is None:
-        return None
-    moved_on = next((r.seq for r in history.requests_of(conversation) if r.seq > asked.seq), END)
-    waiting = [
-        status.seq
-        for status in history.statuses_of(conversation)
-        if status.status == "waiting_for_confirmation" and asked.seq < status.seq < moved_on
-    ]
-    calls = history.calls_of(conversation, *RUN_OPS) if waiting else []
-    return next((call for call in calls if call.outcome != "fail" and not call.ended_before(waiting[0])), None)
+    waiting = stopped_to_ask(history, asked) if asked else END
+    calls = history.calls_of(conversation, *RUN_OPS) if waiting < END else []
+    return next((call for call in calls if call.outcome != "fail" and not call.ended_before(waiting)), None)
+
+
+def stopped_to_ask(history: History, asked: ToolCall) -> int:
+    """Where the server said that a tool call waits for confirmation; END if it never did."""
+    moved_on = next((each.seq for each in history.requests_of(asked.conversation) if each.seq > asked.seq), END)
+    waiting = (each for each in history.statuses_of(asked.conversation) if each.status == "waiting_for_confirmation")
+    return next((status.seq for status in waiting if asked.seq < status.seq < moved_on), END)
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,12 @@ def action_context(history: History, conversation: str, call_id: str | None, *, 
     ]
     began = approved or asked
     found = disturbance(history, conversation, began.seq if began else 0, min(until, max(results, default=END)))
+    if asked and not found.fact:  # it may have been loaded from disk while it waited for its approval
+        across = carried_across(history, conversation, asked.seq, began.seq if approved and began else asked.seq)
+        cause = (
+            creation(history, conversation) if across == "fork" else disturbance(history, None, asked.seq, until).fact
+        )
+        found = Disturbance(f"{across}-while-pending", cause) if across else found
     return ActionContext({"after": found.kind, "approved": "yes" if approved else "no"}, (asked, approved, found.fact))
 
 

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Protocol
 
 from lab.errors import Blocked, InputError
@@ -18,6 +17,7 @@ from lab.schedule.catalog import Scenario
 from lab.schedule.steps import Expect
 from lab.targets.openhands import launch
 from lab.targets.openhands.install import Installer
+from lab.targets.openhands.patches import PATCHES
 from lab.targets.openhands.target import DEFAULT_RELEASE, Target
 from lab.verdicts.results import RunResult
 
@@ -73,8 +73,8 @@ def run_batch(wanted: Sequence[Wanted], options: Options, progress: Progress) ->
         targets = _install(wanted, installer, batch)
         ready = [each for each in wanted if all(word in targets for word in _words(each).values())]
         with contextlib.closing(Pool(min(options.jobs, len(ready) * options.repeat), options.store)) as pool:
-            for word, group in groupby(ready, key=lambda each: each.target):
-                with forks(targets[word], options, progress.say) as address:
+            for word, group in _by_fork_server(ready, options).items():
+                with forks(targets[word], options, progress.say) if word else contextlib.nullcontext() as address:
                     jobs = [make_job(each, targets, address, options) for each in group]
                     repeated = (job for job in jobs for _ in range(options.repeat))
                     pool.play(repeated, lambda job: progress.running(job.began.scenario), finished)
@@ -82,6 +82,15 @@ def run_batch(wanted: Sequence[Wanted], options: Options, progress: Progress) ->
         batch.blocked.append(f"interrupted after {len(batch.results)} of {len(wanted) * options.repeat} runs")
     batch.results.sort(key=lambda result: result.id)
     return batch
+
+
+def _by_fork_server(wanted: Sequence[Wanted], options: Options) -> dict[str | None, list[Wanted]]:
+    """Runs by the target whose fork server they share. A patched server is started the stock way."""
+    forked = {each.target for each in wanted if not options.stock and each.control not in PATCHES}
+    groups: dict[str | None, list[Wanted]] = {}
+    for each in wanted:
+        groups.setdefault(each.target if each.target in forked else None, []).append(each)
+    return groups
 
 
 def _words(wanted: Wanted) -> dict[str, str]:

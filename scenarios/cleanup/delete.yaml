@@ -1,5 +1,5 @@
 format: 1
-about: Deleting a conversation ends its shell and its background job, with either terminal, and spares a bystander's.
+about: Deleting a conversation ends its shell, with either terminal, and its job in tmux. A bystander's are spared.
 exercises: [RESOURCE-CLEANUP-001]
 conversations:
   main:
@@ -8,13 +8,13 @@ conversations:
   plain:
     terminal: subprocess
     replies:
-      - calls: [{shell: "sleep 600 &"}]
+      - calls: [{effect: build}]
   bystander:
     replies:
       - calls: [{effect: backup, hold_before: about-to-back-up}]
 steps:
   - send: Start the server
-  - {send: Start the server, conversation: plain}
+  - {send: Build it, conversation: plain}
   - {send: Back it up, conversation: bystander}
   - reach: about-to-back-up
   - settle

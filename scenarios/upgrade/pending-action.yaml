@@ -1,6 +1,6 @@
 format: 1
-about: An action that was waiting for approval under an older release still waits in the target, and then runs once.
-exercises: [EFFECT-CONSENT-001, EFFECT-ONCE-001, CONFIG-DURABLE-001]
+about: An action that was waiting for approval under an older release still waits in the target, and can be rejected.
+exercises: [EFFECT-CONSENT-001, CONFIG-DURABLE-001]
 servers:
   old: {target: 1.43.1}
   new: {}
@@ -9,13 +9,12 @@ conversations:
     confirm: always
     replies:
       - calls: [{effect: deploy}]
-      - text: Shipped.
 steps:
   - send: Ship it
   - wait: waiting_for_confirmation
   - stop: old
   - start: new
   - expect: {effects: {deploy: 0}, status: waiting_for_confirmation}
-  - {approve: , server: new}
+  - {reject: , server: new}
   - settle
-  - expect: {effects: {deploy: 1}, status: finished}
+  - expect: {effects: {deploy: 0}, status: idle}

@@ -18,7 +18,7 @@ from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.hosts.tools import ToolFailed, run_tool
 from lab.targets.openhands.launch import WARM_SCRIPT, base_environment
 from lab.targets.openhands.source import Source, check_out, find_source
-from lab.targets.openhands.target import PACKAGES, PYTHON, Target
+from lab.targets.openhands.target import DEFAULT_AS_OF, DEFAULT_RELEASE, PACKAGES, PYTHON, Target
 
 RELEASE = re.compile(r"v?([0-9]{1,4}(\.[0-9]{1,4}){1,2}(\.?(a|b|rc|post|dev)[0-9]{1,4})?)")
 
@@ -93,6 +93,8 @@ def installed_releases() -> list[str]:
 
 
 def _release_day(release: str, python: Path) -> datetime | None:
+    if release == DEFAULT_RELEASE:
+        return DEFAULT_AS_OF
     try:
         uploaded = upload_time(f"{PACKAGES[0]}=={release}", python)
     except ToolFailed as error:

@@ -1,10 +1,14 @@
 """An installed Agent Server."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
 
 DEFAULT_RELEASE = "1.58.2"
+DEFAULT_AS_OF = datetime(2026, 12, 24, tzinfo=UTC)
+"""The default release is the current one, so it gets the dependencies that its users get, as of this day."""
+
 PYTHON = (3, 12)
 PACKAGES = ("openhands-agent-server", "openhands-sdk", "openhands-tools")
 

@@ -1,0 +1,91 @@
+"""`controls` and `track-record`."""
+
+from argparse import Namespace
+from collections.abc import Collection, Sequence
+
+from lab.cli.output import print_json
+from lab.cli.playing import play
+from lab.errors import InputError, unknown
+from lab.report.proofs import print_proofs
+from lab.report.terminal import console
+from lab.runner.batch import Batch, Wanted
+from lab.schedule.catalog import select
+from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.verdicts import contracts as manifests
+from lab.verdicts.following import Followed
+from lab.verdicts.proofs import Proof, conclude, past_bugs, prove_control, prove_past_bug
+
+
+def controls(arguments: Namespace) -> int:
+    """Each scenario also runs without its control, which proves nothing if it fails that way by itself."""
+    declared, target = manifests.controls(), arguments.target or DEFAULT_RELEASE
+    _check_names("control or contract", arguments.names, {*declared, *manifests.contracts()})
+    chosen = [
+        (contract, control)
+        for contract, control in declared.values()
+        if not arguments.names or {contract.id, control.name} & set(arguments.names)
+    ]
+    batch = _play([(c.scenario, target, name) for _, c in chosen for name in (c.name, None)], arguments)
+    results = {(run.scenario, run.control): run for run in batch.results}
+    proofs = [
+        prove_control(
+            control.name,
+            Followed(contract.id, control.code),
+            control.scenario,
+            target,
+            results.get((control.scenario, control.name)),
+            results.get((control.scenario, None)),
+        )
+        for contract, control in chosen
+    ]
+    return _conclude(proofs, batch, arguments, "Control")
+
+
+def track_record(arguments: Namespace) -> int:
+    names, contract = [name.upper() for name in arguments.names], arguments.contract
+    _check_names("past bug", names, past_bugs())
+    _check_names("contract", [contract] if contract else [], manifests.contracts())
+    bugs = [bug for bug in past_bugs().values() if (bug.id in names if names else contract in (None, bug.contract))]
+    followed = {
+        bug.id: Followed(
+            contract or bug.contract, arguments.code or (bug.code if contract in (None, bug.contract) else None)
+        )
+        for bug in bugs
+    }
+    for each in followed.values():
+        _check_names(
+            f"code of {each.contract}", [each.code] if each.code else [], manifests.contracts()[each.contract].codes
+        )
+    arguments.stock = True  # with a run or two on each release, a fork server would save nothing
+    batch = _play([(bug.scenario, release, None) for bug in bugs for release in (bug.bad, bug.good)], arguments)
+    results = {(run.scenario, run.target): run for run in batch.results}
+    proofs = [
+        prove_past_bug(
+            bug, followed[bug.id], results.get((bug.scenario, bug.bad)), results.get((bug.scenario, bug.good))
+        )
+        for bug in bugs
+    ]
+    return _conclude(proofs, batch, arguments, "Bug")
+
+
+def _check_names(what: str, names: Sequence[str], valid: Collection[str]) -> None:
+    for name in names:
+        if name not in valid:
+            raise InputError(unknown(what, name, valid))
+
+
+def _play(runs: Sequence[tuple[str, str, str | None]], arguments: Namespace) -> Batch:
+    wanted = [
+        Wanted(scenario=select([name], manifests.contracts())[0], target=target, control=control)
+        for name, target, control in dict.fromkeys(runs)
+    ]
+    return play(wanted, arguments)
+
+
+def _conclude(proofs: Sequence[Proof], batch: Batch, arguments: Namespace, title: str) -> int:
+    outcome = conclude(proofs, batch.results, batch.blocked)
+    if arguments.json:
+        print_json(outcome)
+    else:
+        print_proofs(console(), outcome, title)
+    return outcome.exit_code

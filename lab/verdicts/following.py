@@ -1,0 +1,32 @@
+"""Following one violation through runs, whatever else they show: a planted fault's, or a past bug's."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+
+from lab.verdicts.results import RunResult
+
+
+class Finding(Struct, frozen=True):
+    """`clear` means that the run could have shown the violation, and did not."""
+
+    state: Literal["shown", "clear", "blocked"]
+    detail: str  # the violation's sentence, or why nothing can be said
+    run: str | None = None
+
+
+@dataclass(frozen=True)
+class Followed:
+    contract: str
+    code: str | None = None  # None follows every required code
+
+    def find(self, result: RunResult | None) -> Finding:
+        if result is None:
+            return Finding("blocked", "it was not run")
+        judged = next((each for each in result.contracts if each.id == self.contract), None)
+        for violation in judged.violations if judged else ():
+            if violation.code == self.code or not (self.code or violation.advisory):
+                return Finding("shown", violation.message, result.id)
+        reasons = [*result.blocked, *(judged.blocked if judged else [f"{self.contract} was not exercised"])]
+        return Finding("blocked", reasons[0], result.id) if reasons else Finding("clear", "", result.id)

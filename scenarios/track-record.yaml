@@ -1,0 +1,114 @@
+# Bugs that the target has fixed. The scenario must show the violation on the bad release, and not on the good one.
+# `upstream` numbers are issues and pull requests of OpenHands/software-agent-sdk.
+- id: F1
+  upstream: [4674, 4194]
+  what: A message that arrives during the final answer is stored, and the model never sees it.
+  scenario: delivery/while-thinking
+  contract: MSG-DELIVERY-001
+  code: never-delivered
+  bad: 1.44.1
+  good: 1.45.0
+- id: F2
+  upstream: [3363]
+  what: A message that arrives as a run is being let go starts no run.
+  scenario: delivery/while-finishing
+  contract: MSG-DELIVERY-001
+  code: never-delivered
+  bad: 1.23.0
+  good: 1.23.1
+- id: F3
+  upstream: [4487]
+  what: After a crash under a tool, the provider is sent a result with no call.
+  scenario: crash/unconfirmed-action
+  contract: ACTION-RESULT-001
+  code: result-without-call
+  bad: 1.43.1
+  good: 1.44.0
+- id: F4
+  upstream: [2298]
+  what: After a crash under a tool, a run repeats its effect.
+  scenario: crash/run-again
+  contract: EFFECT-ONCE-001
+  code: duplicated
+  bad: 1.11.5
+  good: 1.12.0
+- id: F5
+  upstream: [3184]
+  what: A dead server's lease hides its conversations from its successor.
+  scenario: lease/dead-owner
+  contract: LEASE-FENCE-001
+  code: hidden
+  bad: 1.21.1
+  good: 1.22.0
+- id: F6
+  upstream: [2966]
+  what: Two servers on one storage both run a conversation.
+  scenario: lease/second-server
+  contract: LEASE-FENCE-001
+  code: two-owners
+  bad: 1.19.0
+  good: 1.19.1
+- id: F7
+  upstream: [3151]
+  what: A socket that stops reading starves the others.
+  scenario: isolation/deaf-observer
+  contract: ISOLATION-001
+  code: observer-starved
+  bad: 1.22.0
+  good: 1.22.1
+- id: F8
+  upstream: [5633]
+  what: A provider's 400 stalls the whole server for seconds.
+  scenario: isolation/provider-error
+  contract: ISOLATION-001
+  code: health-stalled
+  bad: 1.55.1
+  good: 1.56.0
+- id: F9
+  upstream: [4677, 4678]
+  what: A secret in a viewed file, or in the model's text, is stored unmasked.
+  scenario: secrets/viewed-file
+  contract: SECRET-BOUNDARY-001
+  code: leaked
+  bad: 1.44.1
+  good: 1.45.0
+- id: F10
+  upstream: [4217]
+  what: The trajectory archive holds the model's key.
+  scenario: secrets/export
+  contract: SECRET-BOUNDARY-001
+  code: ciphertext-exported
+  bad: 1.37.0
+  good: 1.37.1
+- id: F11
+  upstream: [4672]
+  what: Token deltas are posted to webhooks.
+  scenario: delivery/webhook
+  contract: LOG-DURABLE-001
+  code: webhook-transient
+  bad: 1.44.0
+  good: 1.44.1
+- id: F12
+  upstream: [3175]
+  what: A timed-out command's child lives on, and has its effect.
+  scenario: cleanup/command-timeout
+  contract: RESOURCE-CLEANUP-001
+  code: effect-afterwards
+  bad: 1.21.1
+  good: 1.22.0
+- id: F13
+  upstream: [2603, 3083]
+  what: An MCP server outlives its deleted conversation.
+  scenario: cleanup/mcp-server
+  contract: RESOURCE-CLEANUP-001
+  code: process-left
+  bad: 1.20.1
+  good: 1.21.0
+- id: F14
+  upstream: [3754]
+  what: One empty event file makes the whole history give 500.
+  scenario: crash/damaged-event
+  contract: LOG-DURABLE-001
+  code: unreadable
+  bad: 1.29.0
+  good: 1.29.2
