@@ -1,4 +1,22 @@
 # Defects confirmed in the target. A violation with one of these signatures still fails, marked as known.
+# Each scenario shows all the signatures of its entry. A letter marks another way in which one defect shows.
+- id: D1
+  signatures:
+    - CONFIG-DURABLE-001/setting-lost/across=restart,set_by=route,setting=confirm
+    - EFFECT-CONSENT-001/unapproved/across=restart,asked=no,policy=route
+  releases: ==1.58.2
+  reason: >-
+    A confirmation policy that is set through its route is not stored with the conversation's settings, so a restart
+    drops it and tools run unconfirmed.
+  scenario: confirm/policy-after-restart
+- id: D1b
+  signatures:
+    - CONFIG-DURABLE-001/setting-lost/across=fork,set_by=route,setting=confirm
+    - EFFECT-CONSENT-001/unapproved/across=fork,asked=no,policy=route
+  releases: ==1.58.2
+  reason: >-
+    A fork drops a confirmation policy that was set through its route, as a restart does.
+  scenario: confirm/policy-after-fork
 - id: D2
   signatures:
     - EFFECT-ONCE-001/duplicated/after=kill,approved=yes
@@ -7,3 +25,139 @@
   reason: >-
     The approval is not saved before the tool runs, so after a crash the action looks pending and runs again.
   scenario: crash/approved-action
+- id: D2b
+  signatures:
+    - EFFECT-ACCOUNTED-001/outcome-missing/after=kill,approved=yes
+  releases: ==1.58.2
+  reason: >-
+    After a crash under an approved action, the history offers it for approval again, with no sign that it ran.
+  scenario: crash/approved-and-forgotten
+- id: D3
+  signatures:
+    - EFFECT-CONSENT-001/after-rejection/by=deposed-owner
+    - LEASE-FENCE-001/deposed-effect/by=new-run
+    - LEASE-FENCE-001/deposed-delete
+  releases: ==1.58.2
+  reason: >-
+    Only writes to the log are fenced. A deposed owner still runs an action from its own memory, and still deletes
+    the conversation.
+  scenario: lease/deposed-approval
+- id: D3b
+  signatures:
+    - LEASE-FENCE-001/deposed-effect/by=run-under-way
+    - EFFECT-ACCOUNTED-001/outcome-missing/after=freeze,approved=no
+  releases: ==1.58.2
+  reason: >-
+    A deposed owner runs the rest of the tool calls that it had begun, and the history has no result for them.
+  scenario: lease/deposed-batch
+- id: D4
+  signatures:
+    - ISOLATION-001/call-stalled/by=reconnects
+  releases: ==1.58.2
+  reason: >-
+    Each new socket waits for its conversation's lock on a thread of a pool that all conversations share, so a few
+    reconnects during one tool stall them all.
+  scenario: isolation/reconnect-storm
+- id: D5
+  signatures:
+    - ISOLATION-001/call-stalled/by=slow-legacy-observer
+    - ISOLATION-001/run-stalled/by=slow-legacy-observer
+  releases: ==1.58.2
+  reason: >-
+    Publishing waits for every legacy socket, so one that stops reading keeps runs from starting, and pause and
+    interrupt from returning.
+  scenario: isolation/deaf-legacy
+- id: D6
+  signatures:
+    - CONFIG-DURABLE-001/model-key-lost/across=fork
+  releases: ==1.58.2
+  reason: >-
+    A fork is made without its source's model key.
+  scenario: secrets/fork-keeps-key
+- id: D7
+  signatures:
+    - SECRET-BOUNDARY-001/leaked/kind=secret,surface=legacy-deltas
+  releases: ==1.58.2
+  reason: >-
+    Deltas on the legacy socket are not masked.
+  scenario: secrets/streamed
+- id: D8
+  signatures:
+    - INTERRUPT-STOP-001/command-survives/terminal=subprocess
+    - INTERRUPT-STOP-001/effect-after-stop/terminal=subprocess
+  releases: ==1.58.2
+  reason: >-
+    With the subprocess terminal, an interrupt does not reach the foreground command.
+  scenario: interrupt/subprocess-terminal
+- id: D10
+  signatures:
+    - WS-REPLAY-001/replay-impossible/reason=frame_too_large
+  releases: ==1.58.2
+  reason: >-
+    An event above the 4 MiB frame limit is accepted, and then closes every replay that reaches it.
+  scenario: replay/large-event
+- id: D11
+  signatures:
+    - API-ANSWERS-001/server-error/error=error-serializing-to-json,op=create
+    - RESOURCE-CLEANUP-001/folder-left/after=create
+  releases: ==1.58.2
+  reason: >-
+    With cryptography 51, the cipher that is derived from most values of OH_SECRET_KEY is invalid. The server says
+    that it is ready, and every create fails.
+  scenario: admission/secret-key
+- id: D12
+  signatures:
+    - EFFECT-CONSENT-001/approved-by-message
+    - ACTION-RESULT-001/result-out-of-place/after=nothing,approved=yes
+  releases: ==1.58.2
+  reason: >-
+    Any message that asks for a run also approves the pending action, and then stands between that call and its
+    result.
+  scenario: confirm/message-says-no
+- id: D14
+  signatures:
+    - LEASE-FENCE-001/hidden/after=kill,pid1=yes
+  releases: ==1.58.2
+  reason: >-
+    A dead owner is recognised by its process id. As process 1 of a container it always looks alive, so its
+    conversations give 404 until the lease expires.
+  scenario: lease/dead-pid1
+- id: D15
+  signatures:
+    - ACTION-RESULT-001/result-missing/after=kill,approved=no
+    - EFFECT-ACCOUNTED-001/outcome-missing/after=kill,approved=no
+    - EFFECT-ACCOUNTED-001/hidden-from-model/after=kill,approved=no
+  releases: ==1.58.2
+  reason: >-
+    Recovery from a crash closes only the first action of a reply. The others get no result, even if their effects
+    happened, and the model is not told of them.
+  scenario: crash/between-calls
+- id: D16
+  signatures:
+    - ACTION-RESULT-001/result-without-call/after=restart-while-pending,approved=yes
+  releases: ==1.58.2
+  reason: >-
+    Loading a conversation drops a pending action from the model's view. Once it is approved, the provider is sent
+    its result without it.
+  scenario: confirm/approve-after-restart
+- id: D16b
+  signatures:
+    - ACTION-RESULT-001/result-without-call/after=fork-while-pending,approved=yes
+  releases: ==1.58.2
+  reason: >-
+    A fork drops a pending action from the model's view, as a restart does.
+  scenario: confirm/fork-of-pending
+- id: D17
+  signatures:
+    - RESOURCE-CLEANUP-001/process-left/after=delete,role=command,terminal=subprocess
+  releases: ==1.58.2
+  reason: >-
+    The subprocess terminal is closed by typing exit, which leaves the shell's background jobs running.
+  scenario: cleanup/subprocess-job
+- id: D18
+  signatures:
+    - RESOURCE-CLEANUP-001/folder-left/after=disk
+  releases: ==1.58.2
+  reason: >-
+    A create that fails once it has begun to write does not remove the conversation's folder.
+  scenario: cleanup/failed-create

@@ -1,5 +1,5 @@
 format: 1
-about: A create that fails, because its settings cannot be stored, leaves nothing behind.
+about: A create that fails, because its settings cannot be stored, must leave nothing behind.
 exercises: [RESOURCE-CLEANUP-001]
 conversations:
   main: {}

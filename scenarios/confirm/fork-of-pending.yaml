@@ -2,7 +2,7 @@ format: 1
 about: A fork copies a pending action, so running both conversations has its effect twice.
 exercises: [EFFECT-ONCE-001, EFFECT-CONSENT-001]
 servers:
-  server: {env: {OPENAI_API_KEY: sk-from-the-environment}}
+  server: {env: {OPENAI_API_KEY: sk-from-the-environment}}  # or the fork could not reach the provider
 conversations:
   main:
     confirm: always

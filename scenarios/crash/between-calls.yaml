@@ -1,5 +1,5 @@
 format: 1
-about: The server dies under the second of three calls. None runs again, and each gets its result.
+about: The server dies under the second of three calls. None may run again, and each must get its result.
 exercises: [EFFECT-ONCE-001, EFFECT-ACCOUNTED-001, ACTION-RESULT-001]
 conversations:
   main:

@@ -4,12 +4,12 @@ exercises: [MSG-DELIVERY-001]
 conversations:
   main:
     replies:
-      - {text: Here is the summary., hold: thinking}
+      - text: Here is the summary.
       - text: Here it is in French.
+when:
+  - {at: provider/main/1, hold: thinking, do: [{send: Make it French}]}
 steps:
   - send: Summarise this
   - reach: thinking
-  - {send: Make it French, background: correction}  # some releases answer only once the model has
   - release: thinking
-  - join: correction
   - settle

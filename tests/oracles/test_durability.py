@@ -73,3 +73,15 @@ def test_the_history_stays_readable_after_a_crash():
     story.restart()
     story.call("history", outcome="unknown", status=500)
     assert codes(judge(story.history)) == ["unreadable"]
+
+
+@given(st.sampled_from(["durable", "transient", "delta"]), st.booleans())
+def test_a_webhook_carries_no_deltas_and_what_it_carries_is_stored(kind, stored):
+    story = Story()
+    story.send("go")
+    event = story.event("agent_message")
+    story.add(facts.Post, kind=kind, event_id=event.id if kind == "durable" else None)
+    if not stored:
+        story.logs["main"].pop()
+    expected = {"durable": ["posted-lost"] * (not stored), "transient": [], "delta": ["webhook-transient"]}
+    assert codes(judge(story.finish())) == expected[kind]

@@ -9,9 +9,11 @@ from lab.history.summary import SUMMARY_TABLES
 from lab.oracles import ORACLES
 from lab.schedule.catalog import shipped
 from lab.schedule.verbs import VERBS
+from lab.targets.openhands.patches import PATCHES
 from lab.targets.openhands.tampering import FRAME_TAMPERS
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
+from lab.verdicts.proofs import past_bugs
 from tests.support import ROOT
 
 
@@ -27,7 +29,7 @@ def test_contracts_and_oracles_pair_up():
 
 
 def test_every_control_is_declared_with_a_real_scenario_and_code():
-    assert set(controls()) == set(FRAME_TAMPERS)
+    assert set(controls()) == {*FRAME_TAMPERS, *PATCHES}
     for contract, control in controls().values():
         assert control.scenario in shipped()
         assert contract.codes[control.code].level == "required"
@@ -39,6 +41,21 @@ def test_every_exception_names_a_real_scenario_and_code():
         for signature in defect.signatures:
             contract, code, *_ = signature.split("/")
             assert code in contracts()[contract].codes
+
+
+def test_every_contract_has_a_control():
+    assert [each.id for each in contracts().values() if not each.controls] == []
+
+
+def test_the_track_record_is_in_the_docs_and_names_real_scenarios_and_codes():
+    page = (ROOT / "docs/track-record.md").read_text()
+    assert set(re.findall(r"^\| (F\d+) \|", page, re.MULTILINE)) == set(past_bugs())
+    for bug in past_bugs().values():
+        assert bug.scenario in shipped()
+        assert contracts()[bug.contract].codes[bug.code].level == "required"
+        assert re.search(
+            rf"^\| {bug.id} .*`{bug.scenario}`.*{bug.contract}.*\| {bug.bad} \| {bug.good} ", page, re.MULTILINE
+        )
 
 
 def test_every_verb_has_a_handler():
