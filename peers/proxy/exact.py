@@ -1,7 +1,6 @@
 """The exact proxy: one link between a client and a port, which can park at a frame and break on demand."""
 
 import contextlib
-import random
 import socket
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,11 +11,10 @@ from peers import tcp
 from peers.hooks import Record
 from peers.proxy.frames import Piece, Splitter
 from peers.proxy.link import CannotInject, Degradation, Link
+from peers.proxy.shaping import Shaper
 
 AtPiece = Callable[[Piece], Awaitable[Sequence[Piece]]]
 """Called before a WebSocket handshake or message is forwarded. It may park, and returns what to forward."""
-
-_PACED_PIECES_PER_S = 50
 
 
 @dataclass(eq=False)
@@ -25,7 +23,7 @@ class _Connection:
     server: trio.SocketStream | None = None
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
     parked_at: Piece | None = None
-    lost_bytes: bool = False
+    shaper: Shaper | None = None
 
     def end(self, *, reset: bool) -> None:
         self.scope.cancel()
@@ -34,7 +32,10 @@ class _Connection:
 
 
 class ExactLink(Link):
-    """`frames` makes the link frame-aware: it is called once for each connection."""
+    """`frames` makes the link frame-aware: it is called once for each connection.
+
+    `on_traffic` is told of each `connection` that opens and each `answer` that is passed on.
+    """
 
     def __init__(
         self,
@@ -44,11 +45,18 @@ class ExactLink(Link):
         record: Record,
         seed: int = 0,
         frames: Callable[[], AtPiece] | None = None,
+        on_traffic: Callable[[str], None] = lambda _: None,
     ) -> None:
         super().__init__(name, record)
-        self._upstream, self._frames = upstream, frames
-        self._random = random.Random(f"{seed}/{name}")
+        self._upstream, self._frames, self._on_traffic = upstream, frames, on_traffic
+        self._seed = f"{seed}/{name}"
         self._connections: set[_Connection] = set()
+        self._carried = 0
+
+    @property
+    def connections(self) -> frozenset[object]:
+        """Those that are open now."""
+        return frozenset(self._connections)
 
     async def serve(self, *, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
@@ -74,14 +82,21 @@ class ExactLink(Link):
             connection.end(reset=how == "reset")
 
     async def degrade(self, degradation: Degradation) -> None:
+        self._lift_degradation()
         self.degradation = degradation
         self._faulted("degrade", str(degradation))
 
     async def heal(self) -> None:
+        self._lift_degradation()
         self._healed()
+
+    def _lift_degradation(self) -> None:
         for connection in list(self._connections):
-            if connection.lost_bytes:  # TCP never delivers a stream with a hole in it
-                connection.end(reset=True)
+            if self.degradation and self.degradation.lose == "everything":
+                self._landed("degrade", "on an open connection")
+                connection.end(reset=False)  # TCP never delivers a stream with a hole in it
+            elif connection.shaper:
+                connection.shaper.changed()
 
     async def _carry(self, client: trio.SocketStream) -> None:
         connection = _Connection(client)
@@ -90,14 +105,18 @@ class ExactLink(Link):
             connection.end(reset=self.cut_by == "reset")
             return
         self._connections.add(connection)
+        self._carried += 1
+        seed = f"{self._seed}/{self._carried}"
+        self._on_traffic("connection")
         try:
             with connection.scope, contextlib.suppress(OSError):
                 if self._frames:
                     client.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, tcp.SMALL_BUFFER_BYTES)
                 server = connection.server = await tcp.connect(self._upstream(), small_buffer=bool(self._frames))
+                connection.shaper = Shaper(server, client, lambda: self.degradation, seed)
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self._requests, connection, server)
-                    nursery.start_soon(self._answers, connection, server)
+                    nursery.start_soon(self._answers, connection, connection.shaper)
         finally:
             self._connections.discard(connection)
             connection.end(reset=True)
@@ -105,7 +124,7 @@ class ExactLink(Link):
     async def _requests(self, connection: _Connection, server: trio.SocketStream) -> None:
         try:
             async for data in connection.client:
-                if not self._swallows(connection):
+                if not self._swallows():
                     # If the server is gone, what it wrote first must still reach the client.
                     with contextlib.suppress(*tcp.BROKEN):
                         await server.send_all(data)
@@ -114,45 +133,36 @@ class ExactLink(Link):
         else:
             connection.end(reset=False)
 
-    async def _answers(self, connection: _Connection, server: trio.SocketStream) -> None:
+    async def _answers(self, connection: _Connection, shaper: Shaper) -> None:
         splitter, at_piece = Splitter(), self._frames() if self._frames else None
         try:
-            async for data in server:
-                arrived = trio.current_time()
-                for piece in splitter.feed(bytes(data)) if at_piece else [Piece(bytes(data))]:
+            while data := await shaper.receive(lambda: self._landed("degrade", "on an answer")):
+                for piece in splitter.feed(data) if at_piece else [Piece(data)]:
                     forward: Sequence[Piece] = [piece]
                     if at_piece and (piece.handshake or piece.text is not None):
                         connection.parked_at = piece
                         forward = await at_piece(piece)
                         connection.parked_at = None
                     for each in forward:
-                        await self._deliver(connection, each.raw, arrived)
+                        await self._deliver(connection, shaper, each.raw)
         except tcp.BROKEN:
             connection.end(reset=True)
         else:
             connection.end(reset=False)
 
-    def _swallows(self, connection: _Connection) -> bool:
+    def _swallows(self) -> bool:
         if self.degradation and self.degradation.lose == "everything":
             self._landed("degrade", "bytes were lost")
-            connection.lost_bytes = True
-        return connection.lost_bytes
+            return True
+        return False
 
-    async def _deliver(self, connection: _Connection, data: bytes, arrived: float) -> None:
-        if self._swallows(connection):
+    async def _deliver(self, connection: _Connection, shaper: Shaper, data: bytes) -> None:
+        if self._swallows():
             return
-        if fault := self.degradation:
-            self._landed("degrade", "an answer was lost" if fault.lose else "on an answer")
-            if fault.lose:
-                connection.end(reset=False)
-            await trio.sleep_until(arrived + fault.latency_s + self._random.uniform(-1, 1) * fault.jitter_s)
-        view = memoryview(data)
-        while view:
-            size, fault = len(view), self.degradation
-            if fault and fault.slice_bytes:
-                size = min(size, self._random.randint(1, fault.slice_bytes))
-            if fault and fault.bytes_per_s:
-                size = min(size, max(1, fault.bytes_per_s // _PACED_PIECES_PER_S))
-                await trio.sleep(size / fault.bytes_per_s)
-            await connection.client.send_all(view[:size])
-            view = view[size:]
+        if self.degradation and self.degradation.lose:
+            self._landed("degrade", "an answer was lost")
+            connection.end(reset=False)
+            return
+        self._landed("degrade", "on an answer")
+        self._on_traffic("answer")
+        await shaper.send(data)
