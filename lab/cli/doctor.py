@@ -1,12 +1,17 @@
 """`doctor`."""
 
+import contextlib
+import os
 import shutil
 from argparse import Namespace
 
 from msgspec import Struct
 
 from lab.cli.output import print_json
+from lab.conductor import toxiproxy_server
+from lab.errors import Blocked
 from lab.hosts.cache import cache_folder
+from lab.hosts.engine import engine_socket
 from lab.hosts.python import check_python, installed_python
 from lab.report.terminal import STYLES, console, text
 from lab.targets.openhands.install import installed_releases
@@ -36,6 +41,20 @@ def doctor(arguments: Namespace) -> int:
             Check(tool, shutil.which(tool), blocks, f"install your system's {tool} package")
             for tool, blocks in TOOLS.items()
         ),
+        Check(
+            toxiproxy_server.PROGRAM,
+            shutil.which(toxiproxy_server.PROGRAM),
+            "--proxy toxiproxy",
+            toxiproxy_server.HOW_TO_GET,
+            required=False,
+        ),
+        Check(
+            "container engine",
+            _usable_engine_socket(),
+            "--target docker:IMAGE",
+            "start Docker and let this user write to its socket, or name a unix:// socket in DOCKER_HOST",
+            required=False,
+        ),
     ]
     code = 3 if any(check.required and not check.found for check in checks) else 0
     if arguments.json:
@@ -61,3 +80,10 @@ def doctor(arguments: Namespace) -> int:
     out.print(text(f"{'cache':<18}{cache_folder()}"))
     out.print(text(f"{'releases in it':<18}{', '.join(releases) or 'none yet; `run` installs what it needs'}"))
     return code
+
+
+def _usable_engine_socket() -> str | None:
+    with contextlib.suppress(Blocked):
+        if (socket := engine_socket()).is_socket() and os.access(socket, os.W_OK):
+            return str(socket)
+    return None

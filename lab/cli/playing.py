@@ -5,11 +5,13 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import structlog
 
-from lab.errors import InputError
+from lab.conductor.toxiproxy_server import toxiproxy_server
+from lab.errors import Blocked, InputError
 from lab.history.store import Store
 from lab.report.progress import ProgressDisplay
 from lab.runner.batch import Batch, Options, Wanted, run_batch
@@ -27,7 +29,7 @@ def play(wanted: Sequence[Wanted], arguments: Namespace) -> Batch:
         baseline=baseline and baseline.removeprefix("v"),
         python=arguments.python,
         stock=arguments.stock,
-        proxy="toxiproxy" if getattr(arguments, "toxiproxy", None) else getattr(arguments, "proxy", "exact"),
+        proxy=getattr(arguments, "proxy", "exact"),
         toxiproxy=getattr(arguments, "toxiproxy", None),
         repeat=getattr(arguments, "repeat", 1),
         jobs=arguments.jobs or default_jobs(),
@@ -36,7 +38,13 @@ def play(wanted: Sequence[Wanted], arguments: Namespace) -> Batch:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
             signal.signal(number, signal.default_int_handler)
-    with ProgressDisplay(len(wanted) * options.repeat) as progress:
+    with ProgressDisplay(len(wanted) * options.repeat) as progress, contextlib.ExitStack() as stack:
+        if options.proxy == "toxiproxy" or options.toxiproxy is not None:
+            try:
+                address = stack.enter_context(toxiproxy_server(options.toxiproxy))
+            except Blocked as error:
+                return Batch(blocked=[str(error)])
+            options = replace(options, proxy="toxiproxy", toxiproxy=address)
         batch = run_batch(wanted, options, progress)
         if batch.results and not batch.blocked:
             from lab.history.database import refresh

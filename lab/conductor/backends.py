@@ -6,14 +6,20 @@ from pathlib import Path
 import trio
 
 from lab.conductor.setup import Setup
+from lab.errors import Blocked
 from lab.hosts.host import Host
 from lab.hosts.process import ProcessHost
+from lab.schedule.steps import Cut, Deafen, Degrade
 from peers.hooks import Record
 from peers.proxy.exact import AtPiece, ExactLink
-from peers.proxy.link import Link
+from peers.proxy.link import CannotInject, Link
 
 
 def make_host(setup: Setup, server: str, scratch: Path, on_exit: Callable[[int | None], None]) -> Host:
+    if image := setup.targets[server].image:
+        from lab.hosts.container import ContainerHost
+
+        return ContainerHost(image=image, scratch=scratch, storage=setup.folder.storage, on_exit=on_exit)
     return ProcessHost(scratch=scratch, fork_server=setup.fork_servers.get(server), on_exit=on_exit)
 
 
@@ -25,6 +31,20 @@ async def start_link(
     upstream: Callable[[], int],
     frames: Callable[[], AtPiece] | None,
 ) -> Link:
-    link = ExactLink(name, upstream=upstream, record=record, seed=setup.schedule.seed, frames=frames)
-    await nursery.start(link.serve)
+    """Only a link that the schedule cuts or degrades goes through Toxiproxy."""
+    steps = list(setup.schedule.all_steps())
+    link: Link
+    if setup.toxiproxy and any(isinstance(step, Cut | Degrade) and step.link == name for step in steps):
+        from peers.proxy.toxiproxy_api import ToxiproxyApi
+        from peers.proxy.toxiproxy_link import ToxiproxyLink
+
+        if any(isinstance(step, Deafen) and step.observer == name for step in steps):
+            raise Blocked(f"Toxiproxy buffers what a deaf observer leaves unread, so {name!r} cannot be deafened")
+        link = ToxiproxyLink(name, api=ToxiproxyApi(setup.toxiproxy), upstream=upstream, record=record, frames=frames)
+    else:
+        link = ExactLink(name, upstream=upstream, record=record, seed=setup.schedule.seed, frames=frames)
+    try:
+        await nursery.start(link.serve)
+    except CannotInject as error:
+        raise Blocked(f"the link {name!r} could not be made: {error}") from None
     return link

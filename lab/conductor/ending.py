@@ -10,7 +10,7 @@ from lab.conductor.conversations import Conversation
 from lab.conductor.health import probe
 from lab.conductor.player import Player
 from lab.conductor.settling import Watch
-from lab.conductor.steps import calls, processes
+from lab.conductor.steps import calls, links, processes
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.records import FaultLifted, Obstructed, StepBegan
@@ -73,8 +73,7 @@ async def _restore(bench: Bench) -> None:
     for observer in bench.observers.values():
         observer.gave_up_at = None if deaf else observer.gave_up_at
     for link in bench.links.values():
-        if link.faulty:
-            await link.heal()
+        await links.restore(link)
 
 
 async def _revive(bench: Bench) -> None:

@@ -117,7 +117,7 @@ class Server:
         )
         try:
             with trio.move_on_after(within_s):
-                plan = Launch(argv=argv, env=env, cwd=self.folder, log=self._log, pid1=self.spec.pid1)
+                plan = Launch(argv=argv, env=env, cwd=self.folder, log=self._log, pid1=self.spec.pid1, port=self.port)
                 self.pid = await self.host.start(plan, fork=fork)
                 await self._clock.poll(self._done_starting)
         except Blocked:

@@ -16,11 +16,12 @@ KEEPER_SCRIPT = Path(__file__).with_name("keeper_main.py")
 
 @dataclass(frozen=True, kw_only=True)
 class Launch:
-    argv: Sequence[str]  # a Python, then `-m MODULE` or a script, then arguments
-    env: Mapping[str, str]  # all of it: nothing is inherited
+    argv: Sequence[str]  # a Python, then `-m MODULE` or a script, then arguments; for an image, only arguments
+    env: Mapping[str, str]  # all of it: nothing is inherited, but what an image sets
     cwd: Path
     log: Path
     pid1: bool = False
+    port: int = 0  # where it will listen
 
     def order(self, scratch: Path, *, warm: bool) -> bytes:
         return order(

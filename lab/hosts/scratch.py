@@ -11,6 +11,8 @@ from pathlib import Path
 
 import psutil
 
+from lab.hosts.engine import has_containers, remove_containers
+
 MARKER = "FAULTLAB_SCRATCH"
 """Names its scratch folder in the environment of every process that we start, in case its keeper is killed."""
 
@@ -34,17 +36,24 @@ def scratch_folder() -> Iterator[Path]:
         try:
             yield folder
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            _remove(folder)
 
 
 def sweep_abandoned() -> None:
-    """Remove the folders of labs that were killed, and end what they started."""
+    """Remove the folders of labs that were killed, with the processes and containers that they started."""
     for owner in _parent().glob(f"{_PREFIX}*/{_OWNER}"):
         with contextlib.suppress(OSError), owner.open() as file:
             if owner.stat().st_uid == os.getuid():
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 end_marked(owner.parent)
-                shutil.rmtree(owner.parent, ignore_errors=True)
+                remove_containers(owner.parent)
+                _remove(owner.parent)
+
+
+def _remove(folder: Path) -> None:
+    """A folder stays for as long as it is the only trail to a container."""
+    if not has_containers(folder):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def end_marked(folder: Path) -> None:

@@ -1,1 +1,1 @@
-"""The exact proxy."""
+"""The proxies that break links: the exact one, and Toxiproxy."""

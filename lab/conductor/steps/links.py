@@ -38,8 +38,15 @@ async def heal(turn: Turn, step: steps.LinkStep) -> None:
         turn.bench.clock.record(FaultLifted("deafen", observer.name))
         observer.socket.hear()
     with _link(turn, step) as link:
+        await restore(link)
+
+
+async def restore(link: Link) -> None:
+    try:
         if link.faulty:
             await link.heal()
+    except CannotInject as error:
+        raise Blocked(f"a link could not be healed: {error}") from None
 
 
 @contextlib.contextmanager

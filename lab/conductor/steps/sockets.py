@@ -2,6 +2,7 @@
 
 from lab.conductor.clock import GRACE_S, PATIENCE_S
 from lab.conductor.observers import Observer
+from lab.conductor.steps.links import restore
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.records import FaultInjected
@@ -20,7 +21,7 @@ async def connect(turn: Turn, step: steps.Connect) -> None:
     await _leave(turn, observer)
     link = bench.links[observer.name]
     if link.cut_by:
-        await link.heal()
+        await restore(link)
     socket = observer.open(conversation, server, transport, step.after, link.port)
     bench.nursery.start_soon(socket.run)
 

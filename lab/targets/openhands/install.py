@@ -12,6 +12,7 @@ import msgspec
 
 from lab.errors import Blocked, InputError
 from lab.hosts.cache import cache_folder, cached
+from lab.hosts.engine import find_image
 from lab.hosts.environment import make_environment, upload_time
 from lab.hosts.python import check_python, obtain_python
 from lab.hosts.scratch import reserved_port, scratch_folder
@@ -39,6 +40,9 @@ class Installer:
         try:
             if match := RELEASE.fullmatch(word):
                 return self._release(match[1])
+            if word.startswith("docker:"):
+                image = find_image(word.removeprefix("docker:"))
+                return Target(label=word, release=None, python="", code="", packages={"image": image}, image=image)
             if word.startswith("git+"):
                 self._say(f"Fetching {word}")
                 with scratch_folder() as scratch:

@@ -29,6 +29,10 @@ _SETTINGS = {
     "DO_NOT_TRACK": "1",
     "ANONYMIZED_TELEMETRY": "false",
 }
+_IN_AN_IMAGE = {
+    "USER": "faultlab",  # the lab's user is seldom in the image's /etc/passwd
+    "TINI_SUBREAPER": "1",  # tini, which upstream's images start with, reaps orphans even where it is not pid 1
+}
 _READ_AT_RUN_TIME = ("OH_", "OPENAI_API_KEY", "SESSION_API_KEY")
 
 
@@ -53,7 +57,9 @@ def base_environment(target: Target, folder: Path, dead_end: int) -> dict[str, s
     env = _SETTINGS | proxies | {"no_proxy": "127.0.0.1,localhost"}
     env |= {"HOME": str(folder / "home"), "TMPDIR": str(folder / "tmp"), "TMUX_TMPDIR": str(folder)}
     env["SSL_CERT_DIR"] = env["TMPDIR"]  # nothing here speaks TLS, and each new HTTP client would load every root
-    if not target.image:
+    if target.image:
+        env |= _IN_AN_IMAGE
+    else:
         env["PATH"] = os.pathsep.join(dict.fromkeys([*(each for each in found if each not in usual), *usual]))
     if target.code and not target.code.endswith("site-packages"):
         env["PYTHONPATH"] = target.code
@@ -72,7 +78,8 @@ def server_environment(
 
 
 def server_argv(target: Target, port: int) -> list[str]:
-    return [target.python, "-m", MODULE, "--host", "127.0.0.1", "--port", str(port)]
+    """An image's entrypoint is given only the arguments."""
+    return [*([] if target.image else [target.python, "-m", MODULE]), "--host", "127.0.0.1", "--port", str(port)]
 
 
 def with_probe(argv: list[str], *, port: int, path: str, storage: Path) -> list[str]:
