@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+TOXIPROXY := .tools/toxiproxy-server
+export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test lint setup lock bench repeatability
+.PHONY: run test lint setup lock bench repeatability toxiproxy containers
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -28,6 +30,14 @@ $(READY): pyproject.toml requirements.lock
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet --extra dev --universal --python-version 3.11 --no-annotate \
 		--custom-compile-command 'make lock' --output-file requirements.lock pyproject.toml
+
+toxiproxy: $(TOXIPROXY)
+
+$(TOXIPROXY): infra/toxiproxy.module infra/install-toxiproxy.sh
+	infra/install-toxiproxy.sh $(@D)
+
+containers: $(READY)
+	CI=true $(BIN)/pytest -v --durations=5 tests/containers/proof.py $(ARGS)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/fork_server.py
