@@ -13,6 +13,7 @@ class Activity:
         self.status: str | None = None
         self.reached: set[str] = set()  # since the last API step began
         self.in_run = False
+        self.ends_silently = False  # this server has been seen to publish no snapshot after a run
         self._tick = 0
         self._run_ended = 0
         self._run_owed = 0
@@ -48,7 +49,7 @@ class Activity:
 
     def give_up_run(self) -> None:
         self._tick += 1
-        self.in_run, self._run_ended = False, self._tick
+        self.in_run, self._run_ended, self.ends_silently = False, self._tick, True
 
     def asking(self, op: str) -> int:
         """Before a call. Returns the moment to give to `answered`."""

@@ -8,11 +8,12 @@ from lab.conductor.activity import Activity
 from lab.conductor.bench import Bench
 from lab.conductor.clock import GRACE_S, PATIENCE_S
 from lab.conductor.conversations import Conversation
+from lab.conductor.feed import Feed
 from lab.conductor.observers import Observer
 from lab.conductor.servers import Server
 from lab.history.facts import RUN_OPS
 
-_IDLE_CPU_S = 0.1 * GRACE_S
+_IDLE_CPU_SHARE = 0.1
 _REASONS = {
     "when": "the steps of a 'when' are still running",
     "provider": "a provider request is open",
@@ -84,7 +85,8 @@ class Watch:
             await self._until(reached)
         met = reached()
         if met and status != "running":
-            await bench.clock.until(let_go, GRACE_S if self._has_deaf_observer() or status == "paused" else within_s)
+            with trio.move_on_after(GRACE_S if self._has_deaf_observer() or status == "paused" else within_s):
+                await self._outwait_silence(self._server, self._activity, let_go)
         return watch.stop(True, status) if met else watch.stop(False, status, reason=self.unsettled(), seen=self.seen())
 
     async def settle(self, within_s: float) -> bool:
@@ -92,11 +94,13 @@ class Watch:
         watch = bench.clock.stopwatch("settle", within_s, self._conversation.name)
         with trio.move_on_after(within_s) as scope:
             while True:
-                await self._until(lambda: not self.unsettled())
+                await self._until(lambda: self.unsettled() in ("", "ending"))
+                await self._outwait_silence(self._server, self._activity, lambda: self.unsettled() != "ending")
                 fired = bench.whens_fired
                 await self._flush()
                 await self._outwait_doubt()
-                await self._outwait_deposed()
+                for feed in list(self._conversation.feeds.values()):
+                    await self._outwait_deposed(feed)
                 if not self.unsettled():
                     await self.let_observers_catch_up()
                     if fired == bench.whens_fired and not self.unsettled():
@@ -151,17 +155,25 @@ class Watch:
             if not watch.stop(await self._bench.clock.until(lambda: not activity.doubtful, PATIENCE_S)):
                 activity.give_up_doubt()
 
-    async def _outwait_deposed(self) -> None:
-        """A deposed server's run ends in silence: it is over once that server has done nothing for a while."""
-        bench, conversation = self._bench, self._conversation
-        for feed in list(conversation.feeds.values()):
-            server, activity = feed.server, feed.activity
-            while feed.live and activity.busy and not server.frozen and bench.leases.successor(conversation, server):
-                used_s = server.cpu_s()
-                if await bench.clock.until(lambda: bench.work_of(conversation), GRACE_S):
-                    await bench.clock.until(lambda: not bench.work_of(conversation))
-                elif server.cpu_s() - used_s < _IDLE_CPU_S:
-                    activity.give_up_run()
+    async def _outwait_deposed(self, feed: Feed) -> None:
+        if feed.live and not feed.server.frozen and self._bench.leases.successor(self._conversation, feed.server):
+            feed.activity.ends_silently = True
+            await self._outwait_silence(feed.server, feed.activity, lambda: not (feed.live and feed.activity.busy))
+
+    async def _outwait_silence(self, server: Server, activity: Activity | None, over: Callable[[], object]) -> None:
+        """A deposed server, and some old releases, never say that they have let go of a run. It is then over once
+        the server has done nothing for a while. The caller bounds it."""
+        bench = self._bench
+
+        def occupied() -> bool:
+            return bool(bench.work_of(self._conversation)) or bench.holds(server)
+
+        while activity and not over():
+            await bench.clock.until(lambda: over() or not occupied())
+            used_s, quiet_s = server.cpu_s(), GRACE_S if activity.ends_silently else PATIENCE_S
+            stirred = await bench.clock.until(lambda: over() or occupied(), quiet_s)
+            if not stirred and server.cpu_s() - used_s < _IDLE_CPU_SHARE * quiet_s:
+                activity.give_up_run()
 
     def _observers(self) -> list[Observer]:
         return [each for each in self._bench.observers.values() if each.conversation is self._conversation]

@@ -113,6 +113,7 @@ class Read(Span, kw_only=True):
     digests: list[str] = []
     positions: list[int] = []
     unreadable: list[int] = []
+    by_time: bool = False  # a REST read whose events are in the order of their timestamps
 
 
 class Socket(Span, kw_only=True):

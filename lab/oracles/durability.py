@@ -94,6 +94,10 @@ class _Log:
             old = old[: len(new)]  # a file is on disk a moment before the server serves it
         if old == new[: len(old)]:
             return False
+        # The history route promises the order of timestamps. In old releases that is not always the log's order.
+        served = [read for read in (earlier, later) if read.via == "rest"]
+        if served and all(read.by_time for read in served) and set(old) <= set(new):
+            return False
         index = next(n for n, entry in enumerate(old) if new[n : n + 1] != [entry])
         event_id = old[index][0]
         code, what = "lost", "is missing from"

@@ -25,6 +25,7 @@ RELEASE = re.compile(r"v?([0-9]{1,4}(\.[0-9]{1,4}){1,2}(\.?(a|b|rc|post|dev)[0-9
 
 # Old releases install but do not start with today's dependencies, so they get those of their own day.
 _SETTLING = timedelta(days=3)
+_SAME_DAY = timedelta(hours=3)  # for a release that a dependency broke within those days
 _PACKAGES_FILE = "packages.json"
 
 
@@ -59,7 +60,13 @@ class Installer:
             self._say(f"Installing {PACKAGES[0]} {release} (once)")
             python = self._python()
             requirements = [f"{package}=={release}" for package in PACKAGES]
-            _fill(folder, python, requirements, _release_day(release, python))
+            day = _release_day(release, python)
+            try:
+                _fill(folder, python, requirements, day)
+            except ToolFailed:
+                if day is None or release == DEFAULT_RELEASE:
+                    raise
+                _fill(folder, python, requirements, day - _SETTLING + _SAME_DAY)
 
         return _target(cached(f"targets/{release}{self._suffix}", build, _usable), release, release)
 

@@ -42,6 +42,7 @@ class _Translator:
         self._events: dict[tuple[str, str], facts.Event] = {}
         self._pages: dict[int, facts.Read] = {}  # by the call that fetches a page of it
         self._files: dict[tuple[str, str], tuple[WireEvent, str] | None] = {}
+        self._stamps: dict[int, str] = {}  # of each read's last event
         self._issued: dict[str, witnesses.EffectIssued] = {}
         self._declared: dict[str, records.ConversationDeclared] = {}
         self._lives: dict[str, facts.ServerLife] = {}
@@ -199,6 +200,8 @@ class _Translator:
             items = field(page, "items", list)
             read.complete = items is not None and not field(page, "next_page_id", str)
             for event in filter(None, map(read_event, items or ())):
+                read.by_time = not read.ids or (read.by_time and event.timestamp >= self._stamps[read.seq])
+                self._stamps[read.seq] = event.timestamp
                 self._note(read, len(read.ids), event, event.digest(whole=self._one_target))
 
     def _note(self, read: facts.Read, position: int, event: WireEvent, digest: str) -> None:

@@ -1,10 +1,11 @@
 """Imports as much of the server as can be shared between forks. A script for the target's own Python.
 
-With `--whole` it goes on to import the rest, and fails if the server cannot be imported.
+With `--whole` it goes on to import the rest, and fails if the server cannot be imported or cannot call a model.
 """
 
 import contextlib
 import importlib
+import os
 import pkgutil
 import sys
 from typing import Any
@@ -53,7 +54,23 @@ def warm() -> None:
     warming = False
 
 
+def _call_a_model() -> None:
+    """The model client imports much on its first call. This one goes to the lab's dead end, and is refused."""
+    litellm: Any = importlib.import_module("litellm")
+    request = {
+        "model": "openai/lab",
+        "messages": [{"role": "user", "content": "Hello"}],
+        "tools": [{"type": "function", "function": {"name": "tool", "parameters": {"type": "object"}}}],
+    }
+    try:
+        litellm.completion(**request, api_base=os.environ["http_proxy"], api_key="none", max_retries=0, timeout=5)
+    except Exception as error:
+        if "cannot import" in str(error) or "No module named" in str(error):
+            sys.exit(f"its dependencies do not fit together: {error}")
+
+
 if __name__ == "__main__":
     warm()
     if "--whole" in sys.argv:
         importlib.import_module(f"{_SERVER}.api")
+        _call_a_model()
