@@ -158,8 +158,10 @@ class ContainerHost:
         def until_exit() -> int | None:
             assert self._engine
             with contextlib.suppress(Blocked), engine.failing_as("waiting"), log.open("ab", buffering=0) as file:
-                for data in output:
-                    file.write(data)
+                # The stream's own `close` leaves its response to the collector, which Python 3.13 complains of.
+                with contextlib.closing(output._response):  # type: ignore[attr-defined]
+                    for data in output:
+                        file.write(data)
                 code = int(self._engine.wait(self._container, timeout=None)["StatusCode"])
                 return _KILLED_BY - code if _KILLED_BY < code < _KILLED_BY + signal.NSIG else code
             return None

@@ -53,7 +53,7 @@ def compose(*arguments, **variables):
     socket = os.environ["DOCKER_HOST"].removeprefix("unix://")
     env = {**os.environ, "BASE": BASE, "DOCKER_SOCKET": socket, "PWD": str(ROOT), **variables}
     done = subprocess.run(["docker-compose", *arguments], cwd=ROOT, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout[-3000:] + done.stderr[-3000:]
     return done.stdout
 
 
