@@ -4,7 +4,7 @@ READY := .venv/.ready
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test lint setup lock bench repeatability toxiproxy containers
+.PHONY: run test lint setup lock bench repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -38,6 +38,9 @@ $(TOXIPROXY): infra/toxiproxy.module infra/install-toxiproxy.sh
 
 containers: $(READY)
 	CI=true $(BIN)/pytest -v --durations=5 tests/containers/proof.py $(ARGS)
+
+controls track-record: $(READY)
+	$(BIN)/faultlab $@ $(ARGS)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/fork_server.py

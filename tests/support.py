@@ -11,6 +11,7 @@ from lab.history.store import RunFolder
 from lab.runner.judging import load
 from lab.schedule.parse import parse_schedule
 from lab.verdicts.contracts import contracts
+from lab.verdicts.results import ContractResult, RunResult, ViolationResult, verdict_of
 
 ROOT = Path(__file__).resolve().parents[1]
 FAULTLAB = [sys.executable, str(ROOT / "faultlab.py")]
@@ -153,3 +154,27 @@ class Story:
 def codes(judgement):
     assert judgement.exercised
     return sorted(violation.code for violation in judgement.violations)
+
+
+def result(*signatures, passed=(), blocked=(), known=False, **fields):
+    """A run's result with these violations."""
+    judged = [ContractResult(id=each, verdict="pass", known=False, blocked=(), violations=()) for each in passed]
+    for signature in signatures:
+        contract, code, *_ = signature.split("/")
+        violation = ViolationResult(
+            code=code, signature=signature, known=known, advisory=False, message=code, evidence=()
+        )
+        judged.append(ContractResult(id=contract, verdict="fail", known=known, blocked=(), violations=(violation,)))
+    fields = {
+        "id": "1",
+        "dir": "",
+        "scenario": "s",
+        "target": "t",
+        "baseline": "",
+        "fingerprint": "",
+        "seconds": 1,
+    } | fields
+    verdict = verdict_of(failed=bool(signatures), blocked=bool(blocked))
+    return RunResult(
+        verdict=verdict, blocked=tuple(blocked), contracts=tuple(judged), control=None, stock=False, **fields
+    )

@@ -60,7 +60,8 @@ def _check_processes(history: History, census: Census, call: Call | None, judgem
             worst = max(group, key=lambda each: ("multiplexer", "helper", "command").index(each.role))
             more = f" and {len(group) - 1} more" if len(group) > 1 else ""
             message = f"After {_OCCASIONS[census.occasion]}, {quoted(worst.command)}{more} still ran."
-            kind = {"terminal": history.conversation(worst.conversation).terminal} if worst.conversation else {}
+            owner = worst.conversation if worst.role == "command" else None  # a helper may be no terminal's
+            kind = {"terminal": history.conversation(owner).terminal} if owner else {}
             judgement.flag(code, message, call or stops[-1], census, after=census.occasion, role=worst.role, **kind)
 
 

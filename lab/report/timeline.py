@@ -1,7 +1,8 @@
 """A history as one sentence for each journal record."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lab.history import facts
 from lab.history.history import History
@@ -18,10 +19,13 @@ class Line:
 
 
 def timeline(history: History) -> list[Line]:
-    sources = (_lab, _servers, _calls, _sockets, _provider, _witnesses)
+    sources = (_lab, _servers, _calls, _sockets, _provider, _witnesses, _censuses)
     lines: dict[int, Line] = {}
     for line in (line for source in sources for line in source(history)):
         lines[line.seq] = line  # where two speak of one record, the later is the more exact
+    for remark in _remarks(history):
+        said = lines.get(remark.seq)
+        lines[remark.seq] = replace(said, text=f"{said.text.rstrip()}; {remark.text}", minor=False) if said else remark
     return [lines[seq] for seq in sorted(lines)]
 
 
@@ -46,10 +50,10 @@ def _lab(history: History) -> Iterator[Line]:
         yield _at(point, "barrier", f"{'parked at' if point.parked else 'passed'} {name}", minor=not point.parked)
     for wait in history.waits:
         what = f"{wait.what.replace('_', ' ')} {wait.subject}".strip()
-        text = (
-            f"waited {wait.seconds:.1f} s for: {what}" if wait.met else f"gave up after {wait.seconds:.1f} s on: {what}"
-        )
-        yield _at(wait, "wait", text + (f"; {wait.seen}" if wait.seen else ""), minor=wait.met)
+        goes_on = not wait.met and wait.what == "answer" and wait.seconds < wait.deadline_s
+        how = "waited {} for" if wait.met else "still waiting after {} for" if goes_on else "gave up after {} on"
+        text = f"{how.format(f'{wait.seconds:.1f} s')}: {what}"
+        yield _at(wait, "wait", text + (f"; {wait.seen}" if wait.seen else ""), minor=wait.met or goes_on)
     for each in history.expectations:
         yield _at(each, "expect", f"{one_line(each.what, 60)}: wanted {each.wanted}, saw {each.seen}")
     for obstacle in history.obstacles:
@@ -57,6 +61,13 @@ def _lab(history: History) -> Iterator[Line]:
 
 
 def _servers(history: History) -> Iterator[Line]:
+    for each in history.conversations:
+        yield _at(each, "step", f"{each.name} is declared, with confirm: {each.confirm}", minor=True)
+    owners: dict[str, str | None] = {}
+    for each_lease in history.ownership:
+        name, owner = each_lease.conversation, each_lease.server
+        yield _at(each_lease, "disk", f"{name} belongs to {owner or 'nobody'}", minor=owners.get(name) == owner)
+        owners[name] = owner
     for life in history.servers:
         yield _at(life, "server", f"{life.server} starts")
         yield from _ended(life, "server", f"{life.server} has exited ({life.ending})")
@@ -126,3 +137,26 @@ def _witnesses(history: History) -> Iterator[Line]:
             yield Line(effect.happened_seq, effect.happened_t or effect.t, "world", f"EFFECT {effect.name} happens")
         if effect.hung_up:
             yield from _ended(effect, "world", f"the command for effect {effect.name} is gone")
+    for post in history.posts:
+        event = history.event(post.conversation or "", post.event_id)
+        yield _at(post, "webhook", f"is posted {event.kind if event else post.kind}".replace("_", " "), minor=True)
+
+
+def _censuses(history: History) -> Iterator[Line]:
+    alive = defaultdict(list)
+    for process in history.processes:
+        alive[process.seq].append(one_line(process.command, 40))
+    for census in history.censuses:
+        text = f"processes of {census.server}, at {census.occasion}: {'; '.join(alive[census.seq]) or 'none'}"
+        yield _at(census, "process", one_line(text, 200), minor=True)
+
+
+def _remarks(history: History) -> Iterator[Line]:
+    """What was found inside a record that may already have a line."""
+    last: dict[tuple[str, str], str] = {}
+    for setting in history.settings:
+        if last.setdefault((setting.conversation, setting.name), setting.value) != setting.value:
+            last[setting.conversation, setting.name] = setting.value
+            yield _at(setting, "events", f"{setting.name} is now {setting.value}")
+    for seen in history.sightings:
+        yield _at(seen, "secret", f"{seen.name} is seen on {seen.surface} ({seen.encoding})")

@@ -8,6 +8,7 @@ import pytest
 from lab.history.store import RunFolder, Store
 from lab.runner.judging import load
 from lab.schedule.catalog import shipped
+from lab.targets.openhands.tampering import FRAME_TAMPERS
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
 from tests.support import faultlab, faultlab_json
@@ -56,8 +57,8 @@ def test_a_contract_passes_in_the_scenario_that_its_manifest_names(runs, contrac
     assert {each["id"]: each["verdict"] for each in runs[contract.scenario]["contracts"]}[contract.id] == "pass"
 
 
-@pytest.mark.parametrize("name", controls())
-def test_a_control_is_caught_with_its_own_code(play, name):
+@pytest.mark.parametrize("name", FRAME_TAMPERS)
+def test_a_tampered_frame_is_caught_with_its_own_code(play, name):
     contract, control = controls()[name]
     played = play(control.scenario, control=name)
     assert {each.split("/")[1] for each in played.signatures if each.startswith(contract.id)} == {control.code}

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from lab.errors import InputError
-from lab.targets.openhands.source import check_out, find_source
+from lab.targets.openhands.source import check_out, find_source, without_credentials
 from lab.targets.openhands.target import PACKAGES
 
 MODULE = "openhands-sdk/openhands/sdk/code.py"
@@ -65,7 +65,7 @@ def test_one_project_of_the_three_is_refused_with_what_to_give(tmp_path):
     ("revision", "text"), [("main", "first"), ("v1", "first"), ("fix/it", "second"), ("refs/pull/7/head", "third")]
 )
 def test_a_git_target_is_any_ref(repository, tmp_path, revision, text):
-    assert (check_out(f"git+{repository.as_uri()}@{revision}", tmp_path) / MODULE).read_text() == text
+    assert (check_out(f"git+{repository.as_uri()}@{revision}", tmp_path)[0] / MODULE).read_text() == text
 
 
 def test_a_revision_that_does_not_exist_is_named(repository, tmp_path):
@@ -77,6 +77,11 @@ def test_from_a_git_hook_the_users_repository_is_left_alone(repository, tmp_path
     with monkeypatch.context() as hook:
         hook.setenv("GIT_DIR", str(repository / ".git"))
         hook.setenv("GIT_INDEX_FILE", str(repository / ".git/index"))
-        folder = check_out(f"git+{repository.as_uri()}@fix/it", tmp_path)
+        folder, _ = check_out(f"git+{repository.as_uri()}@fix/it", tmp_path)
     assert git(repository, "status", "--short", "--branch") == "## main"
     assert (folder / MODULE).read_text() == "second"
+
+
+def test_a_label_keeps_no_credentials():
+    assert without_credentials("git+https://me:token@example.com/a.git@main") == "git+https://example.com/a.git@main"
+    assert without_credentials("git+ssh://git@example.com/a.git@main") == "git+ssh://git@example.com/a.git@main"

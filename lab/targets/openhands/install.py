@@ -18,7 +18,7 @@ from lab.hosts.python import check_python, obtain_python
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.hosts.tools import ToolFailed, run_tool
 from lab.targets.openhands.launch import WARM_SCRIPT, base_environment
-from lab.targets.openhands.source import Source, check_out, find_source
+from lab.targets.openhands.source import Source, check_out, find_source, without_credentials
 from lab.targets.openhands.target import DEFAULT_AS_OF, DEFAULT_RELEASE, PACKAGES, PYTHON, Target
 
 RELEASE = re.compile(r"v?([0-9]{1,4}(\.[0-9]{1,4}){1,2}(\.?(a|b|rc|post|dev)[0-9]{1,4})?)")
@@ -45,12 +45,18 @@ class Installer:
                 image = find_image(word.removeprefix("docker:"))
                 return Target(label=word, release=None, python="", code="", packages={"image": image}, image=image)
             if word.startswith("git+"):
-                self._say(f"Fetching {word}")
-                with scratch_folder() as scratch:
-                    return self._source(find_source(check_out(word, scratch), word), word)
+                return self._git(word)
             return self._source(find_source(Path(word), word), str(Path(word).resolve()))
         except ToolFailed as error:
-            raise Blocked(f"could not install {word}:\n{error}") from None
+            raise Blocked(without_credentials(f"could not install {word}:\n{error}")) from None
+
+    def _git(self, word: str) -> Target:
+        label = without_credentials(word)
+        self._say(f"Fetching {label}")
+        with scratch_folder() as scratch:
+            folder, commit = check_out(word, scratch)
+            target = self._source(find_source(folder, label), label)
+        return msgspec.structs.replace(target, packages=target.packages | {"commit": commit})
 
     def _python(self) -> Path:
         return self._given or obtain_python(PYTHON)

@@ -24,7 +24,8 @@ _SETTINGS = {
     # Not any key will do: with cryptography 51, most make every create fail.
     "OH_SECRET_KEY": "lab-key-1",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
-    "LOG_JSON": "true",
+    # Logging keeps its default, which has stalled real servers. A wide page keeps its lines whole.
+    "COLUMNS": "250",
     "OPENHANDS_SUPPRESS_BANNER": "1",
     "DO_NOT_TRACK": "1",
     "ANONYMIZED_TELEMETRY": "false",

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import tomllib
 from collections.abc import Iterator
@@ -73,18 +74,23 @@ def find_source(folder: Path, word: str) -> Source:
     return Source(tuple(found[name].resolve() for name in PACKAGES))
 
 
-def check_out(word: str, scratch: Path) -> Path:
+def without_credentials(text: str) -> str:
+    return re.sub(r"(https?://)[^/@\s]+@", r"\1", text)
+
+
+def check_out(word: str, scratch: Path) -> tuple[Path, str]:
+    """The folder, and the commit that it holds."""
     url, at, revision = word.removeprefix("git+").rpartition("@")
     if not at or "/" not in url.partition("://")[2] or not revision or revision.startswith("-"):
-        raise InputError(f"{word}: write a git target as git+URL@REV")
+        raise InputError(f"{without_credentials(word)}: write a git target as git+URL@REV")
     folder = scratch / "checkout"
     # Inside a git hook these name the user's own repository, which the checkout would then overwrite.
     local = run_tool(["git", "rev-parse", "--local-env-vars"]).split()
     env = {name: value for name, value in os.environ.items() if name not in local or name.startswith("GIT_CONFIG")}
     env["GIT_TERMINAL_PROMPT"] = "0"
 
-    def git(*arguments: str | Path) -> None:
-        run_tool(["git", *arguments], env=env)
+    def git(*arguments: str | Path) -> str:
+        return run_tool(["git", *arguments], env=env)
 
     git("clone", "--quiet", "--no-checkout", "--filter=blob:none", "--", url, folder)
     try:
@@ -94,8 +100,8 @@ def check_out(word: str, scratch: Path) -> Path:
             git("-C", folder, "fetch", "--quiet", "origin", revision)
             git("-C", folder, "checkout", "--quiet", "FETCH_HEAD", "--")
         except ToolFailed:
-            raise InputError(f"{word}: cannot check out {revision}: {error}") from None
-    return folder
+            raise InputError(without_credentials(f"{word}: cannot check out {revision}: {error}")) from None
+    return folder, git("-C", folder, "rev-parse", "HEAD").strip()
 
 
 def _project_name(manifest: Path) -> str | None:
