@@ -7,6 +7,7 @@ import trio
 
 from lab.conductor.setup import Setup
 from lab.errors import Blocked
+from lab.hosts.fork_server import configured
 from lab.hosts.host import Host
 from lab.hosts.process import ProcessHost
 from lab.schedule.steps import Cut, Deafen, Degrade
@@ -20,7 +21,10 @@ def make_host(setup: Setup, server: str, scratch: Path, on_exit: Callable[[int |
         from lab.hosts.container import ContainerHost
 
         return ContainerHost(image=image, scratch=scratch, storage=setup.folder.storage, on_exit=on_exit)
-    return ProcessHost(scratch=scratch, fork_server=setup.fork_servers.get(server), on_exit=on_exit)
+    address, spec = setup.fork_servers.get(server), setup.schedule.servers[server]
+    if address and not (spec.env or spec.webhook):
+        address = configured(address)
+    return ProcessHost(scratch=scratch, fork_server=address, on_exit=on_exit)
 
 
 async def start_link(

@@ -14,6 +14,11 @@ from lab.hosts.scratch import scratch_folder
 _WARM_WITHIN_S = 300
 
 
+def configured(address: str) -> str:
+    """The fork server that has also read the default configuration, if there is one."""
+    return f"{address}.configured" if Path(f"{address}.configured").exists() else address
+
+
 @contextlib.contextmanager
 def fork_server(python: str, warm_script: Path, env: Callable[[Path], Mapping[str, str]]) -> Iterator[str | None]:
     """Yields the socket to ask it at, or None if it did not come up. `env` is given its scratch folder."""

@@ -5,6 +5,8 @@ lab ends, for whatever reason, it ends them all. Orders and reports are lines of
 
     keeper_main.py keep FD             keep, for the lab at the other end of FD
     keeper_main.py fork SOCKET WARM    run the script WARM once, then fork a keeper for each connection
+
+A second fork server, at SOCKET.configured, has also called the script's `configure`.
 """
 
 import contextlib
@@ -190,7 +192,18 @@ def serve_forks(path: str, warm_script: str) -> socket.socket:
     """Returns only in a new child, with its connection."""
     gc.disable()
     before = dict(os.environ)
-    runpy.run_path(warm_script, run_name="__main__")
+    script = runpy.run_path(warm_script, run_name="__main__")
+    sys.stdout.flush()
+    sys.stderr.flush()
+    listening, tell = os.pipe()
+    if os.fork() == 0:
+        os.close(listening)
+        script["configure"]()
+        path += ".configured"
+    else:
+        os.close(tell)
+        tell = listening
+        os.read(listening, 1)  # ends when the other listens, or has failed
     _set_by_imports.update(os.environ.items() - before.items())
     gc.freeze()  # or the collector would touch, and so copy, every page in every child
     gc.enable()
@@ -201,6 +214,7 @@ def serve_forks(path: str, warm_script: str) -> socket.socket:
         listener.bind(path + ".new")
         listener.listen(64)
         os.rename(path + ".new", path)
+        os.close(tell)
         while True:
             connection, _ = listener.accept()
             if os.fork() == 0:

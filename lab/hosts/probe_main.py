@@ -30,7 +30,7 @@ def install(port: int, path: str, folder: str) -> None:
             raise OSError(number, os.strerror(number), target)
 
     def stored(name: Any) -> str | None:
-        target = os.path.abspath(os.fsdecode(name)) if isinstance(name, str | bytes | os.PathLike) else ""
+        target = os.path.realpath(os.fsdecode(name)) if isinstance(name, str | bytes | os.PathLike) else ""
         return target if target.startswith(folder + os.sep) and not target.endswith((".tmp", ".lock")) else None
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
@@ -56,7 +56,7 @@ def _about_to_be_written() -> str:
 
 
 if __name__ == "__main__":
-    install(int(sys.argv[1]), sys.argv[2], os.path.abspath(sys.argv[3]))
+    install(int(sys.argv[1]), sys.argv[2], os.path.realpath(sys.argv[3]))
     if sys.path[0] == os.path.dirname(__file__):
         sys.path[0] = os.getcwd()  # as under `python -m`
     sys.argv = sys.argv[4:]

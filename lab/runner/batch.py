@@ -118,7 +118,7 @@ def forks(target: Target, options: Options, say: Callable[[str], None]) -> Itera
     with (
         reserved_port() as dead_end,
         fork_server(
-            target.python, launch.WARM_SCRIPT, lambda folder: launch.base_environment(target, folder, dead_end)
+            target.python, launch.WARM_SCRIPT, lambda folder: launch.fork_server_environment(target, folder, dead_end)
         ) as address,
     ):
         yield address

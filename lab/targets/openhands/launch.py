@@ -30,6 +30,8 @@ _SETTINGS = {
     "DO_NOT_TRACK": "1",
     "ANONYMIZED_TELEMETRY": "false",
 }
+# Relative, and so the same for all servers: one that was configured before it was forked has the right ones.
+_PATHS = {"OH_CONVERSATIONS_PATH": "run/storage", "OH_BASH_EVENTS_DIR": "bash_events", "OH_WORKSPACE_PATH": "workspace"}
 _IN_AN_IMAGE = {
     "USER": "faultlab",  # the lab's user is seldom in the image's /etc/passwd
     "TINI_SUBREAPER": "1",  # tini, which upstream's images start with, reaps orphans even where it is not pid 1
@@ -70,12 +72,19 @@ def base_environment(target: Target, folder: Path, dead_end: int) -> dict[str, s
 def server_environment(
     target: Target, folder: Path, dead_end: int, *, storage: Path, extra: Mapping[str, str]
 ) -> dict[str, str]:
-    paths = {
-        "OH_CONVERSATIONS_PATH": str(storage),
-        "OH_BASH_EVENTS_DIR": str(folder / "bash_events"),
-        "OH_WORKSPACE_PATH": str(folder / "workspace"),
-    }
-    return base_environment(target, folder, dead_end) | dict(extra) | paths
+    """For a server whose working directory is `folder`."""
+    env = base_environment(target, folder, dead_end) | dict(extra) | _PATHS
+    if target.image:
+        return env | {"OH_CONVERSATIONS_PATH": str(storage)}
+    link = folder / Path(_PATHS["OH_CONVERSATIONS_PATH"]).parent
+    if not link.is_symlink():
+        link.symlink_to(storage.parent)
+    return env
+
+
+def fork_server_environment(target: Target, folder: Path, dead_end: int) -> dict[str, str]:
+    """A path that is worked out from HOME on import leads each fork to its own."""
+    return base_environment(target, folder, dead_end) | _PATHS | {"HOME": "/proc/self/cwd/home"}
 
 
 def server_argv(target: Target, port: int) -> list[str]:

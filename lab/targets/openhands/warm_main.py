@@ -1,6 +1,7 @@
 """Imports as much of the server as can be shared between forks. A script for the target's own Python.
 
-With `--whole` it goes on to import the rest, and fails if the server cannot be imported or cannot call a model.
+`configure` goes further, for the forks that have the lab's default settings. With `--whole` the script goes
+on to import the rest, and fails if the server cannot be imported or cannot call a model.
 """
 
 import contextlib
@@ -52,6 +53,17 @@ def warm() -> None:
     for name in _LOADED_ON_FIRST_USE:
         _try_import(name)
     warming = False
+    with contextlib.suppress(Exception):  # these put off building their validators until first used
+        chat: Any = importlib.import_module("openai.types.chat")
+        chat.ChatCompletionChunk.model_rebuild()
+
+
+def configure() -> None:
+    """Build the application and its routes. Its paths are relative, so each fork still has its own storage."""
+    application = importlib.import_module(f"{_SERVER}.api").api
+    for kind in ("http", "websocket"):
+        for route in application.routes:  # newer FastAPIs finish a route when it is first matched against
+            route.matches({"type": kind, "method": "GET", "path": "/api/none", "root_path": "", "headers": []})
 
 
 def _call_a_model() -> None:
