@@ -1,12 +1,17 @@
-"""faultlab's entry point. The packages beside this file (`lab`, `peers`, `witnesses`) are private."""
+"""faultlab's command and its Python API. The packages beside this file (`lab`, `peers`, `witnesses`) are private."""
 
+import importlib
 import os
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-__all__ = ["main"]
+if TYPE_CHECKING:
+    from lab.api import ILLEGAL, InputError, Linearized, Model, Operation, linearize
+
+__all__ = ["ILLEGAL", "InputError", "Linearized", "Model", "Operation", "linearize", "main"]
 
 
 class _OwnPackages:
@@ -19,13 +24,23 @@ class _OwnPackages:
         return None
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run a `faultlab` command and return its exit code."""
+def _own(module: str) -> ModuleType:
     if _OwnPackages not in sys.meta_path:
         sys.meta_path.insert(0, _OwnPackages)
-    from lab.cli.main import dispatch
+    return importlib.import_module(module)
 
-    return dispatch(sys.argv[1:] if argv is None else list(argv))
+
+def __getattr__(name: str) -> object:
+    """The API is loaded on first use, so that the command starts quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module 'faultlab' has no attribute {name!r}")
+    return getattr(_own("lab.api"), name)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a `faultlab` command and return its exit code."""
+    code: int = _own("lab.cli.main").dispatch(sys.argv[1:] if argv is None else list(argv))
+    return code
 
 
 if __name__ == "__main__":

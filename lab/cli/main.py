@@ -101,6 +101,12 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     record.add_argument("--code", metavar="CODE", help="follow this violation code")
     plays(record)
 
+    linearize = command("linearize", "linearize:linearize", "check histories for linearizability", store=False)
+    linearize.add_argument("files", nargs="+", metavar="FILE", help="a Jepsen log, EDN maps or JSON Lines")
+    linearize.add_argument("--model", required=True, choices=("register", "kv", "log"), help="the data type")
+    linearize.add_argument("--timeout", metavar="DURATION", help="CPU time for each file (default: 60s)")
+    linearize.add_argument("--memory", metavar="SIZE", help="memory for each search (default: 1GiB)")
+
     check = command("check", "run:check", "judge a stored run again, with no server")
     show = command("show", "stored:show", "print a stored run's timeline")
     for sub in (check, show):

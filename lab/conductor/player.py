@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import trio
 
@@ -15,7 +16,7 @@ from lab.history.records import Obstructed, StepBegan
 from lab.schedule import steps
 from lab.schedule.model import When
 
-_NEED_THE_SERVER = (steps.ApiStep, steps.Wait, steps.Settle, steps.Join, steps.Connect)
+_NEED_THE_SERVER = (steps.ApiStep, steps.Wait, steps.Settle, steps.Join, steps.Connect, steps.Concurrently)
 
 
 class Player:
@@ -27,12 +28,23 @@ class Player:
         bench.on_when = self._begin_when
 
     async def play(self, script: Sequence[steps.Step]) -> None:
-        """A `when` interrupts: the next step waits for it, unless that step is one that it could be waiting for."""
         with self._main:
-            for step in script:
-                if not isinstance(step, steps.Release):
-                    await self._bench.clock.until(lambda: not self._bench.whens_running)
-                await self._step(Turn(self._bench, step, "steps", self.backgrounds))
+            await self._play_lane("steps", script, in_when=False)
+
+    async def _play_lane(self, lane: str, script: Sequence[steps.Step], *, in_when: bool) -> None:
+        """A `when` interrupts: the next step waits for it, unless that step is one that it could be waiting for."""
+        for step in script:
+            if not (in_when or isinstance(step, steps.Release)):
+                await self._bench.clock.until(lambda: not self._bench.whens_running)
+            if self.obstructed:
+                return
+            await self._step(Turn(self._bench, step, lane, self.backgrounds, in_when=in_when))
+
+    async def _play_lanes(self, turn: Turn, step: steps.Concurrently) -> None:
+        async with trio.open_nursery() as nursery:
+            for lane in step.lanes:
+                nursery.start_soon(partial(self._play_lane, lane, step.inner(lane), in_when=turn.in_when))
+            turn.issued.set()
 
     async def join_all(self) -> None:
         """Needs no bound: every step has its own."""
@@ -96,7 +108,10 @@ class Player:
         self._bench.clock.record(StepBegan(turn.lane, step.line, step.source))
         try:
             for repeat in range(step.times):
-                await HANDLERS[type(step)](replace(turn, repeat=repeat), step)
+                if isinstance(step, steps.Concurrently):
+                    await self._play_lanes(turn, step)
+                else:
+                    await HANDLERS[type(step)](replace(turn, repeat=repeat), step)
         except Blocked as error:
             self._bench.clock.record(Obstructed(str(error)))
             self.obstructed = True

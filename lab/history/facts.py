@@ -113,6 +113,8 @@ class Read(Span, kw_only=True):
     digests: list[str] = []
     positions: list[int] = []
     unreadable: list[int] = []
+    pages: list[int] = []  # the calls that brought its pages
+    page_ends: list[int] = []  # how many events it had after each
     by_time: bool = False  # a REST read whose events are in the order of their timestamps
 
 

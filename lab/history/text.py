@@ -1,8 +1,48 @@
-"""Text that every encoder accepts."""
+"""Text as people save it, and text that every encoder accepts."""
 
+import codecs
+from pathlib import Path
 from typing import Any
 
 import msgspec
+
+from lab.errors import InputError
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    """A file's text, however an editor saved it."""
+    try:
+        with path.open("rb") as file:
+            too_large = path.stat().st_size > most_bytes
+            data = b"" if too_large else file.read(most_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if too_large or len(data) > most_bytes:
+        raise InputError(f"{path}:1: larger than the limit of {most_bytes // 2**20} MiB")
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        name = encoding.removesuffix("-sig").upper()
+        raise InputError(f"{path}:{line}: not valid {name} text; save the file as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding(data: bytes) -> str:
+    for bom, encoding in _BOMS:
+        if data.startswith(bom):
+            return encoding
+    if data[:1] == b"\0":
+        return "utf-16-be"
+    return "utf-16-le" if data[1:2] == b"\0" else "utf-8-sig"
 
 
 def clean(text: str) -> str:

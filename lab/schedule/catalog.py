@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.errors import InputError, unknown
-from lab.schedule.document import read_text
+from lab.history.text import read_text
+from lab.schedule.document import MAX_FILE_BYTES
 from lab.schedule.model import Schedule
 from lab.schedule.parse import parse_schedule
 
@@ -32,7 +33,7 @@ def select(words: Sequence[str], contracts: Collection[str]) -> list[Scenario]:
         paths |= _resolve(word)
     scenarios = []
     for name, path in paths.items():
-        text = read_text(path)
+        text = read_text(path, MAX_FILE_BYTES)
         scenarios.append(Scenario(name, text, parse_schedule(text, origin=str(path), contracts=contracts)))
     return scenarios
 

@@ -3,16 +3,12 @@
 Scalars stay text: only the grammar knows whether `no` is a message or a flag.
 """
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import yaml
-
-from lab.errors import InputError
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_NODES = 200_000  # after aliases are expanded
@@ -20,12 +16,6 @@ MAX_TEXT_CHARS = 64 * 2**20  # likewise
 MAX_DEPTH = 50
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _JSON_ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\.")
 # The usual causes of a syntax error: what the line looks like, over how many lines the parser may be late to
 # notice, and the cure.
@@ -76,34 +66,6 @@ class Pairs:
 
 
 Node = Scalar | Items | Pairs
-
-
-def read_text(path: Path) -> str:
-    """A file's text, however an editor saved it."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path}:1: larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
-    encoding = _encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        name = encoding.removesuffix("-sig").upper()
-        raise InputError(f"{path}:{line}: not valid {name} text; save the file as UTF-8") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _encoding(data: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return encoding
-    if data[:1] == b"\0":
-        return "utf-16-be"
-    return "utf-16-le" if data[1:2] == b"\0" else "utf-8-sig"
 
 
 def parse_document(text: str) -> Node:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from lab.schedule.shapes import Json
-from lab.schedule.steps import Step
+from lab.schedule.steps import Step, flattened
 from peers.provider.script import Part
 
 FORMAT = 1
@@ -101,6 +101,7 @@ class Schedule:
         return any(when.at.startswith("store/") for when in self.when)
 
     def all_steps(self) -> Iterator[Step]:
-        yield from self.steps
-        for when in self.when:
-            yield from when.do
+        return (step for step, _ in self.plays())
+
+    def plays(self) -> Iterator[tuple[Step, int]]:
+        return flattened([*self.steps, *(step for when in self.when for step in when.do)])

@@ -41,8 +41,8 @@ def _check_format(node: Node | None) -> None:
 def _check_steps(schedule: Schedule) -> None:
     total = 0
     made = {step.name for step in schedule.all_steps() if isinstance(step, steps.Create | steps.Fork)}
-    for step in schedule.all_steps():
-        total += step.times
+    for step, times in schedule.plays():
+        total += times
         if total > MAX_STEPS:
             raise Problem(step.line, f"more steps than the limit of {MAX_STEPS:,}, counting 'times'")
         if isinstance(step, steps.Fork) and not schedule.conversations[step.name].later:

@@ -1,7 +1,7 @@
 """The steps of a schedule, as typed values."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from lab.schedule.shapes import Json
 
@@ -167,3 +167,28 @@ class Claims:
 @dataclass(frozen=True, kw_only=True)
 class Expect(Step):
     claims: Claims
+
+
+@dataclass(frozen=True, kw_only=True)
+class Concurrently(Step):
+    lanes: Mapping[str, tuple[Step, ...]]
+
+    def __post_init__(self) -> None:
+        if not self.lanes or not all(self.lanes.values()):
+            raise ValueError("'concurrently' needs lanes, each with a step or more")
+
+    def inner(self, lane: str) -> list[Step]:
+        """A lane's steps act on this step's conversation and server, unless they name their own."""
+        return [
+            replace(step, conversation=step.conversation or self.conversation, server=step.server or self.server)
+            for step in self.lanes[lane]
+        ]
+
+
+def flattened(script: Iterable[Step], times: int = 1) -> Iterator[tuple[Step, int]]:
+    """Each step, those in lanes too, and how often it is played."""
+    for step in script:
+        yield step, times * step.times
+        if isinstance(step, Concurrently):
+            for lane in step.lanes:
+                yield from flattened(step.inner(lane), times * step.times)

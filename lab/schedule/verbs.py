@@ -33,6 +33,7 @@ from lab.schedule.shapes import (
 )
 
 MAX_STEPS = 10_000  # with `times` multiplied out
+MAX_LANES = 100
 SHARED_LINKS = ("api", "provider")
 
 POLICY = choice("confirmation policy", "always", "never")
@@ -62,6 +63,22 @@ def _after(node: Node, names: Names) -> str | int:
     return cursor
 
 
+def _lanes(node: Node, names: Names) -> dict[str, tuple[steps.Step, ...]]:
+    """By name, or in a list and then numbered. A lane of one step needs no list."""
+    if isinstance(node, Scalar):
+        raise Problem(node.line, "'concurrently' takes lanes: a list of lists of steps, or a name for each list")
+    if isinstance(node, Items):
+        lanes = {f"lane-{number}": lane for number, lane in enumerate(node.items, 1)}
+    else:
+        lanes = {NAME.parse(Scalar(node.key_lines[name], name), names): lane for name, lane in node.values.items()}
+    if len(lanes) > MAX_LANES:
+        raise Problem(node.line, f"more lanes than the limit of {MAX_LANES}")
+    return {
+        name: tuple(_parse_step(each, names) for each in (lane.items if isinstance(lane, Items) else [lane]))
+        for name, lane in lanes.items()
+    }
+
+
 def _needs(shape: Shape, field: str) -> Key:
     return Key(shape, field, required=True)
 
@@ -72,6 +89,9 @@ _LINK = _needs(refers_to("link"), "link")
 _OBSERVER = _needs(refers_to("observer"), "observer")
 _BARRIER = _needs(refers_to("barrier"), "barrier")
 _ROUTE = matching(r"(GET|POST|PUT|PATCH|DELETE) +/(?!/)[^\s\x00-\x1f\x7f]*", "a method and a path, as in 'GET /alive'")
+_STEP_REF = {"$ref": "#/$defs/step"}
+_LANE = {"anyOf": [{"type": "array", "items": _STEP_REF, "minItems": 1}, _STEP_REF]}
+_LANES = Shape(_lanes, {"type": ["array", "object"], "items": _LANE, "additionalProperties": _LANE})
 _CLAIMS = record(
     steps.Claims,
     "'expect'",
@@ -128,6 +148,7 @@ VERBS: Mapping[str, Verb] = {
     "reach": Verb(steps.Reach, _BARRIER),
     "release": Verb(steps.Release, _BARRIER),
     "join": Verb(steps.Join, _needs(refers_to("background step"), "name")),
+    "concurrently": Verb(steps.Concurrently, _needs(_LANES, "lanes")),
     "wait": Verb(steps.Wait, _needs(_STATUS, "status")),
     "settle": Verb(steps.Settle),
     "expect": Verb(steps.Expect, _needs(_CLAIMS, "claims")),
@@ -205,7 +226,7 @@ def _verb_schema(name: str, verb: Verb) -> dict[str, object]:
     return keys_schema({name: Key(Shape(_parse_step, schema), required=True), **verb.options, **COMMON})
 
 
-STEP = Shape(_parse_step, {"$ref": "#/$defs/step"})
+STEP = Shape(_parse_step, _STEP_REF)
 STEP_SCHEMA = {
     "anyOf": [
         {"enum": [name for name, verb in VERBS.items() if not (verb.value and verb.value.required)]},

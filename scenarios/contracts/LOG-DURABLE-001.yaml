@@ -23,5 +23,5 @@ codes:
 scenario: replay/disruption
 controls:
   - {name: alter-event, scenario: replay/from-start, code: changed}
-  - {name: lose-last-event, scenario: crash/acknowledged-message, code: acknowledged-lost}
+  - {name: lose-last-message, scenario: crash/acknowledged-message, code: acknowledged-lost}
 owner: faultlab maintainers

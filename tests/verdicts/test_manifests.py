@@ -8,6 +8,7 @@ from lab.history.history import TABLES
 from lab.history.summary import SUMMARY_TABLES
 from lab.oracles import ORACLES
 from lab.schedule.catalog import shipped
+from lab.schedule.steps import Concurrently
 from lab.schedule.verbs import VERBS
 from lab.targets.openhands.patches import PATCHES
 from lab.targets.openhands.tampering import FRAME_TAMPERS
@@ -59,7 +60,7 @@ def test_the_track_record_is_in_the_docs_and_names_real_scenarios_and_codes():
 
 
 def test_every_verb_has_a_handler():
-    assert {verb.step for verb in VERBS.values()} == set(HANDLERS)
+    assert {verb.step for verb in VERBS.values()} == {*HANDLERS, Concurrently}
 
 
 def test_the_docs_list_every_verb_contract_table_and_known_defect():

@@ -61,14 +61,17 @@ PATCHES: Mapping[str, Patch] = {
             return _Notice(**fields)
         """,
     ),
-    "lose-last-event": Patch(
+    "lose-last-message": Patch(
         _SERVICE,
         "async def start(",
         """
         _start = EventService.start
         async def _start_one_short(self):
-            for file in sorted(self.conversation_dir.glob("events/event-*"))[-1:]:
+            for file in sorted(self.conversation_dir.glob("events/event-*"), reverse=True):
+                was_message = '"MessageEvent"' in file.read_text()
                 file.unlink()
+                if was_message:
+                    break
             await _start(self)
         EventService.start = _start_one_short
         """,
@@ -153,6 +156,55 @@ PATCHES: Mapping[str, Patch] = {
         "sdk/conversation/secret_registry.py",
         "def mask_secrets_in_output",
         "SecretRegistry.mask_secrets_in_output = lambda self, text: text",
+    ),
+    "serve-stale-page": Patch(
+        _SERVICE,
+        "async def search_events",
+        """
+        _search, _pages = EventService.search_events, {}
+        async def _search_or_repeat(self, *query):
+            if query not in _pages:
+                _pages[query] = await _search(self, *query)
+            return _pages[query]
+        EventService.search_events = _search_or_repeat
+        """,
+    ),
+    "drop-acknowledged-send": Patch(
+        _SERVICE,
+        "async def send_message",
+        """
+        _send, _sends = EventService.send_message, []
+        async def _drop_third(self, *args, **kwargs):
+            _sends.append(args)
+            if len(_sends) != 3:
+                await _send(self, *args, **kwargs)
+        EventService.send_message = _drop_third
+        """,
+    ),
+    "double-send": Patch(
+        _SERVICE,
+        "async def send_message",
+        """
+        _send, _sends = EventService.send_message, []
+        async def _double_third(self, message, *args, **kwargs):
+            _sends.append(message)
+            if len(_sends) == 3:
+                await _send(self, message)
+            await _send(self, message, *args, **kwargs)
+        EventService.send_message = _double_third
+        """,
+    ),
+    "reorder-sends": Patch(
+        _SERVICE,
+        "async def send_message",
+        """
+        _send, _sends = EventService.send_message, []
+        async def _swap_first_two(self, message, *args, **kwargs):
+            _sends.append(message)
+            for each in {1: [], 2: _sends[::-1]}.get(len(_sends), [message]):
+                await _send(self, each, *args, **kwargs)
+        EventService.send_message = _swap_first_two
+        """,
     ),
     "keep-terminal": Patch(_TERMINAL, "def close", "TerminalExecutor.close = lambda self: None"),
 }

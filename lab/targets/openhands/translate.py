@@ -203,6 +203,9 @@ class _Translator:
                 read.by_time = not read.ids or (read.by_time and event.timestamp >= self._stamps[read.seq])
                 self._stamps[read.seq] = event.timestamp
                 self._note(read, len(read.ids), event, event.digest(whole=self._one_target))
+            if items is not None:
+                read.pages.append(call.seq)
+                read.page_ends.append(len(read.ids))
 
     def _note(self, read: facts.Read, position: int, event: WireEvent, digest: str) -> None:
         fact = self._event(read.conversation, event)
