@@ -4,7 +4,7 @@ READY := .venv/.ready
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test lint setup lock bench repeatability toxiproxy containers controls track-record
+.PHONY: run test lint setup lock bench bench-checker repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -44,6 +44,10 @@ controls track-record: $(READY)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/fork_server.py
+
+bench-checker: $(READY)
+	$(BIN)/python benchmarks/against_porcupine.py
+	$(BIN)/python benchmarks/long_log.py
 
 repeatability: $(READY)
 	$(BIN)/python benchmarks/repeatability.py $(ARGS)

@@ -15,7 +15,7 @@ steps:
   - freeze: a
   - release: deploying
   - start: b
-  - {send: What happened?, server: b}
+  - {send: "What happened?", server: b}
   - {wait: finished, server: b}
   - thaw: a
   - {settle: , server: a}

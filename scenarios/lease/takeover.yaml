@@ -14,11 +14,11 @@ steps:
   - reach: thinking
   - freeze: a
   - start: b
-  - {send: Who is there?, server: b}
+  - {send: "Who is there?", server: b}
   - {wait: finished, server: b}
   - thaw: a
   - release: thinking
-  - {send: Are you still there?, server: a}
+  - {send: "Are you still there?", server: a}
   - {history: , server: a}
   - {settle: , server: a}
   - expect: {effects: {deploy: 0}}
