@@ -12,6 +12,7 @@ from lab.history.operations import Operation
 from lab.history.text import read_text
 
 MAX_FILE_BYTES = 512 * 2**20
+_COMMENTS = (";", "# ", "//", "```", "\x1a")
 
 
 def read_operations(path: Path) -> list[Operation]:
@@ -29,7 +30,7 @@ def _entries(text: str) -> Iterator[Entry]:
     read_line: Callable[[int, str], Entry | None] | None = None
     for number, line in enumerate(text.split("\n"), 1):
         line = line.lstrip("\ufeff").strip()
-        if not line or line == "\x1a" or (read_line is None and (line in ("[", "[]") or line[0] == ";")):
+        if not line or line.startswith(_COMMENTS) or (read_line is None and line in ("[", "[]")):
             continue
         read_line = read_line or _reader_for(line)
         try:

@@ -12,7 +12,7 @@ _MESSAGE = re.compile(r"\bjepsen\.(?:util|print)(?:\s+-|:)?\s+(.*)")
 _OPERATION = re.compile(r"\d+\s+:(invoke|ok|fail|info)\b")
 _UNLABELLED = re.compile(
     r"[\w.$]+(Exception|Error|ExceptionInfo)\b|Caused by:|Exception in|at [\w.$/]+|\.\.\. \d+ |SLF4J:"
-    r"|lein test|Testing |Ran \d+ |\d+ failures|FAIL in|Everything looks good|Analysis invalid|Errors occurred|[#;]"
+    r"|lein test|Testing |Ran \d+ |\d+ failures|FAIL in|Everything looks good|Analysis invalid|Errors occurred"
 )
 
 
