@@ -1,5 +1,6 @@
 """`linearize`."""
 
+import gc
 from argparse import Namespace
 from collections import Counter
 from pathlib import Path
@@ -22,7 +23,12 @@ def linearize(arguments: Namespace) -> int:
     model, out = MODELS[arguments.model], console()
     timeout_s = _option("--timeout", DURATION, arguments.timeout) or linearizing.DEFAULT_TIMEOUT_S
     memory_bytes = int(_option("--memory", MEMORY, arguments.memory) or linearizing.DEFAULT_MEMORY_BYTES)
-    histories = [(file, _read(file, model)) for file in arguments.files]
+    gc.disable()  # a history holds no cycles, and the collector would walk all of it again and again
+    try:
+        histories = [(file, _read(file, model)) for file in arguments.files]
+        gc.freeze()
+    finally:
+        gc.enable()
     results = []
     for file, operations in histories:
         found = linearizing.linearize(operations, model, timeout_s=timeout_s, memory_bytes=memory_bytes)

@@ -10,6 +10,7 @@ import os
 import pkgutil
 import sys
 from typing import Any
+from unittest import mock
 
 _SERVER = "openhands.agent_server"
 _LOADED_ON_FIRST_USE = (
@@ -59,8 +60,14 @@ def warm() -> None:
 
 
 def configure() -> None:
-    """Build the application and its routes. Its paths are relative, so each fork still has its own storage."""
-    application = importlib.import_module(f"{_SERVER}.api").api
+    """Build the application and its routes. Its paths are relative, so each fork still has its own storage.
+
+    It fails if the server draws a fresh id meanwhile, as older releases do for their leases: all forks would share it.
+    """
+    with mock.patch("os.urandom", wraps=os.urandom) as drawn:
+        application = importlib.import_module(f"{_SERVER}.api").api
+    if drawn.called:
+        sys.exit("this release takes an identity when its application is built")
     for kind in ("http", "websocket"):
         for route in application.routes:  # newer FastAPIs finish a route when it is first matched against
             route.matches({"type": kind, "method": "GET", "path": "/api/none", "root_path": "", "headers": []})
