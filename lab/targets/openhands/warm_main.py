@@ -5,14 +5,16 @@ on to import the rest, and fails if the server cannot be imported or cannot call
 """
 
 import contextlib
+import gc
 import importlib
 import os
 import pkgutil
 import sys
+import uuid
 from typing import Any
-from unittest import mock
 
 _SERVER = "openhands.agent_server"
+_OWNER = "owner_instance_id"
 _LOADED_ON_FIRST_USE = (
     "openhands.tools.terminal",
     "openhands.tools.file_editor",
@@ -60,14 +62,12 @@ def warm() -> None:
 
 
 def configure() -> None:
-    """Build the application and its routes. Its paths are relative, so each fork still has its own storage.
-
-    It fails if the server draws a fresh id meanwhile, as older releases do for their leases: all forks would share it.
-    """
-    with mock.patch("os.urandom", wraps=os.urandom) as drawn:
-        application = importlib.import_module(f"{_SERVER}.api").api
-    if drawn.called:
-        sys.exit("this release takes an identity when its application is built")
+    """Build the application and its routes. Its paths are relative, so each fork still has its own storage."""
+    application = importlib.import_module(f"{_SERVER}.api").api
+    # The service that this builds has drawn the id under which it holds leases. Each fork must be another owner.
+    for each in gc.get_objects():
+        if type(each).__module__ == f"{_SERVER}.conversation_service" and hasattr(each, _OWNER):
+            os.register_at_fork(after_in_child=lambda service=each: setattr(service, _OWNER, uuid.uuid4().hex))  # type: ignore[misc]
     for kind in ("http", "websocket"):
         for route in application.routes:  # newer FastAPIs finish a route when it is first matched against
             route.matches({"type": kind, "method": "GET", "path": "/api/none", "root_path": "", "headers": []})
