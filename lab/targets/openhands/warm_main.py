@@ -67,7 +67,7 @@ def configure() -> None:
     # The service that this builds has drawn the id under which it holds leases. Each fork must be another owner.
     for each in gc.get_objects():
         if type(each).__module__ == f"{_SERVER}.conversation_service" and hasattr(each, _OWNER):
-            os.register_at_fork(after_in_child=lambda service=each: setattr(service, _OWNER, uuid.uuid4().hex))  # type: ignore[misc]
+            os.register_at_fork(after_in_child=lambda service=each: setattr(service, _OWNER, uuid.uuid4().hex))
     for kind in ("http", "websocket"):
         for route in application.routes:  # newer FastAPIs finish a route when it is first matched against
             route.matches({"type": kind, "method": "GET", "path": "/api/none", "root_path": "", "headers": []})
