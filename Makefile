@@ -4,13 +4,13 @@ READY := .venv/.ready
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test lint setup lock bench bench-checker repeatability toxiproxy containers controls track-record
+.PHONY: run test lint setup lock bench bench-checker bench-explore relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -42,8 +42,15 @@ containers: $(READY)
 controls track-record: $(READY)
 	$(BIN)/faultlab $@ $(ARGS)
 
+relations: $(READY)
+	$(BIN)/faultlab relations
+	$(BIN)/faultlab relations --controls
+
 bench: $(READY)
 	$(BIN)/python benchmarks/fork_server.py
+
+bench-explore: $(READY)
+	$(BIN)/python benchmarks/exploring.py
 
 bench-checker: $(READY)
 	$(BIN)/python benchmarks/against_porcupine.py

@@ -1,6 +1,5 @@
 """faultlab's command and its Python API. The packages beside this file (`lab`, `peers`, `witnesses`) are private."""
 
-import importlib
 import os
 import sys
 from collections.abc import Sequence
@@ -24,23 +23,27 @@ class _OwnPackages:
         return None
 
 
-def _own(module: str) -> ModuleType:
+def _prefer_own_packages() -> None:
     if _OwnPackages not in sys.meta_path:
         sys.meta_path.insert(0, _OwnPackages)
-    return importlib.import_module(module)
 
 
 def __getattr__(name: str) -> object:
     """The API is loaded on first use, so that the command starts quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'faultlab' has no attribute {name!r}")
-    return getattr(_own("lab.api"), name)
+    _prefer_own_packages()
+    from lab import api
+
+    return getattr(api, name)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a `faultlab` command and return its exit code."""
-    code: int = _own("lab.cli.main").dispatch(sys.argv[1:] if argv is None else list(argv))
-    return code
+    _prefer_own_packages()
+    from lab.cli.main import dispatch
+
+    return dispatch(sys.argv[1:] if argv is None else list(argv))
 
 
 if __name__ == "__main__":

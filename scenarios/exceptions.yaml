@@ -1,5 +1,6 @@
 # Defects confirmed in the target. A violation with one of these signatures still fails, marked as known.
-# Each scenario shows all the signatures of its entry. A letter marks another way in which one defect shows.
+# Each scenario shows all the `signatures` of its entry. Those under `also` have the same cause, and were seen under
+# other circumstances. A letter marks another way in which one defect shows.
 - id: D1
   signatures:
     - CONFIG-DURABLE-001/setting-lost/across=restart,set_by=route,setting=confirm
@@ -161,3 +162,25 @@
   reason: >-
     A create that fails once it has begun to write does not remove the conversation's folder.
   scenario: cleanup/failed-create
+- id: D19
+  signatures:
+    - ACTION-RESULT-001/result-doubled/after=reject,approved=yes
+    - ACTION-RESULT-001/result-repeated/after=reject,approved=yes
+  also:
+    - ACTION-RESULT-001/result-doubled/after=reject,approved=no
+    - ACTION-RESULT-001/result-repeated/after=reject,approved=no
+  releases: ==1.58.2
+  reason: >-
+    A rejection lists the pending actions before it waits for the conversation's lock. One that is running gets its
+    result and then a rejection too, and the provider is sent both.
+  scenario: confirm/reject-while-running
+- id: D20
+  signatures:
+    - MSG-DELIVERY-001/skipped/after=kill,status=running
+  also:
+    - MSG-DELIVERY-001/skipped/after=freeze,status=running
+  releases: ==1.58.2
+  reason: >-
+    The head of the event tree is saved only when a step ends. After a crash or a takeover, a message that was
+    acknowledged during that step is off the active branch, and the model never sees it.
+  scenario: crash/message-while-thinking

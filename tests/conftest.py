@@ -6,8 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from lab.history.store import Store
-from lab.runner.batch import Options, Wanted, forks, make_job
-from lab.runner.pool import Pool
+from lab.report.progress import ProgressDisplay
+from lab.runner.batch import Options, Runner, Wanted
+from lab.runner.pool import default_jobs
 from lab.schedule.catalog import Scenario, shipped
 from lab.targets.openhands.install import Installer
 from lab.targets.openhands.target import DEFAULT_RELEASE
@@ -36,18 +37,20 @@ def target():
 
 
 @pytest.fixture(scope="session")
-def play(target, tmp_path_factory):
-    """Plays a schedule's text, or a shipped scenario, on the real server. One fork server serves all tests."""
-    options = Options(store=Store(tmp_path_factory.mktemp("store")))
-    options.store.create()
-    with contextlib.closing(Pool(1, options.store)) as pool, forks(target, options, print) as address:
+def runner(tmp_path_factory):
+    """One fork server serves all tests."""
+    options = Options(store=Store(tmp_path_factory.mktemp("store")), jobs=default_jobs())
+    with contextlib.closing(Runner(options, ProgressDisplay(0))) as runner:
+        yield runner
 
-        def play(schedule, **wanted):
-            name = schedule if schedule in shipped() else "test"
-            text = shipped()[name].read_text() if name != "test" else schedule
-            wanted = Wanted(scenario=Scenario(name, text, parse(text)), **wanted)
-            results = []
-            pool.play([make_job(wanted, {DEFAULT_RELEASE: target}, address, options)], lambda _: None, results.append)
-            return Played(results[0])
 
-        yield play
+@pytest.fixture(scope="session")
+def play(runner):
+    """Plays a schedule's text, or a shipped scenario, on the real server."""
+
+    def play(schedule, **wanted):
+        name = schedule if schedule in shipped() else "test"
+        text = shipped()[name].read_text() if name != "test" else schedule
+        return Played(*runner.play([Wanted(scenario=Scenario(name, text, parse(text)), **wanted)]))
+
+    return play

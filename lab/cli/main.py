@@ -4,6 +4,7 @@ import argparse
 import importlib
 import json
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable
@@ -24,13 +25,19 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}; see `{self.prog} --help`")
 
 
-def _count(most: int) -> Callable[[str], int]:
+def _count(most: int, least: int = 1) -> Callable[[str], int]:
     def parse(text: str) -> int:
-        if not (text.isascii() and text.isdigit() and len(text) < 10 and 1 <= int(text) <= most):
-            raise argparse.ArgumentTypeError(f"expected a whole number from 1 to {most:,}, found {text!r}")
+        if not (text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"expected a whole number from {least} to {most:,}, found {text!r}")
         return int(text)
 
     return parse
+
+
+def _minutes(text: str) -> float:
+    if not (re.fullmatch(r"[0-9]{0,5}\.?[0-9]{1,5}", text) and float(text)):
+        raise argparse.ArgumentTypeError(f"expected a number of minutes above zero, found {text!r}")
+    return float(text)
 
 
 def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
@@ -74,6 +81,17 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         sub.add_argument("--strict", action="store_true", help="treat known violations as new")
         sub.add_argument("--junit", metavar="FILE", help="also write JUnit XML")
 
+    def follows(sub: argparse.ArgumentParser, purpose: str) -> None:
+        sub.add_argument("--contract", metavar="ID", help=f"{purpose} a violation of this contract")
+        sub.add_argument("--code", metavar="CODE", help="and only one with this code")
+
+    def investigates(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument(
+            "--attempts", type=_count(100), default=3, metavar="N", help="stock runs of each new violation (default: 3)"
+        )
+        plays(sub)
+        judges(sub)
+
     run = command("run", "run:run", "run schedules and judge them")
     run.add_argument(
         "scenarios",
@@ -87,6 +105,55 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     run.add_argument("--toxiproxy", metavar="HOST:PORT", help="use this Toxiproxy, instead of starting one from PATH")
     for add in (targets, plays, judges):
         add(run)
+
+    follows(run, "let the exit code depend only on")
+
+    sweep = command("sweep", "exploring:sweep", "try every fault at every point that a scenario passes")
+    sweep.add_argument("scenario", metavar="SCENARIO", help="a shipped scenario or a file")
+    faults = "restart, interrupt, pause, message, reject, reconnect, write, takeover"
+    sweep.add_argument("--faults", action="append", metavar="LIST", help=f"some of {faults}")
+    sweep.add_argument(
+        "--points",
+        action="append",
+        metavar="LIST",
+        help="points, their beginnings or patterns, as in effect,store/*/action",
+    )
+    explore = command("explore", "exploring:explore", "generate schedules, run them and shrink what they find")
+    explore.add_argument(
+        "--seed",
+        type=_count(10**18, 0),
+        metavar="N",
+        help="the same seed gives the same schedules (default: a fresh one)",
+    )
+    explore.add_argument("--runs", type=_count(10**6), metavar="N", help="how many schedules (default: 100)")
+    explore.add_argument("--minutes", type=_minutes, metavar="M", help="start no schedule after this long")
+    for sub in (sweep, explore):
+        sub.add_argument("--no-shrink", action="store_true", help="only list the findings")
+        targets(sub)
+        investigates(sub)
+
+    shrink = command("shrink", "exploring:shrink", "make a failing run's schedule minimal, and write a repair brief")
+    shrink.add_argument("run", nargs="?", default="latest", metavar="RUN", help="a run's id, its folder or latest")
+    follows(shrink, "keep")
+    investigates(shrink)
+
+    bisect = command("bisect", "comparing:bisect", "find the release that broke or fixed a scenario")
+    bisect.add_argument("scenario", metavar="SCENARIO", help="a shipped scenario or a file")
+    bisect.add_argument("--good", required=True, metavar="RELEASE", help="one without the violation, older or newer")
+    bisect.add_argument("--bad", required=True, metavar="RELEASE", help="one with it")
+    follows(bisect, "follow")
+    plays(bisect)
+
+    relations = command(
+        "relations", "comparing:relations", "check that harmless changes to a schedule change no outcome"
+    )
+    relations.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="as for run (default: delivery/two-turns)")
+    relations.add_argument("--only", action="append", metavar="LIST", help="the relations to check (default: all)")
+    relations.add_argument(
+        "--controls", action="store_true", help="plant a fault for each, which must change the outcome"
+    )
+    targets(relations)
+    plays(relations)
 
     controls = command("controls", "proving:controls", "prove that the oracles catch planted faults")
     controls.add_argument("names", nargs="*", metavar="NAME", help="a control, or a contract's id (default: all)")
@@ -130,7 +197,12 @@ def dispatch(argv: list[str]) -> int:
         code = 2 if isinstance(error, InputError) else 3
         print(f"faultlab: {inert(str(error))}", file=sys.stderr)
         if "--json" in argv:
-            print(json.dumps({"format": 1, "verdict": "blocked", "exit_code": code, "error": str(error), "runs": []}))
+            why = {"blocked": [str(error)]}
+            print(
+                json.dumps(
+                    {"format": 1, "verdict": "blocked", "exit_code": code, "error": str(error), "runs": []} | why
+                )
+            )
         return code
     except KeyboardInterrupt:
         print("faultlab: interrupted", file=sys.stderr)

@@ -1,14 +1,14 @@
 """`controls` and `track-record`."""
 
 from argparse import Namespace
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
+from lab.cli.options import check_names
 from lab.cli.output import print_json
 from lab.cli.playing import play
-from lab.errors import InputError, unknown
 from lab.report.proofs import print_proofs
 from lab.report.terminal import console
-from lab.runner.batch import Batch, Wanted
+from lab.runner.batch import Runner, Wanted
 from lab.schedule.catalog import select
 from lab.targets.openhands.target import DEFAULT_RELEASE
 from lab.verdicts import contracts as manifests
@@ -19,7 +19,7 @@ from lab.verdicts.proofs import Proof, conclude, past_bugs, prove_control, prove
 def controls(arguments: Namespace) -> int:
     """Each scenario also runs without its control, which proves nothing if it fails that way by itself."""
     declared, target = manifests.controls(), arguments.target or DEFAULT_RELEASE
-    _check_names("control or contract", arguments.names, {*declared, *manifests.contracts()})
+    check_names("control or contract", arguments.names, {*declared, *manifests.contracts()})
     chosen = [
         (contract, control)
         for contract, control in declared.values()
@@ -43,8 +43,8 @@ def controls(arguments: Namespace) -> int:
 
 def track_record(arguments: Namespace) -> int:
     names, contract = [name.upper() for name in arguments.names], arguments.contract
-    _check_names("past bug", names, past_bugs())
-    _check_names("contract", [contract] if contract else [], manifests.contracts())
+    check_names("past bug", names, past_bugs())
+    check_names("contract", [contract] if contract else [], manifests.contracts())
     bugs = [bug for bug in past_bugs().values() if (bug.id in names if names else contract in (None, bug.contract))]
     followed = {
         bug.id: Followed(
@@ -53,7 +53,7 @@ def track_record(arguments: Namespace) -> int:
         for bug in bugs
     }
     for each in followed.values():
-        _check_names(
+        check_names(
             f"code of {each.contract}", [each.code] if each.code else [], manifests.contracts()[each.contract].codes
         )
     arguments.stock = True  # with a run or two on each release, a fork server would save nothing
@@ -68,13 +68,7 @@ def track_record(arguments: Namespace) -> int:
     return _conclude(proofs, batch, arguments, "Bug")
 
 
-def _check_names(what: str, names: Sequence[str], valid: Collection[str]) -> None:
-    for name in names:
-        if name not in valid:
-            raise InputError(unknown(what, name, valid))
-
-
-def _play(runs: Sequence[tuple[str, str, str | None]], arguments: Namespace) -> Batch:
+def _play(runs: Sequence[tuple[str, str, str | None]], arguments: Namespace) -> Runner:
     wanted = [
         Wanted(scenario=select([name], manifests.contracts())[0], target=target, control=control)
         for name, target, control in dict.fromkeys(runs)
@@ -82,7 +76,7 @@ def _play(runs: Sequence[tuple[str, str, str | None]], arguments: Namespace) -> 
     return play(wanted, arguments)
 
 
-def _conclude(proofs: Sequence[Proof], batch: Batch, arguments: Namespace, title: str) -> int:
+def _conclude(proofs: Sequence[Proof], batch: Runner, arguments: Namespace, title: str) -> int:
     outcome = conclude(proofs, batch.results, batch.blocked)
     if arguments.json:
         print_json(outcome)

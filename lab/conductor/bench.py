@@ -106,7 +106,7 @@ class Bench:
             server.extra_env |= launch.webhook_environment(f"http://127.0.0.1:{self.peers_port}/webhook") | dict(
                 server.spec.env
             )
-        if self.setup.schedule.needs_probe:
+        if self.setup.schedule.needs_probe or (self.setup.probe and not server.target.image):
             if server.target.image:
                 raise Blocked(
                     "points inside storage need a probe in the server's Python, which an image does not allow"

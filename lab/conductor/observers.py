@@ -39,9 +39,9 @@ class Observer:
         self.transport = "session"
         self.socket: Socket | None = None
         self.gave_up_at: int | None = None  # a position that this socket was already seen not to reach
-        self._forget()
+        self.forget()
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
         self._cursor: int | None = None
         self._reached = -1  # on this socket
         self._seen: set[str] = set()
@@ -56,7 +56,7 @@ class Observer:
 
     def open(self, conversation: Conversation, server: Server, transport: str, after: str | int, port: int) -> Socket:
         if (conversation, transport) != (self.conversation, self.transport) or after == "start":
-            self._forget()
+            self.forget()
         self.conversation, self.server, self.transport = conversation, server, transport
         if transport == "legacy":
             # Replay and live events interleave, so the newest one seen is a safe place to resume only

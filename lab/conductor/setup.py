@@ -16,3 +16,4 @@ class Setup:
     fork_servers: Mapping[str, str]  # by server; one that has none starts the stock way
     control: str | None = None
     toxiproxy: str | None = None  # the HOST:PORT of its API, when links go through it
+    probe: bool = False

@@ -190,6 +190,7 @@ class PromptFlaw(Fact, kw_only=True):
 class Chunk(Fact, kw_only=True):
     request: int
     text: str
+    finishes: bool = False  # it carries the finish reason
 
 
 class ToolCall(Fact, kw_only=True):

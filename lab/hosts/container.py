@@ -27,6 +27,7 @@ from lab.hosts.scratch import MARKER, scratch_folder
 
 T = TypeVar("T")
 
+_EXIT_NOTICED_S = 10
 _POLL_S = 0.05
 _CONFLICT = 409
 _KILLED_BY = 128  # plus the signal's number
@@ -66,7 +67,10 @@ class ContainerHost:
         output, first = await self._call("started", self._attach_and_start)
         self._running, self._wrappers = True, set()
         self._nursery.start_soon(self._follow, output, launch.log)
-        if first and not cgroup.members(self._container) and await self._call("inspected", self._first_pid):
+        with trio.move_on_after(_EXIT_NOTICED_S) as unseen:  # or it has exited, and the engine has yet to say so
+            while first and self._running and not cgroup.members(self._container):
+                await trio.sleep(_POLL_S)
+        if unseen.cancelled_caught:
             raise Blocked(
                 "the lab cannot see the container's processes: it must run on the engine's machine, and if it is "
                 "in a container itself, in the host's pid namespace"

@@ -5,12 +5,12 @@ import tomllib
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from lab.hosts.tools import run_uv
 
 
-def upload_time(requirement: str, python: Path) -> datetime | None:
-    """When the package index got this release; None if the index does not say."""
+def _resolve(requirement: str, python: Path) -> dict[str, Any]:
     lock = run_uv(
         "pip",
         "compile",
@@ -22,7 +22,18 @@ def upload_time(requirement: str, python: Path) -> datetime | None:
         python,
         stdin=requirement,
     )
-    package = tomllib.loads(lock)["packages"][0]
+    package: dict[str, Any] = tomllib.loads(lock)["packages"][0]
+    return package
+
+
+def newest(requirement: str, python: Path) -> str:
+    """uv is asked, so that the index is the one that an install would use."""
+    return str(_resolve(requirement, python)["version"])
+
+
+def upload_time(requirement: str, python: Path) -> datetime | None:
+    """When the package index got this release; None if the index does not say."""
+    package = _resolve(requirement, python)
     files = [*package.get("wheels", ()), package.get("sdist", {})]
     return max((file["upload-time"] for file in files if "upload-time" in file), default=None)
 

@@ -16,6 +16,7 @@ from lab.oracles import (
     isolation,
     legacy,
     linear,
+    predictions,
     replay,
     runs,
     secrets,
@@ -43,5 +44,6 @@ ORACLES: Mapping[str, Oracle] = {
     "answers": answers.judge,
     "secrets": secrets.judge,
     "cleanup": cleanup.judge,
+    "predictions": predictions.judge,
     "expectations": expectations.judge,
 }

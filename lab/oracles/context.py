@@ -66,12 +66,13 @@ def action_context(history: History, conversation: str, call_id: str | None, *, 
     """Whether an action was approved, and what disturbed it between its start and its result."""
     asked, approved = tool_call(history, call_id), approval(history, conversation, call_id)
     results = [
-        e.seq
-        for e in history.events
-        if (e.conversation, e.call_id) == (conversation, call_id) and e.kind in RESULT_KINDS
+        e for e in history.events if (e.conversation, e.call_id) == (conversation, call_id) and e.kind in RESULT_KINDS
     ]
-    began = approved or asked
-    found = disturbance(history, conversation, began.seq if began else 0, min(until, max(results, default=END)))
+    began, ended = approved or asked, max((each.seq for each in results), default=END)
+    found = disturbance(history, conversation, began.seq if began else 0, min(until, ended))
+    if not found.fact and len(results) > 1 and any(each.kind == "rejection" for each in results):
+        rejects = [call for call in history.calls_of(conversation, "reject") if call.seq < ended]
+        found = Disturbance("reject", rejects[-1]) if rejects else found
     if asked and not found.fact:  # it may have been loaded from disk while it waited for its approval
         across = carried_across(history, conversation, asked.seq, began.seq if approved and began else asked.seq)
         cause = (

@@ -11,7 +11,7 @@ from lab.verdicts.results import RunResult
 
 class ProgressDisplay:
     def __init__(self, total: int) -> None:
-        self._out, self._total, self._done = console(stderr=True), total, 0
+        self._out, self.total, self._done = console(stderr=True), total, 0
         columns = (SpinnerColumn(), BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn())
         self._bar = Progress(
             *columns,
@@ -21,7 +21,7 @@ class ProgressDisplay:
             redirect_stdout=False,
             disable=not self._out.is_terminal,
         )
-        self._task = self._bar.add_task("", total=total)
+        self._task = self._bar.add_task("", total=total or None)
 
     def __enter__(self) -> "ProgressDisplay":
         if self._out.is_terminal:
@@ -37,6 +37,10 @@ class ProgressDisplay:
         if not self._out.is_terminal:
             self._out.print(text(doing))
 
+    def plan(self, more: int) -> None:
+        self.total = max(self.total, self._done) + more
+        self._bar.update(self._task, total=self.total)
+
     def running(self, scenario: str) -> None:
         self._bar.update(self._task, description=inert(scenario))
 
@@ -45,7 +49,7 @@ class ProgressDisplay:
         self._bar.advance(self._task)
         self._out.print(
             text(
-                (f"[{self._done}/{self._total}] ", "dim"),
+                (f"[{self._done}{f'/{self.total}' * (self.total >= self._done)}] ", "dim"),
                 f"{result.scenario}  ",
                 label(result),
                 (f"  {result.seconds:.1f} s", "dim"),

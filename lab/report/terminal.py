@@ -46,6 +46,10 @@ def print_outcome(out: Console, outcome: Outcome) -> None:
     for runs in alike.values():
         print_run(out, runs)
         out.print()
+    print_summary(out, outcome)
+
+
+def print_summary(out: Console, outcome: Outcome) -> None:
     for reason in outcome.blocked:
         out.print(text(("blocked", STYLES["blocked"]), f": {reason}"))
     for defect in outcome.stale_exceptions:
@@ -90,7 +94,7 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
             out.print(text(f"  Known as {defect.id}: {defect.reason}"))
     if run.verdict != "pass" and run.baseline:  # a journal with no first record does not say what was run
         out.print(text("  Reproduce: ", (reproduce_command(run), "cyan")))
-        out.print(text("  Timeline:  ", (f"faultlab show {shlex.quote(_near(run.dir))}", "cyan")))
+        out.print(text("  Timeline:  ", (f"faultlab show {shlex.quote(near(run.dir))}", "cyan")))
 
 
 def _violation(violation: ViolationResult) -> Text:
@@ -109,7 +113,7 @@ def print_lines(out: Console, lines: Iterable[Line], *, indent: str = "", marked
 
 def reproduce_command(run: RunResult) -> str:
     """A user's own file may change, so it is run from the copy that the run kept."""
-    words = [run.scenario if run.scenario in shipped() else _near(str(RunFolder(Path(run.dir)).schedule))]
+    words = [run.scenario if run.scenario in shipped() else near(str(RunFolder(Path(run.dir)).schedule))]
     if run.target != DEFAULT_RELEASE:
         words += ["--target", run.target]
     if run.baseline not in (run.target, DEFAULT_RELEASE):
@@ -119,5 +123,5 @@ def reproduce_command(run: RunResult) -> str:
     return shlex.join(["faultlab", "run", *words, *["--stock"] * run.stock])
 
 
-def _near(path: str) -> str:
+def near(path: str) -> str:
     return str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path

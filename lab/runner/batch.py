@@ -1,8 +1,8 @@
 """Many runs: install what they need, warm a fork server, and hand them to the workers."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 from lab.errors import Blocked, InputError
@@ -25,6 +25,8 @@ from lab.verdicts.results import RunResult
 class Progress(Protocol):
     def say(self, doing: str) -> None: ...
 
+    def plan(self, more: int) -> None: ...
+
     def running(self, scenario: str) -> None: ...
 
     def finished(self, result: RunResult) -> None: ...
@@ -37,6 +39,8 @@ class Wanted:
     scenario: Scenario
     target: str = DEFAULT_RELEASE
     control: str | None = None
+    stock: bool = False  # even if the others are forked
+    probe: bool = False  # record the points inside storage, even if the schedule needs none
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,67 +55,95 @@ class Options:
     jobs: int = 1
 
 
-@dataclass
-class Batch:
-    results: list[RunResult] = field(default_factory=list)
-    blocked: list[str] = field(default_factory=list)
+class Runner:
+    """Installs targets, and keeps the workers and one fork server warm from one call of `play` to the next."""
 
+    def __init__(self, options: Options, progress: Progress) -> None:
+        self.options, self.progress = options, progress
+        self.results: list[RunResult] = []  # of all runs but trials
+        self.blocked: list[str] = []
+        self._installer = Installer(python=options.python, baseline=options.baseline, say=progress.say)
+        self._targets: dict[str, Target] = {}
+        self._pool = Pool(options.jobs, options.store)
+        self._forking = contextlib.ExitStack()
+        self._forked: tuple[str, str | None] | None = None  # the target, and its fork server's address
 
-def run_batch(wanted: Sequence[Wanted], options: Options, progress: Progress) -> Batch:
-    """Bad input raises before anything runs. All else, Ctrl-C included, is in what comes back."""
-    for each in wanted:
-        _check_queries(each.scenario)
-    installer = Installer(python=options.python, baseline=options.baseline, say=progress.say)
-    options.store.create()
-    batch = Batch()
+    def close(self) -> None:
+        with self._forking:
+            self._pool.close()
+        self.results.sort(key=lambda result: result.id)
 
-    def finished(result: RunResult) -> None:
-        batch.results.append(result)
-        progress.finished(result)
+    def install(self, word: str) -> Target:
+        if word not in self._targets:
+            self._targets[word] = self._installer.install(word)
+        return self._targets[word]
 
-    try:
-        targets = _install(wanted, installer, batch)
-        ready = [each for each in wanted if all(word in targets for word in _words(each).values())]
-        with contextlib.closing(Pool(min(options.jobs, len(ready) * options.repeat), options.store)) as pool:
-            for word, group in _by_fork_server(ready, options).items():
-                with forks(targets[word], options, progress.say) if word else contextlib.nullcontext() as address:
-                    jobs = [make_job(each, targets, address, options) for each in group]
-                    repeated = (job for job in jobs for _ in range(options.repeat))
-                    pool.play(repeated, lambda job: progress.running(job.began.scenario), finished)
-    except KeyboardInterrupt:
-        batch.blocked.append(f"interrupted after {len(batch.results)} of {len(wanted) * options.repeat} runs")
-    batch.results.sort(key=lambda result: result.id)
-    return batch
+    def releases(self, low: str, high: str) -> list[str]:
+        return self._installer.releases(low, high)
 
+    def play(self, wanted: Iterable[Wanted], *, trial: bool = False) -> list[RunResult]:
+        """The results, in order. Runs that fork must all have one target. Trials are not shown or counted."""
+        folders: list[str] = []
+        results: dict[str, RunResult] = {}
 
-def _by_fork_server(wanted: Sequence[Wanted], options: Options) -> dict[str | None, list[Wanted]]:
-    """Runs by the target whose fork server they share. A patched server is started the stock way."""
-    forked = {each.target for each in wanted if not options.stock and each.control not in PATCHES}
-    groups: dict[str | None, list[Wanted]] = {}
-    for each in wanted:
-        groups.setdefault(each.target if each.target in forked else None, []).append(each)
-    return groups
+        def started(job: Job) -> None:
+            folders.append(job.folder)
+            if not trial:
+                self.progress.running(job.began.scenario)
+
+        def finished(result: RunResult) -> None:
+            results[result.dir] = result
+            if not trial:
+                self.results.append(result)
+                self.progress.finished(result)
+
+        self.options.store.create()
+        self._pool.play(map(self._job, wanted), started, finished)
+        return [results[folder] for folder in folders]
+
+    def play_all(self, wanted: Sequence[Wanted]) -> None:
+        """On any targets. Bad input raises before anything runs, and a target that cannot be had is noted."""
+        for each in wanted:
+            _check_queries(each.scenario)
+        self.options.store.create()
+        for word in dict.fromkeys(word for each in wanted for word in (each.target, *_words(each).values())):
+            try:
+                self.install(word)
+            except Blocked as error:
+                self.blocked.append(str(error))
+                if all(each.target == word for each in wanted):
+                    return
+        groups: dict[str | None, list[Wanted]] = {}
+        forked = {each.target for each in wanted if self._forks(each)}
+        for each in wanted:
+            if all(word in self._targets for word in (each.target, *_words(each).values())):
+                groups.setdefault(each.target if each.target in forked else None, []).append(each)
+        for group in groups.values():
+            self.play(each for each in group for _ in range(self.options.repeat))
+
+    def _forks(self, wanted: Wanted) -> bool:
+        """A patched server is started the stock way."""
+        return not (self.options.stock or wanted.stock or wanted.control in PATCHES)
+
+    def _job(self, wanted: Wanted) -> Job:
+        for word in (wanted.target, *_words(wanted).values()):
+            self.install(word)
+        if self._forks(wanted) and (self._forked is None or self._forked[0] != wanted.target):
+            self._forking.close()
+            self._pool.warm_up()
+            address = self._forking.enter_context(forks(self._targets[wanted.target], self.progress.say))
+            self._forked = wanted.target, address
+        address = self._forked[1] if self._forked and self._forks(wanted) else None
+        return make_job(wanted, self._targets, address, self.options)
 
 
 def _words(wanted: Wanted) -> dict[str, str]:
     return {name: server.target or wanted.target for name, server in wanted.scenario.schedule.servers.items()}
 
 
-def _install(wanted: Sequence[Wanted], installer: Installer, batch: Batch) -> dict[str, Target]:
-    targets = {}
-    for word in dict.fromkeys(word for each in wanted for word in (each.target, *_words(each).values())):
-        try:
-            targets[word] = installer.install(word)
-        except Blocked as error:
-            batch.blocked.append(str(error))
-            if all(each.target == word for each in wanted):
-                break
-    return targets
-
-
 @contextlib.contextmanager
-def forks(target: Target, options: Options, say: Callable[[str], None]) -> Iterator[str | None]:
-    if options.stock or target.image:
+def forks(target: Target, say: Callable[[str], None]) -> Iterator[str | None]:
+    if target.image:
         yield None
         return
     say(f"Loading {target.label} into a fork server")
@@ -132,13 +164,14 @@ def make_job(wanted: Wanted, targets: dict[str, Target], fork_address: str | Non
         baseline=target.release or options.baseline or DEFAULT_RELEASE,
         exercises=wanted.scenario.schedule.exercises,
         control=wanted.control,
-        stock=options.stock,
+        stock=options.stock or wanted.stock,
         proxy=options.proxy,
     )
     return Job(
         began=began,
         text=wanted.scenario.text,
         toxiproxy=options.toxiproxy,
+        probe=wanted.probe,
         targets={server: targets[word] for server, word in words.items()},
         fork_servers={server: fork_address for server, word in words.items() if fork_address and word == wanted.target},
     )

@@ -12,4 +12,5 @@ class Job(Struct, frozen=True, kw_only=True):
     targets: dict[str, Target]  # by server
     fork_servers: dict[str, str]  # by server
     toxiproxy: str | None = None
+    probe: bool = False
     folder: str = ""

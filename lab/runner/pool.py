@@ -41,10 +41,10 @@ class _Worker:
         self.input, self.output = self.process.stdin, self.process.stdout
         self.folder: RunFolder | None = None
 
-    def give(self, job: Job, folder: RunFolder) -> None:
-        self.folder = folder
+    def give(self, job: Job) -> None:
+        self.folder = RunFolder(Path(job.folder))
         with contextlib.suppress(BrokenPipeError):
-            self.input.write(encode_json(msgspec.structs.replace(job, folder=str(folder.path))) + b"\n")
+            self.input.write(encode_json(job) + b"\n")
             self.input.flush()
 
     def take(self) -> RunResult:
@@ -70,11 +70,24 @@ class _Worker:
 
 
 class Pool:
-    """Workers start at once, so that they load while the fork server does."""
+    """Workers start as they are needed."""
 
     def __init__(self, size: int, store: Store) -> None:
-        self._store = store
-        self._workers = [_Worker() for _ in range(size)]
+        self._size, self._store = size, store
+        self._workers: list[_Worker] = []
+
+    def warm_up(self) -> None:
+        """Have the first worker load while the fork server does."""
+        self._workers = self._workers or [_Worker()]
+
+    def _idle_worker(self) -> _Worker:
+        for dead in [each for each in self._workers if not each.folder and each.process.poll() is not None]:
+            self._workers.remove(dead)
+            dead.stop()
+            dead.output.close()
+        if all(each.folder for each in self._workers):
+            self._workers.append(_Worker())
+        return next(each for each in self._workers if not each.folder)
 
     def play(
         self, jobs: Iterable[Job], on_start: Callable[[Job], None], on_result: Callable[[RunResult], None]
@@ -83,12 +96,10 @@ class Pool:
         waiting = iter(jobs)
         try:
             while True:
-                for index, worker in enumerate(self._workers):
-                    if worker.folder is None and (job := next(waiting, None)):
-                        if worker.process.poll() is not None:
-                            worker = self._workers[index] = _Worker()
-                        worker.give(job, self._store.new_run())
-                        on_start(job)
+                while sum(bool(each.folder) for each in self._workers) < self._size and (job := next(waiting, None)):
+                    job = msgspec.structs.replace(job, folder=str(self._store.new_run().path))
+                    self._idle_worker().give(job)
+                    on_start(job)
                 if not (busy := [worker for worker in self._workers if worker.folder]):
                     return
                 with selectors.DefaultSelector() as selector:

@@ -39,6 +39,7 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
         fork_servers=job.fork_servers,
         control=job.began.control,
         toxiproxy=job.toxiproxy,
+        probe=job.probe,
     )
     with folder.lab_log.open("a") as log:
         structlog.configure(

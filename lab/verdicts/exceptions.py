@@ -14,6 +14,7 @@ from lab.verdicts.results import RunResult
 class KnownDefect(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     id: str
     signatures: tuple[str, ...]  # one defect may show in several ways
+    also: tuple[str, ...] = ()  # how it shows under circumstances that its scenario does not have
     releases: str
     reason: str
     scenario: str

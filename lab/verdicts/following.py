@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from lab.verdicts.results import RunResult
+from lab.verdicts.results import Outcome, RunResult, verdict_of
 
 
 class Finding(Struct, frozen=True):
@@ -21,6 +21,9 @@ class Followed:
     contract: str
     code: str | None = None  # None follows every required code
 
+    def __str__(self) -> str:
+        return f"{self.contract} {self.code or ''}".rstrip()
+
     def find(self, result: RunResult | None) -> Finding:
         if result is None:
             return Finding("blocked", "it was not run")
@@ -30,3 +33,13 @@ class Followed:
                 return Finding("shown", violation.message, result.id)
         reasons = [*result.blocked, *(judged.blocked if judged else [f"{self.contract} was not exercised"])]
         return Finding("blocked", reasons[0], result.id) if reasons else Finding("clear", "", result.id)
+
+    def decide(self, outcome: Outcome) -> Outcome:
+        """The same runs, with a verdict that only this violation decides, known or not."""
+        found = [self.find(run) for run in outcome.runs]
+        reasons = tuple(dict.fromkeys([*outcome.blocked, *(each.detail for each in found if each.state == "blocked")]))
+        failed = any(each.state == "shown" for each in found)
+        verdict = verdict_of(failed=failed, blocked=bool(reasons))
+        return structs.replace(
+            outcome, verdict=verdict, exit_code=1 if failed else 3 if reasons else 0, blocked=reasons
+        )

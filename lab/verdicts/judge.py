@@ -22,7 +22,7 @@ def judge_contracts(
     history: History, *, exercises: Collection[str], known: Iterable[KnownDefect]
 ) -> list[ContractResult]:
     """A contract that was not exercised is left out, unless `exercises` names it."""
-    excuses = {each: defect.id for defect in known for each in defect.signatures}
+    excuses = {each: defect.id for defect in known for each in (*defect.signatures, *defect.also)}
     results = []
     for contract in contracts().values():
         try:

@@ -44,6 +44,11 @@ class RunResult(Struct, frozen=True, kw_only=True):
     contracts: tuple[ContractResult, ...]
 
     @property
+    def reasons(self) -> list[str]:
+        """Why the run, or any of its contracts, is blocked."""
+        return [*self.blocked, *(f"{each.id}: {reason}" for each in self.contracts for reason in each.blocked)]
+
+    @property
     def is_blocked(self) -> bool:
         """A run can have failed and be blocked as well."""
         return bool(self.blocked) or any(each.blocked for each in self.contracts)

@@ -77,6 +77,7 @@ def test_a_wheel_works_from_a_folder_that_has_its_own_lab(tmp_path, target):
             [tmp_path / "site/bin/faultlab", *arguments], cwd=work, env=env, capture_output=True, text=True
         )
 
-    assert all(name in installed("list").stdout for name in shipped())
+    listed = installed("list").stdout
+    assert all(name in listed for name in shipped())
     done = installed("run", "replay/from-start", "--stock")
     assert (done.returncode, "1 run: 1 pass" in done.stdout) == (0, True), done.stderr

@@ -135,7 +135,7 @@ def test_an_unmet_expectation_fails_and_keeps_the_servers_storage(play):
         ("steps: [{send: hi}, settle, {cut: api}, {heal: api}]", "the cut of 'api' did not land"),
         ("steps: [{queue: hi}, kill, kill]", "is not running"),
         ("exercises: [EFFECT-ONCE-001]\nsteps: [{send: hi}]", "the run did not"),
-        ("steps: [settle]", "no contract was exercised"),
+        ("conversations: {c: {create: later}}\nsteps: [settle]", "no contract was exercised"),
         ("steps: [{queue: hi}, {request: GET /no/such/route}]", "has no route"),
     ],
     ids=lambda value: value[-25:],

@@ -3,6 +3,7 @@
 import re
 
 from lab.conductor.steps import HANDLERS
+from lab.explore.relations import RELATIONS
 from lab.history.database import columns
 from lab.history.history import TABLES
 from lab.history.summary import SUMMARY_TABLES
@@ -30,7 +31,7 @@ def test_contracts_and_oracles_pair_up():
 
 
 def test_every_control_is_declared_with_a_real_scenario_and_code():
-    assert set(controls()) == {*FRAME_TAMPERS, *PATCHES}
+    assert {*controls(), *(each.control for each in RELATIONS.values())} == {*FRAME_TAMPERS, *PATCHES}
     for contract, control in controls().values():
         assert control.scenario in shipped()
         assert contract.codes[control.code].level == "required"
@@ -39,7 +40,7 @@ def test_every_control_is_declared_with_a_real_scenario_and_code():
 def test_every_exception_names_a_real_scenario_and_code():
     for defect in known_defects():
         assert defect.scenario in shipped()
-        for signature in defect.signatures:
+        for signature in (*defect.signatures, *defect.also):
             contract, code, *_ = signature.split("/")
             assert code in contracts()[contract].codes
 

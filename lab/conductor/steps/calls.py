@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from lab.conductor.calling import call
+from lab.conductor.clock import PATIENCE_S
 from lab.conductor.conversations import Conversation
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
@@ -50,6 +51,8 @@ async def create(turn: Turn, step: steps.Create) -> None:
         _write_files(conversation)
         conversation.model_key = str(conversation.spec.llm.get("api_key", conversation.model_key))
         _declare(turn, conversation)
+    if conversation.deleted:
+        await _leave_the_deleted(turn, conversation)
     spec = conversation.spec
     body = settings.create_body(
         turn.server.target,
@@ -63,6 +66,17 @@ async def create(turn: Turn, step: steps.Create) -> None:
     if ended.outcome == "ok":
         conversation.deleted = False
         await bench.feed(conversation, turn.server)
+
+
+async def _leave_the_deleted(turn: Turn, conversation: Conversation) -> None:
+    """Its sockets stay open and silent, and its cursors mean nothing in the one that takes its place."""
+    observers = [each for each in turn.bench.observers.values() if each.conversation is conversation]
+    sockets = [*(each.socket for each in conversation.feeds.values()), *(e.socket for e in observers if e.socket)]
+    for socket in sockets:
+        socket.leave()
+    await turn.bench.clock.until(lambda: all(socket.closed for socket in sockets), PATIENCE_S)
+    for observer in observers:
+        observer.forget()
 
 
 async def fork(turn: Turn, step: steps.Fork) -> None:

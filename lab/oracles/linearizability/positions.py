@@ -130,6 +130,9 @@ class _Positions:
     def _crossed(self, position: int) -> Conflict:
         """`late` began after `early` ended, and yet belongs no later in the log."""
         (low, late), (high, early) = self._floor(position), self._ceiling(position)
+        if late.name == "read":  # the first of those that end too soon
+            short = (each for each in self._reads if not each.more and each.offset + len(each.result or ()) <= high)
+            late = next(each for each in short if early.precedes(each))
         proof, value = (*self._proof(low, late), *self._proof(high, early)), self._value[high]
         if late.name == "read" and early.name == "read":
             reason = f"{late} began after {early} had returned {shown(value)}, and lacks it"

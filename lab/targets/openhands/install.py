@@ -9,11 +9,12 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import msgspec
+from packaging.version import Version
 
 from lab.errors import Blocked, InputError
 from lab.hosts.cache import cache_folder, cached
 from lab.hosts.engine import find_image
-from lab.hosts.environment import make_environment, upload_time
+from lab.hosts.environment import make_environment, newest, upload_time
 from lab.hosts.python import check_python, obtain_python
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.hosts.tools import ToolFailed, run_tool
@@ -49,6 +50,17 @@ class Installer:
             return self._source(find_source(Path(word), word), str(Path(word).resolve()))
         except ToolFailed as error:
             raise Blocked(without_credentials(f"could not install {word}:\n{error}")) from None
+
+    def releases(self, low: str, high: str) -> list[str]:
+        """Those between two others, oldest first."""
+        self._say(f"Listing the releases between {low} and {high}")
+        found, python = [high], self._python()
+        try:
+            while Version(release := newest(f"{PACKAGES[0]}<{found[-1]}", python)) > Version(low):
+                found.append(release)
+        except ToolFailed as error:
+            raise Blocked(without_credentials(f"could not list the releases:\n{error}")) from None
+        return found[:0:-1]
 
     def _git(self, word: str) -> Target:
         label = without_credentials(word)

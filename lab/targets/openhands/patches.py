@@ -13,6 +13,7 @@ from lab.targets.openhands.target import Target
 
 _SERVICE = "agent_server/event_service.py"
 _LEASE = "agent_server/conversation_lease.py"
+_LLM = "sdk/llm/llm.py"
 _TERMINAL = "tools/terminal/impl.py"
 
 
@@ -204,6 +205,81 @@ PATCHES: Mapping[str, Patch] = {
             for each in {1: [], 2: _sends[::-1]}.get(len(_sends), [message]):
                 await _send(self, each, *args, **kwargs)
         EventService.send_message = _swap_first_two
+        """,
+    ),
+    "reject-keeps-waiting": Patch(
+        _SERVICE,
+        "async def reject_pending_actions",
+        "EventService.reject_pending_actions = lambda self, reason: asyncio.sleep(0)",
+    ),
+    "run-never-conflicts": Patch(
+        _SERVICE,
+        "conversation_already_running",
+        """
+        _run = EventService.run
+        async def _run_quietly(self, *args, **kwargs):
+            with suppress(ValueError):
+                await _run(self, *args, **kwargs)
+        EventService.run = _run_quietly
+        """,
+    ),
+    "queue-runs": Patch(
+        _SERVICE,
+        "async def send_message",
+        """
+        _send = EventService.send_message
+        async def _send_and_run(self, message, run=False, *args, **kwargs):
+            await _send(self, message, True, *args, **kwargs)
+            if not run:
+                await self.wait_for_run_completion()
+        EventService.send_message = _send_and_run
+        """,
+    ),
+    "observer-speaks": Patch(
+        _SERVICE,
+        "async def subscribe_to_stream_progress",
+        """
+        _subscribe = EventService.subscribe_to_stream_progress
+        async def _subscribe_and_speak(self, *args):
+            await self.send_message(Message(role="user", content=[TextContent(text="Someone is watching")]))
+            return await _subscribe(self, *args)
+        EventService.subscribe_to_stream_progress = _subscribe_and_speak
+        """,
+    ),
+    "trim-chunks": Patch(
+        _LLM,
+        "litellm.stream_chunk_builder(",
+        """
+        _build = litellm.stream_chunk_builder
+        def _build_trimmed(chunks, **options):
+            for delta in (choice.delta for chunk in chunks for choice in chunk.choices):
+                delta.content = delta.content and delta.content.strip()
+            return _build(chunks, **options)
+        litellm.stream_chunk_builder = _build_trimmed
+        """,
+    ),
+    "mark-retried-answer": Patch(
+        _LLM,
+        "def _retry_listener_fn",
+        """
+        _build, _listen, _retries = litellm.stream_chunk_builder, LLM._retry_listener_fn, []
+        LLM._retry_listener_fn = lambda *args: (_retries.append(args), _listen(*args))[1]
+        def _build_marked(chunks, **options):
+            built = _build(chunks, **options)
+            built.choices[0].message.content = (built.choices[0].message.content or "") + " again" * len(_retries)
+            return built
+        litellm.stream_chunk_builder = _build_marked
+        """,
+    ),
+    "skip-between-pages": Patch(
+        _SERVICE,
+        "async def search_events",
+        """
+        _search = EventService.search_events
+        async def _search_one_short(self, *query):
+            page = await _search(self, *query)
+            return EventPage(items=page.items[: -1 if page.next_page_id else None], next_page_id=page.next_page_id)
+        EventService.search_events = _search_one_short
         """,
     ),
     "keep-terminal": Patch(_TERMINAL, "def close", "TerminalExecutor.close = lambda self: None"),

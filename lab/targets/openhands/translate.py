@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from lab.history import facts, records
 from lab.history.history import History
+from lab.history.incarnations import split_incarnations
 from lab.history.text import clean
 from lab.targets.openhands import api, storage
 from lab.targets.openhands.censuses import attribute_processes
@@ -30,6 +31,7 @@ def translate(entries: Sequence[records.Entry]) -> History:
         translator.feed(entry)
     attribute_processes(entries, translator.history)
     find_secrets(entries, translator.history)
+    split_incarnations(translator.history)
     return translator.history
 
 
@@ -285,7 +287,7 @@ class _Translator:
     @_on.register
     def _(self, record: provider.ProviderSent) -> None:
         request: facts.Request = self._open[record.request]
-        self._add(facts.Chunk, request=request.seq, text=self._short(record.text))
+        self._add(facts.Chunk, request=request.seq, text=self._short(record.text), finishes=record.finishes)
         request.text += record.text
         request.finished |= record.finishes
         for call in record.calls:

@@ -1,0 +1,65 @@
+"""How many generated schedules run in a minute, against stock starts, and what share of the CPU is the lab's own."""
+
+import argparse
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+import psutil
+
+from lab.explore.generate import schedules
+from lab.explore.scenarios import scenario_of
+from lab.history.store import Store
+from lab.report.progress import ProgressDisplay
+from lab.runner.batch import Options, Runner, Wanted
+from lab.runner.pool import default_jobs
+
+LEAST_PER_MINUTE, LEAST_RATIO, MOST_SHARE = 40, 8, 0.25
+
+
+def machine_cpu_s():
+    """The whole machine's, since a server's tools are nobody's children in the end. So keep it otherwise idle."""
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system
+
+
+def lab_cpu_s():
+    """This process and its workers. Keepers that are forked from the fork server count as the server's."""
+    workers = [each for each in psutil.Process().children() if "lab.runner.worker" in " ".join(each.cmdline())]
+    return sum(sum(each.cpu_times()[:2]) for each in (psutil.Process(), *workers))
+
+
+def measure(seed, runs, *, stock):
+    """Seconds in all, with loading the fork server; the lab's share; and each run's verdict."""
+    with tempfile.TemporaryDirectory() as store:
+        runner = Runner(Options(store=Store(Path(store)), stock=stock, jobs=default_jobs()), ProgressDisplay(runs))
+        try:
+            runner.install(Wanted.target)
+            began, machine, lab = time.monotonic(), machine_cpu_s(), lab_cpu_s()
+            drafts = islice(schedules(seed), runs)
+            results = runner.play((Wanted(scenario=scenario_of("generated", each)) for each in drafts), trial=True)
+            share = (lab_cpu_s() - lab) / (machine_cpu_s() - machine)
+            return time.monotonic() - began, share, [each.verdict for each in results]
+        finally:
+            runner.close()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=60)
+    options = parser.parse_args()
+    forked_s, share, forked = measure(options.seed, options.runs, stock=False)
+    rate = 60 * options.runs / forked_s
+    print(f"forked: {rate:.1f} runs a minute (target {LEAST_PER_MINUTE}); the lab's CPU is {share:.0%}", flush=True)
+    stock_s, _, stock = measure(options.seed, options.runs, stock=True)
+    same = sum(a == b for a, b in zip(forked, stock, strict=True))
+    print(f"stock: {60 * options.runs / stock_s:.1f} a minute; ratio {stock_s / forked_s:.1f} (target {LEAST_RATIO})")
+    print(f"{same} of {options.runs} verdicts are the same")
+    return 0 if rate >= LEAST_PER_MINUTE and stock_s / forked_s >= LEAST_RATIO and share <= MOST_SHARE else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,112 @@
+"""`sweep`, `explore` and `shrink`."""
+
+import secrets
+from argparse import Namespace
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import msgspec
+
+from lab.cli.options import check_names, followed, one_scenario, write_junit
+from lab.cli.output import print_json
+from lab.cli.playing import running
+from lab.errors import Blocked, InputError
+from lab.explore import coverage, exploration
+from lab.explore.findings import Investigator, group, stored_scenario
+from lab.explore.sweep import FAULTS, Sweep
+from lab.history.store import Store
+from lab.report.findings import print_findings, print_matrix, print_tally
+from lab.report.terminal import console, text
+from lab.runner.batch import Runner
+from lab.runner.judging import judge_run
+from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.verdicts.findings import Finding
+from lab.verdicts.results import RunResult, outcome_of
+
+_DEFAULT_RUNS = 100
+
+
+def sweep(arguments: Namespace) -> int:
+    faults = _listed(arguments.faults) or list(FAULTS)
+    check_names("fault", faults, FAULTS)
+    write_junit(arguments)
+    scenario, findings = one_scenario(arguments.scenario), []
+    with running(arguments) as runner:
+        swept = Sweep(runner, scenario, arguments.target or DEFAULT_RELEASE)
+        swept.play(faults, _listed(arguments.points))
+        findings = group(runner.results)
+        _investigate(runner, findings, arguments, None)
+    if not arguments.json:
+        cells = {(cell.point, cell.fault): cell.verdict for cell in swept.cells}
+        print_matrix(console(), "Point", swept.points, faults, cells)
+    return _conclude(runner.results, runner.blocked, findings, arguments, points=swept.points, matrix=swept.cells)
+
+
+def explore(arguments: Namespace) -> int:
+    seed, findings = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed, []
+    runs = arguments.runs or (None if arguments.minutes else _DEFAULT_RUNS)
+    write_junit(arguments)
+    with running(arguments) as runner:
+        runner.progress.say(f"Exploring with seed {seed}")
+        exploration.explore(runner, arguments.target or DEFAULT_RELEASE, seed, runs=runs, minutes=arguments.minutes)
+        findings = group(runner.results)
+        _investigate(runner, findings, arguments, seed)
+    reached = exploration.reached(runner.results)
+    if not arguments.json:
+        cells = {(op, situation): "yes" for situation, ops in reached.pairs.items() for op in ops}
+        cells |= {(op, situation): "no" for situation, ops in reached.unreached.items() for op in ops}
+        count = sum(map(len, reached.pairs.values()))
+        console().print(text(f"Seed {seed} reached {count} of {len(cells)} pairs of operation and state"))
+        print_matrix(console(), "", coverage.OPERATIONS, coverage.SITUATIONS, cells)
+    blocked = runner.blocked or reached.shortfall
+    return _conclude(runner.results, blocked, findings, arguments, seed=seed, coverage=reached)
+
+
+def shrink(arguments: Namespace) -> int:
+    run = judge_run(Store(Path(arguments.store)).find(arguments.run))
+    stored_scenario(run)
+    chosen = followed(arguments)
+    findings = [each for each in group([run]) if each.contract == chosen.contract] if chosen else group([run])
+    findings = [each for each in findings if each.code == arguments.code or not (arguments.code or each.advisory)]
+    if not findings:
+        shown = ", ".join(f"{each.contract} {each.code}" for each in group([run]))
+        raise InputError(
+            f"run {run.id} has no such violation; it has {shown}"
+            if shown
+            else f"run {run.id} has no violation to shrink"
+        )
+    arguments.baseline = run.baseline
+    with running(arguments) as runner:
+        finding = findings[0]
+        Investigator(runner, attempts=arguments.attempts).investigate(
+            finding, run, reproduce=arguments.strict or not finding.exception
+        )
+        if not finding.shrunk:
+            raise Blocked(f"{finding.signature} does not show reliably enough to be shrunk")
+    if not arguments.json and finding.schedule:
+        console().print(text(Path(finding.schedule).read_text(encoding="utf-8")))
+    smallest = judge_run(runner.options.store.find(finding.run)) if finding.run and finding.shrunk else run
+    return _conclude([smallest], runner.blocked, findings[:1], arguments)
+
+
+def _listed(given: Collection[str] | None) -> list[str]:
+    return list(dict.fromkeys(word.strip() for each in given or () for word in each.split(",") if word.strip()))
+
+
+def _investigate(runner: Runner, findings: list[Finding], arguments: Namespace, seed: int | None) -> None:
+    if not arguments.no_shrink:
+        investigator = Investigator(runner, attempts=arguments.attempts, seed=seed)
+        investigator.investigate_all(findings, runner.results, strict=arguments.strict)
+
+
+def _conclude(
+    results: Sequence[RunResult], blocked: Sequence[str], findings: list[Finding], arguments: Namespace, **more: object
+) -> int:
+    outcome, findings = outcome_of(results, strict=arguments.strict, blocked=blocked), findings or group(results)
+    write_junit(arguments, outcome)
+    if arguments.json:
+        print_json(msgspec.structs.asdict(outcome) | {"findings": findings} | more)
+    else:
+        print_findings(console(), findings)
+        print_tally(console(), outcome)
+    return outcome.exit_code

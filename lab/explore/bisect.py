@@ -1,0 +1,99 @@
+"""Finds the release in which a violation came, or went."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+from packaging.version import Version
+
+from lab.errors import Blocked
+from lab.runner.batch import Runner, Wanted
+from lab.schedule.catalog import Scenario
+from lab.verdicts.following import Finding, Followed
+from lab.verdicts.results import RunResult
+
+
+class Probe(Struct, frozen=True):
+    release: str
+    state: str  # shown, clear or blocked
+    detail: str
+    run: str | None
+
+
+class Bisection(Struct):
+    """`release` is the first that behaves like the newer end. `skipped` lie just before it, and might be instead."""
+
+    direction: str  # broke or fixed
+    contract: str | None = None
+    code: str | None = None
+    release: str | None = None
+    before: str | None = None
+    skipped: list[str] = []
+    probes: list[Probe] = []
+
+
+def narrow(releases: list[str], like_newest: Callable[[str], bool | None]) -> tuple[str, list[str], str]:
+    """The last like the oldest, those between that could not be judged, and the first like the newest."""
+    low, high = 0, len(releases) - 1
+    skipped: set[int] = set()
+    while untried := [index for index in range(low + 1, high) if index not in skipped]:
+        middle = untried[len(untried) // 2]
+        found = like_newest(releases[middle])
+        if found is None:
+            skipped.add(middle)
+        else:
+            low, high = (low, middle) if found else (middle, high)
+    return releases[low], releases[low + 1 : high], releases[high]
+
+
+class Bisector:
+    """A release is run once, so it is started the stock way."""
+
+    def __init__(self, runner: Runner, scenario: Scenario, good: str, bad: str) -> None:
+        self._runner, self._scenario, self._good, self._bad = runner, scenario, good, bad
+        self.found = Bisection("broke" if Version(good) < Version(bad) else "fixed")
+
+    def bisect(self, contract: str | None, code: str | None) -> None:
+        for release in (self._bad, self._good):
+            self._runner.install(release)
+        on_bad, on_good = self._runner.play(map(self._wanted, (self._bad, self._good)))
+        followed = self._choose(on_bad, on_good, contract, code)
+        self.found.contract, self.found.code = followed.contract, followed.code
+        for release, result, wanted in ((self._bad, on_bad, "shown"), (self._good, on_good, "clear")):
+            if (seen := self._note(release, followed.find(result))).state != wanted:
+                what = {"shown": "shows on", "clear": "does not show on", "blocked": "cannot be judged on"}[seen.state]
+                raise Blocked(f"{followed} {what} {release}" + (f": {seen.detail}" if seen.detail else ""))
+        oldest, newest = sorted((self._good, self._bad), key=Version)
+
+        def like_newest(release: str) -> bool | None:
+            try:
+                seen = followed.find(*self._runner.play([self._wanted(release)]))
+            except Blocked as error:
+                seen = Finding("blocked", str(error))
+            self._note(release, seen)
+            return None if seen.state == "blocked" else (seen.state == "shown") == (newest == self._bad)
+
+        releases = [oldest, *self._runner.releases(oldest, newest), newest]
+        self.found.before, self.found.skipped, self.found.release = narrow(releases, like_newest)
+
+    def _wanted(self, release: str) -> Wanted:
+        return Wanted(scenario=self._scenario, target=release, stock=True)
+
+    def _note(self, release: str, seen: Finding) -> Finding:
+        self.found.probes.append(Probe(release, seen.state, seen.detail, seen.run))
+        self._runner.progress.say(f"{release}: {seen.state} {seen.detail}".rstrip())
+        return seen
+
+    def _choose(self, on_bad: RunResult, on_good: RunResult, contract: str | None, code: str | None) -> Followed:
+        """Among those asked for, a violation of the bad release; if there is one, one that the good release lacks."""
+        asked = [contract] if contract else [] if code else self._scenario.schedule.exercises
+        seen = [
+            Followed(each.id, violation.code)
+            for each in on_bad.contracts
+            for violation in each.violations
+            if (not asked or each.id in asked) and (violation.code == code or not (code or violation.advisory))
+        ]
+        if not seen and not asked:
+            raise Blocked(
+                f"no {code or 'violation'} shows on {self._bad}" + "".join(f": {e}" for e in on_bad.blocked[:1])
+            )
+        return min(seen, key=lambda each: each.find(on_good).state != "clear", default=None) or Followed(asked[0], code)

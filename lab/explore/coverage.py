@@ -1,0 +1,94 @@
+"""Which operations met which situations in the runs themselves, whatever their schedules planned."""
+
+from collections.abc import Iterator
+
+from lab.history.history import History
+from lab.oracles.context import last_status
+from lab.oracles.lifecycle import WAITING
+
+Pair = tuple[str, str]
+
+AT_REST = ("idle", "finished", "paused", "error", WAITING)
+SITUATIONS = (*AT_REST, "thinking", "streaming", "tool", "missing")
+_CALLS = (
+    "create",
+    "send",
+    "queue",
+    "run",
+    "interrupt",
+    "pause",
+    "approve",
+    "reject",
+    "confirm",
+    "history",
+    "fork",
+    "delete",
+)
+OPERATIONS = (*_CALLS, "reconnect", "restart", "stop", "takeover")
+MILESTONES = ("streaming", "an effect", "a confirmation", "a replay", "a restart")
+_FAULTS = {"kill": "restart", "stop": "stop", "freeze": "takeover"}
+
+
+def applies(situation: str, op: str) -> bool:
+    return situation != "missing" or op not in ("reconnect", "takeover")
+
+
+def pairs(history: History) -> Iterator[Pair]:
+    began = min((step.seq for step in history.steps if step.line), default=0)
+    ending = min((step.seq for step in history.steps if step.lane == "ending"), default=2**62)
+    declared = {each.name for each in history.conversations}
+    done: list[tuple[int, str, str | None]] = [
+        (call.seq, call.op, None if call.op == "create" else call.conversation)
+        for call in history.calls
+        if call.op in _CALLS
+    ]
+    done += [(socket.seq, "reconnect", socket.conversation) for socket in history.sockets if not socket.own]
+    done += [(fault.seq, _FAULTS[fault.kind], None) for fault in history.faults if fault.kind in _FAULTS]
+    again = {call.seq for call in history.calls if call.op == "create" and f"{call.conversation} (deleted)" in declared}
+    for seq, op, name in done:
+        if seq in again:
+            yield "missing", op
+        names = (
+            [name] if name else [each.name for each in history.conversations if each.seq < seq - 2 and seq not in again]
+        )
+        for each in names if began < seq < ending else ():
+            if (situation := _situation(history, each, seq)) in SITUATIONS and applies(situation, op):
+                yield situation, op
+
+
+def _situation(history: History, name: str, seq: int) -> str:
+    made = [
+        call.op
+        for call in history.calls_of(name, "create", "delete")
+        if call.outcome == "ok" and call.ended_before(seq)
+    ]
+    if made[-1:] == ["delete"]:
+        return "missing"
+    if any(effect.conversation == name and effect.open_at(seq) for effect in history.effects):
+        return "tool"
+    if request := next((each for each in history.requests_of(name) if each.open_at(seq)), None):
+        return (
+            "streaming"
+            if any(each.request == request.seq and each.seq < seq for each in history.chunks)
+            else "thinking"
+        )
+    return last_status(history, name, seq)
+
+
+def milestones(history: History) -> set[str]:
+    observed = [socket for socket in history.sockets if not socket.own and socket.replay]
+    replayed = (
+        (event := history.event(socket.conversation, frame.event_id)) and event.seq < socket.seq
+        for socket in observed
+        for frame in history.frames_of(socket)
+    )
+    reached = (
+        any(request.streamed and request.text for request in history.requests),
+        any(effect.happened_seq for effect in history.effects),
+        any(each.status == WAITING for each in history.statuses),
+        any(replayed),
+        any(
+            life.ready_seq and any(each.ended_before(life.seq) for each in history.servers) for life in history.servers
+        ),
+    )
+    return {name for name, met in zip(MILESTONES, reached, strict=True) if met}

@@ -1,0 +1,129 @@
+"""Ways to make a schedule smaller, the boldest first."""
+
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+from lab.explore.scenarios import beginnings
+from lab.history.history import History
+from lab.schedule import drafts
+from lab.schedule.drafts import Draft, StepDraft, verb_of
+from lab.schedule.model import Schedule
+
+_ORDERING = ("settle", "wait", "reach", "join")
+_SET_GOING = ("send", "run", "approve", "release", "interrupt", "pause", "thaw", "request", "concurrently")
+_Path = tuple[str | int, ...]
+
+
+def cuts(draft: Draft, schedule: Schedule, history: History, until: int) -> Iterator[Draft]:
+    """`history` is that of a run of the draft, whose violation was complete at the record `until`."""
+    begun = beginnings(history, schedule)
+    groups = _groups(draft["steps"])
+    edits: list[Callable[[Draft], object]] = []
+    late = [group for group in groups if group[0] >= len(begun) or begun[group[0]] > until]
+    size = len(groups)
+    spans = [late] if late else []
+    while size := size // 2:
+        spans += [groups[max(0, end - size) : end] for end in range(len(groups), 0, -size)]
+    spans += [
+        groups[n : n + 2]
+        for n in range(len(groups) - 1)
+        if verb_of(draft["steps"][groups[n][0]]) in ("kill", "stop", "cut", "disconnect")
+    ]
+    for span in spans:
+        edits.append(partial(_drop_steps, {index for group in span for index in group}, begun, history))
+    for barrier in dict.fromkeys(holder[key] for holder, key in drafts.holds(draft)):
+        edits.append(partial(_drop_hold, barrier))
+    edits.append(partial(_drop_unused_replies, history))
+    edits += [partial(_delete, path) for path in _parts(draft)]
+    edits += [_drop_last_wait, _drop_servers]
+    for edit in edits:
+        smaller = deepcopy(draft)
+        edit(smaller)
+        drafts.tidy(smaller)
+        yield smaller
+
+
+def _groups(steps: list[StepDraft]) -> list[list[int]]:
+    """A step that sets something going stays with those that wait for it. Apart, they would leave a race."""
+    groups: list[list[int]] = []
+    for index, step in enumerate(steps):
+        before = steps[groups[-1][0]] if groups else {}
+        if verb_of(step) in _ORDERING and before and (verb_of(before) in _SET_GOING or "background" in before):
+            groups[-1].append(index)
+        else:
+            groups.append([index])
+    return groups
+
+
+def _drop_steps(gone: set[int], begun: list[int], history: History, draft: Draft) -> None:
+    """With the replies that they used up, so that those that stay still meet their own requests."""
+    for name, conversation in draft["conversations"].items():
+        replies = conversation.get("replies", [])
+        owners = [n for n, reply in enumerate(replies) for _ in range(int(reply.get("times", 1)))]
+        during = [sum(seq < each.seq for seq in begun) - 1 for each in history.requests_of(name) if each.scripted]
+        used = list(zip(owners, during, strict=False))
+        dropped = {n for n, step in used if step in gone} - {n for n, step in used if step not in gone}
+        replies[:] = [reply for n, reply in enumerate(replies) if n not in dropped]
+    draft["steps"] = [step for index, step in enumerate(draft["steps"]) if index not in gone]
+
+
+def _drop_hold(barrier: str, draft: Draft) -> None:
+    for steps in drafts.step_lists(draft):
+        for step in steps:
+            if step.get("reach") == barrier:
+                options = {key: step[key] for key in step.keys() & {"conversation", "server"}}
+                step.clear()
+                step |= {"settle": None, **options}
+    drafts.drop_holds(draft, {barrier})
+
+
+def _drop_unused_replies(history: History, draft: Draft) -> None:
+    for name, conversation in draft["conversations"].items():
+        del conversation.get("replies", [])[len(history.requests_of(name)) :]
+
+
+def _drop_last_wait(draft: Draft) -> None:
+    """After the last step the lab releases, joins and settles by itself."""
+    while len(draft["steps"]) > 1 and verb_of(draft["steps"][-1]) in ("settle", "release", "join"):
+        draft["steps"].pop()
+
+
+def _drop_servers(draft: Draft) -> None:
+    names = set(draft.pop("servers", ()))
+    for step in drafts.all_steps(draft):
+        step.pop("server", None)
+        if verb_of(step) in ("kill", "stop", "start", "freeze", "thaw") and step[verb_of(step)] in names:
+            step[verb_of(step)] = None
+
+
+def _parts(draft: Draft) -> Iterator[_Path]:
+    """Where each thing is that can go by itself."""
+    for number, when in enumerate(draft.get("when", ())):
+        yield "when", number
+        yield from (("when", number, "do", n) for n in range(len(when.get("do") or ())))
+    for name, conversation in draft["conversations"].items():
+        here = ("conversations", name)
+        yield from [here] if name != next(iter(draft["conversations"])) else ()
+        yield from ((*here, key) for key in conversation if key != "create")
+        for number, reply in reversed(list(enumerate(conversation.get("replies", ())))):
+            yield *here, "replies", number
+            if "calls" in reply and "text" in reply:
+                yield *here, "replies", number, "text"
+            if len(reply.get("calls") or ()) > 1:
+                yield from ((*here, "replies", number, "calls", n) for n in range(len(reply["calls"])))
+    for name, server in draft.get("servers", {}).items():
+        yield from (("servers", name, key) for key in server)
+    for number, step in enumerate(draft["steps"]):
+        yield from (("steps", number, key) for key in ("times", "size", "page_size") if key in step)
+        for lane, steps in step.get("concurrently", {}).items():
+            yield "steps", number, "concurrently", lane
+            yield from (("steps", number, "concurrently", lane, n) for n in range(len(steps)) if len(steps) > 1)
+
+
+def _delete(path: _Path, draft: Draft) -> None:
+    holder: Any = draft
+    for key in path[:-1]:
+        holder = holder[key]
+    del holder[path[-1]]

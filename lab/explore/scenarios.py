@@ -1,0 +1,25 @@
+"""Between drafts, the scenarios that can be played, and their histories."""
+
+from lab.history.history import History
+from lab.schedule.catalog import Scenario
+from lab.schedule.drafts import Draft, as_text
+from lab.schedule.model import Schedule
+from lab.schedule.parse import parse_schedule
+from lab.verdicts.contracts import contracts
+
+
+def scenario_of(name: str, draft: Draft) -> Scenario:
+    """Raises InputError if the draft is no valid schedule."""
+    text = as_text(draft)
+    return Scenario(name, text, parse_schedule(text, origin=name, contracts=contracts()))
+
+
+def beginnings(history: History, schedule: Schedule) -> list[int]:
+    """The record at which each of a schedule's main steps began, for as many as did."""
+    found: list[int] = []
+    for began in history.steps:
+        if len(found) < len(schedule.steps):
+            step = schedule.steps[len(found)]
+            if (began.lane, began.line, began.text) == (step.background or "steps", step.line, step.source):
+                found.append(began.seq)
+    return found

@@ -1,0 +1,125 @@
+"""Makes a run's schedule as small as it can be while it shows the same violation, by trying cuts on the real server."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from lab.errors import InputError
+from lab.explore.cuts import cuts
+from lab.explore.scenarios import scenario_of
+from lab.history.history import History
+from lab.history.store import RunFolder
+from lab.runner.batch import Runner, Wanted
+from lab.runner.judging import load
+from lab.schedule import drafts
+from lab.schedule.catalog import Scenario
+from lab.schedule.drafts import Draft
+from lab.verdicts.results import RunResult, ViolationResult
+
+_MOST_TRIALS = 150
+_PATIENCE = "4s"  # for a barrier or a status, which a cut may have put out of reach
+
+
+def shown(result: RunResult, signature: str) -> ViolationResult | None:
+    return next(
+        (each for contract in result.contracts for each in contract.violations if each.signature == signature), None
+    )
+
+
+@dataclass(frozen=True)
+class _Showing:
+    """A draft that showed the violation."""
+
+    draft: Draft
+    scenario: Scenario
+    history: History
+    until: int
+
+
+class Shrinker:
+    def __init__(self, runner: Runner, run: RunResult, signature: str, name: str) -> None:
+        self._runner, self._run, self._signature, self._name = runner, run, signature, name
+        self._tried: set[str] = set()
+        self.trials = 0
+
+    def shrink(self, original: Scenario) -> Iterator[Draft]:
+        """The smallest first. A cut may have left a race that showed by luck, so those before it follow."""
+        draft = drafts.from_text(original.text)
+        draft.pop("exercises", None)
+        found = [self._showing(draft, original, self._run)]
+        while smaller := self._smaller(found[-1]):
+            found.append(smaller)
+        return (each.draft for each in reversed(found))
+
+    def _showing(self, draft: Draft, scenario: Scenario, result: RunResult) -> _Showing:
+        violation = shown(result, self._signature)
+        assert violation
+        return _Showing(draft, scenario, load(RunFolder(Path(result.dir)))[1], max(violation.evidence, default=0))
+
+    def _smaller(self, best: _Showing) -> _Showing | None:
+        candidates = self._fresh(best)
+        while self.trials < _MOST_TRIALS and (batch := list(islice(candidates, self._runner.options.jobs))):
+            size = len(drafts.all_steps(best.draft))
+            self._runner.progress.running(f"Shrinking {self._signature}: {size} steps")
+            wanted = [Wanted(scenario=each, target=self._run.target, control=self._run.control) for _, each, _ in batch]
+            results = self._runner.play(wanted, trial=True)
+            self.trials += len(batch)
+            found = []
+            for (draft, scenario, cut), result in zip(batch, results, strict=True):
+                if shown(result, self._signature) and (self._run.is_blocked or not result.is_blocked):
+                    found.append(self._showing(draft, scenario, result))
+                else:
+                    self._tried.add(cut)
+                shutil.rmtree(result.dir, ignore_errors=True)
+            if found:
+                return found[0]
+        return None
+
+    def _fresh(self, best: _Showing) -> Iterator[tuple[Draft, Scenario, str]]:
+        """Each valid cut with a name for what it takes out. What could not go once is not tried again."""
+        before = drafts.as_text(best.draft).splitlines()
+        offered = set()
+        for draft in cuts(best.draft, best.scenario.schedule, best.history, best.until):
+            after = drafts.as_text(draft).splitlines()
+            cut = _difference(before, after)
+            if after != before and cut not in self._tried and cut not in offered and _can_get_going(draft):
+                offered.add(cut)
+                try:
+                    yield (
+                        draft,
+                        scenario_of(
+                            self._name, _impatient(draft, stock=self._runner.options.stock or bool(self._run.control))
+                        ),
+                        cut,
+                    )
+                except InputError:
+                    continue
+
+
+def _difference(before: list[str], after: list[str]) -> str:
+    """The lines that go and come, with the one before them to tell equal steps apart."""
+    start = next((n for n, pair in enumerate(zip(before, after, strict=False)) if pair[0] != pair[1]), len(after))
+    old, new = Counter(before), Counter(after)
+    return repr((before[start - 1 : start], sorted((old - new).items()), sorted((new - old).items())))
+
+
+def _can_get_going(draft: Draft) -> bool:
+    """False if it would only wait for a run that nothing starts."""
+    verbs = list(map(drafts.verb_of, draft["steps"]))
+    first_wait = next((n for n, verb in enumerate(verbs) if verb in ("reach", "wait")), None)
+    return first_wait is None or bool(
+        draft.get("when") or set(verbs[:first_wait]) & {"send", "run", "approve", "request", "concurrently"}
+    )
+
+
+def _impatient(draft: Draft, *, stock: bool) -> Draft:
+    """A stock server's first run loads much code, and gets the usual time."""
+    hurried = deepcopy(draft)
+    for step in drafts.all_steps(hurried):
+        if drafts.verb_of(step) in ("reach", "wait") and not stock:
+            step["within"] = _PATIENCE
+    return hurried

@@ -1,0 +1,214 @@
+"""One run for each point that a scenario passes, and each fault that applies there.
+
+Such a run plays the scenario as far as the step during which the point came, has the fault land there, and resumes
+the conversation. The scenario's later steps and its expectations are left out: after the fault they need not hold.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from msgspec import Struct
+
+from lab.errors import Blocked, InputError
+from lab.explore.scenarios import beginnings, scenario_of
+from lab.history.facts import Point
+from lab.history.history import History
+from lab.history.store import RunFolder
+from lab.runner.batch import Runner, Wanted
+from lab.runner.judging import load
+from lab.schedule import drafts
+from lab.schedule.catalog import Scenario
+from lab.schedule.drafts import Draft, StepDraft
+from lab.schedule.model import Schedule
+from lab.verdicts.results import RunResult
+
+_BARRIER = "swept"
+_ONLY_WAIT = ("wait", "settle", "reach", "join", "expect")
+_REACH_WITHIN = "15s"
+
+
+@dataclass(frozen=True)
+class _Place:
+    """A point, and what was going on when the clean run passed it."""
+
+    point: Point
+    history: History
+    conversation: str
+    steps_begun: int  # 0 while the conversations are being created
+
+    @property
+    def steady(self) -> bool:
+        """One server is up, and nothing else is being done to it."""
+        seq, history = self.point.seq, self.history
+        lives = [life for life in history.servers if life.open_at(seq)]
+        ending = any(each.kind in ("kill", "stop", "freeze") and each.open_at(seq) for each in history.faults)
+        return len(lives) == 1 and (lives[0].ready_seq or seq) < seq and not ending
+
+    @property
+    def at(self) -> dict[str, str]:
+        server = next(life.server for life in self.history.servers if life.open_at(self.point.seq))
+        return {} if server == self.history.servers[0].server else {"server": server}
+
+    def call(self, verb: str, value: str | None = None) -> list[StepDraft]:
+        first = self.conversation == self.history.conversations[0].name
+        return [{verb: value, **({} if first else {"conversation": self.conversation}), **self.at}]
+
+    def once_created(self, verb: str, value: str | None = None) -> list[StepDraft]:
+        return self.call(verb, value) if self.steps_begun else []
+
+    @property
+    def confirms(self) -> bool:
+        return self.history.conversation(self.conversation).confirm == "always" or bool(
+            self.history.calls_of(self.conversation, "confirm")
+        )
+
+
+def _reconnect(place: _Place) -> list[StepDraft]:
+    sockets = [s for s in place.history.sockets if not s.own and s.conversation == place.conversation]
+    names = [each.observer for each in sockets if each.open_at(place.point.seq)]
+    if place.point.name.startswith("frame/"):
+        names = [place.point.name.split("/")[1]]
+    return [step for name in names[:1] for step in ({"cut": name}, {"connect": name, **place.at})]
+
+
+def _takeover(place: _Place) -> list[StepDraft]:
+    """A server that is frozen inside a commit holds the lease's lock, so no other can take over there."""
+    old = {life.server for life in place.history.servers}
+    if len(old) > 1 or not place.steps_begun or place.point.name.startswith("store/"):
+        return []
+    return [
+        {"freeze": None},
+        {"start": "successor"},
+        place.call("history")[0] | {"server": "successor"},
+        {"thaw": None},
+    ]
+
+
+FAULTS: Mapping[str, Callable[[_Place], list[StepDraft]]] = {
+    "restart": lambda place: [{"kill": None, **place.at}, {"start": None, **place.at}],
+    "interrupt": lambda place: place.once_created("interrupt"),
+    "pause": lambda place: place.once_created("pause"),
+    "message": lambda place: place.once_created("send", "One more thing"),
+    "reject": lambda place: place.once_created("reject") if place.confirms else [],
+    "reconnect": _reconnect,
+    "write": lambda place: [{"disk": "fail"}] if place.point.name.startswith("store/") else [],
+    "takeover": _takeover,
+}
+
+
+class Cell(Struct, frozen=True):
+    point: str
+    fault: str
+    verdict: str  # pass, fail, known, blocked, not-reached or not-run
+    run: str | None = None
+
+
+class Sweep:
+    """Its `points` and `cells` hold what has been done, even if it is cut short."""
+
+    def __init__(self, runner: Runner, scenario: Scenario, target: str) -> None:
+        self._runner, self._scenario, self._target = runner, scenario, target
+        self.points: list[str] = []
+        self._planned: dict[str, tuple[str, str]] = {}
+
+    def play(self, faults: Collection[str], patterns: Sequence[str]) -> None:
+        [clean] = self._runner.play([Wanted(scenario=self._scenario, target=self._target, probe=True)])
+        if clean.is_blocked:
+            raise Blocked(f"the scenario is blocked with no fault at all: {clean.reasons[0]}")
+        places = _places(load(RunFolder(Path(clean.dir)))[1], self._scenario.schedule)
+        for pattern in patterns:
+            if not any(_matches(each.point.name, pattern) for each in places):
+                passed = ", ".join(each.point.name for each in places[:200])
+                raise InputError(f"--points {pattern!r} matches no point that the scenario passed: {passed}")
+        places = [each for each in places if not patterns or any(_matches(each.point.name, p) for p in patterns)]
+        self.points = [each.point.name for each in places]
+        base, wanted = drafts.from_text(self._scenario.text), []
+        for place in places:
+            for fault in faults:
+                if place.steady and (steps := FAULTS[fault](place)):
+                    name = f"{self._scenario.name} with {fault} at {place.point.name}"
+                    self._planned[name] = place.point.name, fault
+                    wanted.append(
+                        Wanted(scenario=scenario_of(name, _swept(base, place, fault, steps)), target=self._target)
+                    )
+        if not wanted:
+            raise Blocked("none of the chosen faults applies at the chosen points")
+        self._runner.progress.plan(len(wanted))
+        self._runner.play(wanted)
+
+    @property
+    def cells(self) -> list[Cell]:
+        played = {each.scenario: each for each in reversed(self._runner.results)}
+        return [
+            Cell(point, fault, _verdict(played[name], point), played[name].id)
+            if name in played
+            else Cell(point, fault, "not-run")
+            for name, (point, fault) in self._planned.items()
+        ]
+
+
+def _matches(point: str, pattern: str) -> bool:
+    pattern = pattern.removesuffix("#1").rstrip("/")
+    return any(fnmatchcase(point, pattern + tail) for tail in ("", "/*")) or f"{point}#1" == pattern
+
+
+def _verdict(result: RunResult, point: str) -> str:
+    if f"nothing reached the point {point}" in result.blocked or any(repr(_BARRIER) in e for e in result.blocked):
+        return "not-reached"
+    return "known" if result.verdict == "fail" and not result.fails(strict=False) else result.verdict
+
+
+def _places(history: History, schedule: Schedule) -> list[_Place]:
+    begun = beginnings(history, schedule)
+    return [
+        _Place(
+            point, history, point.conversation or history.conversations[0].name, sum(seq < point.seq for seq in begun)
+        )
+        for point in history.points
+        if not point.name.startswith("hold/")
+    ]
+
+
+def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Draft:
+    draft, seq = deepcopy(base), place.point.seq
+    draft.pop("exercises", None)
+    draft["about"] = f"{fault} at {place.point.name}."
+    kept = draft["steps"][: place.steps_begun]
+    if kept and drafts.verb_of(kept[-1]) in _ONLY_WAIT:
+        kept.pop()
+    draft["steps"] = kept
+    for each in drafts.step_lists(draft):
+        each[:] = [step for step in each if "expect" not in step]
+    earlier = [point for point in place.history.points if point.seq < seq]
+    draft["when"] = [
+        when for when in draft.get("when", ()) if when["at"].removesuffix("#1") in {p.name for p in earlier}
+    ]
+    reached = {name for point in earlier for name in (point.barrier or "").split(", ")}
+    drafts.drop_holds(draft, {holder[key] for holder, key in drafts.holds(draft)} - reached)
+    when = {"at": place.point.name, "do": steps}
+    draft["when"].append(when)
+    if place.steps_begun:  # a barrier that is open from the start parks nothing, and still tells who has passed
+        when["hold"] = _BARRIER
+        draft["steps"] = [{"release": _BARRIER}, *draft["steps"], {"reach": _BARRIER, "within": _REACH_WITHIN}]
+    if fault == "takeover":
+        [(name, server)] = list((draft.get("servers") or {"server": {}}).items())[:1]
+        short = server | {"env": server.get("env", {}) | {"OH_LEASE_TTL_SECONDS": "2"}}
+        draft["servers"] = {name: short, "successor": server}
+    draft["steps"] += _resume(draft, place, {"server": "successor"} if fault == "takeover" else {})
+    return draft
+
+
+def _resume(draft: Draft, place: _Place, at: dict[str, str]) -> list[StepDraft]:
+    steps = drafts.all_steps(draft)
+    held = {holder[key] for holder, key in drafts.holds(draft)} - {step.get("release") for step in draft["steps"]}
+    broken = dict.fromkeys(step.get("cut") or step.get("degrade") or step.get("deafen") for step in steps)
+    undo: list[StepDraft] = [{"release": name} for name in sorted(held)]
+    undo += [{"heal": name} for name in broken if name in ("api", "provider")]
+    if not place.steps_begun:
+        undo += [{"create": name} for name, each in draft["conversations"].items() if not each.get("create")]
+    verbs = ["settle", "run", "settle"] if place.steps_begun else []
+    verbs += ("reject", "send") if place.confirms else ("send",)
+    return undo + [place.call(verb, "Carry on" if verb == "send" else None)[0] | at for verb in verbs]

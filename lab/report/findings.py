@@ -1,0 +1,65 @@
+"""Findings, matrices and tallies, for a terminal."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich.console import Console
+from rich.table import Table
+
+from lab.report.terminal import STYLES, near, print_summary, text
+from lab.verdicts.findings import Finding
+from lab.verdicts.results import Outcome
+
+_MOST_BLOCKED = 10
+
+
+def print_findings(out: Console, findings: Iterable[Finding]) -> None:
+    for each in findings:
+        kind = (
+            ("advisory", "dim")
+            if each.advisory
+            else (f"known {each.exception}", STYLES["known"])
+            if each.exception
+            else ("NEW", STYLES["fail"])
+        )
+        facts = [f"{len(each.runs)} run{'s' * (len(each.runs) > 1)}"]
+        if tried := each.reproduction:
+            facts.append(f"reproduced {tried.shown} of {tried.attempts}")
+        if each.steps:
+            facts.append(f"{'shrunk to ' * each.shrunk}{each.steps} step{'s' * (each.steps > 1)}")
+        out.print(text(kind, f"  {each.signature}", (f"  {', '.join(facts)}", "dim")))
+        if not (each.advisory or each.exception):
+            out.print(text(f"  {each.message}"))
+        if tried and tried.cause != "target":
+            out.print(text(("  " + tried.why, STYLES["blocked"])))
+        if each.brief:
+            out.print(text("  ", (near(each.brief), "cyan")))
+        elif not (each.advisory or each.exception):
+            out.print(
+                text("  ", (f"faultlab shrink {each.runs[0]} --contract {each.contract} --code {each.code}", "cyan"))
+            )
+
+
+def print_matrix(
+    out: Console, corner: str, rows: Sequence[str], columns: Sequence[str], cells: Mapping[tuple[str, str], str]
+) -> None:
+    table = Table(box=None, pad_edge=False)
+    for heading in (corner, *columns):
+        table.add_column(text(heading), no_wrap=True)
+    for row in rows:
+        words = [cells.get((row, column), "-") for column in columns]
+        table.add_row(
+            text(row),
+            *(text((word.replace("-", " ") if word != "-" else word, STYLES.get(word, "dim"))) for word in words),
+        )
+    width, out.width = out.width, max(out.width, 200)
+    out.print(table, "", soft_wrap=False)
+    out.width = width
+
+
+def print_tally(out: Console, outcome: Outcome) -> None:
+    blocked = [run for run in outcome.runs if run.is_blocked]
+    for run in blocked[:_MOST_BLOCKED]:
+        out.print(text(("blocked", STYLES["blocked"]), f"  {run.scenario}: {run.reasons[0]}"))
+    if len(blocked) > _MOST_BLOCKED:
+        out.print(text((f"and {len(blocked) - _MOST_BLOCKED} more blocked runs", "dim")))
+    print_summary(out, outcome)
