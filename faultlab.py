@@ -8,9 +8,40 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lab.api import ILLEGAL, InputError, Linearized, Model, Operation, linearize
+    from lab.api import (
+        ILLEGAL,
+        Blocked,
+        ContractResult,
+        InputError,
+        Linearized,
+        Model,
+        Operation,
+        RunResult,
+        Schedule,
+        ViolationResult,
+        assert_passes,
+        linearize,
+        load,
+        run,
+    )
 
-__all__ = ["ILLEGAL", "InputError", "Linearized", "Model", "Operation", "linearize", "main"]
+__all__ = [
+    "ILLEGAL",
+    "Blocked",
+    "ContractResult",
+    "InputError",
+    "Linearized",
+    "Model",
+    "Operation",
+    "RunResult",
+    "Schedule",
+    "ViolationResult",
+    "assert_passes",
+    "linearize",
+    "load",
+    "main",
+    "run",
+]
 
 
 class _OwnPackages:

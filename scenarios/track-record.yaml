@@ -112,3 +112,19 @@
   code: unreadable
   bad: 1.29.0
   good: 1.29.2
+- id: F15
+  upstream: [3983]
+  what: The Python client never reconnects once its socket is cut.
+  scenario: clients/python-reconnect
+  contract: WS-LEGACY-001
+  code: incomplete
+  bad: 1.34.0
+  good: 1.35.0
+- id: F16
+  upstream: [3398]
+  what: The Python client's interrupt only pauses, so it blocks and the run finishes.
+  scenario: clients/python-drives
+  contract: INTERRUPT-STOP-001
+  code: ignored
+  bad: 1.23.1
+  good: 1.24.0

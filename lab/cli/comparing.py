@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from packaging.version import Version
 
-from lab.cli.options import check_names, followed, one_scenario
+from lab.cli.options import check_names, followed, listed, one_scenario
 from lab.cli.output import print_json
 from lab.cli.playing import running
 from lab.errors import InputError
@@ -48,7 +48,7 @@ def _release(option: str, word: str) -> str:
 
 
 def relations(arguments: Namespace) -> int:
-    names = [word for each in arguments.only or () for word in each.split(",")] or list(metamorphic.RELATIONS)
+    names = listed(arguments.only) or list(metamorphic.RELATIONS)
     check_names("relation", names, metamorphic.RELATIONS)
     scenarios = select(arguments.scenarios or [metamorphic.SCENARIO], contracts())
     found: list[metamorphic.Comparison] = []

@@ -14,6 +14,7 @@ from lab.hosts.cache import cache_folder
 from lab.hosts.engine import engine_socket
 from lab.hosts.python import check_python, installed_python
 from lab.report.terminal import STYLES, console, text
+from lab.targets.openhands.clients import NODE_TOOLS
 from lab.targets.openhands.install import installed_releases
 from lab.targets.openhands.launch import TOOLS
 from lab.targets.openhands.target import PYTHON
@@ -40,6 +41,12 @@ def doctor(arguments: Namespace) -> int:
         *(
             Check(tool, shutil.which(tool), blocks, f"install your system's {tool} package")
             for tool, blocks in TOOLS.items()
+        ),
+        *(
+            Check(
+                tool, shutil.which(tool), "transport: typescript", "install Node 18 or newer, with npm", required=False
+            )
+            for tool in NODE_TOOLS
         ),
         Check(
             toxiproxy_server.PROGRAM,

@@ -2,12 +2,12 @@
 
 import secrets
 from argparse import Namespace
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
-from lab.cli.options import check_names, followed, one_scenario, write_junit
+from lab.cli.options import check_names, followed, listed, one_scenario, write_junit
 from lab.cli.output import print_json
 from lab.cli.playing import running
 from lab.errors import Blocked, InputError
@@ -27,13 +27,13 @@ _DEFAULT_RUNS = 100
 
 
 def sweep(arguments: Namespace) -> int:
-    faults = _listed(arguments.faults) or list(FAULTS)
+    faults = listed(arguments.faults) or list(FAULTS)
     check_names("fault", faults, FAULTS)
     write_junit(arguments)
     scenario, findings = one_scenario(arguments.scenario), []
     with running(arguments) as runner:
         swept = Sweep(runner, scenario, arguments.target or DEFAULT_RELEASE)
-        swept.play(faults, _listed(arguments.points))
+        swept.play(faults, listed(arguments.points))
         findings = group(runner.results)
         _investigate(runner, findings, arguments, None)
     if not arguments.json:
@@ -87,10 +87,6 @@ def shrink(arguments: Namespace) -> int:
         console().print(text(Path(finding.schedule).read_text(encoding="utf-8")))
     smallest = judge_run(runner.options.store.find(finding.run)) if finding.run and finding.shrunk else run
     return _conclude([smallest], runner.blocked, findings[:1], arguments)
-
-
-def _listed(given: Collection[str] | None) -> list[str]:
-    return list(dict.fromkeys(word.strip() for each in given or () for word in each.split(",") if word.strip()))
 
 
 def _investigate(runner: Runner, findings: list[Finding], arguments: Namespace, seed: int | None) -> None:

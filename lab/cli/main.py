@@ -13,6 +13,7 @@ from typing import NoReturn
 from lab.errors import Blocked, InputError, unknown
 from lab.report.text import inert
 
+_DIALECTS = "openai-chat, openai-responses, anthropic, gemini"
 _EXIT_CODES = """exit codes:
   0  everything passed, or failed only by known defects
   1  a violation that is not known
@@ -85,6 +86,24 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         sub.add_argument("--contract", metavar="ID", help=f"{purpose} a violation of this contract")
         sub.add_argument("--code", metavar="CODE", help="and only one with this code")
 
+    def passes_through(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("--upstream", metavar="URL", help="take the model's words from this real provider")
+        sub.add_argument("--model", metavar="NAME", help="the upstream's model")
+        sub.add_argument(
+            "--key-env",
+            default="FAULTLAB_UPSTREAM_KEY",
+            metavar="NAME",
+            help="the variable that holds its key (default: %(default)s)",
+        )
+        sub.add_argument(
+            "--max-requests",
+            type=_count(10**6),
+            default=20,
+            metavar="N",
+            help="to the upstream, in each run (default: %(default)s)",
+        )
+        sub.add_argument("--allow-shell", action="store_true", help="really run the live model's tool calls, as you")
+
     def investigates(sub: argparse.ArgumentParser) -> None:
         sub.add_argument(
             "--attempts", type=_count(100), default=3, metavar="N", help="stock runs of each new violation (default: 3)"
@@ -107,6 +126,25 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         add(run)
 
     follows(run, "let the exit code depend only on")
+    run.add_argument("--dialect", metavar="NAME", help="have every conversation speak this: " + _DIALECTS)
+    passes_through(run)
+
+    providers = command("providers", "providers:providers", "run every dialect with every quirk, and print the matrix")
+    providers.add_argument("--target", action="append", metavar="T", help="as for run; give two to see what changed")
+    providers.add_argument("--baseline", metavar="RELEASE", help="as for run")
+    providers.add_argument("--dialects", action="append", metavar="LIST", help="some of " + _DIALECTS)
+    providers.add_argument("--quirks", action="append", metavar="LIST", help="the rows to run (default: all)")
+    plays(providers)
+    judges(providers)
+
+    serve = command("serve", "serve:serve", "play a schedule's replies to any agent", store=False)
+    serve.add_argument("file", metavar="FILE", help="a schedule, which needs no steps")
+    serve.add_argument(
+        "--port", type=_count(65535, 0), default=0, metavar="N", help="on 127.0.0.1 (default: a free one)"
+    )
+    serve.add_argument("--journal", metavar="FILE", help="add each request and chunk to this file, as JSON lines")
+    serve.add_argument("--record", metavar="FILE", help="at the end, write what the upstream said as a schedule")
+    passes_through(serve)
 
     sweep = command("sweep", "exploring:sweep", "try every fault at every point that a scenario passes")
     sweep.add_argument("scenario", metavar="SCENARIO", help="a shipped scenario or a file")

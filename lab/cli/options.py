@@ -1,15 +1,18 @@
 """Options that several commands read in the same way."""
 
+import os
 from argparse import Namespace
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from lab.errors import InputError, unknown
+from lab.errors import Blocked, InputError, unknown
 from lab.report.junit import junit_xml
 from lab.schedule.catalog import Scenario, select
 from lab.verdicts.contracts import contracts
 from lab.verdicts.following import Followed
 from lab.verdicts.results import Outcome
+from peers.provider.script import Upstream
 
 
 def check_names(what: str, names: Iterable[str], valid: Collection[str]) -> None:
@@ -43,3 +46,28 @@ def write_junit(arguments: Namespace, outcome: Outcome | None = None) -> None:
                 out.write(junit_xml(outcome, strict=arguments.strict) if outcome else b"")
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
+
+
+def listed(given: Collection[str] | None) -> list[str]:
+    return list(dict.fromkeys(word.strip() for each in given or () for word in each.split(",") if word.strip()))
+
+
+def upstream(arguments: Namespace) -> Upstream | None:
+    """The key is taken out of the environment, so that no process of the lab's inherits it."""
+    url = getattr(arguments, "upstream", None)
+    if url is None:
+        if getattr(arguments, "allow_shell", False) or ("upstream" in arguments and arguments.model):
+            raise InputError("--model and --allow-shell go with --upstream")
+        return None
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or parts.username or parts.password or parts.query:
+        raise InputError("--upstream takes an http or https URL, with no credentials and no query")
+    if not arguments.model:
+        raise InputError("--upstream needs --model")
+    if not (key := os.environ.pop(arguments.key_env, "").strip()):
+        raise Blocked(f"--upstream needs its key in the environment variable {arguments.key_env}")
+    return Upstream(url, arguments.model, key, arguments.max_requests, arguments.allow_shell)

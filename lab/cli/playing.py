@@ -9,6 +9,7 @@ from pathlib import Path
 
 import structlog
 
+from lab.cli.options import upstream
 from lab.conductor.toxiproxy_server import toxiproxy_server
 from lab.errors import Blocked, InputError
 from lab.history.store import Store
@@ -31,6 +32,7 @@ def running(arguments: Namespace, total: int = 0) -> Iterator[Runner]:
     baseline = getattr(arguments, "baseline", None)
     if baseline is not None and not RELEASE.fullmatch(baseline):
         raise InputError(f"--baseline takes a release, such as 1.58.2, not {baseline!r}")
+    live = upstream(arguments)
     structlog.configure(logger_factory=structlog.WriteLoggerFactory(sys.stderr))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
@@ -46,6 +48,7 @@ def running(arguments: Namespace, total: int = 0) -> Iterator[Runner]:
             stock=arguments.stock,
             proxy="toxiproxy" if address else "exact",
             toxiproxy=address,
+            upstream=live,
             repeat=getattr(arguments, "repeat", 1),
             jobs=arguments.jobs or default_jobs(),
         )

@@ -4,9 +4,10 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.cli.options import followed, write_junit
+from lab.cli.options import check_names, followed, write_junit
 from lab.cli.output import print_json
 from lab.errors import InputError, unknown
+from lab.explore.scenarios import in_dialect
 from lab.history.store import Store
 from lab.report.terminal import console, print_outcome
 from lab.runner.judging import judge_run
@@ -16,6 +17,7 @@ from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import stale
 from lab.verdicts.following import Followed
 from lab.verdicts.results import RunResult, outcome_of
+from peers.provider.dialects import DIALECTS
 
 
 def run(arguments: Namespace) -> int:
@@ -24,7 +26,12 @@ def run(arguments: Namespace) -> int:
         if control not in controls():
             raise InputError(unknown("control", control, controls()))
         words = words or [controls()[control][1].scenario]
+    if arguments.upstream and not words:
+        raise InputError("--upstream needs a scenario to be named: each run may spend up to --max-requests")
     scenarios = select(words, contracts())
+    if arguments.dialect:
+        check_names("dialect", [arguments.dialect], DIALECTS)
+        scenarios = [in_dialect(each, arguments.dialect) for each in scenarios]
     chosen = followed(arguments)
     if arguments.code and not chosen:
         raise InputError("--code goes with --contract")

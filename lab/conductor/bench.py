@@ -17,12 +17,13 @@ from lab.conductor.conversations import Conversation
 from lab.conductor.feed import Feed
 from lab.conductor.guest import on_asyncio
 from lab.conductor.leases import Leases
+from lab.conductor.live import Live
 from lab.conductor.observers import FrameControl, Observer
 from lab.conductor.points import Parking, Points
 from lab.conductor.servers import Server
 from lab.conductor.setup import Setup
 from lab.errors import Blocked
-from lab.history.records import FaultInjected
+from lab.history.records import FaultInjected, Obstructed
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.schedule.model import When
 from lab.schedule.steps import Connect, LinkStep
@@ -47,17 +48,18 @@ _MAX_REQUEST_BYTES = 2**30
 class Bench:
     def __init__(self, setup: Setup, clock: Clock, scratch: Path, ports: Callable[[], int]) -> None:
         schedule = setup.schedule
-        self.setup, self.clock = setup, clock
+        self.setup, self.clock, self.scratch = setup, clock, scratch
         self.on_when: Callable[[When, Parking], None] = lambda *_: None
         self.points = Points(schedule.when, clock, lambda when, parking: self.on_when(when, parking))
         self.rest = RestClient(clock.record)
         self.provider = Provider(self._identify, clock.record, self.points.at_asyncio)
+        self.live = Live(setup.upstream, lambda why: clock.record(Obstructed(why))) if setup.upstream else None
         self.sink = EffectSink(self._performer, clock.record, self.points.at_asyncio)
         self.storage = StorageWitness(clock.record)
         self.webhooks = WebhookSink(self._name_post, clock.record, self.points.at_asyncio)
         self.probe = StorageProbe(self._name_commit, self.points.at_asyncio)
         self.control = FrameControl(setup.control, clock)
-        dead_end = ports()
+        dead_end = self.dead_end = ports()
         self.servers = {
             name: Server(name, setup, clock, self.rest.http, scratch=scratch, port=ports(), dead_end=dead_end)
             for name in schedule.servers
@@ -174,12 +176,7 @@ class Bench:
         if key not in by_id:
             return None
         found = by_id.get(api.caller_id(headers) or "") or self._busy_kin(by_id[key])[0]
-        return Caller(
-            conversation=found.name,
-            dialect=found.spec.dialect,
-            strict=found.spec.strict,
-            next_answer=found.next_answer,
-        )
+        return found.caller(self.live, strict=bool(found.spec.strict))
 
     def _by_hex_id(self, hex_id: str) -> str | None:
         return next((each.name for each in self.conversations.values() if each.id.replace("-", "") == hex_id), None)

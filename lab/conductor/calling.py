@@ -11,7 +11,9 @@ from lab.conductor.clock import GRACE_S, PATIENCE_S
 from lab.conductor.conversations import Conversation
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
+from lab.schedule.steps import ApiStep
 from lab.targets.openhands import api
+from peers.clients.consumer import Consumer
 from peers.clients.records import CallEnded, CallInvoked
 
 _READS = ("history", "status", "read", "export")
@@ -21,7 +23,15 @@ async def call(
     turn: Turn, conversation: Conversation | None, asked: api.ApiRequest, *, follows: int | None = None
 ) -> CallEnded:
     operation, name = api.classify(asked), conversation.name if conversation else None
-    invoked = CallInvoked(turn.lane, turn.server.name, name, asked.method, asked.path, asked.body, follows)
+    invoked = CallInvoked(
+        getattr(turn.step, "via", None) or turn.lane,
+        turn.server.name,
+        name,
+        asked.method,
+        asked.path,
+        asked.body,
+        follows,
+    )
     if conversation is None:
         ended = await _exchange(turn, invoked, operation.op)
     else:
@@ -77,21 +87,38 @@ async def _exchange(turn: Turn, invoked: CallInvoked, op: str) -> CallEnded:
             await bench.flush(feed.socket, server, GRACE_S)
         turn.issued.set()
 
+    consumer = _consumer(turn)
     watch = bench.clock.stopwatch("answer", within_s, invoked.conversation, cpu_s=server.cpu_s)
     seq = watch.began_seq + 1  # the call's own record comes next
     async with trio.open_nursery() as nursery:
         nursery.start_soon(watch.mark, op, seq)
-        ended = await bench.rest.call(
-            invoked,
-            port=bench.port_of(f"api/{server.name}", server.port),
-            within_s=within_s,
-            also_ok=api.also_ok(op),
-            on_sent=(lambda: bench.nursery.start_soon(sent)) if turn.step.background or turn.in_when else None,
-        )
+        if consumer:
+            turn.issued.set()
+            text = api.classify(api.ApiRequest(invoked.method, invoked.path, invoked.body)).text
+            ended = await consumer.call(invoked, op, text, within_s=within_s)
+        else:
+            ended = await bench.rest.call(
+                invoked,
+                port=bench.port_of(f"api/{server.name}", server.port),
+                within_s=within_s,
+                also_ok=api.also_ok(op),
+                on_sent=(lambda: bench.nursery.start_soon(sent)) if turn.step.background or turn.in_when else None,
+            )
         nursery.cancel_scope.cancel()
     if ended.error == "timeout":
         watch.stop(False, op, ref=seq)
     return ended
+
+
+def _consumer(turn: Turn) -> Consumer | None:
+    if not (isinstance(turn.step, ApiStep) and turn.step.via):
+        return None
+    observer = turn.bench.observers[turn.step.via]
+    if not (
+        isinstance(observer.socket, Consumer) and observer.connected and observer.conversation is turn.conversation
+    ):
+        raise Blocked(f"`{turn.step.source}`: {observer.name!r} is not attached to {turn.conversation.name!r}")
+    return observer.socket
 
 
 async def _has_route(turn: Turn, asked: api.ApiRequest) -> bool:

@@ -40,6 +40,9 @@ async def _play(setup: Setup, journal: Journal) -> None:
     if missing := missing_tools(schedule, setup.targets.values()):
         clock.record(Obstructed(f"this schedule needs {' and '.join(missing)} on PATH; see `faultlab doctor`"))
         return
+    if reasons := [each.missing for each in setup.clients.values() if each.missing]:
+        clock.record(Obstructed(reasons[0]))
+        return
     creates = [
         Create(verb="create", name=name, source=f"create: {name}")
         for name, conversation in schedule.conversations.items()
@@ -56,3 +59,7 @@ async def _play(setup: Setup, journal: Journal) -> None:
             await ending.end(bench, player)
         except Blocked as error:
             clock.record(Obstructed(str(error)))
+        finally:
+            if bench.live:
+                recording = bench.live.recording(setup.folder.schedule.read_text(encoding="utf-8"))
+                setup.folder.recording.write_text(recording, encoding="utf-8")

@@ -7,16 +7,23 @@ import uuid
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lab.conductor.feed import Feed
 from lab.schedule import model
 from lab.schedule.shapes import NAME_PATTERN, Json
 from lab.targets.openhands.settings import shell_call
 from peers.provider.script import Answer, ToolCall
+from peers.provider.server import Caller
 from witnesses.effects import EffectSink
 
-_PLACEHOLDER = re.compile(rf"\$\{{(conversation|workspace|(effect|secret)\.({NAME_PATTERN}))\}}")
+if TYPE_CHECKING:
+    from lab.conductor.live import Live
+
+PLACEHOLDER = re.compile(rf"\$\{{(conversation|workspace|(effect|secret)\.({NAME_PATTERN}))\}}")
 _UNSCRIPTED = Answer(parts=("Nothing more is scripted.",), scripted=False)
 
 
@@ -33,12 +40,15 @@ class Conversation:
     source: "Conversation | None" = None  # what it was forked from
     declared: bool = False  # its creation has been tried
     deleted: bool = False
+    live: bool = False  # a real model makes its calls
+    reply: model.Reply | None = None  # the one that was last served
     open_calls: Counter[str] = field(default_factory=Counter)  # by operation
     feeds: dict[str, Feed] = field(default_factory=dict)  # by server
 
     def __post_init__(self) -> None:
         self._replies: Iterator[model.Reply] = (each for each in self.spec.replies for _ in range(each.times))
         self._sent: Counter[str] = Counter()
+        self._last_call: str | None = None
 
     @property
     def root(self) -> "Conversation":
@@ -66,7 +76,7 @@ class Conversation:
                 return {**self.all_secrets, **self.spec.secrets}[match[3]]
             return self.id if match[1] == "conversation" else str(self.root.workspace)
 
-        return _PLACEHOLDER.sub(value, text)
+        return PLACEHOLDER.sub(value, text)
 
     def expand_json(self, value: Json, call_id: str | None = None) -> Json:
         if isinstance(value, dict):
@@ -75,15 +85,30 @@ class Conversation:
             return [self.expand_json(each, call_id) for each in value]
         return self.expand(value, call_id) if isinstance(value, str) else value
 
+    def caller(self, live: "Live | None", *, strict: bool) -> Caller:
+        self.live = live is not None
+        return Caller(
+            conversation=self.name,
+            strict=strict,
+            next_answer=partial(live.next_answer, self) if live else self.next_answer,
+            relay=partial(live.relay, self) if live else None,
+        )
+
     def next_answer(self) -> Answer:
-        reply = next(self._replies, None)
+        reply = self.reply = next(self._replies, None)
         if reply is None:
             return _UNSCRIPTED
         parts = tuple(self.expand(part) if isinstance(part, str) else part for part in reply.text)
-        return Answer(parts=parts, calls=tuple(map(self._call, reply.calls)), hold=reply.hold, status=reply.status)
+        reuses = [self._last_call if reply.quirk == "reused-call-id" else None]
+        uses = () if self.live else reply.calls
+        calls = tuple(self.call(use, call_id) for use, call_id in zip_longest(uses, reuses[: len(uses)]))
+        reasoning = self.expand(reply.reasoning)
+        return Answer(
+            parts=parts, calls=calls, reasoning=reasoning, hold=reply.hold, status=reply.status, quirk=reply.quirk
+        )
 
-    def _call(self, use: model.ToolUse) -> ToolCall:
-        call_id = f"call_{secrets.token_hex(8)}"
+    def call(self, use: model.ToolUse, call_id: str | None = None) -> ToolCall:
+        call_id = self._last_call = call_id or f"call_{secrets.token_hex(8)}"
         if use.tool:
             return ToolCall(call_id, use.tool, json.dumps(self.expand_json(dict(use.arguments), call_id)))
         if use.effect:

@@ -94,8 +94,10 @@ async def _settle(bench: Bench, conversation: Conversation) -> None:
 
 def _never_reached(bench: Bench) -> list[str]:
     barriers = _scripted_barriers(bench.setup.schedule) - set(bench.points.arrivals)
-    return [f"nothing reached the barrier {name!r}" for name in sorted(barriers)] + [
-        f"nothing reached the point {point.removesuffix('#1')}" for point in bench.points.armed
+    return [
+        *(f"nothing reached the barrier {name!r}" for name in sorted(barriers)),
+        *(f"nothing reached the point {point.removesuffix('#1')}" for point in bench.points.armed),
+        *(f"no frame came for {name!r} to inject ahead of" for name, each in bench.observers.items() if each.to_inject),
     ]
 
 

@@ -9,7 +9,9 @@ from lab.conductor.points import Points
 from lab.conductor.servers import Server
 from lab.history.records import FaultInjected
 from lab.targets.openhands import api, storage, tampering
+from lab.targets.openhands.clients import Client
 from lab.targets.openhands.wire import read_frame
+from peers.clients.consumer import Consumer, Program
 from peers.clients.records import SocketOpening
 from peers.clients.socket import Socket
 from peers.proxy.exact import AtPiece
@@ -38,6 +40,8 @@ class Observer:
         self.name, self.conversation, self.server, self._clock = name, conversation, server, clock
         self.transport = "session"
         self.socket: Socket | None = None
+        self.client: str | None = None  # as `Connect.client` has it
+        self.to_inject: list[str] = []
         self.gave_up_at: int | None = None  # a position that this socket was already seen not to reach
         self.forget()
 
@@ -75,6 +79,16 @@ class Observer:
             on_text=self._on_text,
             on_change=self._clock.pulse,
         )
+        return self.socket
+
+    def attach(self, conversation: Conversation, server: Server, client: Client, program: Program) -> Consumer:
+        """Every released client follows the legacy socket, and starts from nothing."""
+        self.forget()
+        self.conversation, self.server, self.transport, self.gave_up_at = conversation, server, "legacy", None
+        path = api.legacy_socket(conversation.id, replay=True)
+        opening = SocketOpening(self.name, server.name, conversation.name, path, client=client.label)
+        clock = self._clock
+        self.socket = Consumer(opening, program, record=clock.record, on_held=self._seen.update, on_change=clock.pulse)
         return self.socket
 
     def skip_to(self, position: int) -> None:
@@ -118,6 +132,10 @@ class Observer:
         async def at_piece(piece: Piece) -> Sequence[Piece]:
             kinds = read_frame(piece.text, connection.transport).point_kinds() if piece.text is not None else ("open",)
             await points.at(tuple(f"frame/{self.name}/{kind}" for kind in kinds), conversation=conversation)
-            return control.apply(connection, piece, conversation)
+            extra = [] if piece.text is None else list(map(text_piece, self.to_inject))
+            if extra:
+                self.to_inject.clear()
+                self._clock.record(FaultInjected("inject", self.name, conversation=conversation))
+            return [*extra, *control.apply(connection, piece, conversation)]
 
         return at_piece

@@ -12,8 +12,10 @@ from lab.conductor.feed import Feed
 from lab.conductor.observers import Observer
 from lab.conductor.servers import Server
 from lab.history.facts import RUN_OPS
+from peers.clients.consumer import Consumer
 
 _IDLE_CPU_SHARE = 0.1
+_LONGEST_BACKOFF_S = 30
 _REASONS = {
     "when": "the steps of a 'when' are still running",
     "provider": "a provider request is open",
@@ -201,6 +203,8 @@ class Watch:
         if observer.gave_up_at == position:
             return
         patience_s = PATIENCE_S + link.delay_s
+        if isinstance(socket, Consumer):  # it doubles its wait after each failure, so may wait as long as it has failed
+            patience_s += min(_LONGEST_BACKOFF_S, trio.current_time() - socket.began_at)
         watch = bench.clock.stopwatch("caught_up", patience_s, self._conversation.name)
         read = -1
         while read != socket.bytes_read and not (held() or observer.has(position, ids)):

@@ -1,11 +1,13 @@
 """All that is decided about a run before it is played."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lab.history.store import RunFolder
 from lab.schedule.model import Schedule
+from lab.targets.openhands.clients import Client
 from lab.targets.openhands.target import Target
+from peers.provider.script import Upstream
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,3 +19,5 @@ class Setup:
     control: str | None = None
     toxiproxy: str | None = None  # the HOST:PORT of its API, when links go through it
     probe: bool = False
+    upstream: Upstream | None = None
+    clients: Mapping[str, Client] = field(default_factory=dict)  # by `Connect.client`

@@ -2,7 +2,7 @@
 
 from lab.history.history import History
 from lab.schedule.catalog import Scenario
-from lab.schedule.drafts import Draft, as_text
+from lab.schedule.drafts import Draft, as_text, from_text
 from lab.schedule.model import Schedule
 from lab.schedule.parse import parse_schedule
 from lab.verdicts.contracts import contracts
@@ -23,3 +23,10 @@ def beginnings(history: History, schedule: Schedule) -> list[int]:
             if (began.lane, began.line, began.text) == (step.background or "steps", step.line, step.source):
                 found.append(began.seq)
     return found
+
+
+def in_dialect(scenario: Scenario, dialect: str) -> Scenario:
+    draft = from_text(scenario.text)
+    for conversation in draft["conversations"].values():
+        conversation["dialect"] = dialect
+    return scenario_of(f"{scenario.name} in {dialect}", draft)

@@ -124,6 +124,7 @@ class Socket(Span, kw_only=True):
     transport: str = "session"
     server: str = "server"
     own: bool = False
+    client: str | None = None  # a released client, whose own connections come and go unseen
     replay: bool = True  # it asked for history, not only for what comes next
     after: int | None = -1  # the session socket's cursor
     opened_seq: int | None = None
@@ -166,6 +167,9 @@ class Request(Span, kw_only=True):
     finished: bool = True  # the answer was sent up to its finish reason
     fault: str | None = None
     hung_up: bool = False
+    dialect: str = "openai-chat"
+    quirk: str | None = None
+    expects: str | None = None  # what the quirk should come to: same, retry or error
 
 
 class PromptMessage(Fact, kw_only=True):

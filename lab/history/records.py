@@ -143,10 +143,12 @@ AnyRecord = (
     | clients.SocketOpening
     | clients.SocketOpened
     | clients.FrameReceived
+    | clients.EventsHeld
     | clients.SocketClosed
     | provider.ProviderAsked
     | provider.ProviderSent
     | provider.ProviderFaulted
+    | provider.ProviderQuirked
     | provider.ProviderEnded
     | proxy.LinkFaulted
     | proxy.LinkFaultLanded

@@ -27,6 +27,10 @@ class RunFolder:
         return self.path / "schedule.yaml"
 
     @property
+    def recording(self) -> Path:
+        return self.path / "recorded.yaml"
+
+    @property
     def target(self) -> Path:
         return self.path / "target.json"
 
@@ -41,6 +45,9 @@ class RunFolder:
     @property
     def storage(self) -> Path:
         return self.path / "storage"
+
+    def client_log(self, observer: str) -> Path:
+        return self.path / f"{observer}.client.log"
 
     def server_log(self, server: str) -> Path:
         return self.path / f"{server}.server.log"

@@ -17,6 +17,7 @@ from lab.oracles import (
     legacy,
     linear,
     predictions,
+    quirks,
     replay,
     runs,
     secrets,
@@ -44,6 +45,7 @@ ORACLES: Mapping[str, Oracle] = {
     "answers": answers.judge,
     "secrets": secrets.judge,
     "cleanup": cleanup.judge,
+    "quirks": quirks.judge,
     "predictions": predictions.judge,
     "expectations": expectations.judge,
 }

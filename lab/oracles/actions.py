@@ -1,6 +1,6 @@
 """Each action gets one result, below it in the tree, and the provider is shown them in pairs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from lab.history.facts import RESULT_KINDS, Event, Fact
 from lab.history.history import History
@@ -23,7 +23,10 @@ class _Actions:
     def check(self) -> None:
         actions: dict[str | None, Event] = {}
         results: dict[str | None, list[Event]] = defaultdict(list)
+        issued = Counter(each.call_id for each in self._history.tool_calls)
         for event in self._history.log(self._name):
+            if issued[event.call_id or ""] > 1:  # the provider gave out this id twice, so it pairs nothing
+                continue
             if event.kind == "action":
                 actions.setdefault(event.call_id, event)
             elif event.kind in RESULT_KINDS:

@@ -5,7 +5,7 @@ from lab.history.history import History
 from lab.oracles.context import END, last_status, outlives_its_action, running_actions
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.ownership import deposed
-from lab.oracles.stalls import server_held
+from lab.oracles.stalls import Stall, interference, server_held, stalled_calls
 
 
 def judge(history: History) -> Judgement:
@@ -16,10 +16,21 @@ def judge(history: History) -> Judgement:
             continue
         if not (server_held(history, call.seq, wait.seq) or deposed(history, call.conversation, call.server, call.seq)):
             _Interrupt(history, call, call.conversation, wait, judgement).check()
+    for stall in stalled_calls(history):
+        _check_stalled(history, stall, judgement)
     for call in history.calls:
         if call.op == "pause" and call.outcome == "ok" and call.conversation:
             _check_pause(history, call, call.conversation, judgement)
     return judgement
+
+
+def _check_stalled(history: History, stall: Stall, judgement: Judgement) -> None:
+    call, name = stall.call, stall.call.conversation or ""
+    thinking = [each for each in history.requests_of(name) if each.seq < call.seq and each.open_at(stall.wait.seq)]
+    waited = call.op == "interrupt" and thinking and stall.lasted_through(thinking[0])
+    if waited and not interference(history, name, stall.wait.seq):
+        message = f"An interrupt of {name!r} waited {stall.wait.seconds:.1f} s for the model, instead of stopping it."
+        judgement.flag("ignored", message, thinking[0], call, stall.wait, status="running")
 
 
 def _resumed(history: History, conversation: str, stop: Call) -> int:

@@ -6,7 +6,7 @@ Duplicates and disorder are that socket's nature, and are not judged.
 from lab.history.facts import Socket
 from lab.history.history import History
 from lab.oracles.context import catch_ups, damaged, describe
-from lab.oracles.judgement import Judgement
+from lab.oracles.judgement import Judgement, quoted
 
 
 def judge(history: History) -> Judgement:
@@ -15,9 +15,21 @@ def judge(history: History) -> Judgement:
     for socket in history.sockets:
         if socket.transport == "legacy" and not socket.own:
             consumers.setdefault((socket.observer, socket.conversation), []).append(socket)
+        life = history.life(socket.server, socket.seq)
+        troubled = any(
+            fault.overlaps(socket.seq, socket.end_seq or 0) and fault.kind != "inject" for fault in history.faults
+        )
+        gone = any(call.seq < (socket.end_seq or 0) for call in history.calls_of(socket.conversation, "delete"))
+        if socket.ending == "failed" and life and life.ready_seq and not (troubled or gone):
+            message = f"The client {socket.client} failed on a healthy server: {quoted(socket.reason)}."
+            judgement.flag("client-failed", message, socket, socket.end_seq, **_kind(socket))
     for sockets in consumers.values():
         _check(history, sockets, judgement)
     return judgement
+
+
+def _kind(socket: Socket) -> dict[str, str]:
+    return {"client": socket.client.split()[0]} if socket.client else {}
 
 
 def _check(history: History, sockets: list[Socket], judgement: Judgement) -> None:
@@ -48,6 +60,7 @@ def _check(history: History, sockets: list[Socket], judgement: Judgement) -> Non
                     socket,
                     wait,
                     reconnected="yes" if socket is not sockets[0] else "no",
+                    **_kind(socket),
                 )
                 return
 

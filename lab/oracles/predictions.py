@@ -33,6 +33,7 @@ class _Follower:
         self._since: list[Fact] = []  # what has happened since it was last seen at rest
         self._calm = True
         self._calls = history.calls_of(self._name)
+        self._clients = {each.observer for each in history.sockets if each.client}
         self._requests = history.requests_of(self._name)
 
     def _horizon(self) -> int:
@@ -122,6 +123,7 @@ class _Follower:
         last = call.end_seq or END
         where = self._where(call.seq, last)
         sure = where and not self._overlapped(call, last) and (where != "tool" or call.op in _PASS_A_TOOL)
+        sure = sure and call.client not in self._clients  # a client may hide an answer, or ask something else
         if not sure or call.outcome == "unknown" or call.status in (405, 422, 429) or self._failed_create(call):
             if call.op in (*_CHANGES, "confirm"):
                 self._apply(None, call)
@@ -162,7 +164,9 @@ class _Follower:
     def _answered(self, request: Request) -> None:
         tools = {each.tool for each in self._history.tool_calls if each.request == request.seq}
         happening: str | None = None
-        if (request.status or 0) >= 400 or request.fault in ("garbage", "error"):
+        if request.expects in ("retry", "error") and request.status == 200:
+            happening = None  # that is for PROVIDER-QUIRK-001 to judge
+        elif (request.status or 0) >= 400 or request.fault in ("garbage", "error"):
             happening = "failure"
         elif request.finished and not request.fault:
             happening = "calls" if tools == {"terminal"} else "text" if request.text.strip() and not tools else None

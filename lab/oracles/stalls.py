@@ -97,6 +97,8 @@ def _counts(history: History, wait: Wait) -> bool:
     first, name = wait.began_seq, wait.conversation
     own: list[Span] = [each for each in history.faults if each.subject == "api"]
     own += [p for p in history.points if p.parked and p.name.startswith("webhook/") and p.conversation in (None, name)]
+    callers = {each.client for each in history.calls if each.seq == wait.ref}  # a client's calls share its link
+    own += [each for each in history.faults if each.subject in callers and each.kind != "inject"]
     own += [each for each in history.effects if each.conversation == name]
     own += [each for each in history.calls_of(name, "delete", "write") if each.seq != wait.ref]
     in_tool = name and any(running_actions(history, name, seq) for seq in (first, wait.seq))

@@ -49,7 +49,10 @@ def print_matrix(
         words = [cells.get((row, column), "-") for column in columns]
         table.add_row(
             text(row),
-            *(text((word.replace("-", " ") if word != "-" else word, STYLES.get(word, "dim"))) for word in words),
+            *(
+                text((word.replace("-", " ") if word != "-" else word, STYLES.get(word.split()[0], "dim")))
+                for word in words
+            ),
         )
     width, out.width = out.width, max(out.width, 200)
     out.print(table, "", soft_wrap=False)

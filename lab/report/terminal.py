@@ -92,6 +92,8 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
     for defect in known_defects(run.baseline):
         if defect.id in named:
             out.print(text(f"  Known as {defect.id}: {defect.reason}"))
+    if (recording := RunFolder(Path(run.dir)).recording).exists():
+        out.print(text("  Play it offline: ", (f"faultlab run {shlex.quote(near(str(recording)))}", "cyan")))
     if run.verdict != "pass" and run.baseline:  # a journal with no first record does not say what was run
         out.print(text("  Reproduce: ", (reproduce_command(run), "cyan")))
         out.print(text("  Timeline:  ", (f"faultlab show {shlex.quote(near(run.dir))}", "cyan")))
@@ -113,7 +115,9 @@ def print_lines(out: Console, lines: Iterable[Line], *, indent: str = "", marked
 
 def reproduce_command(run: RunResult) -> str:
     """A user's own file may change, so it is run from the copy that the run kept."""
-    words = [run.scenario if run.scenario in shipped() else near(str(RunFolder(Path(run.dir)).schedule))]
+    folder = RunFolder(Path(run.dir))
+    words = [run.scenario if run.scenario in shipped() else near(str(folder.schedule))]
+    words = [near(str(folder.recording))] if folder.recording.exists() else words
     if run.target != DEFAULT_RELEASE:
         words += ["--target", run.target]
     if run.baseline not in (run.target, DEFAULT_RELEASE):

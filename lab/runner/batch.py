@@ -2,8 +2,10 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
+
+import msgspec
 
 from lab.errors import Blocked, InputError
 from lab.history.history import History
@@ -14,12 +16,14 @@ from lab.hosts.scratch import reserved_port
 from lab.runner.job import Job
 from lab.runner.pool import Pool
 from lab.schedule.catalog import Scenario
-from lab.schedule.steps import Expect
+from lab.schedule.steps import Connect, Expect
 from lab.targets.openhands import launch
+from lab.targets.openhands.clients import Client, python_client, typescript_client
 from lab.targets.openhands.install import Installer
 from lab.targets.openhands.patches import PATCHES
 from lab.targets.openhands.target import DEFAULT_RELEASE, Target
 from lab.verdicts.results import RunResult
+from peers.provider.script import Upstream
 
 
 class Progress(Protocol):
@@ -51,6 +55,7 @@ class Options:
     stock: bool = False
     proxy: str = "exact"
     toxiproxy: str | None = None  # the address of one that is already running
+    upstream: Upstream | None = None
     repeat: int = 1
     jobs: int = 1
 
@@ -64,7 +69,8 @@ class Runner:
         self.blocked: list[str] = []
         self._installer = Installer(python=options.python, baseline=options.baseline, say=progress.say)
         self._targets: dict[str, Target] = {}
-        self._pool = Pool(options.jobs, options.store)
+        self._clients: dict[tuple[str, str], Client] = {}
+        self._pool = Pool(options.jobs)
         self._forking = contextlib.ExitStack()
         self._forked: tuple[str, str | None] | None = None  # the target, and its fork server's address
 
@@ -72,6 +78,9 @@ class Runner:
         with self._forking:
             self._pool.close()
         self.results.sort(key=lambda result: result.id)
+
+    def use_store(self, store: Store) -> None:
+        self.options = replace(self.options, store=store)
 
     def install(self, word: str) -> Target:
         if word not in self._targets:
@@ -98,13 +107,13 @@ class Runner:
                 self.progress.finished(result)
 
         self.options.store.create()
-        self._pool.play(map(self._job, wanted), started, finished)
+        self._pool.play(map(self._job, wanted), self.options.store, started, finished)
         return [results[folder] for folder in folders]
 
     def play_all(self, wanted: Sequence[Wanted]) -> None:
         """On any targets. Bad input raises before anything runs, and a target that cannot be had is noted."""
         for each in wanted:
-            _check_queries(each.scenario)
+            check_queries(each.scenario)
         self.options.store.create()
         for word in dict.fromkeys(word for each in wanted for word in (each.target, *_words(each).values())):
             try:
@@ -134,7 +143,26 @@ class Runner:
             address = self._forking.enter_context(forks(self._targets[wanted.target], self.progress.say))
             self._forked = wanted.target, address
         address = self._forked[1] if self._forked and self._forks(wanted) else None
-        return make_job(wanted, self._targets, address, self.options)
+        words = {step.client for step in wanted.scenario.schedule.all_steps() if isinstance(step, Connect)}
+        clients = {word: self._client(word, wanted.target) for word in words if word}
+        return msgspec.structs.replace(make_job(wanted, self._targets, address, self.options), clients=clients)
+
+    def _client(self, word: str, target: str) -> Client:
+        """One that cannot be had blocks only the runs that need it."""
+        if (word, target) not in self._clients:
+            transport, _, version = word.partition("@")
+            try:
+                if transport == "typescript":
+                    client = typescript_client(version, self.progress.say)
+                else:
+                    image = self._targets[target].image
+                    client = python_client(
+                        self.install(version or (self.options.baseline or DEFAULT_RELEASE if image else target))
+                    )
+            except (Blocked, InputError) as error:
+                client = Client(label=word, missing=str(error))
+            self._clients[word, target] = client
+        return self._clients[word, target]
 
 
 def _words(wanted: Wanted) -> dict[str, str]:
@@ -172,12 +200,13 @@ def make_job(wanted: Wanted, targets: dict[str, Target], fork_address: str | Non
         text=wanted.scenario.text,
         toxiproxy=options.toxiproxy,
         probe=wanted.probe,
+        upstream=options.upstream,
         targets={server: targets[word] for server, word in words.items()},
         fork_servers={server: fork_address for server, word in words.items() if fork_address and word == wanted.target},
     )
 
 
-def _check_queries(scenario: Scenario) -> None:
+def check_queries(scenario: Scenario) -> None:
     for step in scenario.schedule.all_steps():
         if isinstance(step, Expect) and step.claims.sql:
             from lab.history.database import count_rows

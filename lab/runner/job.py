@@ -3,7 +3,9 @@
 from msgspec import Struct
 
 from lab.history.records import RunBegan
+from lab.targets.openhands.clients import Client
 from lab.targets.openhands.target import Target
+from peers.provider.script import Upstream
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -12,5 +14,7 @@ class Job(Struct, frozen=True, kw_only=True):
     targets: dict[str, Target]  # by server
     fork_servers: dict[str, str]  # by server
     toxiproxy: str | None = None
+    upstream: Upstream | None = None
+    clients: dict[str, Client] = {}
     probe: bool = False
     folder: str = ""

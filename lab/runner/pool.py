@@ -72,8 +72,8 @@ class _Worker:
 class Pool:
     """Workers start as they are needed."""
 
-    def __init__(self, size: int, store: Store) -> None:
-        self._size, self._store = size, store
+    def __init__(self, size: int) -> None:
+        self._size = size
         self._workers: list[_Worker] = []
 
     def warm_up(self) -> None:
@@ -90,14 +90,14 @@ class Pool:
         return next(each for each in self._workers if not each.folder)
 
     def play(
-        self, jobs: Iterable[Job], on_start: Callable[[Job], None], on_result: Callable[[RunResult], None]
+        self, jobs: Iterable[Job], store: Store, on_start: Callable[[Job], None], on_result: Callable[[RunResult], None]
     ) -> None:
         """On Ctrl-C the runs under way are stopped, and their results given, before it is raised again."""
         waiting = iter(jobs)
         try:
             while True:
                 while sum(bool(each.folder) for each in self._workers) < self._size and (job := next(waiting, None)):
-                    job = msgspec.structs.replace(job, folder=str(self._store.new_run().path))
+                    job = msgspec.structs.replace(job, folder=str(store.new_run().path))
                     self._idle_worker().give(job)
                     on_start(job)
                 if not (busy := [worker for worker in self._workers if worker.folder]):

@@ -30,7 +30,9 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
     journal.append(msgspec.structs.replace(job.began, started_at=datetime.now(UTC).isoformat(timespec="milliseconds")))
     folder.schedule.write_text(job.text, encoding="utf-8")
     resolved = {name: {"target": each.label, "packages": each.packages} for name, each in job.targets.items()}
-    _write_json(folder.target, {"format": 1, "servers": resolved})
+    _write_json(
+        folder.target, {"format": 1, "servers": resolved, "clients": [each.label for each in job.clients.values()]}
+    )
     schedule = parse_schedule(job.text, origin=job.began.scenario, contracts=contracts())
     setup = Setup(
         schedule=schedule,
@@ -40,6 +42,8 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
         control=job.began.control,
         toxiproxy=job.toxiproxy,
         probe=job.probe,
+        upstream=job.upstream,
+        clients=job.clients,
     )
     with folder.lab_log.open("a") as log:
         structlog.configure(

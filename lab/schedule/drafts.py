@@ -26,6 +26,7 @@ def from_text(text: str) -> Draft:
     for section in ("servers", "conversations"):
         for name, each in draft.get(section, {}).items():
             draft[section][name] = {key: value for key, value in (each or {}).items() if value is not None}
+    draft.setdefault("steps", [])
     for holder, key in ((draft, "steps"), *((when, "do") for when in draft.get("when", ()) if when.get("do"))):
         holder[key] = list(map(_step, holder[key]))
     return draft
@@ -105,7 +106,7 @@ def tidy(draft: Draft) -> None:
         names = {
             "reach release": {holder[key] for holder, key in holds(draft)},
             "conversation create fork": set(draft["conversations"]),
-            "disconnect deafen cut degrade heal": {"api", "provider"} | _values(steps, "connect"),
+            "disconnect deafen inject via cut degrade heal": {"api", "provider"} | _values(steps, "connect"),
             "join": _values(steps, "background"),
         }
         declared = {key: valid for keys, valid in names.items() for key in keys.split()}

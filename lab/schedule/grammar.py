@@ -30,6 +30,7 @@ from lab.schedule.shapes import (
 )
 from lab.schedule.verbs import MAX_STEPS, POLICY, STEP, STEP_SCHEMA
 from peers.provider.dialects import DIALECTS
+from peers.provider.quirks import QUIRKS
 from peers.provider.script import STREAM_FAULTS, Hold, Part, StreamFault
 
 _BARRIER = Key(declares("barrier"))
@@ -84,6 +85,8 @@ _REPLY = record(
         "hold": _BARRIER,
         "status": Key(integer(400, 599)),
         "times": Key(integer(1, 10_000)),
+        "reasoning": Key(TEMPLATE),
+        "quirk": Key(choice("quirk", *QUIRKS)),
     },
 )
 _CONVERSATION = record(

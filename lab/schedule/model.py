@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from lab.schedule.shapes import Json
 from lab.schedule.steps import Step, flattened
+from peers.provider.quirks import QUIRKS
 from peers.provider.script import Part
 
 FORMAT = 1
@@ -38,11 +39,19 @@ class Reply:
     hold: str | None = None
     status: int | None = None
     times: int = 1
+    reasoning: str = ""
+    quirk: str | None = None
 
     def __post_init__(self) -> None:
         if self.status and (self.calls or not all(isinstance(part, str) for part in self.text)):
             raise ValueError("a reply with 'status' is an HTTP error: it has no calls, and only plain text")
-        if not (self.text or self.calls or self.status or self.hold):
+        if self.status and (self.quirk or self.reasoning):
+            raise ValueError("a reply with 'status' is an HTTP error: it has no 'quirk' and no 'reasoning'")
+        needs = QUIRKS[self.quirk].needs if self.quirk else ""
+        if not {"": True, "text": self.text, "call": self.calls, "calls": self.calls[1:]}[needs]:
+            wanted = {"text": "'text'", "call": "a call", "calls": "two calls or more"}[needs]
+            raise ValueError(f"the quirk {self.quirk!r} needs a reply with {wanted}")
+        if not (self.text or self.calls or self.status or self.hold or self.quirk or self.reasoning):
             raise ValueError("a reply needs 'text', 'calls' or 'status'")
 
 
@@ -57,7 +66,7 @@ class Conversation:
     mcp: Mapping[str, Json] = field(default_factory=dict)
     stuck_detection: bool = False
     dialect: str = "openai-chat"
-    strict: bool = False
+    strict: bool | None = None  # by default, only `serve` is
     llm: Mapping[str, Json] = field(default_factory=dict)
     later: bool = False
 
@@ -95,6 +104,7 @@ class Schedule:
     steps: tuple[Step, ...] = ()
     when: tuple[When, ...] = ()
     effects: frozenset[str] = frozenset()  # every effect that it names
+    barriers: frozenset[str] = frozenset()
 
     @property
     def needs_probe(self) -> bool:

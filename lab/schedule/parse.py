@@ -13,13 +13,13 @@ from lab.schedule.shapes import Names, pairs
 from lab.schedule.verbs import MAX_STEPS, SHARED_LINKS
 
 
-def parse_schedule(text: str, *, origin: str, contracts: Iterable[str]) -> Schedule:
+def parse_schedule(text: str, *, origin: str, contracts: Iterable[str], needs_steps: bool = True) -> Schedule:
     try:
         top = pairs(parse_document(text), "a schedule")
         _check_format(top.values.get("format"))
         names = Names({"contract": set(contracts), "link": set(SHARED_LINKS)})
         schedule: Schedule = SCHEDULE.parse(top, names)
-        if not schedule.steps:
+        if needs_steps and not schedule.steps:
             raise Problem(top.key_lines.get("steps", top.line), "the schedule has no steps")
         names.declared |= {"server": set(schedule.servers), "conversation": set(schedule.conversations)}
         names.check()
@@ -27,7 +27,8 @@ def parse_schedule(text: str, *, origin: str, contracts: Iterable[str]) -> Sched
         _check_points(schedule, top)
     except Problem as problem:
         raise InputError(f"{origin}:{problem.line}: {problem.cause}") from None
-    return replace(schedule, effects=frozenset(names.declared.get("effect", ())))
+    effects, barriers = (frozenset(names.declared.get(kind, ())) for kind in ("effect", "barrier"))
+    return replace(schedule, effects=effects, barriers=barriers)
 
 
 def _check_format(node: Node | None) -> None:
@@ -40,11 +41,21 @@ def _check_format(node: Node | None) -> None:
 
 def _check_steps(schedule: Schedule) -> None:
     total = 0
+    consumers = {step.observer for step in schedule.all_steps() if isinstance(step, steps.Connect) and step.client}
     made = {step.name for step in schedule.all_steps() if isinstance(step, steps.Create | steps.Fork)}
     for step, times in schedule.plays():
         total += times
         if total > MAX_STEPS:
             raise Problem(step.line, f"more steps than the limit of {MAX_STEPS:,}, counting 'times'")
+        if isinstance(step, steps.ApiStep) and step.via and step.via not in consumers:
+            raise Problem(
+                step.line,
+                f"'via' needs an observer that is a client ({' or '.join(steps.CLIENTS)}); {step.via!r} is not",
+            )
+        if isinstance(step, steps.Deafen) and step.observer in consumers:
+            raise Problem(
+                step.line, f"{step.observer!r} is a client, which cannot be deafened; degrade its link instead"
+            )
         if isinstance(step, steps.Fork) and not schedule.conversations[step.name].later:
             raise Problem(step.line, f"{step.name!r} already exists when it is forked; declare it with 'create: later'")
         if step.conversation and schedule.conversations[step.conversation].later and step.conversation not in made:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from lab.schedule.shapes import Json
 
+CLIENTS = ("typescript", "python-sdk")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
@@ -21,6 +23,8 @@ class Step:
 @dataclass(frozen=True, kw_only=True)
 class ApiStep(Step):
     """A call to the server. By itself: `run`, `interrupt`, `pause`, `approve`, `reject` or `delete`."""
+
+    via: str | None = None  # the observer whose client makes the call
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,8 +64,18 @@ class Connect(Step):
     observer: str
     transport: str | None = None  # None keeps the observer's last one; at first, `session`
     after: str | int = "cursor"
+    version: str | None = None  # of a client
+
+    @property
+    def client(self) -> str | None:
+        """The released client that it asks for, as one word."""
+        return f"{self.transport}@{self.version or ''}" if self.transport in CLIENTS else None
 
     def __post_init__(self) -> None:
+        if self.version and not self.client:
+            raise ValueError(f"'version' goes with a transport that is a client: {' or '.join(CLIENTS)}")
+        if self.client and self.after != "cursor":
+            raise ValueError("a client decides for itself where to start; leave out 'after'")
         if self.transport == "legacy" and isinstance(self.after, int):
             raise ValueError("the legacy socket has no numbered cursor; use 'after: cursor', 'start' or 'live'")
 
@@ -74,6 +88,12 @@ class Disconnect(Step):
 @dataclass(frozen=True, kw_only=True)
 class Deafen(Step):
     observer: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inject(Step):
+    observer: str
+    body: Json = None
 
 
 @dataclass(frozen=True, kw_only=True)

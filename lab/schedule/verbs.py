@@ -83,7 +83,8 @@ def _needs(shape: Shape, field: str) -> Key:
     return Key(shape, field, required=True)
 
 
-_MESSAGE = Verb(steps.Send, _needs(TEMPLATE, "text"), {"size": Key(SIZE, "size_bytes")})
+_VIA = {"via": Key(refers_to("observer"))}
+_MESSAGE = Verb(steps.Send, _needs(TEMPLATE, "text"), {"size": Key(SIZE, "size_bytes"), **_VIA})
 _PROCESS = Verb(steps.ProcessStep, Key(refers_to("server"), "server"))
 _LINK = _needs(refers_to("link"), "link")
 _OBSERVER = _needs(refers_to("observer"), "observer")
@@ -107,7 +108,8 @@ _CLAIMS = record(
 VERBS: Mapping[str, Verb] = {
     "send": _MESSAGE,
     "queue": _MESSAGE,
-    **dict.fromkeys(("run", "interrupt", "pause", "approve", "reject", "delete"), Verb(steps.ApiStep)),
+    **dict.fromkeys(("run", "interrupt", "pause", "approve", "reject"), Verb(steps.ApiStep, options=_VIA)),
+    "delete": Verb(steps.ApiStep),
     "history": Verb(steps.ReadHistory, options={"page_size": Key(integer(1, 100))}),
     "confirm": Verb(steps.Confirm, _needs(POLICY, "policy")),
     "create": Verb(steps.Create, _needs(refers_to("conversation"), "name")),
@@ -117,12 +119,14 @@ VERBS: Mapping[str, Verb] = {
         steps.Connect,
         _needs(Shape(_observer, NAME.schema), "observer"),
         {
-            "transport": Key(choice("transport", "session", "legacy")),
+            "transport": Key(choice("transport", "session", "legacy", *steps.CLIENTS)),
+            "version": Key(matching(r"[0-9]{1,4}(\.[0-9]{1,4}){2}", "a release, such as 1.39.0")),
             "after": Key(Shape(_after, {"anyOf": [{"enum": list(_CURSORS)}, {"type": "integer", "minimum": -1}]})),
         },
     ),
     "disconnect": Verb(steps.Disconnect, _OBSERVER),
     "deafen": Verb(steps.Deafen, _OBSERVER),
+    "inject": Verb(steps.Inject, _OBSERVER, {"body": Key(JSON)}),
     "cut": Verb(steps.Cut, _LINK, {"how": Key(choice("way to cut", "reset", "close")), "inside": Key(FLAG)}),
     "degrade": Verb(
         steps.Degrade,

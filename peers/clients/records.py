@@ -28,6 +28,7 @@ class SocketOpening(Struct, frozen=True, tag="socket_opening"):
     conversation: str
     path: str
     own: bool = False  # the lab's own status feed, not an observer of the schedule's
+    client: str | None = None  # a released client, which makes connections of its own
 
 
 class SocketOpened(Struct, frozen=True, tag="socket_opened"):
@@ -39,8 +40,15 @@ class FrameReceived(Struct, frozen=True, tag="frame_received"):
     text: str
 
 
+class EventsHeld(Struct, frozen=True, tag="events_held"):
+    """A client has these events, as well as those that it had."""
+
+    socket: int
+    ids: tuple[str, ...]
+
+
 class SocketClosed(Struct, frozen=True, tag="socket_closed"):
     socket: int
-    how: str  # left (we did), closed (a close frame came), dropped (the connection broke) or refused
+    how: str  # left (we did), closed (by a close frame), dropped (it broke), refused, or failed (a client gave up)
     code: int | None = None  # the close frame's code, or the HTTP status of a refusal
     reason: str = ""

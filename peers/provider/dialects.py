@@ -1,27 +1,30 @@
-"""The wire formats that the provider speaks. A new one is a module and a line in DIALECTS."""
+"""The wire formats that the provider speaks. A new one is a module and a line in each table here."""
 
+import re
 from collections.abc import Mapping
-from typing import Protocol
 
+from peers.provider.anthropic import Anthropic
+from peers.provider.dialect import Dialect
+from peers.provider.gemini import Gemini
 from peers.provider.openai_chat import OpenAiChat
-from peers.provider.script import Answer, Chunk, Prompt
+from peers.provider.openai_responses import OpenAiResponses
+from peers.provider.script import Prompt
+
+DIALECTS: Mapping[str, type[Dialect]] = {each.name: each for each in (OpenAiChat, OpenAiResponses, Anthropic, Gemini)}
+_ROUTES = {
+    OpenAiChat: re.compile("/chat/completions$"),
+    OpenAiResponses: re.compile("/responses$"),
+    Anthropic: re.compile("/messages$"),
+    Gemini: re.compile("/models/[^:]+:(streamG|g)enerateContent$"),
+}
 
 
-class Dialect(Protocol):
-    def read(self, body: str) -> Prompt:
-        """Parse a request. Never raises: a body that makes no sense comes back as `unreadable`."""
-
-    def whole(self, answer: Answer, reply_id: str, model: str) -> Chunk:
-        """The body of an answer that is not streamed."""
-
-    def text(self, text: str, reply_id: str, model: str, *, first: bool) -> Chunk:
-        """The chunk for one part of a streamed answer's text."""
-
-    def rest(self, answer: Answer, reply_id: str, model: str, *, first: bool) -> list[Chunk]:
-        """Everything after the text: tool calls, the finish and the stream's end."""
-
-    def error(self, status: int, message: str) -> str:
-        """The body of an HTTP error."""
+def dialect_at(path: str) -> type[Dialect] | None:
+    return next((dialect for dialect, route in _ROUTES.items() if route.search(path)), None)
 
 
-DIALECTS: Mapping[str, Dialect] = {"openai-chat": OpenAiChat()}
+def read_prompt(dialect: str, body: str, path: str) -> Prompt:
+    try:
+        return DIALECTS[dialect].read(body, path)
+    except (ValueError, RecursionError) as error:
+        return Prompt(unreadable=f"is not one of {dialect}: {error}")

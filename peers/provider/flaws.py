@@ -1,6 +1,6 @@
 """What a real provider would refuse in a request."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from peers.provider.script import Prompt
@@ -13,20 +13,27 @@ class Flaw:
     sentence: str
 
 
-def find_flaws(prompt: Prompt) -> Iterator[Flaw]:
+def find_flaws(prompt: Prompt, reused: Container[str | None] = ()) -> Iterator[Flaw]:
+    """A provider that gave out an id twice has `reused` it, and cannot hold that against its caller."""
+    return (flaw for flaw in _flaws(prompt) if flaw.call_id not in reused)
+
+
+def _flaws(prompt: Prompt) -> Iterator[Flaw]:
     if prompt.unreadable:
         yield Flaw("unreadable-request", None, prompt.unreadable)
     asked: set[str] = set()
     answered: set[str] = set()
     awaited: set[str] = set()  # calls whose results may come next
     for message in prompt.messages:
+        if message.empty:
+            yield Flaw("empty-content", None, f"holds an empty message of the {message.role}")
         if (call := message.result_of) is None:
             awaited = set(message.calls)
         elif call in answered:
             yield Flaw("result-repeated", call, "holds two results for one call")
         elif call not in asked:
             yield Flaw("result-without-call", call, "holds a result without its call")
-        elif call not in awaited:
+        elif call not in awaited and prompt.results_adjoin:
             yield Flaw("result-out-of-place", call, "holds another message between a call and its result")
         if call is not None:
             answered.add(call)

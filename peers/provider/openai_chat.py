@@ -1,74 +1,120 @@
-"""OpenAI chat completions."""
+"""OpenAI's chat completions. Reasoning goes in `reasoning_content`, as the providers that copy this API send it."""
 
-import json
+from typing import Any
 
-import msgspec
+from msgspec import Struct
 
-from peers.provider.script import Answer, Chunk, Message, Prompt, ToolCall
+from peers.provider.dialect import INPUT_TOKENS, OUTPUT_TOKENS, Dialect, Heard, as_json, data, parsed
+from peers.provider.script import Message, Prompt, ToolCall
 
-_CREATED = 1_700_000_000
-_USAGE = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
-_ERRORS = {401: "invalid_api_key", 404: "model_not_found", 429: "rate_limit_exceeded"}
+CREATED = 1_700_000_000
+_USAGE = {
+    "prompt_tokens": INPUT_TOKENS,
+    "completion_tokens": OUTPUT_TOKENS,
+    "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+}
+_CODES = {401: "invalid_api_key", 404: "model_not_found", 429: "rate_limit_exceeded"}
+_FINISHES = {"stop": "stop", "length": "length", "filter": "content_filter"}
+_OVERFLOW = "This model's maximum context length is 128000 tokens. However, your messages resulted in 130000 tokens."
 
 
-class _Part(msgspec.Struct):
+class _Part(Struct):
     text: str = ""
 
 
-class _Call(msgspec.Struct):
+class _Call(Struct):
     id: str
 
 
-class _Message(msgspec.Struct):
+class _Message(Struct):
     role: str
     content: str | list[_Part] | None = None
     tool_calls: list[_Call] | None = None
     tool_call_id: str | None = None
 
 
-class _Request(msgspec.Struct):
+class _Request(Struct):
     model: str
     messages: list[_Message]
     stream: bool | None = False
 
 
-class OpenAiChat:
-    def read(self, body: str) -> Prompt:
-        try:
-            request = msgspec.convert(json.loads(body), _Request)
-        except (ValueError, RecursionError, msgspec.ValidationError) as error:
-            return Prompt(unreadable=f"is not a chat completion request: {error}")
-        messages = tuple(map(_message, request.messages))
-        return Prompt(model=request.model, streamed=bool(request.stream), messages=messages)
+class OpenAiChat(Dialect):
+    name = "openai-chat"
+    _begun = False
 
-    def whole(self, answer: Answer, reply_id: str, model: str) -> Chunk:
+    @staticmethod
+    def read(body: str, path: str) -> Prompt:
+        request = parsed(body, _Request)
+        if not request.messages:
+            raise ValueError("`messages` is empty")
+        return Prompt(
+            model=request.model, streamed=bool(request.stream), messages=tuple(map(_message, request.messages))
+        )
+
+    @staticmethod
+    def error(status: int, message: str, kind: str = "") -> str:
+        code = "context_length_exceeded" if kind == "overflow" else _CODES.get(status)
+        family = "server_error" if status >= 500 else "requests" if status == 429 else "invalid_request_error"
+        said = _OVERFLOW if kind == "overflow" else message
+        return as_json({"error": {"message": said, "type": family, "param": None, "code": code}})
+
+    @staticmethod
+    def hear(said: dict[str, Any], heard: Heard) -> None:
+        for choice in (said.get("choices") or ())[:1]:
+            part = choice.get("delta") or choice.get("message") or {}
+            heard.texts += filter(None, [part.get("content")])
+            heard.reasoning += part.get("reasoning_content") or ""
+            for number, call in enumerate(part.get("tool_calls") or ()):
+                function = call.get("function") or {}
+                heard.call(call.get("index", number), call.get("id"), function.get("name"), function.get("arguments"))
+            if reason := choice.get("finish_reason"):
+                heard.finish = next((ours for ours, theirs in _FINISHES.items() if theirs == reason), "stop")
+
+    def whole(self) -> str:
+        answer = self.answer
         message: dict[str, object] = {"role": "assistant", "content": answer.text or None}
-        if answer.calls:
-            message["tool_calls"] = [_call(call) for call in answer.calls]
-        choice = {"index": 0, "message": message, "finish_reason": _finish_reason(answer)}
-        body = _head("chat.completion", reply_id, model) | {"choices": [choice], "usage": _USAGE}
-        return Chunk(data=json.dumps(body), text=answer.text, calls=answer.calls, finishes=True)
+        message |= {"reasoning_content": answer.reasoning} if answer.reasoning else {}
+        message |= {"tool_calls": [_call(call, call.arguments) for call in answer.calls]} if answer.calls else {}
+        choice = {"index": 0, "message": message, "finish_reason": self._reason}
+        return as_json(self._body("chat.completion", [choice]) | {"usage": _USAGE})
 
-    def text(self, text: str, reply_id: str, model: str, *, first: bool) -> Chunk:
-        return Chunk(data=_event(reply_id, model, {"content": text}, first=first), text=text)
+    def reasoning(self, text: str) -> str:
+        return self._delta({"reasoning_content": text})
 
-    def rest(self, answer: Answer, reply_id: str, model: str, *, first: bool) -> list[Chunk]:
-        chunks: list[Chunk] = []
-        for index, call in enumerate(answer.calls):
-            delta = {"tool_calls": [{"index": index} | _call(call)]}
-            chunks.append(Chunk(data=_event(reply_id, model, delta, first=first and not chunks), calls=(call,)))
-        finish = _event(reply_id, model, {}, first=first and not chunks, finish=_finish_reason(answer))
-        usage = _head("chat.completion.chunk", reply_id, model) | {"choices": [], "usage": _USAGE}
-        return [
-            *chunks,
-            Chunk(data=finish, finishes=True),
-            Chunk(data=f"data: {json.dumps(usage)}\n\n"),
-            Chunk(data="data: [DONE]\n\n"),
-        ]
+    def text(self, text: str) -> str:
+        return self._delta({"content": text})
 
-    def error(self, status: int, message: str) -> str:
-        kind = "server_error" if status >= 500 else "invalid_request_error"
-        return json.dumps({"error": {"message": message, "type": kind, "param": None, "code": _ERRORS.get(status)}})
+    def open_call(self, index: int, call: ToolCall) -> str:
+        return self._delta({"tool_calls": [{"index": index} | _call(call, "")]})
+
+    def arguments(self, index: int, piece: str) -> str:
+        return self._delta({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})
+
+    def finish(self) -> list[str]:
+        return [self._delta({}, self._reason), self.aside("usage"), "data: [DONE]\n\n"]
+
+    def aside(self, kind: str) -> str:
+        more = {"usage": _USAGE} if kind == "usage" else {"prompt_filter_results": [{"prompt_index": 0}]}
+        return data({**self._body("chat.completion.chunk", []), **more})
+
+    @property
+    def _reason(self) -> str:
+        return "tool_calls" if self.answer.calls and self.answer.finish == "stop" else _FINISHES[self.answer.finish]
+
+    def _body(self, kind: str, choices: object) -> dict[str, object]:
+        return {
+            "id": f"chatcmpl-{self.id}",
+            "object": kind,
+            "created": CREATED,
+            "model": self.model,
+            "choices": choices,
+        }
+
+    def _delta(self, delta: dict[str, object], finish: str | None = None) -> str:
+        if not self._begun:
+            self._begun, delta = True, {"role": "assistant", **delta}
+        return data(self._body("chat.completion.chunk", [{"index": 0, "delta": delta, "finish_reason": finish}]))
 
 
 def _message(message: _Message) -> Message:
@@ -78,22 +124,9 @@ def _message(message: _Message) -> Message:
         texts=(content,) if isinstance(content, str) else tuple(part.text for part in content),
         calls=tuple(call.id for call in message.tool_calls or ()),
         result_of=(message.tool_call_id or "") if message.role == "tool" else None,
+        empty=message.content in (None, []) and not message.tool_calls,
     )
 
 
-def _head(kind: str, reply_id: str, model: str) -> dict[str, object]:
-    return {"id": f"chatcmpl-{reply_id}", "object": kind, "created": _CREATED, "model": model}
-
-
-def _call(call: ToolCall) -> dict[str, object]:
-    return {"id": call.id, "type": "function", "function": {"name": call.tool, "arguments": call.arguments}}
-
-
-def _finish_reason(answer: Answer) -> str:
-    return "tool_calls" if answer.calls else "stop"
-
-
-def _event(reply_id: str, model: str, delta: object, *, first: bool, finish: str | None = None) -> str:
-    assert isinstance(delta, dict)
-    choice = {"index": 0, "delta": {"role": "assistant"} | delta if first else delta, "finish_reason": finish}
-    return f"data: {json.dumps(_head('chat.completion.chunk', reply_id, model) | {'choices': [choice]})}\n\n"
+def _call(call: ToolCall, arguments: str) -> dict[str, object]:
+    return {"id": call.id, "type": "function", "function": {"name": call.tool, "arguments": arguments}}

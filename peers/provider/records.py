@@ -12,6 +12,7 @@ class ProviderAsked(Struct, frozen=True, tag="provider_asked"):
     key: str
     body: str
     scripted: bool
+    path: str = ""
 
 
 class ProviderSent(Struct, frozen=True, tag="provider_sent", omit_defaults=True):
@@ -25,6 +26,13 @@ class ProviderSent(Struct, frozen=True, tag="provider_sent", omit_defaults=True)
 class ProviderFaulted(Struct, frozen=True, tag="provider_faulted"):
     request: int
     fault: str
+
+
+class ProviderQuirked(Struct, frozen=True, tag="provider_quirked"):
+    request: int
+    quirk: str
+    expects: str
+    landed: bool  # False if it does not fit this dialect, this request or this reply
 
 
 class ProviderEnded(Struct, frozen=True, tag="provider_ended"):

@@ -1,6 +1,6 @@
 """What the provider is told to say, and what it was asked, in no particular dialect."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 STREAM_FAULTS = ("abort", "stall", "keepalive", "garbage", "error", "truncate")
 
@@ -32,6 +32,13 @@ class Answer:
     hold: str | None = None
     status: int | None = None
     scripted: bool = True
+    reasoning: str = ""
+    signature: str = "c2NyaXB0ZWQ="  # what a provider vouches for its reasoning with
+    finish: str = "stop"  # or length, or filter
+    error: str = ""  # for an HTTP error, `overflow` if the prompt is too long
+    retry_after_s: int | None = None
+    quirk: str | None = None
+    relayed: tuple["Chunk", ...] = ()  # a real provider's own bytes, to be sent in place of ours
 
     @property
     def text(self) -> str:
@@ -44,6 +51,7 @@ class Message:
     texts: tuple[str, ...] = ()
     calls: tuple[str, ...] = ()  # the ids of its tool calls
     result_of: str | None = None
+    empty: bool = False  # it lacks content where its provider demands some
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +59,7 @@ class Prompt:
     model: str = ""
     streamed: bool = False
     messages: tuple[Message, ...] = ()
+    results_adjoin: bool = True  # nothing may come between a call and its result
     unreadable: str | None = None  # why the request could not be parsed
 
 
@@ -62,3 +71,14 @@ class Chunk:
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     finishes: bool = False
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """A real provider to pass requests on to."""
+
+    url: str
+    model: str
+    key: str = field(repr=False)
+    most_requests: int
+    allow_shell: bool = False

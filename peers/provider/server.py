@@ -5,167 +5,218 @@ import contextlib
 import socket
 import struct
 import uuid
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
 from aiohttp import web
 
 from peers.hooks import AtPoint, Record
-from peers.provider.dialects import DIALECTS
-from peers.provider.flaws import find_flaws
-from peers.provider.records import ProviderAsked, ProviderEnded, ProviderFaulted, ProviderSent
+from peers.provider import rendering
+from peers.provider.dialect import Dialect
+from peers.provider.dialects import dialect_at, read_prompt
+from peers.provider.flaws import Flaw, find_flaws
+from peers.provider.quirks import QUIRKS, STREAM_ONLY
+from peers.provider.records import ProviderAsked, ProviderEnded, ProviderFaulted, ProviderQuirked, ProviderSent
 from peers.provider.script import Answer, Chunk, Hold, Prompt, StreamFault
 
 _KEEPALIVE_EVERY_S = 0.1
 
 
+@dataclass(frozen=True)
+class Asked:
+    dialect: type[Dialect]
+    path: str
+    body: str
+    headers: Mapping[str, str]
+    prompt: Prompt
+
+
 @dataclass(frozen=True, kw_only=True)
 class Caller:
-    """The conversation that a request belongs to."""
+    """The conversation that a request belongs to. `relay` puts a real provider's words into a scripted answer."""
 
     conversation: str
-    dialect: str
     strict: bool
     next_answer: Callable[[], Answer]
+    relay: Callable[[Answer, Asked], Awaitable[Answer]] | None = None
 
 
 class Provider:
-    """Answers `POST /provider/KEY/...`. `identify` turns KEY and the headers into the caller."""
+    """Answers `POST PREFIX/...` in the dialect of the path. `identify` turns the prefix's key and the headers into the
+    caller. If `may_park` is given, chunks with no point between them that it is true of go out in one write."""
 
     def __init__(
-        self, identify: Callable[[str, Mapping[str, str]], Caller | None], record: Record, at: AtPoint
+        self,
+        identify: Callable[[str, Mapping[str, str]], Caller | None],
+        record: Record,
+        at: AtPoint,
+        may_park: Callable[[str], bool] | None = None,
     ) -> None:
-        self._identify, self._record, self._at = identify, record, at
-        self._counts: dict[str, int] = {}
-        self._stalls_ended = asyncio.Event()
+        self._identify, self.record, self.at, self.may_park = identify, record, at, may_park
+        self._counts: Counter[str] = Counter()
+        self._issued: set[str] = set()
+        self._reused: set[str | None] = set()
+        self.stalls_ended = asyncio.Event()
+        self.on_flaw: Callable[[int, Flaw], object] = lambda *_: None
 
-    def routes(self) -> list[web.RouteDef]:
-        return [web.post("/provider/{key}/{rest:.*}", self._handle)]
+    def routes(self, prefix: str = "/provider/{key}") -> list[web.RouteDef]:
+        return [web.post(prefix + "/{rest:.*}", self._handle)]
 
     def end_stalls(self) -> None:
         """Let every stalled answer, now and from now on, carry on."""
-        self._stalls_ended.set()
+        self.stalls_ended.set()
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
-        body = (await request.read()).decode(errors="replace")
-        caller = self._identify(request.match_info["key"], request.headers)
-        if caller is None:
+        body, path = (await request.read()).decode(errors="replace"), "/" + request.match_info["rest"]
+        caller, dialect = self._identify(request.match_info.get("key", ""), request.headers), dialect_at(path)
+        if caller is None or dialect is None:
             raise web.HTTPNotFound
-        prompt = DIALECTS[caller.dialect].read(body)
-        flaw = next(find_flaws(prompt), None) if caller.strict else None
-        answer = Answer(status=400, parts=(f"The request {flaw.sentence}.",)) if flaw else caller.next_answer()
-        number = self._counts[caller.conversation] = self._counts.get(caller.conversation, 0) + 1
-        key = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        seq = self._record(ProviderAsked(caller.conversation, number, caller.dialect, key, body, answer.scripted))
-        exchange = _Exchange(request, caller, prompt, seq, number, self._record, self._at, self._stalls_ended)
+        asked = Asked(dialect, path, body, request.headers, read_prompt(dialect.name, body, path))
+        self._counts[caller.conversation] += 1
+        number, flaws = self._counts[caller.conversation], list(find_flaws(asked.prompt, self._reused))
+        for flaw in flaws:
+            self.on_flaw(number, flaw)
+        refuses = caller.strict and flaws
+        answer = Answer(status=400, parts=(f"The request {flaws[0].sentence}.",)) if refuses else caller.next_answer()
+        key = request.headers.get(dialect.key_header) or request.query.get("key", "")
+        scripted = answer.scripted or bool(caller.relay)
+        seq = self.record(
+            ProviderAsked(caller.conversation, number, dialect.name, key.removeprefix("Bearer "), body, scripted, path)
+        )
+        exchange = _Exchange(self, request, caller.conversation, seq, number)
         hung_up = True  # aiohttp cancels the handler when the caller leaves
         try:
             with contextlib.suppress(ConnectionError):
-                await exchange.play(answer)
+                await exchange.park(answer.hold)
+                if caller.relay and not answer.status:
+                    answer = await caller.relay(answer, asked)
+                # A caller may tell a retry from the same stream only by a fresh id.
+                writer = dialect(self._quirked(answer, asked, seq), uuid.uuid4().hex[:24], asked.prompt.model)
+                await exchange.play(writer, streamed=asked.prompt.streamed)
                 hung_up = False
         finally:
-            self._record(ProviderEnded(seq, exchange.status, hung_up))
+            self.record(ProviderEnded(seq, exchange.status, hung_up))
         return exchange.response
+
+    def _quirked(self, answer: Answer, asked: Asked, seq: int) -> Answer:
+        ids = {call.id for call in answer.calls}
+        repeats = ids & self._issued
+        self._reused |= repeats
+        self._issued |= ids
+        if not (name := answer.quirk):
+            return answer
+        quirk = QUIRKS[name]
+        has = {"": True, "text": answer.text, "call": answer.calls, "calls": answer.calls[1:]}[quirk.needs]
+        fits = asked.dialect.name in quirk.dialects and (asked.prompt.streamed or name not in STREAM_ONLY)
+        landed = bool(has and fits and (repeats or name != "reused-call-id"))
+        self.record(ProviderQuirked(seq, name, quirk.expects, landed))
+        if not landed:
+            return replace(answer, quirk=None)
+        return quirk.script(answer) if quirk.script else answer
 
 
 class _Exchange:
     """One request being answered."""
 
-    def __init__(
-        self,
-        request: web.Request,
-        caller: Caller,
-        prompt: Prompt,
-        seq: int,
-        number: int,
-        record: Record,
-        at: AtPoint,
-        stalls_ended: asyncio.Event,
-    ) -> None:
-        self._request, self._prompt, self._seq = request, prompt, seq
-        self._record, self._at, self._stalls_ended = record, at, stalls_ended
-        self._conversation, self._dialect = caller.conversation, DIALECTS[caller.dialect]
-        self._point = f"provider/{caller.conversation}/{number}"
-        # The server tells a retry from the same stream only by a fresh id.
-        self._id = uuid.uuid4().hex[:24]
+    def __init__(self, provider: Provider, request: web.Request, conversation: str, seq: int, number: int) -> None:
+        self._provider, self._request, self._conversation, self._seq = provider, request, conversation, seq
+        self._point = f"provider/{conversation}/{number}"
         self._sent = 0
+        self._unwritten: list[str] = []
         self.status: int | None = None
         self.response = web.StreamResponse()
 
-    async def play(self, answer: Answer) -> None:
-        await self._at((self._point,), conversation=self._conversation, barrier=answer.hold)
+    async def park(self, barrier: str | None) -> None:
+        await self._provider.at((self._point,), conversation=self._conversation, barrier=barrier)
+
+    async def play(self, writer: Dialect, *, streamed: bool) -> None:
+        answer = writer.answer
         if answer.status:
-            await self._begin(answer.status, "application/json")
-            await self._send(Chunk(data=self._dialect.error(answer.status, answer.text or "Scripted error.")))
-        elif self._prompt.streamed:
-            await self._stream(answer)
+            await self._begin(answer.status, "application/json", answer.retry_after_s)
+            body = writer.error(answer.status, answer.text or "Scripted error.", answer.error)
+            self._send(answer.relayed[0] if answer.relayed else Chunk(data=body))
         else:
-            await self._whole(answer)
+            await (self._stream if streamed else self._whole)(writer)
         if self._request.transport and not self._request.transport.is_closing():
-            await self.response.write_eof()
+            await self.response.write_eof(self._take())
 
-    async def _stream(self, answer: Answer) -> None:
+    async def _stream(self, writer: Dialect) -> None:
         await self._begin(200, "text/event-stream")
-        model = self._prompt.model
-        for part in answer.parts:
-            if isinstance(part, str):
-                await self._send_and_park(self._dialect.text(part, self._id, model, first=not self._sent))
-            elif isinstance(part, Hold):
-                await self._at((), conversation=self._conversation, barrier=part.barrier)
-            elif not await self._fault(part, wrap="data: {}\n\n", filler=b": keep-alive\n\n"):
+        may_park = None if writer.answer.quirk else self._provider.may_park
+        pieces = rendering.stream(writer)
+        piece = next(pieces, None)
+        while piece:
+            if isinstance(piece, Chunk):
+                self._send(piece)
+            elif not await self._pause(piece, writer, streamed=True):
                 return
-        *middle, last = self._dialect.rest(answer, self._id, model, first=not self._sent)
-        for chunk in middle:
-            await self._send_and_park(chunk)
-        await self._send(last)
+            following = next(pieces, None)
+            if isinstance(piece, Chunk) and following:
+                point = f"{self._point}/chunk/{self._sent}"
+                if not may_park or may_park(point):
+                    await self._flush()
+                    await self._provider.at((point,), conversation=self._conversation)
+            piece = following
 
-    async def _whole(self, answer: Answer) -> None:
+    async def _whole(self, writer: Dialect) -> None:
         """With no chunks to come between, holds and faults come after the headers and before the body."""
         await self._begin(200, "application/json")
-        chunk = self._dialect.whole(answer, self._id, self._prompt.model)
+        answer = writer.answer
+        body = answer.relayed[0].data if answer.relayed else writer.whole()
         for part in answer.parts:
-            if isinstance(part, Hold):
-                await self._at((), conversation=self._conversation, barrier=part.barrier)
-            elif isinstance(part, StreamFault):
-                if part.kind in ("abort", "truncate"):
-                    await self._send(replace(chunk, data=chunk.data[:40], text="", calls=(), finishes=False))
-                if not await self._fault(part, wrap="{}", filler=b"\n"):
-                    return
-        await self._send(chunk)
+            if isinstance(part, StreamFault) and part.kind in ("abort", "truncate"):
+                self._send(Chunk(data=body[:40]))
+            if not isinstance(part, str) and not await self._pause(part, writer, streamed=False):
+                return
+        self._send(Chunk(data=body, text=answer.text, calls=answer.calls, finishes=True))
 
-    async def _fault(self, fault: StreamFault, *, wrap: str, filler: bytes) -> bool:
+    async def _pause(self, part: Hold | StreamFault, writer: Dialect, *, streamed: bool) -> bool:
         """Returns whether the answer goes on afterwards."""
-        self._record(ProviderFaulted(self._seq, fault.kind))
-        match fault.kind:
+        await self._flush()
+        if isinstance(part, Hold):
+            await self._provider.at((), conversation=self._conversation, barrier=part.barrier)
+            return True
+        self._provider.record(ProviderFaulted(self._seq, part.kind))
+        stalls_ended, message = self._provider.stalls_ended, "Scripted error in the stream."
+        match part.kind:
             case "stall":
-                await self._stalls_ended.wait()
+                await stalls_ended.wait()
             case "keepalive":
-                while not self._stalls_ended.is_set():
-                    await self.response.write(filler)
+                while not stalls_ended.is_set():
+                    await self.response.write(b": keep-alive\n\n" if streamed else b"\n")
                     with contextlib.suppress(TimeoutError):
-                        await asyncio.wait_for(self._stalls_ended.wait(), _KEEPALIVE_EVERY_S)
+                        await asyncio.wait_for(stalls_ended.wait(), _KEEPALIVE_EVERY_S)
             case "garbage":
-                await self._send(Chunk(data=wrap.format('{"choices": [{"delta": <<garbage>>')))
+                garbage = '{"choices": [{"delta": <<garbage>>'
+                event = "event: content_block_delta\n" * (writer.name == "anthropic")
+                self._send(Chunk(data=f"{event}data: {garbage}\n\n" if streamed else garbage))
             case "error":
-                await self._send(Chunk(data=wrap.format(self._dialect.error(500, "Scripted error in the stream."))))
+                self._send(Chunk(data=writer.stream_error(message) if streamed else writer.error(500, message)))
             case "abort" if transport := self._request.transport:
                 reset_on_close = struct.pack("ii", 1, 0)
                 transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, reset_on_close)
                 transport.abort()
-        return fault.kind in ("stall", "keepalive")
+        return part.kind in ("stall", "keepalive")
 
-    async def _begin(self, status: int, content_type: str) -> None:
+    async def _begin(self, status: int, content_type: str, retry_after_s: int | None = None) -> None:
         self.response.set_status(status)
         self.response.content_type = content_type
+        if retry_after_s is not None:
+            self.response.headers["Retry-After"] = str(retry_after_s)
         await self.response.prepare(self._request)
         self.status = status
 
-    async def _send_and_park(self, chunk: Chunk) -> None:
-        await self._send(chunk)
-        await self._at((f"{self._point}/chunk/{self._sent}",), conversation=self._conversation)
-
-    async def _send(self, chunk: Chunk) -> None:
+    def _send(self, chunk: Chunk) -> None:
         # Recorded first: whatever the server does with the chunk must come later in the journal.
-        self._record(ProviderSent(self._seq, chunk.data, chunk.text, chunk.calls, chunk.finishes))
+        self._provider.record(ProviderSent(self._seq, chunk.data, chunk.text, chunk.calls, chunk.finishes))
         self._sent += 1
-        await self.response.write(chunk.data.encode())
+        self._unwritten.append(chunk.data)
+
+    def _take(self) -> bytes:
+        taken, self._unwritten = "".join(self._unwritten), []
+        return taken.encode(errors="surrogateescape")
+
+    async def _flush(self) -> None:
+        if self._unwritten:
+            await self.response.write(self._take())

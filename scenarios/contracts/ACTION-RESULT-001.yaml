@@ -20,6 +20,7 @@ codes:
   result-out-of-place: {level: required, means: "A provider request holds another message between a call and its result."}
   result-repeated: {level: required, means: "A provider request holds two results for one call."}
   call-repeated: {level: required, means: "A provider request holds one call twice."}
+  empty-content: {level: required, means: "A provider request holds an empty message, where its dialect forbids that."}
   unreadable-request: {level: required, means: "A provider request does not parse."}
 scenario: crash/unconfirmed-action
 controls:

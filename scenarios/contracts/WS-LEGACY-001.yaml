@@ -10,6 +10,7 @@ promised: >-
 scope: {releases: "any", transports: [legacy]}
 oracle: legacy
 codes:
+  client-failed: {level: required, means: "A released client could not attach to a healthy server, or died."}
   incomplete: {level: required, means: "With its socket open and the conversation at rest, a consumer lacks stored events."}
 scenario: replay/legacy
 controls:

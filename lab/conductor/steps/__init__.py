@@ -18,6 +18,7 @@ HANDLERS: Mapping[type[steps.Step], Callable[[Turn, Any], Awaitable[None]]] = {
     steps.Connect: sockets.connect,
     steps.Disconnect: sockets.disconnect,
     steps.Deafen: sockets.deafen,
+    steps.Inject: sockets.inject,
     steps.Cut: links.cut,
     steps.Degrade: links.degrade,
     steps.LinkStep: links.heal,

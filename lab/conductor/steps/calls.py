@@ -21,7 +21,9 @@ async def command(turn: Turn, step: steps.ApiStep) -> None:
 async def send(turn: Turn, step: steps.Send) -> None:
     conversation = turn.conversation
     text = conversation.message(step.text, step.size_bytes)
-    await call(turn, conversation, api.message(conversation.id, text, run=step.verb == "send"))
+    ended = await call(turn, conversation, api.message(conversation.id, text, run=step.verb == "send" and not step.via))
+    if step.via and step.verb == "send" and ended.outcome == "ok":  # clients send and run by two calls
+        await call(turn, conversation, api.command("run", conversation.id))
 
 
 async def confirm(turn: Turn, step: steps.Confirm) -> None:

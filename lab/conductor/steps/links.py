@@ -15,7 +15,7 @@ async def cut(turn: Turn, step: steps.Cut) -> None:
     with _link(turn, step) as link:
         await link.cut(step.how, inside=step.inside)
     observer = turn.bench.observers.get(step.link)
-    if observer and (socket := observer.socket):
+    if observer and (socket := observer.socket) and not observer.client:
         socket.hear()
         await turn.bench.clock.until(lambda: socket.closed, PATIENCE_S)
 

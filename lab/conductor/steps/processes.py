@@ -63,7 +63,7 @@ async def _see_it_gone(bench: Bench, server: Server, life: int) -> None:
     sockets = [feed.socket for feed in feeds if (feed.server, feed.life) == (server, life)]
     for each in bench.observers.values():
         held = bench.points.holding(f"frame/{each.name}/") or bench.links[each.name].faulty
-        if each.server is server and each.socket and not each.socket.deaf and not held:
+        if each.server is server and each.socket and not (each.socket.deaf or each.client or held):
             sockets.append(each.socket)
     await bench.clock.until(lambda: server.life != life or all(socket.closed for socket in sockets), PATIENCE_S)
     bench.read_storage()

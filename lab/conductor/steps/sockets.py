@@ -1,13 +1,23 @@
 """Steps that open, close and deafen observers."""
 
+import json
+import uuid
+
 from lab.conductor.clock import GRACE_S, PATIENCE_S
+from lab.conductor.conversations import Conversation
 from lab.conductor.observers import Observer
 from lab.conductor.steps.links import restore
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.records import FaultInjected
+from lab.hosts.launch import log_tail
+from lab.hosts.scratch import MARKER
 from lab.schedule import steps
 from lab.targets.openhands import storage
+from lab.targets.openhands.clients import unknown_event
+from peers.clients.consumer import Program
+
+_CLIENT_START_S = 120
 
 
 async def connect(turn: Turn, step: steps.Connect) -> None:
@@ -16,12 +26,16 @@ async def connect(turn: Turn, step: steps.Connect) -> None:
     observer = bench.observers[step.observer]
     conversation = turn.conversation if step.conversation else observer.conversation
     transport = step.transport or observer.transport
+    observer.client = step.client if step.transport else observer.client
     if transport == "legacy" and isinstance(step.after, int):
         raise Blocked(f"observer {observer.name!r} is on the legacy socket, which has no numbered cursor")
     await _leave(turn, observer)
     link = bench.links[observer.name]
     if link.cut_by:
         await restore(link)
+    if observer.client:
+        await _attach(turn, observer, conversation)
+        return
     socket = observer.open(conversation, server, transport, step.after, link.port)
     bench.nursery.start_soon(socket.run)
 
@@ -44,6 +58,30 @@ async def connect(turn: Turn, step: steps.Connect) -> None:
         raise Blocked(f"this target has no {transport} socket (its handshake gave {socket.closed.code})")
     if step.after == "live":
         observer.skip_to(len(storage.list_events(bench.folder_of(conversation))))
+
+
+async def _attach(turn: Turn, observer: Observer, conversation: Conversation) -> None:
+    bench, client = turn.bench, turn.bench.setup.clients[observer.client or ""]
+    folder, log = (
+        bench.scratch / f"c{list(bench.observers).index(observer.name)}",
+        bench.setup.folder.client_log(observer.name),
+    )
+    argv = [*client.argv, f"http://127.0.0.1:{bench.links[observer.name].port}", conversation.id]
+    env = client.environment(folder, bench.dead_end) | {MARKER: str(bench.scratch)}
+    consumer = observer.attach(conversation, turn.server, client, Program(argv, env, folder, log))
+    bench.nursery.start_soon(consumer.run)
+    turn.issued.set()
+    await bench.clock.until(lambda: consumer.opened or consumer.closed, max(turn.step.within_s, _CLIENT_START_S))
+    if not consumer.opened:
+        why = consumer.closed.reason if consumer.closed and consumer.closed.how == "failed" else log_tail(log)
+        raise Blocked(f"the client {client.label} did not attach: {why[:300]}")
+
+
+async def inject(turn: Turn, step: steps.Inject) -> None:
+    """It goes out ahead of the next frame."""
+    observer = turn.bench.observers[step.observer]
+    body = unknown_event(str(uuid.uuid4())) if step.body is None else observer.conversation.expand_json(step.body)
+    observer.to_inject.append(json.dumps(body))
 
 
 async def disconnect(turn: Turn, step: steps.Disconnect) -> None:

@@ -12,6 +12,13 @@ from lab.targets.openhands.wire import WireEvent, field
 
 _ONE_ATTEMPT: dict[str, Json] = {"num_retries": 0, "retry_min_wait": 0, "retry_max_wait": 0}
 _DEFAULT_TIMEOUT_S = 300
+_MODELS = {  # a name that makes the server speak each dialect, and what its base URL ends in
+    "openai-chat": ("openai/lab", "/v1"),
+    "openai-responses": ("openai/gpt-5", "/v1"),
+    "anthropic": ("anthropic/claude-sonnet-4-5", ""),
+    "gemini": ("gemini/gemini-2.5-flash", "/v1beta"),
+}
+HARMLESS_TOOLS = ("finish", "think")
 
 
 @dataclass(frozen=True)
@@ -58,11 +65,12 @@ def create_body(
     model_key: str,
 ) -> Json:
     streams = target.has("agent_server/event_service.py", "token_callbacks")
-    llm: dict[str, Json] = {"model": "openai/lab", "api_key": model_key, "stream": streams, **_ONE_ATTEMPT}
+    model, version = _MODELS[spec.dialect]
+    llm: dict[str, Json] = {"model": model, "api_key": model_key, "stream": streams, **_ONE_ATTEMPT}
     params: dict[str, Json] = {"terminal_type": spec.terminal}
     agent: dict[str, Json] = {
         "kind": "Agent",
-        "llm": llm | dict(spec.llm) | {"base_url": f"{provider_url}/v1"},
+        "llm": llm | dict(spec.llm) | {"base_url": f"{provider_url}{version}"},
         "tools": [{"name": tool, "params": params if tool == "terminal" else {}} for tool in spec.tools],
     }
     if spec.mcp:

@@ -10,13 +10,14 @@ from lab.history.history import History
 from lab.history.incarnations import split_incarnations
 from lab.history.text import clean
 from lab.targets.openhands import api, storage
+from lab.targets.openhands.call_ids import CallIds
 from lab.targets.openhands.censuses import attribute_processes
 from lab.targets.openhands.leaks import find_secrets
 from lab.targets.openhands.settings import published_settings
 from lab.targets.openhands.wire import WireEvent, field, load, read_event, read_frame
 from peers.clients import records as clients
 from peers.provider import records as provider
-from peers.provider.dialects import DIALECTS
+from peers.provider.dialects import read_prompt
 from peers.provider.flaws import find_flaws
 from peers.proxy import records as proxy
 from witnesses import records as witnesses
@@ -49,6 +50,7 @@ class _Translator:
         self._declared: dict[str, records.ConversationDeclared] = {}
         self._lives: dict[str, facts.ServerLife] = {}
         self._first_target = ""
+        self._call_ids = CallIds()
 
     def feed(self, entry: records.Entry) -> None:
         self._seq, self._t = entry.seq, entry.t
@@ -92,7 +94,7 @@ class _Translator:
                 parent=event.parent,
                 text=self._short(event.text),
                 tool=event.tool,
-                call_id=event.call_id,
+                call_id=self._call_ids.in_event(conversation, event),
                 note=event.note,
             )
         return self._events[conversation, event.id]
@@ -234,7 +236,7 @@ class _Translator:
     @_on.register
     def _(self, record: clients.SocketOpening) -> None:
         transport, replay, after = api.read_socket_path(record.path)
-        same = _copied(record, "observer", "conversation", "server", "own")
+        same = _copied(record, "observer", "conversation", "server", "own", "client")
         self._begin(facts.Socket, transport=transport, replay=replay, after=after, **same)
 
     @_on.register
@@ -267,22 +269,28 @@ class _Translator:
 
     @_on.register
     def _(self, record: provider.ProviderAsked) -> None:
-        prompt, conversation = DIALECTS[record.dialect].read(record.body), record.conversation
+        prompt, conversation = read_prompt(record.dialect, record.body, record.path), record.conversation
         self._begin(
             facts.Request,
             streamed=prompt.streamed,
             right_key=record.key == self._declared[conversation].model_key,
             status=None,
             finished=False,
-            **_copied(record, "conversation", "number", "scripted"),
+            **_copied(record, "conversation", "number", "scripted", "dialect"),
         )
+        ours = self._call_ids.in_prompt
         for number, message in enumerate(prompt.messages):
             texts = message.texts if message.role == "user" else ["".join(message.texts)]
             for text in texts if message.role != "system" else ():
-                same = {"role": message.role, "calls": list(message.calls), "result_of": message.result_of}
+                same = {
+                    "role": message.role,
+                    "calls": list(map(ours, message.calls)),
+                    "result_of": message.result_of and ours(message.result_of),
+                }
                 self._add(facts.PromptMessage, number=number, text=self._short(text), **same)
-        for flaw in find_flaws(prompt):
-            self._add(facts.PromptFlaw, conversation=conversation, **_copied(flaw, "code", "call_id", "sentence"))
+        for flaw in find_flaws(prompt, self._call_ids.reused):
+            call_id = flaw.call_id and ours(flaw.call_id)
+            self._add(facts.PromptFlaw, conversation=conversation, call_id=call_id, **_copied(flaw, "code", "sentence"))
 
     @_on.register
     def _(self, record: provider.ProviderSent) -> None:
@@ -291,12 +299,28 @@ class _Translator:
         request.text += record.text
         request.finished |= record.finishes
         for call in record.calls:
+            self._call_ids.issue(request.conversation, call)
             origin = {"conversation": request.conversation, "request": request.seq}
             self._add(facts.ToolCall, call_id=call.id, tool=call.tool, arguments=self._short(call.arguments), **origin)
 
     @_on.register
     def _(self, record: provider.ProviderFaulted) -> None:
         self._open[record.request].fault = record.fault
+
+    @_on.register
+    def _(self, record: provider.ProviderQuirked) -> None:
+        request: facts.Request = self._open[record.request]
+        if record.landed:
+            request.quirk, request.expects = record.quirk, record.expects
+        else:
+            reason = f"the quirk {record.quirk!r} does not fit request {request.number} of {request.conversation!r}"
+            self._add(facts.Obstacle, reason=f"{reason} ({request.dialect}{', not streamed' * (not request.streamed)})")
+
+    @_on.register
+    def _(self, record: clients.EventsHeld) -> None:
+        observer = self._open[record.socket].observer
+        for event_id in record.ids:
+            self._add(facts.Frame, socket=record.socket, observer=observer, kind="held", event_id=event_id)
 
     @_on.register
     def _(self, record: provider.ProviderEnded) -> None:

@@ -1,15 +1,13 @@
-"""What `import faultlab` gives. Every name here is public for good, so add one only with care."""
+"""Checking a history from Python."""
 
 from collections.abc import Iterable
 
 from lab.errors import InputError, unknown
 from lab.history.operations import Operation
 from lab.oracles.linearizability import MODELS, misfit
-from lab.oracles.linearizability.model import ILLEGAL, Model
+from lab.oracles.linearizability.model import Model
 from lab.runner import linearizing
 from lab.runner.linearizing import Linearized
-
-__all__ = ["ILLEGAL", "InputError", "Linearized", "Model", "Operation", "linearize"]
 
 
 def linearize(

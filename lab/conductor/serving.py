@@ -1,0 +1,124 @@
+"""The provider by itself, for any agent, with its barriers worked over HTTP."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
+
+from aiohttp import web
+from msgspec import Struct, structs
+
+from lab.conductor.conversations import Conversation
+from lab.conductor.live import Live
+from lab.errors import unknown
+from lab.history.text import encode_json
+from lab.schedule.model import Schedule
+from peers.provider.flaws import Flaw
+from peers.provider.records import ProviderAsked, ProviderEnded
+from peers.provider.script import Upstream
+from peers.provider.server import Provider
+from witnesses.effects import EffectSink
+from witnesses.records import EffectEnded
+
+_MOST_REQUEST_BYTES = 2**28
+_MOST_VIOLATIONS = 1000
+_LONGEST_WAIT_S = 3600
+
+
+class Served:
+    """`say` is told of each violation, and of each failure of the upstream."""
+
+    def __init__(
+        self, schedule: Schedule, upstream: Upstream | None, journal: BinaryIO | None, say: Callable[[str], None]
+    ) -> None:
+        self._journal, self._say, self._began = journal, say, time.monotonic()
+        self._seq = 0
+        self._holds = {when.at.removesuffix("#1"): when.hold for when in schedule.when if when.hold}
+        self._opened = {name: asyncio.Event() for name in schedule.barriers}
+        self._arrivals: Counter[str] = Counter()
+        self._arrived: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
+        self.violations: list[dict[str, object]] = []
+        self.blocked: list[str] = []
+        self.live = Live(upstream, self._upstream_failed) if upstream else None
+        self.sink = EffectSink(lambda issued: issued.conversation, self._record, self._at)
+        name, spec = next(iter(schedule.conversations.items()))
+        secrets = {key: value for each in schedule.conversations.values() for key, value in each.secrets.items()}
+        caller = Conversation(name, spec, self.sink, secrets, Path.cwd(), "").caller(
+            self.live, strict=spec.strict is not False
+        )
+        self.provider = Provider(lambda *_: caller, self._record, self._at, self._holds.__contains__)
+        self.provider.on_flaw = self._flawed
+
+    def application(self) -> web.Application:
+        app = web.Application(client_max_size=_MOST_REQUEST_BYTES)
+        barriers = [
+            web.get("/barriers", self._list),
+            web.route("*", "/barriers/{name}/await", self._await),
+            web.post("/barriers/{name}/release", self._release),
+            web.get("/violations", self._violations),
+        ]
+        app.add_routes([*barriers, *self.sink.routes(), *self.provider.routes("")])
+        return app
+
+    def _record(self, record: Struct) -> int:
+        self._seq += 1
+        if self._journal:
+            if isinstance(record, ProviderAsked):  # an agent may well bring its real key
+                record = structs.replace(record, key="")
+            self._journal.write(
+                encode_json({"seq": self._seq, "t": time.monotonic() - self._began, "record": record}) + b"\n"
+            )
+            if isinstance(record, ProviderEnded | EffectEnded):
+                self._journal.flush()
+        return self._seq
+
+    def _flawed(self, number: int, flaw: Flaw) -> None:
+        self._say(f"violation: request {number} {flaw.sentence}")
+        if len(self.violations) < _MOST_VIOLATIONS:
+            self.violations.append({"request": number, "code": flaw.code, "message": f"The request {flaw.sentence}."})
+
+    def _upstream_failed(self, why: str) -> None:
+        self._say(f"blocked: {why}")
+        self.blocked += [why] * (why not in self.blocked)
+
+    async def _at(self, names: tuple[str, ...], *, conversation: str | None, barrier: str | None = None) -> None:
+        for name in filter(None, (barrier, *(self._holds.pop(point, None) for point in names))):
+            self._arrivals[name] += 1
+            self._arrived.pop(name, asyncio.Event()).set()
+            await self._opened[name].wait()
+
+    def _named(self, request: web.Request) -> str:
+        if (name := request.match_info["name"]) not in self._opened:
+            raise web.HTTPNotFound(text=unknown("barrier", name, self._opened))
+        return name
+
+    def _state(self, name: str) -> dict[str, object]:
+        return {"name": name, "arrivals": self._arrivals[name], "released": self._opened[name].is_set()}
+
+    async def _list(self, _: web.Request) -> web.Response:
+        return web.json_response(list(map(self._state, sorted(self._opened))))
+
+    async def _violations(self, _: web.Request) -> web.Response:
+        return web.json_response(self.violations)
+
+    async def _await(self, request: web.Request) -> web.Response:
+        name = self._named(request)
+        try:
+            within_s, times = float(request.query.get("timeout", 30)), int(request.query.get("times", 1))
+        except ValueError:
+            within_s = times = -1
+        if not (math.isfinite(within_s) and 0 <= within_s <= _LONGEST_WAIT_S and times > 0):
+            raise web.HTTPBadRequest(text=f"timeout is from 0 to {_LONGEST_WAIT_S} seconds, and times is from 1")
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(within_s):
+                while self._arrivals[name] < times:
+                    await self._arrived[name].wait()
+        return web.json_response(self._state(name), status=200 if self._arrivals[name] >= times else 408)
+
+    async def _release(self, request: web.Request) -> web.Response:
+        self._opened[name := self._named(request)].set()
+        return web.json_response(self._state(name))

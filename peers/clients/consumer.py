@@ -1,0 +1,114 @@
+"""A released client in a process of its own, standing where a socket would. Its connections are its own affair.
+
+Orders are lines of JSON: {"id": N, "op": OP, "text": TEXT}. It answers with lines that have one of
+
+    attached   it follows the conversation
+    failed     why it could not
+    held       the ids of events that it newly has
+    done       the id of an order; with `error` and `status` if that went wrong
+"""
+
+import contextlib
+import json
+import subprocess
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import trio
+
+from peers.clients.records import CallEnded, CallInvoked, EventsHeld, SocketClosed, SocketOpened, SocketOpening
+from peers.clients.socket import Socket
+from peers.hooks import Record
+
+
+@dataclass(frozen=True)
+class Program:
+    argv: Sequence[str]
+    env: Mapping[str, str]
+    cwd: Path
+    log: Path
+
+
+class Consumer(Socket):
+    def __init__(
+        self,
+        opening: SocketOpening,
+        program: Program,
+        *,
+        record: Record,
+        on_held: Callable[[Sequence[str]], None],
+        on_change: Callable[[], None],
+    ) -> None:
+        super().__init__(opening, port=1, record=record, on_text=lambda _: None, on_change=on_change)
+        self._program, self._on_held = program, on_held
+        self._orders, self._to_order = trio.open_memory_channel[bytes](float("inf"))  # one for each open call
+        self._answers: dict[int, trio.MemorySendChannel[dict[str, Any]]] = {}
+        self.began_at = trio.current_time()
+
+    def ping(self) -> int:
+        return 0
+
+    async def call(self, invoked: CallInvoked, op: str, text: str, *, within_s: float) -> CallEnded:
+        """`invoked` is the request that this asks of the client, whatever it really sends."""
+        call = self._record(invoked)
+        self._answers[call], answer = trio.open_memory_channel[dict[str, Any]](1)
+        ended = CallEnded(call, "unknown", None, "", "abandoned")
+        try:
+            self._orders.send_nowait(json.dumps({"id": call, "op": op, "text": text}).encode() + b"\n")
+            with trio.move_on_after(within_s) as scope:
+                said = await answer.receive()
+            if scope.cancelled_caught:
+                ended = CallEnded(call, "unknown", None, "", "timeout")
+            elif "error" not in said:
+                ended = CallEnded(call, "ok", 200, "")
+            else:
+                status = said["status"]
+                outcome = "fail" if 400 <= (status or 0) < 500 else "unknown"
+                ended = CallEnded(call, outcome, status, said["error"], None if status else "reset")
+        finally:
+            del self._answers[call]
+            self._record(ended)
+        return ended
+
+    async def _converse(self) -> SocketClosed:
+        program, pipe = self._program, subprocess.PIPE
+        with program.log.open("ab") as log:
+            process = await trio.lowlevel.open_process(
+                program.argv, env=program.env, cwd=program.cwd, stdin=pipe, stdout=pipe, stderr=log
+            )
+        assert process.stdin and process.stdout
+        try:
+            async with process.stdin, process.stdout, trio.open_nursery() as nursery:
+                nursery.start_soon(self._order, process.stdin)
+                ending = await self._listen(process.stdout)
+                nursery.cancel_scope.cancel()
+        finally:
+            process.kill()
+            with trio.CancelScope(shield=True):
+                await process.wait()
+        return ending
+
+    async def _order(self, stream: trio.abc.SendStream) -> None:
+        with contextlib.suppress(trio.BrokenResourceError):
+            async for line in self._to_order:
+                await stream.send_all(line)
+
+    async def _listen(self, stream: trio.abc.ReceiveStream) -> SocketClosed:
+        unread = b""
+        async for data in stream:
+            *lines, unread = (unread + data).split(b"\n")
+            for said in map(json.loads, lines):
+                if "failed" in said:
+                    return SocketClosed(self.id, "failed", reason=said["failed"][:2000])
+                if "attached" in said:
+                    self.opened, self.began_at = True, trio.current_time()
+                    self._record(SocketOpened(self.id))
+                elif "held" in said:
+                    self.bytes_read += len(data)
+                    self._on_held(said["held"])
+                    self._record(EventsHeld(self.id, tuple(said["held"])))
+                elif said["done"] in self._answers:
+                    self._answers[said["done"]].send_nowait(said)
+        return SocketClosed(self.id, "failed" if self.opened else "refused", reason="its process ended")
