@@ -1,3 +1,4 @@
+import contextlib
 import json
 import subprocess
 import sys
@@ -38,6 +39,20 @@ def eventually(condition, within_s=120):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return found
+
+
+@contextlib.contextmanager
+def serving(file, schedule, *options, **popen):
+    """`faultlab serve` on a free port. Yields its URL and its process."""
+    file.write_text(schedule if isinstance(schedule, str) else json.dumps(schedule))
+    argv = [*FAULTLAB, "serve", str(file), *map(str, options)]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **popen) as process:
+        try:
+            said = process.stderr.readline()
+            assert said.startswith("Serving on"), said
+            yield said.split()[2], process
+        finally:
+            process.terminate()
 
 
 class Played:

@@ -35,7 +35,7 @@ def ask(answer, use, *, stream=True, strict=False, messages=(USER,)):
             if barrier:
                 await asyncio.Event().wait()
 
-        caller = Caller(conversation="c", dialect="openai-chat", strict=strict, next_answer=lambda: answer)
+        caller = Caller(conversation="c", strict=strict, next_answer=lambda: answer)
         app = web.Application()
         app.add_routes(Provider(lambda *_: caller, record, at).routes())
         async with Client(Server(app)) as client, asyncio.timeout(30):
@@ -54,9 +54,12 @@ def test_a_stream_has_a_point_between_any_two_chunks():
     *events, done = [line.removeprefix("data: ") for line in text.split("\n\n") if line]
     choices = [json.loads(event)["choices"] for event in events]
     assert [each[0]["delta"].get("content") for each in choices[:2]] == ["a", "b"]
-    assert choices[2][0]["delta"]["tool_calls"][0]["function"]["name"] == "t"
-    assert (choices[3][0]["finish_reason"], done) == ("tool_calls", "[DONE]")
-    assert points == ["provider/c/1", *(f"provider/c/1/chunk/{k}" for k in range(1, len(events) + 1))]
+    assert [each[0]["delta"]["tool_calls"][0]["function"] for each in choices[2:4]] == [
+        {"name": "t", "arguments": ""},
+        {"arguments": "{}"},
+    ]
+    assert (choices[4][0]["finish_reason"], done) == ("tool_calls", "[DONE]")
+    assert points == ["provider/c/1", *(f"provider/c/1/chunk/{k}" for k in range(1, len(events)))]
     assert records[-1] == ProviderEnded(1, 200, hung_up=False)
 
 
@@ -78,7 +81,7 @@ def test_abort_breaks_the_connection():
 
 
 @pytest.mark.parametrize(
-    ("fault", "last"), [("truncate", '"content": "a"'), ("garbage", "<<garbage>>"), ("error", '"error"')]
+    ("fault", "last"), [("truncate", '"content":"a"'), ("garbage", "<<garbage>>"), ("error", '"error"')]
 )
 def test_other_faults_end_the_body_cleanly_with_no_finish(fault, last):
     text, _, _ = ask(Answer(parts=("a", StreamFault(fault), "b")), lambda r: r.text())
