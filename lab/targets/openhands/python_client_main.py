@@ -5,12 +5,14 @@
 It speaks the lines that `peers/clients/consumer.py` describes, and ends when its input does.
 """
 
+import contextlib
 import importlib
 import json
 import os
 import sys
 import threading
 import time
+import urllib.request
 import uuid
 from typing import Any
 
@@ -48,6 +50,10 @@ def perform(conversation: Any, order: dict[str, Any]) -> None:
 
 def watch(url: str, conversation_id: str, attached: list[Any]) -> None:
     sdk = importlib.import_module("openhands.sdk")
+    info = json.load(urllib.request.urlopen(f"{url}/api/conversations/{conversation_id}"))
+    for module in (info.get("tool_module_qualnames") or {}).values():  # as an application imports the tools it uses
+        with contextlib.suppress(ImportError):
+            importlib.import_module(module)
     try:
         attached.append(attach(sdk, url, conversation_id))
     except Exception as error:
