@@ -1,5 +1,6 @@
 """However the lab ends, its records stay and nothing else does."""
 
+import contextlib
 import json
 import os
 import signal
@@ -38,12 +39,13 @@ def test_nothing_outlives_the_lab(tmp_path, target, how):
                     '"parked":true' in each.read_text() for each in tmp_path.glob(".faultlab/runs/*/journal.jsonl")
                 )
             )
-            started = lab.children(recursive=True)
-            assert {"curl", "sleep", "tmux: server"} <= {each.name() for each in started}
-            listening = [
-                c.laddr.ip for each in started if running(each) for c in each.net_connections() if c.status == "LISTEN"
-            ]
-            assert set(listening) == {"127.0.0.1"}
+            started, names, listening = lab.children(recursive=True), set(), set()
+            for each in started:
+                with contextlib.suppress(psutil.NoSuchProcess):  # the server polls tmux with short-lived commands
+                    names.add(each.name())
+                    listening |= {c.laddr.ip for c in each.net_connections() if c.status == "LISTEN"}
+            assert {"curl", "sleep", "tmux: server"} <= names
+            assert listening == {"127.0.0.1"}
             workers = [each for each in lab.children() if "lab.runner.worker" in " ".join(each.cmdline())]
             for worker in workers if "workers" in how else ():
                 lab.suspend()
