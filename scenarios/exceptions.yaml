@@ -184,3 +184,34 @@
     The head of the event tree is saved only when a step ends. After a crash or a takeover, a message that was
     acknowledged during that step is off the active branch, and the model never sees it.
   scenario: crash/message-while-thinking
+- id: D21
+  signatures:
+    - PROVIDER-QUIRK-001/silently-wrong/dialect=openai-chat,quirk=finish-length
+  also:
+    - PROVIDER-QUIRK-001/silently-wrong/dialect=anthropic,quirk=finish-length
+    - PROVIDER-QUIRK-001/silently-wrong/dialect=gemini,quirk=finish-length
+    - PROVIDER-QUIRK-001/silently-wrong/dialect=openai-chat,quirk=content-filter
+    - PROVIDER-QUIRK-001/silently-wrong/dialect=anthropic,quirk=content-filter
+    - PROVIDER-QUIRK-001/silently-wrong/dialect=gemini,quirk=content-filter
+  releases: ==1.58.2
+  reason: >-
+    An answer's finish reason is never read, so one that the token limit or a content filter cut off is stored as
+    whole.
+  scenario: providers/token-limit
+- id: D22
+  signatures:
+    - PROVIDER-QUIRK-001/silently-wrong/dialect=openai-chat,quirk=cut-short
+  also:
+    - PROVIDER-QUIRK-001/silently-wrong/dialect=anthropic,quirk=cut-short
+    - PROVIDER-QUIRK-001/silently-wrong/dialect=gemini,quirk=cut-short
+  releases: ==1.58.2
+  reason: >-
+    A stream that ends cleanly with no finish reason is taken for a whole answer, except in the Responses API.
+  scenario: providers/cut-short
+- id: D23
+  signatures:
+    - PROVIDER-QUIRK-001/broken/dialect=gemini,quirk=comments
+  releases: ==1.58.2
+  reason: >-
+    LiteLLM reads a keep-alive comment in a Gemini stream as JSON, and the run ends in an error.
+  scenario: providers/gemini-comments

@@ -4,6 +4,7 @@ import re
 
 from lab.conductor.steps import HANDLERS
 from lab.explore.relations import RELATIONS
+from lab.explore.sweep import FAULTS
 from lab.history.database import columns
 from lab.history.history import TABLES
 from lab.history.summary import SUMMARY_TABLES
@@ -16,6 +17,7 @@ from lab.targets.openhands.tampering import FRAME_TAMPERS
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.proofs import past_bugs
+from peers.provider.quirks import QUIRKS
 from tests.support import ROOT
 
 
@@ -68,6 +70,9 @@ def test_the_docs_list_every_verb_contract_table_and_known_defect():
     assert first_column("schedules.md", "Steps") == set(VERBS)
     assert first_column("contracts.md", "The contracts") == set(contracts())
     assert first_column("contracts.md", "Known defects") >= {each.id for each in known_defects()}
+    assert first_column("providers.md", "Quirks") == set(QUIRKS)
+    assert first_column("exploring.md", "Relations") == set(RELATIONS)
+    assert first_column("exploring.md", "Sweep") == set(FAULTS)
     assert first_column("history.md", "Tables") == {*TABLES, *SUMMARY_TABLES}
 
 
