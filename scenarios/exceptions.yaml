@@ -127,7 +127,7 @@
   signatures:
     - ACTION-RESULT-001/result-missing/after=kill,approved=no
     - EFFECT-ACCOUNTED-001/outcome-missing/after=kill,approved=no
-    - EFFECT-ACCOUNTED-001/hidden-from-model/after=kill,approved=no
+    - EFFECT-ACCOUNTED-001/hidden-from-model/after=kill,approved=no,result=none
   releases: ==1.58.2
   reason: >-
     Recovery from a crash closes only the first action of a reply. The others get no result, even if their effects
@@ -215,3 +215,19 @@
   reason: >-
     LiteLLM reads a keep-alive comment in a Gemini stream as JSON, and the run ends in an error.
   scenario: providers/gemini-comments
+- id: D24
+  signatures:
+    - EFFECT-ONCE-001/duplicated/after=disk,approved=no
+  releases: ==1.58.2
+  reason: >-
+    When the write of a tool's result fails, the run ends in an error with its action still pending, and the next run
+    performs it again.
+  scenario: crash/result-not-written
+- id: D25
+  signatures:
+    - EFFECT-ACCOUNTED-001/hidden-from-model/after=kill,approved=no,result=stored
+  releases: ==1.58.2
+  reason: >-
+    Recovery from a crash trusts the saved head of the event tree. An action and result that were stored just before
+    are left off the active branch, so the model is never told of an effect that happened.
+  scenario: crash/after-observation

@@ -93,10 +93,11 @@ async def _settle(bench: Bench, conversation: Conversation) -> None:
 
 
 def _never_reached(bench: Bench) -> list[str]:
+    missed = [point for point, when in bench.points.armed.items() if not when.optional]
     barriers = _scripted_barriers(bench.setup.schedule) - set(bench.points.arrivals)
     return [
         *(f"nothing reached the barrier {name!r}" for name in sorted(barriers)),
-        *(f"nothing reached the point {point.removesuffix('#1')}" for point in bench.points.armed),
+        *(f"nothing reached the point {point.removesuffix('#1')}" for point in missed),
         *(f"no frame came for {name!r} to inject ahead of" for name, each in bench.observers.items() if each.to_inject),
     ]
 

@@ -86,9 +86,9 @@ def _check_accounted(history: History, effect: Effect, judgement: Judgement) -> 
     name = effect.conversation
     context = action_context(history, name, effect.call_id)
 
-    def flag(code: str, what: str, proof: int) -> None:
+    def flag(code: str, what: str, proof: int, **more: str) -> None:
         message = f"Effect {effect.name!r} happened, and {what}."
-        judgement.flag(code, message, *context.evidence, effect.happened_seq, proof, **context.circumstances)
+        judgement.flag(code, message, *context.evidence, effect.happened_seq, proof, **context.circumstances, **more)
 
     events = [event for event in history.log(name) if event.call_id == effect.call_id]
     results = [event for event in events if event.kind in RESULT_KINDS]
@@ -107,6 +107,9 @@ def _check_accounted(history: History, effect: Effect, judgement: Judgement) -> 
                 "hidden-from-model",
                 f"the model's next request (number {request.number}) says nothing of its outcome",
                 request.seq,
+                result="stored"
+                if any(each.seq < request.seq or each.kind == "observation" for each in results)
+                else "none",
             )
     if results and all(result.note == "not_done" for result in results):
         flag("denied", "its result tells the model that the tool did not complete", results[0].seq)

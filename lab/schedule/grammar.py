@@ -118,7 +118,9 @@ _SERVER = record(
         "pid1": Key(FLAG),
     },
 )
-_WHEN = record(model.When, "a 'when'", {"at": Key(POINT, required=True), "do": _STEPS, "hold": _BARRIER})
+_WHEN = record(
+    model.When, "a 'when'", {"at": Key(POINT, required=True), "do": _STEPS, "hold": _BARRIER, "optional": Key(FLAG)}
+)
 
 
 def _schedule(format: int = model.FORMAT, **fields: Any) -> model.Schedule:

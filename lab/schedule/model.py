@@ -88,6 +88,7 @@ class When:
     at: str  # a point, always with its count: `frame/ui/delta#1`
     do: tuple[Step, ...] = ()
     hold: str | None = None
+    optional: bool = False  # the run is not blocked if nothing gets there
 
     def __post_init__(self) -> None:
         if not (self.do or self.hold):

@@ -72,6 +72,12 @@ QUIRKS: Mapping[str, Quirk] = {
         needs="text",
         script=lambda answer: _first_half(answer, StreamFault("truncate")),
     ),
+    "reset": Quirk(
+        "The connection is reset halfway.",
+        "retry",
+        needs="text",
+        script=lambda answer: _first_half(answer, StreamFault("abort")),
+    ),
     "error-after-200": Quirk(
         "An error comes in the stream, after half of the text.",
         "retry",

@@ -16,6 +16,8 @@ when:
   - {at: "frame/ui/delta#2", hold: first-attempt-shown}
   - {at: "frame/ui/delta#6", hold: third-answer}
   - {at: "frame/ui/sync#2", hold: replaying}
+  # With the Responses API the server does not retry a reset, and gives up. Then the client asks again.
+  - {at: frame/ui/item_aborted, optional: true, do: [{wait: error}, run]}
 steps:
   - connect: ui
   - send: Build, test and publish
