@@ -219,6 +219,22 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     judges(check)
     show.add_argument("--all", action="store_true", help="include every frame, chunk and point")
 
+    report = command("report", "stored:report", "write a run's timeline, or an index of the store, as one page")
+    report.add_argument("run", nargs="?", metavar="RUN", help="a run's id, its folder or latest (default: the index)")
+    report.add_argument("--html", metavar="FILE", help="where to write it (default: in the store)")
+    diff = command("diff", "stored:diff", "say where two runs' histories first diverge")
+    diff.add_argument("runs", nargs=2, metavar="RUN")
+    imports = command("import", "importing:import_all", "judge a real conversation, and turn it into a schedule")
+    imports.add_argument(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a conversation's folder, a folder of many, a trajectory zip, or saved history",
+    )
+    imports.add_argument("--log", metavar="FILE", help="the server's log")
+    imports.add_argument("--baseline", metavar="RELEASE", help="the release that wrote it, whose known defects apply")
+    judges(imports)
+
     sql = command("sql", "stored:sql", "query the histories of all stored runs")
     sql.add_argument("query", metavar="QUERY", help="DuckDB SQL; `SHOW TABLES` lists the tables")
     command("list", "catalog:list_all", "list the scenarios, contracts, controls and known defects", store=False)

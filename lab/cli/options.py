@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from lab.errors import Blocked, InputError, unknown
 from lab.report.junit import junit_xml
 from lab.schedule.catalog import Scenario, select
+from lab.targets.openhands.install import RELEASE
 from lab.verdicts.contracts import contracts
 from lab.verdicts.following import Followed
 from lab.verdicts.results import Outcome
@@ -71,3 +72,10 @@ def upstream(arguments: Namespace) -> Upstream | None:
     if not (key := os.environ.pop(arguments.key_env, "").strip()):
         raise Blocked(f"--upstream needs its key in the environment variable {arguments.key_env}")
     return Upstream(url, arguments.model, key, arguments.max_requests, arguments.allow_shell)
+
+
+def baseline(arguments: Namespace) -> str | None:
+    given: str | None = getattr(arguments, "baseline", None)
+    if given is not None and not RELEASE.fullmatch(given):
+        raise InputError(f"--baseline takes a release, such as 1.58.2, not {given!r}")
+    return given and given.removeprefix("v")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import structlog
 
-from lab.cli.options import upstream
+from lab.cli.options import baseline, upstream
 from lab.conductor.toxiproxy_server import toxiproxy_server
 from lab.errors import Blocked, InputError
 from lab.history.store import Store
@@ -17,7 +17,6 @@ from lab.report.progress import ProgressDisplay
 from lab.runner.batch import Options, Runner, Wanted
 from lab.runner.judging import rules_digest, table_rows
 from lab.runner.pool import default_jobs
-from lab.targets.openhands.install import RELEASE
 
 
 def play(wanted: Sequence[Wanted], arguments: Namespace) -> Runner:
@@ -29,10 +28,7 @@ def play(wanted: Sequence[Wanted], arguments: Namespace) -> Runner:
 @contextlib.contextmanager
 def running(arguments: Namespace, total: int = 0) -> Iterator[Runner]:
     """Ctrl-C, and whatever blocks the work, end the `with` block and are noted in the runner's `blocked`."""
-    baseline = getattr(arguments, "baseline", None)
-    if baseline is not None and not RELEASE.fullmatch(baseline):
-        raise InputError(f"--baseline takes a release, such as 1.58.2, not {baseline!r}")
-    live = upstream(arguments)
+    release, live = baseline(arguments), upstream(arguments)
     structlog.configure(logger_factory=structlog.WriteLoggerFactory(sys.stderr))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
@@ -43,7 +39,7 @@ def running(arguments: Namespace, total: int = 0) -> Iterator[Runner]:
             address = stack.enter_context(toxiproxy_server(address))
         options = Options(
             store=Store(Path(arguments.store)),
-            baseline=baseline and baseline.removeprefix("v"),
+            baseline=release,
             python=arguments.python,
             stock=arguments.stock,
             proxy="toxiproxy" if address else "exact",

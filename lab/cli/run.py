@@ -9,8 +9,9 @@ from lab.cli.output import print_json
 from lab.errors import InputError, unknown
 from lab.explore.scenarios import in_dialect
 from lab.history.store import Store
+from lab.report.page import write_pages
 from lab.report.terminal import console, print_outcome
-from lab.runner.judging import judge_run
+from lab.runner.judging import recheck
 from lab.schedule.catalog import select
 from lab.targets.openhands.target import DEFAULT_RELEASE
 from lab.verdicts.contracts import contracts, controls
@@ -42,17 +43,18 @@ def run(arguments: Namespace) -> int:
 
     target = DEFAULT_RELEASE if arguments.target is None else arguments.target
     batch = play([Wanted(scenario=each, target=target, control=control) for each in scenarios], arguments)
-    return _conclude(batch.results, batch.blocked, arguments, chosen)
+    return conclude(batch.results, batch.blocked, arguments, chosen)
 
 
 def check(arguments: Namespace) -> int:
-    return _conclude([judge_run(Store(Path(arguments.store)).find(arguments.run))], [], arguments)
+    return conclude([recheck(Store(Path(arguments.store)).find(arguments.run))], [], arguments)
 
 
-def _conclude(
+def conclude(
     results: Sequence[RunResult], blocked: Sequence[str], arguments: Namespace, chosen: Followed | None = None
 ) -> int:
     outcome = outcome_of(results, strict=arguments.strict, blocked=blocked, stale=stale(results))
+    write_pages(results)
     if chosen:
         outcome = chosen.decide(outcome)
     write_junit(arguments, outcome)

@@ -6,14 +6,18 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
 from rich.table import Table
 
 from lab.cli.output import print_json
 from lab.errors import InputError
-from lab.history.store import Store
-from lab.report.terminal import console, print_lines, print_run, text
+from lab.history.store import RunFolder, Store
+from lab.report.diff import divergences
+from lab.report.index import index_page
+from lab.report.page import run_page, write_pages
+from lab.report.terminal import console, near, print_lines, print_run, text
 from lab.report.timeline import timeline
-from lab.runner.judging import judge, load, rules_digest, table_rows
+from lab.runner.judging import judge, judge_run, load, rules_digest, stored_result, table_rows
 
 
 def show(arguments: Namespace) -> int:
@@ -31,6 +35,51 @@ def show(arguments: Namespace) -> int:
         out.print()
         print_run(out, [result])
     return 0
+
+
+def report(arguments: Namespace) -> int:
+    store = Store(Path(arguments.store))
+    if arguments.run:
+        recording, history = load(folder := store.find(arguments.run))
+        page, usual = run_page(judge(folder, recording, history), history, recording.entries), folder.page
+    elif store.exists():
+        runs = [replace(stored_result(each) or judge_run(each), dir=str(each.path)) for each in store.runs()]
+        write_pages(each for each in runs if not RunFolder(Path(each.dir)).page.exists())
+        page, usual = index_page(f"faultlab: {store.path.name}", runs), store.path / "index.html"
+    else:
+        raise InputError(f"there is no store at {store.path}; make a run first, or give --store")
+    file = Path(arguments.html or usual)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}") from None
+    if arguments.json:
+        print_json({"format": 1, "html": str(file.absolute())})
+    else:
+        console().print(text(near(str(file))))
+    return 0
+
+
+def diff(arguments: Namespace) -> int:
+    folders = list(map(Store(Path(arguments.store)).find, arguments.runs))
+    (first, ours), (second, theirs) = map(load, folders)
+    found, out = divergences(ours, theirs), console()
+    flaws = [f"{folder.id}: {each.flaw}" for folder, each in zip(folders, (first, second), strict=True) if each.flaw]
+    if arguments.json:
+        runs = [each.id for each in folders]
+        print_json({"format": 1, "runs": runs, "same": not (found or flaws), "blocked": flaws, "divergences": found})
+        return 3 if flaws else 0
+    for mark, folder, each in zip("-+", folders, (first, second), strict=True):
+        out.print(text((f"{mark} {folder.id}  {each.began.scenario} on {each.began.target}", "dim")))
+    for number, divergence in enumerate(found):
+        where = f"{'Then' if number else 'First'} in the {divergence.strand}, at entry {divergence.index}:"
+        out.print(text((where, "" if number else "bold")))
+        for mark, style, side in (("-", "red", divergence.first), ("+", "green", divergence.second)):
+            out.print(text((f"  {mark} {f'record {side.seq}: {side.text}' if side else 'nothing more'}", style)))
+    for line in flaws or ([] if found else ["The two histories are the same, apart from ids and timing."]):
+        out.print(text(line))
+    return 3 if flaws else 0
 
 
 def sql(arguments: Namespace) -> int:

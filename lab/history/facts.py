@@ -60,6 +60,9 @@ class Conversation(Fact, kw_only=True):
     timeout_s: float | None = 300.0
     backoff_s: float = 0.0
     forked_from: str | None = None
+    stuck_detection: bool = False
+    imported: bool = False  # all that is known of it is its log
+    whole: bool = True  # False if some of an imported log is missing
 
 
 class ServerLife(Span, kw_only=True):
@@ -100,6 +103,9 @@ class Event(Fact, kw_only=True):
     tool: str | None = None
     call_id: str | None = None
     note: str | None = None  # not_done: says that a tool did not complete; credentials: an error about the key
+    cause: str | None = None  # the restart or interrupt that a tool's error tells of
+    turn: str | None = None  # the same for all actions of one answer of the model
+    gist: str | None = None  # the same for two actions, or two results, that say exactly the same
 
 
 class Read(Span, kw_only=True):

@@ -21,8 +21,9 @@ class Journal:
         self._began = time.monotonic()
         self.entries: list[Entry] = []
 
-    def append(self, record: msgspec.Struct) -> int:
-        entry = Entry(len(self.entries) + 1, round(time.monotonic() - self._began, 6), cast(AnyRecord, record))
+    def append(self, record: msgspec.Struct, t: float | None = None) -> int:
+        t = time.monotonic() - self._began if t is None else t
+        entry = Entry(len(self.entries) + 1, round(t, 6), cast(AnyRecord, record))
         line = memoryview(encode_json(entry) + b"\n")
         self.entries.append(entry)
         while line:

@@ -55,6 +55,22 @@ class ConversationDeclared(Struct, frozen=True, kw_only=True, tag="conversation_
     secrets: dict[str, str]
     forked_from: str | None = None
     workspace: str = ""
+    stuck_detection: bool = False
+
+
+class ConversationImported(Struct, frozen=True, kw_only=True, tag="conversation_imported"):
+    """The events that follow come from a file of the user's. Their times are their own timestamps."""
+
+    conversation: str
+    id: str
+    source: str
+    whole: bool  # no event is known to be missing
+
+
+class EventImported(Struct, frozen=True, tag="event_imported"):
+    conversation: str
+    position: int
+    text: str  # its JSON, redacted
 
 
 class ServerChanged(Struct, frozen=True, tag="server_changed"):
@@ -130,6 +146,8 @@ AnyRecord = (
     | Obstructed
     | StepBegan
     | ConversationDeclared
+    | ConversationImported
+    | EventImported
     | ServerChanged
     | FaultInjected
     | FaultLifted

@@ -31,6 +31,14 @@ class RunFolder:
         return self.path / "recorded.yaml"
 
     @property
+    def page(self) -> Path:
+        return self.path / "report.html"
+
+    @property
+    def postmortem(self) -> Path:
+        return self.path / "postmortem.md"
+
+    @property
     def target(self) -> Path:
         return self.path / "target.json"
 

@@ -26,6 +26,10 @@ def read_text(path: Path, most_bytes: int) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if too_large or len(data) > most_bytes:
         raise InputError(f"{path}:1: larger than the limit of {most_bytes // 2**20} MiB")
+    return decode_text(data, str(path))
+
+
+def decode_text(data: bytes, path: str) -> str:
     encoding = _encoding(data)
     try:
         text = data.decode(encoding)
@@ -63,3 +67,9 @@ def _cleaned(value: Any) -> Any:
     if isinstance(value, dict):
         return {_cleaned(key): _cleaned(each) for key, each in value.items()}
     return [_cleaned(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def write_json(path: Path, value: object) -> None:
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(msgspec.json.format(encode_json(value)) + b"\n")
+    partial.rename(path)

@@ -1,11 +1,14 @@
 """Each action gets one result, below it in the tree, and the provider is shown them in pairs."""
 
 from collections import Counter, defaultdict
+from functools import cached_property
 
 from lab.history.facts import RESULT_KINDS, Event, Fact
 from lab.history.history import History
 from lab.oracles.context import END, action_context, at_rest, damaged, describe, tool_call
 from lab.oracles.judgement import Judgement
+
+_MOST_VIOLATIONS = 50  # each takes a look at the whole history
 
 
 def judge(history: History) -> Judgement:
@@ -19,11 +22,14 @@ def judge(history: History) -> Judgement:
 class _Actions:
     def __init__(self, history: History, conversation: str, judgement: Judgement) -> None:
         self._history, self._name, self._judgement = history, conversation, judgement
+        self._declared = history.conversation(conversation)
 
     def check(self) -> None:
         actions: dict[str | None, Event] = {}
         results: dict[str | None, list[Event]] = defaultdict(list)
-        issued = Counter(each.call_id for each in self._history.tool_calls)
+        issued = Counter[str | None](each.call_id for each in self._history.tool_calls)
+        if self._declared.imported:
+            issued.update(each.call_id for each in self._history.events if each.kind == "action")
         for event in self._history.log(self._name):
             if issued[event.call_id or ""] > 1:  # the provider gave out this id twice, so it pairs nothing
                 continue
@@ -33,8 +39,10 @@ class _Actions:
                 results[event.call_id].append(event)
         self._judgement.exercised |= bool(results)
         for call_id, action in actions.items():
+            if len(self._judgement.violations) >= _MOST_VIOLATIONS:
+                return
             self._check_action(action, results.pop(call_id, []))
-        for call_id, orphans in results.items():
+        for call_id, orphans in list(results.items())[:_MOST_VIOLATIONS] if self._declared.whole else ():
             self._flag("result-without-action", f"The {describe(orphans[0])} has no action.", call_id, orphans[0])
         reported = set()
         for flaw in self._history.prompt_flaws:
@@ -59,7 +67,7 @@ class _Actions:
             parent = self._history.event(self._name, results[0].parent)
             message = f"The result of the {describe(action)} hangs off the {describe(parent)}, on another branch."
             self._flag("result-misparented", message, action.call_id, results[0])
-        elif not results and at_rest(self._history, self._name) and (proof := self._moved_on(action)):
+        elif not results and (proof := self._moved_on(action)):
             message = f"The {describe(action)} has no result, and the conversation has moved on."
             self._flag("result-missing", message, action.call_id, proof)
 
@@ -68,12 +76,31 @@ class _Actions:
         for _ in self._history.events:
             if event is None or event is action:
                 break
-            event = self._history.event(self._name, event.parent)
+            if (event.position or 0) < (action.position or 0) and self._declared.imported:
+                return False
+            parent, event = event.parent, self._history.event(self._name, event.parent)
+            if parent and not event and not self._declared.whole:
+                return True  # the way up leads through an event that is missing
         return event is action
+
+    @cached_property
+    def _answered_after(self) -> dict[str, Event]:
+        """For each event that the model's last answer follows, in the tree or in a log that has none, that answer."""
+        log = self._history.log(self._name)
+        last = next((each for each in reversed(log) if each.kind == "agent_message"), None)
+        if not (last and last.parent):
+            return {each.id: last for each in log if last and each.seq < last.seq}
+        found: dict[str, Event] = {}
+        event: Event | None = last
+        while event and event.id not in found:
+            found[event.id], event = last, self._history.event(self._name, event.parent)
+        return found
 
     def _moved_on(self, action: Event) -> Fact | None:
         """Until the model is asked again, an action may be waiting: for approval, or for the run to resume."""
+        if self._declared.imported:
+            return self._answered_after.get(action.id) if self._declared.whole else None
         asked = tool_call(self._history, action.call_id)
-        if asked is None or self._history.calls_of(self._name, "write"):
+        if asked is None or not at_rest(self._history, self._name) or self._history.calls_of(self._name, "write"):
             return None
         return next((request for request in self._history.requests_of(self._name) if request.seq > asked.seq), None)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from lab.history.facts import RESULT_KINDS, RUN_OPS, Call, Event, Fact, Socket, ToolCall, Wait
 from lab.history.history import History
@@ -64,6 +65,8 @@ class ActionContext:
 
 def action_context(history: History, conversation: str, call_id: str | None, *, until: int = END) -> ActionContext:
     """Whether an action was approved, and what disturbed it between its start and its result."""
+    if history.conversation(conversation).imported:
+        return _logged_context(history, conversation, call_id)
     asked, approved = tool_call(history, call_id), approval(history, conversation, call_id)
     results = [
         e for e in history.events if (e.conversation, e.call_id) == (conversation, call_id) and e.kind in RESULT_KINDS
@@ -80,6 +83,21 @@ def action_context(history: History, conversation: str, call_id: str | None, *, 
         )
         found = Disturbance(f"{across}-while-pending", cause) if across else found
     return ActionContext({"after": found.kind, "approved": "yes" if approved else "no"}, (asked, approved, found.fact))
+
+
+def _logged_context(history: History, conversation: str, call_id: str | None) -> ActionContext:
+    """The same, as far as a log tells it: from the action to the model's next answer."""
+    log = history.log(conversation)
+    start = next((n for n, each in enumerate(log) if each.call_id == call_id), len(log))
+    since = list(
+        takewhile(lambda e: e.kind not in ("action", "agent_message") or e.turn == log[start].turn, log[start:])
+    )
+    told = next((each for each in since if each.cause), None)
+    rejected = sum(each.call_id == call_id and each.kind in RESULT_KINDS for each in since) > 1
+    after = {"restart": "kill", "interrupt": "interrupt"}[told.cause or ""] if told else "nothing"
+    after = "reject" if rejected and not told and any(each.kind == "rejection" for each in since) else after
+    waited = any((each.kind, each.text) == ("status", "waiting_for_confirmation") for each in since)
+    return ActionContext({"after": after, "approved": "yes" if waited else "no"}, (*since[:1], told))
 
 
 def damaged(history: History, conversation: str) -> set[str]:

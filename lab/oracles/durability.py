@@ -27,6 +27,9 @@ class _Log:
 
     def check(self) -> None:
         self._judgement.exercised |= bool(self._rest and self._disk and self._rest[-1].ids)
+        if (declared := self._history.conversation(self._name)).imported:
+            self._check_parents(whole=declared.whole)
+            return
         self._check_acknowledged()
         self._check_published()
         self._check_reads()
@@ -37,6 +40,14 @@ class _Log:
     def _flag(self, code: str, message: str, since: int, read: Read) -> None:
         cause = disturbance(self._history, self._name, since, read.seq)
         self._judgement.flag(code, message, since, cause.fact, read.end_seq, after=cause.kind, via=read.via)
+
+    def _check_parents(self, *, whole: bool) -> None:
+        """All that a log can say of itself: an event's parent was stored once."""
+        children = [each for each in self._history.log(self._name) if each.parent and whole]
+        self._judgement.exercised |= bool(children)
+        if orphan := next((each for each in children if not self._history.event(self._name, each.parent)), None):
+            message = f"The {describe(orphan)} follows an event that is not in the log."
+            self._judgement.flag("lost", message, orphan, after="nothing", via="disk")
 
     def _check_acknowledged(self) -> None:
         sends = [call for call in self._history.calls_of(self._name, "send", "queue") if call.outcome == "ok"]

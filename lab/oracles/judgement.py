@@ -13,6 +13,7 @@ class Violation:
     message: str
     evidence: tuple[int, ...]
     circumstances: Mapping[str, str]  # with the code, what tells one defect from another
+    certificate: Mapping[str, object] | None = None  # the figures that it rests on, and the rule that gave them
 
 
 @dataclass

@@ -15,7 +15,7 @@ from lab.runner.judging import load
 from lab.schedule.catalog import shipped
 from lab.targets.openhands.target import DEFAULT_RELEASE
 from lab.verdicts.exceptions import known_defects
-from lab.verdicts.results import ContractResult, Outcome, RunResult, ViolationResult
+from lab.verdicts.results import IMPORTED, ContractResult, Outcome, RunResult, ViolationResult
 
 STYLES = {"pass": "green", "fail": "bold red", "known": "yellow", "blocked": "magenta"}
 _MOST_STORY_LINES = 10
@@ -92,6 +92,12 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
     for defect in known_defects(run.baseline):
         if defect.id in named:
             out.print(text(f"  Known as {defect.id}: {defect.reason}"))
+    if run.target == IMPORTED:
+        folder = RunFolder(Path(run.dir))
+        out.print(text(("  Not judged, for lack of a witness: " + ", ".join(run.unjudged), "dim")))
+        out.print(text("  Postmortem: ", (near(str(folder.postmortem)), "cyan")))
+    if (page := RunFolder(Path(run.dir)).page).exists():
+        out.print(text("  Page:      ", (near(str(page)), "cyan")))
     if (recording := RunFolder(Path(run.dir)).recording).exists():
         out.print(text("  Play it offline: ", (f"faultlab run {shlex.quote(near(str(recording)))}", "cyan")))
     if run.verdict != "pass" and run.baseline:  # a journal with no first record does not say what was run
@@ -118,9 +124,11 @@ def reproduce_command(run: RunResult) -> str:
     folder = RunFolder(Path(run.dir))
     words = [run.scenario if run.scenario in shipped() else near(str(folder.schedule))]
     words = [near(str(folder.recording))] if folder.recording.exists() else words
-    if run.target != DEFAULT_RELEASE:
+    if run.target not in (DEFAULT_RELEASE, IMPORTED):
         words += ["--target", run.target]
-    if run.baseline not in (run.target, DEFAULT_RELEASE):
+    if run.target == IMPORTED and run.baseline != DEFAULT_RELEASE:
+        words += ["--target", run.baseline]
+    elif run.baseline not in (run.target, DEFAULT_RELEASE):
         words += ["--baseline", run.baseline]
     words += ["--control", run.control] if run.control else []
     words += ["--proxy", run.proxy] if run.proxy != "exact" else []

@@ -19,7 +19,7 @@ class Line:
 
 
 def timeline(history: History) -> list[Line]:
-    sources = (_lab, _servers, _calls, _sockets, _provider, _witnesses, _censuses)
+    sources = (_lab, _servers, _calls, _sockets, _provider, _witnesses, _censuses, _imported)
     lines: dict[int, Line] = {}
     for line in (line for source in sources for line in source(history)):
         lines[line.seq] = line  # where two speak of one record, the later is the more exact
@@ -88,7 +88,7 @@ def _calls(history: History) -> Iterator[Line]:
         answer = f"{call.op}: {call.outcome} ({call.status or call.error}) {one_line(call.answer, 80)}".strip()
         yield from _ended(call, "client", answer, minor=call.outcome == "ok" and not call.answer)
     for read in history.reads:
-        if read.complete:
+        if read.complete and not history.conversation(read.conversation).imported:
             lane = "disk" if read.via == "disk" else "client"
             yield from _ended(read, lane, f"the log of {read.conversation} has {len(read.ids)} events")
 
@@ -149,6 +149,21 @@ def _censuses(history: History) -> Iterator[Line]:
     for census in history.censuses:
         text = f"processes of {census.server}, at {census.occasion}: {'; '.join(alive[census.seq]) or 'none'}"
         yield _at(census, "process", one_line(text, 200), minor=True)
+
+
+def _imported(history: History) -> Iterator[Line]:
+    lanes = {
+        "user_message": "user",
+        "agent_message": "model",
+        "action": "model",
+        **dict.fromkeys(facts.RESULT_KINDS, "tool"),
+    }
+    for each in (each for each in history.conversations if each.imported):
+        yield _at(each, "step", f"{each.id} is imported", minor=True)
+        for event in history.log(each.name):
+            kind = event.native_kind if event.kind == "other" else event.kind.replace("_", " ")
+            text = f"{event.position}: {kind} {one_line(event.text, 100)}"
+            yield _at(event, lanes.get(event.kind, "events"), text, minor=event.kind in ("state", "system"))
 
 
 def _remarks(history: History) -> Iterator[Line]:

@@ -11,10 +11,11 @@ from lab.history.history import TABLES, History
 from lab.history.journal import Recording, read_journal
 from lab.history.store import RunFolder
 from lab.history.summary import RunRow, VerdictRow, ViolationRow
+from lab.oracles import progress
 from lab.schedule.catalog import SHIPPED
 from lab.targets.openhands.translate import translate
 from lab.verdicts.exceptions import known_defects
-from lab.verdicts.judge import hindrances, judge_contracts, unproven
+from lab.verdicts.judge import hindrances, judge_contracts, unjudged, unproven
 from lab.verdicts.results import RunResult, verdict_of
 
 
@@ -53,7 +54,27 @@ def judge(folder: RunFolder, recording: Recording, history: History) -> RunResul
         fingerprint=fingerprint(history),
         seconds=round(recording.entries[-1].t, 3) if recording.entries else 0.0,
         contracts=tuple(contracts),
+        unjudged=unjudged(history),
     )
+
+
+def recheck(folder: RunFolder) -> RunResult:
+    """Also blocked if the stored result has a certificate that its own rule does not give from the journal."""
+    result = judge_run(folder)
+    fresh = [each.certificate for contract in result.contracts for each in contract.violations if each.certificate]
+    stored = stored_result(folder)
+    claimed = [e.certificate for contract in (stored.contracts if stored else ()) for e in contract.violations]
+    if all(each in fresh for each in claimed if each and each.get("rule") == progress.RULE):
+        return result
+    blocked = (*result.blocked, "a certificate in result.json is not what its rule gives from the journal")
+    return msgspec.structs.replace(result, blocked=blocked, verdict="fail" if result.verdict == "fail" else "blocked")
+
+
+def stored_result(folder: RunFolder) -> RunResult | None:
+    try:
+        return msgspec.json.decode(folder.result.read_bytes(), type=RunResult)
+    except (OSError, ValueError):
+        return None
 
 
 def table_rows(folder: RunFolder) -> dict[str, list[msgspec.Struct]]:

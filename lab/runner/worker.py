@@ -16,7 +16,7 @@ from lab.conductor.conduct import conduct
 from lab.conductor.setup import Setup
 from lab.history.journal import Journal
 from lab.history.store import RunFolder
-from lab.history.text import encode_json
+from lab.history.text import encode_json, write_json
 from lab.runner.job import Job
 from lab.runner.judging import judge_run
 from lab.schedule.parse import parse_schedule
@@ -30,7 +30,7 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
     journal.append(msgspec.structs.replace(job.began, started_at=datetime.now(UTC).isoformat(timespec="milliseconds")))
     folder.schedule.write_text(job.text, encoding="utf-8")
     resolved = {name: {"target": each.label, "packages": each.packages} for name, each in job.targets.items()}
-    _write_json(
+    write_json(
         folder.target, {"format": 1, "servers": resolved, "clients": [each.label for each in job.clients.values()]}
     )
     schedule = parse_schedule(job.text, origin=job.began.scenario, contracts=contracts())
@@ -58,16 +58,10 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
         conduct(setup, journal, stop_fd=stop_fd)
     journal.close()
     result = judge_run(folder)
-    _write_json(folder.result, result)
+    write_json(folder.result, result)
     if result.verdict == "pass":
         shutil.rmtree(folder.storage, ignore_errors=True)
     return result
-
-
-def _write_json(path: Path, value: object) -> None:
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(msgspec.json.format(encode_json(value)) + b"\n")
-    partial.rename(path)
 
 
 def main() -> None:

@@ -39,6 +39,7 @@ class Contract(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     promised: str
     scope: Scope
     oracle: str
+    from_log: bool = False  # a log alone, with no witness, can show a violation
     codes: dict[str, Code]
     scenario: str
     controls: tuple[Control, ...] = ()

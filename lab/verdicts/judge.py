@@ -18,13 +18,19 @@ def signature(contract: str, violation: Violation) -> str:
     return "/".join(filter(None, (contract, violation.code, circumstances)))
 
 
+def unjudged(history: History) -> tuple[str, ...]:
+    imported = any(each.imported for each in history.conversations)
+    return tuple(each.id for each in contracts().values() if imported and not each.from_log)
+
+
 def judge_contracts(
     history: History, *, exercises: Collection[str], known: Iterable[KnownDefect]
 ) -> list[ContractResult]:
     """A contract that was not exercised is left out, unless `exercises` names it."""
     excuses = {each: defect.id for defect in known for each in (*defect.signatures, *defect.also)}
     results = []
-    for contract in contracts().values():
+    skipped = unjudged(history)
+    for contract in (each for each in contracts().values() if each.id not in skipped):
         try:
             judgement = ORACLES[contract.oracle](history)
             violations = tuple(_violations(contract, judgement, excuses))
@@ -59,6 +65,7 @@ def _violations(contract: Contract, judgement: Judgement, excuses: Mapping[str, 
                 message=violation.message,
                 evidence=violation.evidence,
                 exception=excuses.get(signed),
+                certificate=dict(violation.certificate) if violation.certificate else None,
             )
 
 

@@ -1,11 +1,14 @@
 """Results, as they are stored and printed. Their fields are public: add to them, and never take away."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 FORMAT = 1
+IMPORTED = "imported"
+"""The target of a run that was not played here."""
+
 Verdict = Literal["pass", "fail", "blocked"]
 
 
@@ -17,6 +20,7 @@ class ViolationResult(Struct, frozen=True, kw_only=True):
     message: str
     evidence: tuple[int, ...]
     exception: str | None = None
+    certificate: dict[str, Any] | None = None
 
 
 class ContractResult(Struct, frozen=True, kw_only=True):
@@ -42,6 +46,7 @@ class RunResult(Struct, frozen=True, kw_only=True):
     fingerprint: str
     seconds: float
     contracts: tuple[ContractResult, ...]
+    unjudged: tuple[str, ...] = ()  # for an import, the contracts that need a witness
 
     @property
     def reasons(self) -> list[str]:

@@ -10,6 +10,7 @@ promised: >-
   parenting the recovery result in agent_server/event_service.py, start().
 scope: {releases: "any", transports: [disk, provider]}
 oracle: action-result
+from_log: true
 codes:
   result-missing: {level: required, means: "The model was asked again while an action had no result."}
   result-doubled: {level: required, means: "An action has several results."}

@@ -9,6 +9,7 @@ promised: >-
   event_service.py, which calls events append-only and immutable, and skips one that it cannot read.
 scope: {releases: "any", transports: [rest, session, legacy, disk, webhook]}
 oracle: durability
+from_log: true
 codes:
   acknowledged-lost: {level: required, means: "An acknowledged message is not in a later read."}
   published-lost: {level: required, means: "An event that a socket was sent is not in a later read."}

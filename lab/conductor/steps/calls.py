@@ -101,6 +101,7 @@ def _declare(turn: Turn, conversation: Conversation) -> None:
             id=conversation.id,
             confirm=spec.confirm,
             terminal=spec.terminal,
+            stuck_detection=spec.stuck_detection,
             attempts=patience.attempts,
             timeout_s=patience.timeout_s,
             backoff_s=patience.backoff_s,

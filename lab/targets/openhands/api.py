@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
 from lab.schedule.shapes import Json
@@ -90,6 +91,16 @@ def export(conversation_id: str) -> ApiRequest:
 
 def next_page(body: str) -> str | None:
     return field(load(body), "next_page_id", str)
+
+
+def saved_events(document: object) -> tuple[list[Any], str | None]:
+    """What a saved answer holds, be it a page, a list of pages, a list of events or one event; and its next page."""
+    if (items := field(document, "items", list)) is not None:
+        return items, field(document, "next_page_id", str)
+    if not isinstance(document, list):
+        return [document], None
+    parts = [saved_events(each) if isinstance(each, dict) else ([each], None) for each in document]
+    return [item for items, _ in parts for item in items], parts[-1][1] if parts else None
 
 
 def is_first_page(path: str) -> bool:

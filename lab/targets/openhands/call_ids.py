@@ -30,7 +30,7 @@ class CallIds:
             return event.call_id and self.in_prompt(event.call_id)
         waiting, known = self._unclaimed[conversation], self.in_prompt(event.call_id)
         fits = [call for call in waiting if call.id == known]
-        if known not in self._ours:
+        if waiting and known not in self._ours:
             named = [call for call in waiting if call.tool == event.tool]
             fits = [call for call in named if event.text in str(object_of(call))] or named[-1:]
         if fits:

@@ -282,6 +282,9 @@ PATCHES: Mapping[str, Patch] = {
         EventService.search_events = _search_one_short
         """,
     ),
+    "never-stuck": Patch(
+        "sdk/conversation/stuck_detector.py", "def is_stuck", "StuckDetector.is_stuck = lambda self: False"
+    ),
     "keep-terminal": Patch(_TERMINAL, "def close", "TerminalExecutor.close = lambda self: None"),
 }
 

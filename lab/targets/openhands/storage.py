@@ -10,6 +10,7 @@ from lab.targets.openhands.wire import WireEvent, field, load, read_event
 
 LEASE_FILE = "owner_lease.json"
 _FILES = {"lease": LEASE_FILE, "meta": "meta.json", "base_state": "base_state.json"}
+EVENTS_FOLDER, SETTINGS_FILES = "events", ("base_state.json", "meta.json")
 _EVENT_FILE = re.compile(r"events/event-([0-9]+)-([^/.]+)\.json")
 
 
@@ -34,6 +35,10 @@ def conversation_folder(storage: Path, conversation_id: str) -> Path:
 def event_files(names: Iterable[str]) -> list[EventFile]:
     matches = filter(None, map(_EVENT_FILE.fullmatch, names))
     return sorted(EventFile(int(match[1]), match[2], match[0]) for match in matches)
+
+
+def event_name(position: int) -> str:
+    return f"events/event-{position:05}-*.json"
 
 
 def list_events(folder: Path) -> list[EventFile]:

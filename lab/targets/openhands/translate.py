@@ -95,7 +95,7 @@ class _Translator:
                 text=self._short(event.text),
                 tool=event.tool,
                 call_id=self._call_ids.in_event(conversation, event),
-                note=event.note,
+                **_copied(event, "note", "cause", "turn", "gist"),
             )
         return self._events[conversation, event.id]
 
@@ -115,7 +115,20 @@ class _Translator:
     def _(self, record: records.ConversationDeclared) -> None:
         self._declared[record.conversation] = record
         same = _copied(record, "id", "confirm", "terminal", "attempts", "timeout_s", "backoff_s", "forked_from")
-        self._add(facts.Conversation, name=record.conversation, **same)
+        self._add(facts.Conversation, name=record.conversation, stuck_detection=record.stuck_detection, **same)
+
+    @_on.register
+    def _(self, record: records.ConversationImported) -> None:
+        self._add(facts.Conversation, name=record.conversation, imported=True, **_copied(record, "id", "whole"))
+        self._imported = self._add(facts.Read, conversation=record.conversation, via="disk")
+
+    @_on.register
+    def _(self, record: records.EventImported) -> None:
+        if event := read_event(load(record.text)):
+            self._note(self._imported, record.position, event, "")
+            self._imported.end_seq, self._imported.end_t = self._seq, self._t
+            if event.kind == "status":
+                self._add(facts.Status, conversation=record.conversation, status=event.text)
 
     @_on.register
     def _(self, record: records.ServerChanged) -> None:

@@ -25,6 +25,7 @@ _KINDS = {
 _STATE_KINDS = {"execution_status": "status", "full_state": "snapshot"}
 _NEVER_STORED = {"delta": "delta", "snapshot": "transient", "socket_error": "error"}
 _NOT_DONE = re.compile("did not complete|before completion|cancelled|skipped")
+_CAUSES = {"restart": "restart occurred", "interrupt": "interrupted before completion"}
 _CREDENTIALS = re.compile("Authentication|api[_ ]key|credentials", re.IGNORECASE)
 
 
@@ -44,6 +45,23 @@ class WireEvent:
     @property
     def storable(self) -> bool:
         return self.kind not in _NEVER_STORED
+
+    @property
+    def cause(self) -> str | None:
+        told = (name for name, words in _CAUSES.items() if words in self.text)
+        return next(told, None) if self.kind == "tool_error" else None
+
+    @property
+    def turn(self) -> str | None:
+        return field(self.raw, "llm_response_id", str) if self.kind == "action" else None
+
+    @property
+    def gist(self) -> str | None:
+        """What the server's own detector of loops compares."""
+        if self.kind not in ("action", *RESULT_KINDS):
+            return None
+        said = [self.raw.get(name) for name in ("thought", "action", "observation", "error", "tool_name")]
+        return hashlib.sha256(json.dumps(said, sort_keys=True).encode()).hexdigest()[:12]
 
     def digest(self, *, whole: bool) -> str:
         """Between releases only the gist can agree, since a newer one fills in its new fields."""

@@ -1,0 +1,42 @@
+"""`import`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from lab.cli.options import baseline, write_junit
+from lab.cli.run import conclude
+from lab.errors import InputError
+from lab.history.store import Store
+from lab.history.text import read_text
+from lab.postmortem import sources
+from lab.postmortem.importing import import_conversation
+from lab.targets.openhands.target import DEFAULT_RELEASE
+
+
+def import_all(arguments: Namespace) -> int:
+    store, paths, release = Store(Path(arguments.store)), list(map(Path, arguments.paths)), baseline(arguments)
+    log = _read_log(Path(arguments.log)) if arguments.log else None
+    write_junit(arguments)
+    results = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: there is no such file or folder")
+    for found in sources.find(paths):
+        store.create()
+        try:
+            results.append(import_conversation(found, store, baseline=release or DEFAULT_RELEASE, log=log))
+        except RecursionError:
+            raise InputError(f"{found.source}: an event of {found.name} is nested too deeply") from None
+        except OSError as error:
+            raise InputError(f"cannot write to the store {store.path}: {error.strerror}") from None
+    return conclude(results, [], arguments)
+
+
+def _read_log(path: Path) -> str:
+    """A log may have been cut anywhere, so bytes that are not text do not stop it."""
+    try:
+        return read_text(path, sources.MAX_BYTES)
+    except InputError as error:
+        if "not valid" not in str(error):
+            raise
+        return path.read_text(encoding="utf-8", errors="replace")

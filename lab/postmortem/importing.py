@@ -1,0 +1,65 @@
+"""Stores a found conversation as a run, judges it, and writes its postmortem and its schedule beside it."""
+
+import contextlib
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+from lab.history.journal import Journal
+from lab.history.records import ConversationImported, EventImported, Obstructed, RunBegan, RunEnded
+from lab.history.store import RunFolder, Store
+from lab.history.text import clean, write_json
+from lab.postmortem.draft import postmortem
+from lab.postmortem.redact import Redactor
+from lab.postmortem.replay import Replay, window
+from lab.postmortem.sources import Found
+from lab.runner.judging import judge, load
+from lab.schedule.drafts import as_text
+from lab.targets.openhands.logs import last_traceback
+from lab.verdicts.results import IMPORTED, RunResult
+
+_CONVERSATION = "main"
+_MOST_DAMAGE_NAMED = 200
+
+
+def import_conversation(found: Found, store: Store, *, baseline: str, log: str | None) -> RunResult:
+    redactor, folder = Redactor([*found.settings, *(raw for _, raw in found.events)]), store.new_run()
+    _write_journal(found, folder, redactor, baseline)
+    found.events.clear()
+    if log is not None:
+        log = clean(redactor.text(log))
+        folder.server_log("server").write_text(log, encoding="utf-8")
+    recording, history = load(folder)
+    result = judge(folder, recording, history)
+    write_json(folder.result, result)
+    events = history.log(_CONVERSATION)
+    failed = [each for each in result.contracts if each.verdict == "fail"]
+    focus = min((max(each.evidence) for contract in failed for each in contract.violations), default=None)
+    part = window(events, focus)
+    cut = f" Only positions {part[0].position} to {part[-1].position}." if len(part) < len(events) else ""
+    head = {"about": f"What happened in {result.scenario}.{cut}", "exercises": [each.id for each in failed]}
+    folder.schedule.write_text(as_text(head | Replay(part).draft()), encoding="utf-8")
+    folder.postmortem.write_text(
+        postmortem(result, history, Replay(events).inferred, last_traceback(log or "")), encoding="utf-8"
+    )
+    return result
+
+
+def _write_journal(found: Found, folder: RunFolder, redactor: Redactor, baseline: str) -> None:
+    name, now = clean(redactor.text(found.name)), datetime.now(UTC).isoformat(timespec="milliseconds")
+    with contextlib.closing(Journal(folder.journal)) as journal:
+        journal.append(RunBegan(scenario=f"import/{name}", target=IMPORTED, baseline=baseline, started_at=now), 0)
+        source = redactor.text(Path(found.source).name)
+        journal.append(ConversationImported(conversation=_CONVERSATION, id=name, source=source, whole=found.whole), 0)
+        for trouble in found.damage[:_MOST_DAMAGE_NAMED]:
+            journal.append(Obstructed(redactor.text(trouble)), 0)
+        if len(found.damage) > _MOST_DAMAGE_NAMED:
+            journal.append(Obstructed(f"{len(found.damage) - _MOST_DAMAGE_NAMED} more files are damaged"), 0)
+        first, t = None, 0.0
+        for position, raw in found.events:
+            with contextlib.suppress(ValueError, TypeError):  # one with no time of its own gets that of the one before
+                moment = datetime.fromisoformat(raw.get("timestamp", "")).replace(tzinfo=None)
+                first = first or moment
+                t = max(t, (moment - first).total_seconds())
+            journal.append(EventImported(_CONVERSATION, position, json.dumps(redactor.json(raw))), t)
+        journal.append(RunEnded(), t)

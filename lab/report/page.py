@@ -1,0 +1,107 @@
+"""One run as one page: its violations, and a timeline with a lane for each party."""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from lab.history.history import History
+from lab.history.records import Entry
+from lab.history.store import RunFolder
+from lab.history.text import encode_json
+from lab.report.html import badge, document, escaped
+from lab.report.lanes import layout
+from lab.report.terminal import label, reproduce_command
+from lab.report.text import inert
+from lab.runner.judging import load
+from lab.verdicts.exceptions import known_defects
+from lab.verdicts.results import RunResult, ViolationResult
+
+_RAW_CHARS = 24 * 2**20  # for all records together
+_LEAST_RAW_CHARS, _MOST_RAW_CHARS = 200, 60_000
+_MOST_LINKS = 24
+_CONTROLS = """
+<nav aria-label="Timeline controls">
+  <input id="filter" type="search" placeholder="Filter (/)" aria-label="Filter the records">
+  <select id="detail" aria-label="Which records to show">
+    <option value="main">Main records</option><option value="evidence">Evidence only</option>
+    <option value="all">All records</option>
+  </select>
+  <button id="out" aria-label="Zoom out">&minus;</button><button id="in" aria-label="Zoom in">+</button>
+  <button id="theme">Light or dark</button>
+  <span id="count" role="status"></span>
+  <span class="legend"><i class="key evidence"></i>evidence <i class="key fault"></i>fault
+    <i class="key barrier"></i>parked <i class="key unknown"></i>outcome unknown</span>
+  <span class="hint">&uarr;&darr; move, n p evidence, Enter raw record, + &minus; zoom</span>
+</nav>
+<main>
+  <div id="scroller" tabindex="0" aria-label="Timeline">
+    <div id="heads"></div><div id="sheet"></div>
+  </div>
+  <aside id="raw" hidden><button id="close">Close (Esc)</button><pre></pre></aside>
+</main>
+<noscript>The timeline needs JavaScript. <code>faultlab show</code> prints it in a terminal.</noscript>
+"""
+
+
+def write_pages(results: Iterable[RunResult]) -> None:
+    """For the first of each kind of failing run. A store that cannot be written to goes without."""
+    done = set()
+    for run in sorted(results, key=lambda each: each.scenario):
+        signatures = frozenset(each.signature for contract in run.contracts for each in contract.violations)
+        if run.verdict == "fail" and (kind := (run.scenario, run.target, run.control, signatures)) not in done:
+            done.add(kind)
+            recording, history = load(folder := RunFolder(Path(run.dir)))
+            with contextlib.suppress(OSError):
+                folder.page.write_text(run_page(run, history, recording.entries), encoding="utf-8")
+
+
+def run_page(run: RunResult, history: History, entries: Sequence[Entry]) -> str:
+    violations = [(each.id, violation) for each in run.contracts for violation in each.violations]
+    violations.sort(key=lambda pair: (pair[1].advisory, pair[1].known, pair[1].evidence[-1:]))
+    laid_out = layout(history)
+    for row in laid_out.rows:
+        row.text = inert(row.text)
+    for interval in laid_out.intervals:
+        interval.text = inert(interval.text)
+    most = max(_LEAST_RAW_CHARS, min(_MOST_RAW_CHARS, _RAW_CHARS // max(1, len(entries))))
+    raw = [encode_json(entry).decode() for entry in entries]
+    data = {
+        "layout": laid_out,
+        "evidence": [each.evidence for _, each in violations],
+        "required": [not each.advisory for _, each in violations],
+        "raw": [
+            text if len(text) <= most else f"{text[:most]}... (the journal has all {len(text):,} characters)"
+            for text in raw
+        ],
+    }
+    inside_a_script = encode_json(data).decode().replace("<", "\\u003c")
+    body = f'<body class="run">{_header(run, violations)}{_CONTROLS}<script id="data" type="application/json">{inside_a_script}</script>'
+    return document(f"{run.scenario}: {label(run)[0]}", body, "timeline.js")
+
+
+def _header(run: RunResult, violations: Sequence[tuple[str, ViolationResult]]) -> str:
+    facts = f"{run.target}, {run.seconds:.1f} s, run {run.id}" + (f", control {run.control}" if run.control else "")
+    named = {each.exception for _, each in violations}
+    notes = [f"{badge('blocked')} {escaped(reason)}" for reason in run.reasons]
+    notes += [
+        f"<b>Known as {each.id}.</b> {escaped(each.reason)}" for each in known_defects(run.baseline) if each.id in named
+    ]
+    passed = ", ".join(each.id for each in run.contracts if each.verdict == "pass")
+    more = [f"Passed: {passed or 'none'}", *([f"Not judged: {', '.join(run.unjudged)}"] if run.unjudged else [])]
+    return (
+        f"<header><h1>{escaped(run.scenario)} {badge(label(run)[0])} <small>{escaped(facts)}</small></h1>"
+        f'<ul id="violations">{"".join(_violation(n, *pair) for n, pair in enumerate(violations))}</ul>'
+        + "".join(f"<p>{note}</p>" for note in notes)
+        + f"<details><summary>Reproduce: <code>{escaped(reproduce_command(run))}</code></summary>"
+        + "".join(f"<p>{escaped(each)}</p>" for each in more)
+        + "</details></header>"
+    )
+
+
+def _violation(number: int, contract: str, violation: ViolationResult) -> str:
+    word = "advisory" if violation.advisory else "known" if violation.known else "fail"
+    links = " ".join(f'<a href="#r{seq}">{seq}</a>' for seq in violation.evidence[:_MOST_LINKS])
+    return (
+        f'<li data-violation="{number}">{badge(word)} <a href="#v{number}"><b>{escaped(violation.message)}</b></a> '
+        f"<small>{escaped(f'{contract} {violation.code}')}; records {links}</small></li>"
+    )
