@@ -51,9 +51,9 @@ def perform(conversation: Any, order: dict[str, Any]) -> None:
 def watch(url: str, conversation_id: str, attached: list[Any]) -> None:
     sdk = importlib.import_module("openhands.sdk")
     info = json.load(urllib.request.urlopen(f"{url}/api/conversations/{conversation_id}"))
-    for module in (info.get("tool_module_qualnames") or {}).values():  # as an application imports the tools it uses
+    for tool in info["agent"]["tools"]:  # as an application imports the tools that it uses
         with contextlib.suppress(ImportError):
-            importlib.import_module(module)
+            importlib.import_module(f"openhands.tools.{tool['name']}")
     try:
         attached.append(attach(sdk, url, conversation_id))
     except Exception as error:
