@@ -38,6 +38,8 @@
     - EFFECT-CONSENT-001/after-rejection/by=deposed-owner
     - LEASE-FENCE-001/deposed-effect/by=new-run
     - LEASE-FENCE-001/deposed-delete
+  also:
+    - EFFECT-ONCE-001/duplicated/after=takeover,approved=yes
   releases: ==1.58.2
   reason: >-
     Only writes to the log are fenced. A deposed owner still runs an action from its own memory, and still deletes
@@ -109,7 +111,7 @@
 - id: D12
   signatures:
     - EFFECT-CONSENT-001/approved-by-message
-    - ACTION-RESULT-001/result-out-of-place/after=nothing,approved=yes
+    - ACTION-RESULT-001/result-out-of-place/approved=yes
   releases: ==1.58.2
   reason: >-
     Any message that asks for a run also approves the pending action, and then stands between that call and its

@@ -45,7 +45,10 @@ class _Actions:
 
     def _flag(self, code: str, message: str, call_id: str | None, *evidence: Fact, until: int = END) -> None:
         context = action_context(self._history, self._name, call_id, until=until)
-        self._judgement.flag(code, message, *context.evidence, *evidence, **context.circumstances)
+        circumstances = dict(context.circumstances)
+        if code == "result-out-of-place":  # the message that came between is the cause, whatever else happened
+            del circumstances["after"]
+        self._judgement.flag(code, message, *context.evidence, *evidence, **circumstances)
 
     def _check_action(self, action: Event, results: list[Event]) -> None:
         if len(results) > 1:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from lab.history.facts import RESULT_KINDS, RUN_OPS, Call, Event, Fact, Socket, ToolCall, Wait
+from lab.history.facts import RESULT_KINDS, RUN_OPS, Call, Event, Fact, Request, Socket, ToolCall, Wait
 from lab.history.history import History
 from lab.oracles.ownership import carried_across, creation, deposed
 
@@ -22,7 +22,9 @@ class Disturbance:
     fact: Fact | None = None
 
 
-def disturbance(history: History, conversation: str | None, first: int, last: int) -> Disturbance:
+def disturbance(
+    history: History, conversation: str | None, first: int, last: int, *, faults_first: bool = False
+) -> Disturbance:
     """The first thing done to the server or the conversation's run between two records."""
     found = [
         Disturbance(fault.kind, fault)
@@ -32,7 +34,7 @@ def disturbance(history: History, conversation: str | None, first: int, last: in
     found += [
         Disturbance(call.op, call)
         for call in history.calls_of(conversation, *_STOPS)
-        if call.outcome != "fail" and call.overlaps(first, last)
+        if call.outcome != "fail" and call.overlaps(first, last) and not (faults_first and found)
     ]
     return min(found, key=lambda each: each.fact.seq if each.fact else END, default=Disturbance())
 
@@ -117,11 +119,22 @@ def last_status(history: History, conversation: str, seq: int) -> str:
     return next((each.status for each in reversed(history.statuses_of(conversation)) if each.seq < seq), "idle")
 
 
+def answered(history: History, request: Request, seq: int) -> bool:
+    """The server may act on an answer once it has the finish reason, before the last few chunks."""
+    return any(each.request == request.seq and each.finishes and each.seq < seq for each in history.chunks)
+
+
 def running_actions(history: History, conversation: str, seq: int) -> set[str | None]:
     """The ids of the tool calls that may have been running at a record."""
     born = max((life.seq for life in history.servers if life.seq < seq), default=0)
     asked = [call.seq for call in history.calls_of(conversation, *RUN_OPS) if born < call.seq < seq]
     statuses = [each for each in history.statuses_of(conversation) if each.seq < seq]
+    alone = sum(life.open_at(seq) for life in history.servers) == 1
+    if alone and any(
+        each.seq > born and each.open_at(seq) and not answered(history, each, seq)
+        for each in history.requests_of(conversation)
+    ):
+        return set()  # the model is thinking, though the last result may not have been seen yet
     if not asked or (statuses and statuses[-1].status == "waiting_for_confirmation" and statuses[-1].seq > asked[-1]):
         return set()
     events = [event for event in history.events if event.conversation == conversation and event.seq < seq]

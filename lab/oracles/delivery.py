@@ -60,9 +60,10 @@ class _Messages:
         due = next((request for request in later if request.seq > fresh_from), None)
         shown = any(self._shows(request, send) for request in later)
         self._judgement.exercised |= shown
-        status = last_status(self._history, self._name, send.seq)
+        thinking = any(request.open_at(send.seq) for request in self._requests)  # the status may come later
+        status = "running" if thinking else last_status(self._history, self._name, send.seq)
         if due and not self._shows(due, send):
-            cause = disturbance(self._history, self._name, send.seq, due.seq)
+            cause = disturbance(self._history, self._name, send.seq, due.seq, faults_first=True)
             message = f"The message {quoted(send.text)} was acknowledged, and the model's next request lacks it."
             self._judgement.flag("skipped", message, send, cause.fact, due, after=cause.kind, status=status)
         elif not shown and send.op == "send" and send.status != 429 and (rest := self._rest_after(send)):

@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from lab.history.facts import CONTENT_KINDS, Read
 from lab.history.history import History
-from lab.oracles.context import at_rest, damaged, describe, disturbance
+from lab.oracles.context import END, at_rest, damaged, describe, disturbance
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.ownership import deposed
 
@@ -20,8 +20,13 @@ class _Log:
     def __init__(self, history: History, conversation: str, judgement: Judgement) -> None:
         self._history, self._name, self._judgement = history, conversation, judgement
         self._damaged = damaged(history, conversation)
-        self._disk = history.reads_of(conversation, "disk")
-        served = history.reads_of(conversation, "rest")  # a deposed owner's stale answers are a matter of the lease
+        deleted = min(
+            (call.seq for call in history.calls_of(conversation, "delete") if call.outcome != "fail"), default=END
+        )
+        self._disk, served = (
+            [e for e in history.reads_of(conversation, via) if e.ended_before(deleted)] for via in ("disk", "rest")
+        )
+        # A deposed owner's stale answers are a matter of the lease.
         self._rest = [read for read in served if not deposed(history, conversation, read.server, read.end_seq or 0)]
         self._last = [reads[-1] for reads in (self._rest, self._disk) if reads]
 

@@ -7,6 +7,7 @@ from lab.history.facts import RESULT_KINDS, Effect
 from lab.history.history import History
 from lab.oracles.context import action_context, at_rest, damaged, disturbance
 from lab.oracles.judgement import Judgement
+from lab.oracles.ownership import deposed
 
 
 def witnessed(history: History) -> list[Effect]:
@@ -54,6 +55,7 @@ def _duplicated(history: History, first: Effect, second: Effect, count: int, jud
         return
     context = action_context(history, first.conversation, first.call_id)
     cause = disturbance(history, first.conversation, first.seq, second.seq)
+    by_deposed = any(deposed(history, each.conversation, each.server, each.seq) for each in (first, second))
     resumed = [
         call
         for call in history.calls_of(first.conversation, "send", "run", "approve")
@@ -67,7 +69,7 @@ def _duplicated(history: History, first: Effect, second: Effect, count: int, jud
         cause.fact,
         *resumed[-1:],
         second.happened_seq,
-        **context.circumstances | {"after": cause.kind},
+        **context.circumstances | {"after": "takeover" if by_deposed else cause.kind},
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from lab.history.facts import Call, Conversation, Fact, Fault, Request, Wait
 from lab.history.history import History
-from lab.oracles.context import END
+from lab.oracles.context import END, answered
 from lab.oracles.judgement import Judgement
 from lab.oracles.lifecycle import WAITING, State, after, answer
 
@@ -104,13 +104,9 @@ class _Follower:
                     continue
                 if point.name.startswith("effect/"):
                     return "tool"
-                if any(each.open_at(first) and not self._finished_by(each, first) for each in self._requests):
+                if any(each.open_at(first) and not answered(self._history, each, first) for each in self._requests):
                     return "thinking" if not point.name.startswith("frame/") else None
         return None
-
-    def _finished_by(self, request: Request, seq: int) -> bool:
-        """The server may act on an answer of which only the last few chunks are still to come."""
-        return any(each.request == request.seq and each.finishes and each.seq < seq for each in self._history.chunks)
 
     def _overlapped(self, fact: Fact, last: int) -> bool:
         faults = [each for each in self._history.faults if each.kind in ("kill", "stop")]

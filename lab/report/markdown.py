@@ -10,7 +10,7 @@ def escaped(text: str) -> str:
     """On one line, with nothing that a renderer would take for markup, a link or a mention."""
     flat = " ".join(inert(text).split())
     return re.sub(
-        r"[\\`*\[\]<>|~&$@!#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", flat
+        r"[\\`*\[\]<>|~&$@!#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )", r"\\\g<0>", flat
     )
 
 
