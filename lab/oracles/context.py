@@ -72,10 +72,10 @@ def action_context(history: History, conversation: str, call_id: str | None, *, 
     ]
     began, ended = approved or asked, max((each.seq for each in results), default=END)
     found = disturbance(history, conversation, began.seq if began else 0, min(until, ended))
-    if not found.fact and len(results) > 1 and any(each.kind == "rejection" for each in results):
+    if {"observation", "rejection"} <= {each.kind for each in results}:  # in a fork, the call was its source's
         rejects = [call for call in history.calls_of(conversation, "reject") if call.seq < ended]
-        found = Disturbance("reject", rejects[-1]) if rejects else found
-    if asked and not found.fact:  # it may have been loaded from disk while it waited for its approval
+        found = Disturbance("reject", rejects[-1] if rejects else None)
+    if asked and found.kind == "nothing":  # it may have been loaded from disk while it waited for its approval
         across = carried_across(history, conversation, asked.seq, began.seq if approved and began else asked.seq)
         cause = (
             creation(history, conversation) if across == "fork" else disturbance(history, None, asked.seq, until).fact
