@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
-from lab.history.facts import RESULT_KINDS, RUN_OPS, Call, Event, Fact, Socket, ToolCall, Wait
+from lab.history.facts import RESULT_KINDS, RUN_OPS, Call, Event, Fact, Request, Socket, ToolCall, Wait
 from lab.history.history import History
 from lab.oracles.ownership import carried_across, creation, deposed
 
@@ -23,7 +23,9 @@ class Disturbance:
     fact: Fact | None = None
 
 
-def disturbance(history: History, conversation: str | None, first: int, last: int) -> Disturbance:
+def disturbance(
+    history: History, conversation: str | None, first: int, last: int, *, faults_first: bool = False
+) -> Disturbance:
     """The first thing done to the server or the conversation's run between two records."""
     found = [
         Disturbance(fault.kind, fault)
@@ -33,7 +35,7 @@ def disturbance(history: History, conversation: str | None, first: int, last: in
     found += [
         Disturbance(call.op, call)
         for call in history.calls_of(conversation, *_STOPS)
-        if call.outcome != "fail" and call.overlaps(first, last)
+        if call.outcome != "fail" and call.overlaps(first, last) and not (faults_first and found)
     ]
     return min(found, key=lambda each: each.fact.seq if each.fact else END, default=Disturbance())
 
@@ -73,10 +75,10 @@ def action_context(history: History, conversation: str, call_id: str | None, *, 
     ]
     began, ended = approved or asked, max((each.seq for each in results), default=END)
     found = disturbance(history, conversation, began.seq if began else 0, min(until, ended))
-    if not found.fact and len(results) > 1 and any(each.kind == "rejection" for each in results):
+    if {"observation", "rejection"} <= {each.kind for each in results}:  # in a fork, the call was its source's
         rejects = [call for call in history.calls_of(conversation, "reject") if call.seq < ended]
-        found = Disturbance("reject", rejects[-1]) if rejects else found
-    if asked and not found.fact:  # it may have been loaded from disk while it waited for its approval
+        found = Disturbance("reject", rejects[-1] if rejects else None)
+    if asked and found.kind == "nothing":  # it may have been loaded from disk while it waited for its approval
         across = carried_across(history, conversation, asked.seq, began.seq if approved and began else asked.seq)
         cause = (
             creation(history, conversation) if across == "fork" else disturbance(history, None, asked.seq, until).fact
@@ -135,11 +137,22 @@ def last_status(history: History, conversation: str, seq: int) -> str:
     return next((each.status for each in reversed(history.statuses_of(conversation)) if each.seq < seq), "idle")
 
 
+def answered(history: History, request: Request, seq: int) -> bool:
+    """The server may act on an answer once it has the finish reason, before the last few chunks."""
+    return any(each.request == request.seq and each.finishes and each.seq < seq for each in history.chunks)
+
+
 def running_actions(history: History, conversation: str, seq: int) -> set[str | None]:
     """The ids of the tool calls that may have been running at a record."""
     born = max((life.seq for life in history.servers if life.seq < seq), default=0)
     asked = [call.seq for call in history.calls_of(conversation, *RUN_OPS) if born < call.seq < seq]
     statuses = [each for each in history.statuses_of(conversation) if each.seq < seq]
+    alone = sum(life.open_at(seq) for life in history.servers) == 1
+    if alone and any(
+        each.seq > born and each.open_at(seq) and not answered(history, each, seq)
+        for each in history.requests_of(conversation)
+    ):
+        return set()  # the model is thinking, though the last result may not have been seen yet
     if not asked or (statuses and statuses[-1].status == "waiting_for_confirmation" and statuses[-1].seq > asked[-1]):
         return set()
     events = [event for event in history.events if event.conversation == conversation and event.seq < seq]
