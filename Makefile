@@ -4,7 +4,7 @@ READY := .venv/.ready
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test lint setup lock bench bench-checker bench-explore bench-provider relations repeatability toxiproxy containers controls track-record
+.PHONY: run test lint setup lock bench bench-checker bench-explore bench-import bench-provider relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -54,6 +54,9 @@ bench-explore: $(READY)
 
 bench-provider: $(READY)
 	$(BIN)/python benchmarks/against_aimock.py
+
+bench-import: $(READY)
+	$(BIN)/python benchmarks/importing.py
 
 bench-checker: $(READY)
 	$(BIN)/python benchmarks/against_porcupine.py

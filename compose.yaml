@@ -48,7 +48,7 @@ services:
     # By default, scenarios that neither an image nor Toxiproxy blocks. An empty SCENARIOS runs them all.
     command: >-
       run --target docker:faultlab-server --toxiproxy 127.0.0.1:${TOXIPROXY_PORT:-8474} --store . ${OPTIONS:-}
-      ${SCENARIOS-crash/approved-action crash/unconfirmed-action replay/from-middle replay/legacy
+      ${SCENARIOS-crash/approved-action crash/unconfirmed-action replay/from-middle replay/legacy-live
       network/black-holed-observer network/closed-provider network/lost-answer network/slow-provider}
     network_mode: host
     pid: host  # the process witness looks into the servers' containers

@@ -71,8 +71,8 @@ def postmortem(result: RunResult, history: History, inferred: Sequence[Inference
         "## Not judged, for lack of a witness",
         escaped(", ".join(result.unjudged)),
         "## Making it happen again",
-        "In this folder, `schedule.yaml` has the model's turns, the user's actions and the faults above. Every command in "
-        "it is a harmless effect. If it does not show the violation, a sweep looks for the timing that the log lacks.",
+        "In this folder, `schedule.yaml` has the model's turns, the user's actions and the faults above. Every "
+        "command in it is a harmless effect. If it does not show the violation, a sweep looks for the missing timing.",
         block("faultlab run schedule.yaml --target RELEASE\nfaultlab sweep schedule.yaml --target RELEASE", "sh"),
     ]
     return "\n\n".join(sections) + "\n"

@@ -49,7 +49,7 @@ def _strands(history: History) -> _Strands:
 
     def add(strand: str, fact: Fact, told: str, *more: object) -> None:
         for each in history.conversations:
-            told = told.replace(each.id, each.name) if each.id else told
+            told = told.replace(each.id, each.name) if each.id and not each.imported else told
         strands[strand].append(((told, *more), one_line(told, 200), fact))
 
     for each in history.conversations:

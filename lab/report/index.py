@@ -58,4 +58,5 @@ def _matrix(title: str, cells: Mapping[tuple[str, str], str]) -> str:
         said = "".join(f"<td>{cells.get((row, column), '')}</td>" for column in columns)
         body += f'<tr><th scope="row">{escaped(row)}</th>{said}</tr>'
     more = f"<p>And {len(rows) - _MOST_ROWS:,} more rows.</p>" if len(rows) > _MOST_ROWS else ""
-    return f"<section><h2>{escaped(title)}</h2><table><thead><tr><td></td>{head}</tr></thead>{body}</table>{more}</section>"
+    table = f"<table><thead><tr><td></td>{head}</tr></thead>{body}</table>"
+    return f"<section><h2>{escaped(title)}</h2>{table}{more}</section>"

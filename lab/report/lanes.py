@@ -62,6 +62,7 @@ def layout(history: History) -> Layout:
             place(point, lane, "barrier", f"parked at {point.name}")
     for fault in history.faults:
         placed[fault.seq] = lane = _struck(fault, history, observers)
+        placed.setdefault(fault.end_seq, lane)
         back = [life.ready_seq for life in history.servers if life.server == fault.subject and life.seq > fault.seq]
         lasts = fault.kind in ("cut", "degrade", "freeze", "deafen")
         last = (back[0] if back else None) if fault.kind in ("kill", "stop") else fault.end_seq if lasts else fault.seq

@@ -75,7 +75,8 @@ def run_page(run: RunResult, history: History, entries: Sequence[Entry]) -> str:
         ],
     }
     inside_a_script = encode_json(data).decode().replace("<", "\\u003c")
-    body = f'<body class="run">{_header(run, violations)}{_CONTROLS}<script id="data" type="application/json">{inside_a_script}</script>'
+    body = f'<body class="run">{_header(run, violations)}{_CONTROLS}'
+    body += f'<script id="data" type="application/json">{inside_a_script}</script>'
     return document(f"{run.scenario}: {label(run)[0]}", body, "timeline.js")
 
 

@@ -131,10 +131,13 @@ def _provider(history: History) -> Iterator[Line]:
 
 
 def _witnesses(history: History) -> Iterator[Line]:
+    happened = set()
     for effect in history.effects:
         yield _at(effect, "world", f"a command asks for effect {effect.name}", minor=True)
         if effect.happened_seq:
-            yield Line(effect.happened_seq, effect.happened_t or effect.t, "world", f"EFFECT {effect.name} happens")
+            text = f"EFFECT {effect.name} happens" + " again" * (effect.token in happened)
+            happened.add(effect.token)
+            yield Line(effect.happened_seq, effect.happened_t or effect.t, "world", text)
         if effect.hung_up:
             yield from _ended(effect, "world", f"the command for effect {effect.name} is gone")
     for post in history.posts:

@@ -13,6 +13,7 @@ steps:
   - cut: ui
   - connect: ui
   - reach: later
+  - history  # others are served while this observer is held up
   - {cut: ui, how: close}
   - connect: ui
   - join: senders

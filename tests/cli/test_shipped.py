@@ -99,7 +99,7 @@ def test_a_failure_is_told_as_a_story_with_its_command(runs):
         "EFFECT deploy happens",
         "kill server",
         "send 'What happened?'",
-        "EFFECT deploy happens",
+        "EFFECT deploy happens again",
     ]
     assert "  Reproduce: faultlab run crash/approved-action" in lines
 

@@ -6,7 +6,7 @@ const data = JSON.parse(byId("data").textContent);
 const rows = data.layout.rows.map(([seq, t, lane, text, minor, kind]) => ({ seq, t, lane, text, minor, kind }));
 const intervals = data.layout.intervals.map(([lane, first, last, kind, text]) => ({ lane, first, last, kind, text }));
 const scroller = byId("scroller"), sheet = byId("sheet"), heads = byId("heads"), rawPanel = byId("raw");
-const HEIGHTS = [3, 6, 12, 17, 21, 28], SMALLEST_TEXT = 17, GUTTER = 178, LEAST_LANE = 130, GAP_S = 1, OPEN_ROWS = 4;
+const HEIGHTS = [3, 6, 12, 17, 21, 28], SMALLEST_TEXT = 17, GUTTER = 178, LEAST_LANE = 72, TEXT_ROOM = 170, GAP_S = 1, OPEN_ROWS = 4;
 const view = { zoom: 4, shown: [], lanes: [], evidence: [], only: new Set(), current: null };
 
 const height = () => HEIGHTS[view.zoom];
@@ -42,18 +42,18 @@ function filter() {
 }
 
 function geometry() {
-  const room = Math.max(scroller.clientWidth - GUTTER, LEAST_LANE * (view.lanes.length + 1));
-  const width = room / (view.lanes.length + 0.6);  // the last lane's text needs room to run on
+  const room = Math.max(scroller.clientWidth - GUTTER, LEAST_LANE * view.lanes.length + TEXT_ROOM);
+  const width = (room - TEXT_ROOM) / Math.max(1, view.lanes.length);  // the last lane's text needs room to run on
   return { width, total: GUTTER + room, left: (lane) => GUTTER + view.lanes.indexOf(lane) * width };
 }
 
 function drawHeads() {
   const { width, total, left } = geometry(), focused = document.activeElement?.dataset.lane;
   heads.style.width = sheet.style.width = `${total}px`;
-  heads.replaceChildren(...view.lanes.map((lane) => {
+  heads.replaceChildren(make("small", "", { marginLeft: 12, lineHeight: 34 }, "record  seconds"), ...view.lanes.map((lane) => {
     const head = make("button", "", { left: left(lane), width }, lane);
     head.dataset.lane = lane;
-    head.title = "Show only this lane, or all again";
+    head.title = `Show only ${lane}, or all again`;
     head.setAttribute("aria-pressed", view.only.has(lane));
     return head;
   }));
@@ -123,9 +123,9 @@ function showRaw(open) {
   if (changed) filter();
 }
 
-// With no number, the evidence of every violation that is not an advisory.
+// With no number, the evidence of every violation; of the advisories too, if there is nothing else.
 function choose(number) {
-  const chosen = (index) => (number === undefined ? data.required[index] : index === number);
+  const chosen = (index) => (number === undefined ? data.required[index] || !data.required.includes(true) : index === number);
   view.evidence = [...new Set(data.evidence.filter((_, index) => chosen(index)).flat())].sort((a, b) => a - b);
   for (const item of byId("violations").children) item.classList.toggle("chosen", chosen(Number(item.dataset.violation)));
   filter();

@@ -25,7 +25,7 @@ _KINDS = {
 _STATE_KINDS = {"execution_status": "status", "full_state": "snapshot"}
 _NEVER_STORED = {"delta": "delta", "snapshot": "transient", "socket_error": "error"}
 _NOT_DONE = re.compile("did not complete|before completion|cancelled|skipped")
-_CAUSES = {"restart": "restart occurred", "interrupt": "interrupted before completion"}
+_CAUSES = {"restart": "restart occurred", "interrupt": "interrupted before completion|cancelled by interrupt"}
 _CREDENTIALS = re.compile("Authentication|api[_ ]key|credentials", re.IGNORECASE)
 
 
@@ -48,7 +48,7 @@ class WireEvent:
 
     @property
     def cause(self) -> str | None:
-        told = (name for name, words in _CAUSES.items() if words in self.text)
+        told = (name for name, words in _CAUSES.items() if re.search(words, self.text))
         return next(told, None) if self.kind == "tool_error" else None
 
     @property

@@ -1,0 +1,137 @@
+"""The pages, in a real browser."""
+
+import json
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.postmortem.incidents import Log, crashed
+from tests.support import faultlab, faultlab_json
+
+HOSTILE = "</script><img src=//127.0.0.1:1/x onerror=alert(1)>\x1b[2J\ud800 | `x` <!--"
+
+
+@pytest.fixture(scope="module")
+def browser(need):
+    need("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def opened(browser):
+    """Fails the test if a page complains, or asks for anything but itself."""
+    trouble, page = [], browser.new_page(viewport={"width": 1400, "height": 900})
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on("dialog", trouble.append)
+    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
+
+    def opened(file, fragment=""):
+        page.goto(file.as_uri() + fragment)
+        return page
+
+    yield opened
+    page.close()
+    assert trouble == []
+
+
+@pytest.fixture(scope="module")
+def d2(play):
+    played = play("crash/approved-action")
+    assert str(played.folder.page.name) in faultlab("check", played.folder.path).stdout
+    return played
+
+
+def test_the_story_is_highlighted_and_each_link_leads_to_its_record(opened, d2):
+    page = opened(d2.folder.page)
+    expect(page.locator("#heads button")).to_contain_text(["client", "server", "provider", "effects"])
+    expect(page.locator(".band.fault")).to_have_count(1)
+    page.get_by_text("happened twice").click()
+    expect(page.locator(".row.evidence .what")).to_contain_text(["calls", "approve", "EFFECT", "kill", "send", "again"])
+    for link in page.locator("#violations small a").all():
+        link.click()
+        expect(page.locator(".row.current.evidence")).to_have_attribute("data-seq", link.inner_text())
+        expect(page.locator(".row.current")).to_be_in_viewport()
+
+
+def test_raw_records_filter_zoom_keys_and_theme(opened, d2):
+    page = opened(d2.folder.page)
+    page.locator(".row", has_text="kill server").first.click()
+    assert json.loads(page.locator("#raw pre").inner_text())["record"]["fault"] == "kill"
+    page.keyboard.press("n")
+    expect(page.locator("#raw pre")).to_contain_text("What happened?")
+    page.keyboard.press("Escape")
+    tall = page.locator(".row").first.bounding_box()["height"]
+    page.keyboard.press("-")
+    assert page.locator(".row").first.bounding_box()["height"] < tall
+    page.keyboard.press("/")
+    page.keyboard.type("deploy happens")
+    expect(page.locator(".row")).to_have_count(2)
+    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+    page.get_by_text("Light or dark").click()
+    expect(page.locator("body")).not_to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_a_lost_answer_is_open_ended_and_a_conflict_shows_its_operations(opened, play, tmp_path):
+    for name, shown, count in (
+        ("network/lost-answer", ".bar.unknown.open", 1),
+        ("concurrency/takeover", ".row.evidence", 4),
+    ):
+        faultlab("report", play(name).folder.path, "--html", tmp_path / "page.html")
+        page = opened(tmp_path / "page.html")
+        if "takeover" in name:
+            page.get_by_text("and lacks it").click()
+            page.select_option("#detail", "evidence")
+        assert page.locator(shown).count() >= count
+
+
+def test_text_from_a_history_stays_text_everywhere(opened, tmp_path):
+    log = crashed(HOSTILE, HOSTILE).say("user", "Again")
+    for _ in range(9):
+        log.turn(HOSTILE[:55], "same")
+    store = ("--store", tmp_path / "store")
+    said = faultlab("import", log.save(tmp_path / "<b>c"), *store, "--junit", tmp_path / "j.xml").stdout
+    [run] = (tmp_path / "store/runs").iterdir()
+    said += faultlab("show", *store).stdout + faultlab("sql", "SELECT text FROM events", *store).stdout
+    assert "</script>" in said and "\x1b" not in said
+    assert ElementTree.parse(tmp_path / "j.xml").getroot().get("failures") == "1"
+    markdown = (run / "postmortem.md").read_text()
+    assert r"\</script\>\<img" in markdown and "\x1b" not in markdown
+    page = opened(run / "report.html")
+    expect(page.locator(".row", has_text="</script><img").first).to_be_visible()
+    expect(page.locator("img")).to_have_count(0)
+    faultlab("report", *store, "--html", tmp_path / "index.html")
+    expect(opened(tmp_path / "index.html").locator("tbody th")).to_contain_text(["import/<b>c"])
+
+
+def test_fifty_thousand_records_are_drawn_a_screenful_at_a_time(opened, tmp_path):
+    log = Log().say("user", "Go")
+    for number in range(25_000):
+        log.turn(f"step {number}", f"result {number}")
+    (tmp_path / "long.json").write_text(json.dumps(log.events))
+    [run] = faultlab_json("import", tmp_path / "long.json", "--store", tmp_path / "store")[1]["runs"]
+    faultlab("report", run["dir"], "--html", tmp_path / "page.html")
+    page = opened(tmp_path / "page.html", "#r40001")
+    expect(page.locator(".row.current")).to_be_in_viewport()
+    assert page.locator(".row").count() < 100
+    page.keyboard.press("End")
+    expect(page.locator(".row.current")).to_contain_text("result 24999")
+    page.fill("#filter", "step 12345")
+    expect(page.locator(".row")).to_have_count(1)
+
+
+def test_the_index_has_a_matrix_for_contracts_sweeps_and_providers(opened, d2, tmp_path):
+    names = ("crash/approved-action", "s with restart at effect/deploy/after", "providers/gemini/crlf")
+    for number, name in enumerate(names):
+        copy = shutil.copytree(
+            d2.folder.path, tmp_path / f"runs/{number}", ignore=shutil.ignore_patterns("result.json")
+        )
+        (copy / "journal.jsonl").write_text(d2.folder.journal.read_text().replace(names[0], name, 1))
+    faultlab("report", "--store", tmp_path, "--html", tmp_path / "index.html")
+    page = opened(tmp_path / "index.html")
+    expect(page.locator("h2")).to_have_text(["Scenario by contract", "Sweep of s on 1.58.2", "Providers on 1.58.2"])
+    page.locator("td a").first.click()
+    expect(page.locator("h1")).to_contain_text(names[0])
