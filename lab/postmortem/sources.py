@@ -204,6 +204,9 @@ def _documents(text: str) -> Iterator[tuple[int, object]]:
     while (match := re.compile(r"[^\s\ufeff,]").search(text, start)) is not None:
         line, counted = line + text.count("\n", counted, match.start()), match.start()
         end = text.find("\n", counted)
+        if text.startswith(("```", "//", "# "), counted):  # as when it was pasted from a ticket
+            start = end if end > 0 else len(text)
+            continue
         alone = load(text[counted:end]) if end > 0 else None
         try:
             document, start = (alone, end) if alone is not None else decoder.raw_decode(text, counted)

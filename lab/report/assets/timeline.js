@@ -50,7 +50,7 @@ function geometry() {
 function drawHeads() {
   const { width, total, left } = geometry(), focused = document.activeElement?.dataset.lane;
   heads.style.width = sheet.style.width = `${total}px`;
-  heads.replaceChildren(make("small", "", { marginLeft: 12, lineHeight: 34 }, "record  seconds"), ...view.lanes.map((lane) => {
+  heads.replaceChildren(make("small", "", { marginLeft: 12, lineHeight: 46 }, "record  seconds"), ...view.lanes.map((lane) => {
     const head = make("button", "", { left: left(lane), width }, lane);
     head.dataset.lane = lane;
     head.title = `Show only ${lane}, or all again`;
