@@ -4,7 +4,7 @@ READY := .venv/.ready
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test lint setup lock bench bench-checker bench-explore bench-import bench-provider relations repeatability toxiproxy containers controls track-record
+.PHONY: run test lint setup lock bench bench-checker bench-explore bench-import bench-provider bench-campaign campaign-proofs workflows relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -35,6 +35,18 @@ toxiproxy: $(TOXIPROXY)
 
 $(TOXIPROXY): infra/toxiproxy.module infra/install-toxiproxy.sh
 	infra/install-toxiproxy.sh $(@D)
+
+workflows: .tools/actionlint
+	.tools/actionlint infra/*.workflow.yml
+
+.tools/actionlint: infra/actionlint.module
+	CGO_ENABLED=0 GOBIN=$(CURDIR)/.tools go install $$(cat $<)
+
+campaign-proofs: $(READY)
+	CI=true $(BIN)/pytest -v -s --durations=0 tests/campaign/proof.py $(ARGS)
+
+bench-campaign: $(READY)
+	$(BIN)/python benchmarks/campaigns.py
 
 containers: $(READY)
 	CI=true $(BIN)/pytest -v --durations=5 tests/containers/proof.py $(ARGS)

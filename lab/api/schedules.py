@@ -14,7 +14,7 @@ from rich.console import Console
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.report.terminal import print_run
-from lab.runner.batch import Options, Runner, Wanted, check_queries
+from lab.runner.batch import Options, Runner, Silence, Wanted, check_queries
 from lab.schedule import drafts
 from lab.schedule.catalog import Scenario, select
 from lab.schedule.parse import parse_schedule
@@ -64,16 +64,6 @@ def load(scenario: str | os.PathLike[str]) -> Schedule:
     return Schedule(found[0].text, name=found[0].name)
 
 
-class _Silence:
-    def say(self, doing: str) -> None: ...
-
-    def plan(self, more: int) -> None: ...
-
-    def running(self, scenario: str) -> None: ...
-
-    def finished(self, result: RunResult) -> None: ...
-
-
 def run(
     schedule: _Source,
     *,
@@ -87,7 +77,7 @@ def run(
         schedule = Schedule(schedule) if isinstance(schedule, Mapping) else load(schedule)
     with _lock:
         if _runner is None:
-            _runner = Runner(Options(store=Store(Path(store))), _Silence())
+            _runner = Runner(Options(store=Store(Path(store))), Silence())
             atexit.register(_runner.close)
         _runner.use_store(Store(Path(store)))
         try:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from lab.cli.options import quantity
 from lab.cli.output import print_json
 from lab.errors import InputError
 from lab.history.formats import read_operations
@@ -15,14 +16,13 @@ from lab.oracles.linearizability import MODELS, misfit
 from lab.oracles.linearizability.model import Model, listed
 from lab.report.terminal import STYLES, console, text
 from lab.runner import linearizing
-from lab.schedule.document import Problem, Scalar
-from lab.schedule.shapes import DURATION, MEMORY, Names, Shape
+from lab.schedule.shapes import DURATION, MEMORY
 
 
 def linearize(arguments: Namespace) -> int:
     model, out = MODELS[arguments.model], console()
-    timeout_s = _option("--timeout", DURATION, arguments.timeout) or linearizing.DEFAULT_TIMEOUT_S
-    memory_bytes = int(_option("--memory", MEMORY, arguments.memory) or linearizing.DEFAULT_MEMORY_BYTES)
+    timeout_s = quantity("--timeout", DURATION, arguments.timeout) or linearizing.DEFAULT_TIMEOUT_S
+    memory_bytes = int(quantity("--memory", MEMORY, arguments.memory) or linearizing.DEFAULT_MEMORY_BYTES)
     gc.disable()  # a history holds no cycles, and the collector would walk all of it again and again
     try:
         histories = [(file, _read(file, model)) for file in arguments.files]
@@ -60,10 +60,3 @@ def _read(file: str, model: Model) -> list[Operation]:
         line = operation.ended if operation.result is not None and not why.startswith("unknown") else operation.number
         raise InputError(f"{file}:{line}: {why}")
     return operations
-
-
-def _option(name: str, shape: Shape, given: str | None) -> float | None:
-    try:
-        return None if given is None else float(shape.parse(Scalar(0, given), Names()))
-    except Problem as problem:
-        raise InputError(f"{name}: {problem.cause}") from None

@@ -219,6 +219,31 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     judges(check)
     show.add_argument("--all", action="store_true", help="include every frame, chunk and point")
 
+    campaign = command(
+        "campaign", "campaign:campaign", "play a fixed roster of work, and say what is new, back or fixed"
+    )
+    campaign.add_argument(
+        "file", nargs="?", metavar="FILE", help="pull-request, nightly, weekly or a file; with --resume, also an id"
+    )
+    campaign.add_argument(
+        "--target", action="append", metavar="T", help="in the place of the file's targets; may be repeated"
+    )
+    campaign.add_argument("--baseline", metavar="RELEASE", help="as for run")
+    campaign.add_argument("--resume", action="store_true", help="do what is left of the latest such campaign")
+    campaign.add_argument("--budget", metavar="DURATION", help="in the place of the file's")
+    campaign.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
+    campaign.add_argument("--no-shrink", action="store_true", help="do not reproduce and shrink new findings")
+    for form in ("html", "markdown"):
+        campaign.add_argument(f"--{form}", metavar="FILE", help="also write the report here")
+    investigates(campaign)
+    promote = command("promote", "campaign:promote", "turn a finding's reproducer into a scenario file for review")
+    promote.add_argument("finding", metavar="FINDING", help="its name or its signature")
+    promote.add_argument("--to", metavar="FILE", help="where to write it (default: NAME.yaml)")
+    prune = command("prune", "campaign:prune", "drop old runs, but never an open finding's evidence")
+    prune.add_argument("--older-than", metavar="DURATION", help="such as 30d")
+    prune.add_argument("--max-size", metavar="SIZE", help="such as 5GB")
+    prune.add_argument("--dry-run", action="store_true", help="only say what would go")
+
     report = command("report", "stored:report", "write a run's timeline, or an index of the store, as one page")
     report.add_argument("run", nargs="?", metavar="RUN", help="a run's id, its folder or latest (default: the index)")
     report.add_argument("--html", metavar="FILE", help="where to write it (default: in the store)")

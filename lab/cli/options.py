@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 from lab.errors import Blocked, InputError, unknown
 from lab.report.junit import junit_xml
 from lab.schedule.catalog import Scenario, select
+from lab.schedule.document import Problem, Scalar
+from lab.schedule.shapes import Names, Shape
 from lab.targets.openhands.install import RELEASE
 from lab.verdicts.contracts import contracts
 from lab.verdicts.following import Followed
@@ -79,3 +81,10 @@ def baseline(arguments: Namespace) -> str | None:
     if given is not None and not RELEASE.fullmatch(given):
         raise InputError(f"--baseline takes a release, such as 1.58.2, not {given!r}")
     return given and given.removeprefix("v")
+
+
+def quantity(name: str, shape: Shape, given: str | None) -> float | None:
+    try:
+        return None if given is None else float(shape.parse(Scalar(0, given), Names()))
+    except Problem as problem:
+        raise InputError(f"{name}: {problem.cause}") from None

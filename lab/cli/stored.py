@@ -83,12 +83,17 @@ def diff(arguments: Namespace) -> int:
 
 
 def sql(arguments: Namespace) -> int:
-    from lab.history.database import fetch, open_store
+    from lab.campaign.summary import Tally, past_campaigns
+    from lab.campaign.triage import Triaged
+    from lab.history.database import fetch, lay_out, open_store
 
     store = Store(Path(arguments.store))
     if not store.exists():
         raise InputError(f"there is no store at {store.path}; make a run first, or give --store")
     with open_store(store, table_rows, rules_digest()) as connection:
+        past = past_campaigns(store)
+        lay_out(connection, "campaigns", Tally, [each.tally for each in past])
+        lay_out(connection, "findings", Triaged, [finding for each in past for finding in each.findings])
         names, rows = fetch(connection, arguments.query)
     if arguments.json:
         keys = [name if name not in names[:n] else f"{name}_{n + 1}" for n, name in enumerate(names)]

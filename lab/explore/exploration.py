@@ -1,7 +1,7 @@
 """Plays generated schedules, and keeps count of what they reached."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def explore(runner: Runner, target: str, seed: int, *, runs: int | None, minutes
     runner.play(wanted())
 
 
-def reached(results: list[RunResult]) -> Reached:
+def reached(results: Iterable[RunResult]) -> Reached:
     pairs: set[coverage.Pair] = set()
     milestones: set[str] = set()
     for result in results:

@@ -34,6 +34,11 @@ def group(results: Iterable[RunResult]) -> list[Finding]:
     return sorted(found.values(), key=lambda each: (each.advisory, bool(each.exception), each.signature))
 
 
+def name_of(signature: str) -> str:
+    """Fit for a file."""
+    return "-".join((*signature.split("/")[:2], hashlib.sha256(signature.encode()).hexdigest()[:6])).lower()
+
+
 def stored_scenario(run: RunResult) -> Scenario:
     file = RunFolder(Path(run.dir)).schedule
     text = read_text(file, MAX_FILE_BYTES)
@@ -62,7 +67,7 @@ class Investigator:
         self._runner.progress.say(f"Investigating {finding.signature}")
         if reproduce:
             finding.reproduction = self._reproduce(finding.signature, run, scenario)
-        name = f"{finding.contract}-{finding.code}-{hashlib.sha256(finding.signature.encode()).hexdigest()[:6]}".lower()
+        name = name_of(finding.signature)
         if not finding.reproduction or finding.reproduction.shown:
             scenario, run = self._shrink(finding, run, scenario, name)
         finding.steps, finding.run = len(list(scenario.schedule.all_steps())), run.id

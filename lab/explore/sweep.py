@@ -116,28 +116,10 @@ class Sweep:
 
     def play(self, faults: Collection[str], patterns: Sequence[str]) -> None:
         [clean] = self._runner.play([Wanted(scenario=self._scenario, target=self._target, probe=True)])
-        if clean.is_blocked:
-            raise Blocked(f"the scenario is blocked with no fault at all: {clean.reasons[0]}")
-        places = _places(load(RunFolder(Path(clean.dir)))[1], self._scenario.schedule)
-        for pattern in patterns:
-            if not any(_matches(each.point.name, pattern) for each in places):
-                passed = ", ".join(each.point.name for each in places[:200])
-                raise InputError(f"--points {pattern!r} matches no point that the scenario passed: {passed}")
-        places = [each for each in places if not patterns or any(_matches(each.point.name, p) for p in patterns)]
-        self.points = [each.point.name for each in places]
-        base, wanted = drafts.from_text(self._scenario.text), []
-        for place in places:
-            for fault in faults:
-                if place.steady and (steps := FAULTS[fault](place)):
-                    name = f"{self._scenario.name} with {fault} at {place.point.name}"
-                    self._planned[name] = place.point.name, fault
-                    wanted.append(
-                        Wanted(scenario=scenario_of(name, _swept(base, place, fault, steps)), target=self._target)
-                    )
-        if not wanted:
-            raise Blocked("none of the chosen faults applies at the chosen points")
-        self._runner.progress.plan(len(wanted))
-        self._runner.play(wanted)
+        self.points, planned = plan(self._scenario, clean, faults, patterns)
+        self._planned = {scenario.name: cell for cell, scenario in planned.items()}
+        self._runner.progress.plan(len(planned))
+        self._runner.play(Wanted(scenario=each, target=self._target) for each in planned.values())
 
     @property
     def cells(self) -> list[Cell]:
@@ -148,6 +130,29 @@ class Sweep:
             else Cell(point, fault, "not-run")
             for name, (point, fault) in self._planned.items()
         ]
+
+
+def plan(
+    scenario: Scenario, clean: RunResult, faults: Collection[str], patterns: Sequence[str]
+) -> tuple[list[str], dict[tuple[str, str], Scenario]]:
+    """The chosen points of a clean run, and a schedule for each with each fault that applies."""
+    if clean.is_blocked:
+        raise Blocked(f"the scenario is blocked with no fault at all: {clean.reasons[0]}")
+    places = _places(load(RunFolder(Path(clean.dir)))[1], scenario.schedule)
+    for pattern in patterns:
+        if not any(_matches(each.point.name, pattern) for each in places):
+            passed = ", ".join(each.point.name for each in places[:200])
+            raise InputError(f"{pattern!r} matches no point that the scenario passed: {passed}")
+    places = [each for each in places if not patterns or any(_matches(each.point.name, p) for p in patterns)]
+    base, planned = drafts.from_text(scenario.text), {}
+    for place in places:
+        for fault in faults:
+            if place.steady and (steps := FAULTS[fault](place)):
+                name = f"{scenario.name} with {fault} at {place.point.name}"
+                planned[place.point.name, fault] = scenario_of(name, _swept(base, place, fault, steps))
+    if not planned:
+        raise Blocked("none of the chosen faults applies at the chosen points")
+    return [each.point.name for each in places], planned
 
 
 def _matches(point: str, pattern: str) -> bool:

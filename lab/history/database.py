@@ -26,8 +26,21 @@ _RUNS_PER_COMMIT = 50
 
 
 def columns(table: str) -> dict[str, str]:
-    fields = msgspec.structs.fields(_ALL_TABLES[table])
-    return {"run": "VARCHAR"} | {field.name: _sql_type(field.type) for field in fields}
+    return {"run": "VARCHAR"} | _columns_of(_ALL_TABLES[table])
+
+
+def _columns_of(kind: type[msgspec.Struct]) -> dict[str, str]:
+    return {field.name: _sql_type(field.type) for field in msgspec.structs.fields(kind)}
+
+
+def in_memory() -> Connection:
+    return duckdb.connect(config=_CONFIG)
+
+
+def lay_out(connection: Connection, table: str, kind: type[msgspec.Struct], rows: Sequence[msgspec.Struct]) -> None:
+    """A table that lasts only as long as the connection."""
+    query = f"SELECT r.* FROM (SELECT unnest(from_json(?, '{json.dumps([_columns_of(kind)])}')) AS r)"
+    connection.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {query}", [encode_json(rows).decode()])
 
 
 def _sql_type(annotation: Any) -> str:
@@ -107,7 +120,10 @@ def _prepared(connection: Connection, rules: str) -> Connection:
 
 def _catch_up(connection: Connection, store: Store, load: Callable[[RunFolder], Rows]) -> None:
     loaded = dict(connection.execute("FROM faultlab.loaded").fetchall())
-    sizes = {run: run.journal.stat().st_size for run in store.runs()}
+    sizes = {}
+    for run in store.runs():
+        with contextlib.suppress(FileNotFoundError):  # another command has just dropped it
+            sizes[run] = run.journal.stat().st_size
     current = {run.id for run, size in sizes.items() if loaded.get(run.id) == size}
     if outdated := list(loaded.keys() - current):
         connection.begin()

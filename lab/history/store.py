@@ -61,6 +61,12 @@ class RunFolder:
         return self.path / f"{server}.server.log"
 
 
+def fresh_id() -> str:
+    """Ids sort by the time at which they were made."""
+    now = datetime.now(UTC)
+    return f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
+
+
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
@@ -81,11 +87,12 @@ class Store:
             raise InputError(f"cannot write to the store {self.path}: {error.strerror}") from None
 
     def new_run(self) -> RunFolder:
-        """A run's id sorts by the time it began."""
-        now = datetime.now(UTC)
-        folder = self._runs / f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
-        folder.mkdir()
-        return RunFolder(folder)
+        folder = self.run(fresh_id())
+        folder.path.mkdir()
+        return folder
+
+    def run(self, run_id: str) -> RunFolder:
+        return RunFolder(self._runs / run_id)
 
     def runs(self) -> list[RunFolder]:
         journals = self._runs.glob("*/journal.jsonl") if self.exists() else ()

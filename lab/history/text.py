@@ -1,6 +1,7 @@
 """Text as people save it, and text that every encoder accepts."""
 
 import codecs
+import os
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,6 @@ def _cleaned(value: Any) -> Any:
 
 
 def write_json(path: Path, value: object) -> None:
-    partial = path.with_suffix(".partial")
+    partial = path.with_suffix(f".{os.getpid()}.partial")
     partial.write_bytes(msgspec.json.format(encode_json(value)) + b"\n")
     partial.rename(path)

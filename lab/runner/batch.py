@@ -36,6 +36,16 @@ class Progress(Protocol):
     def finished(self, result: RunResult) -> None: ...
 
 
+class Silence:
+    def say(self, doing: str) -> None: ...
+
+    def plan(self, more: int) -> None: ...
+
+    def running(self, scenario: str) -> None: ...
+
+    def finished(self, result: RunResult) -> None: ...
+
+
 @dataclass(frozen=True, kw_only=True)
 class Wanted:
     """One scenario on one target."""
@@ -106,9 +116,15 @@ class Runner:
                 self.results.append(result)
                 self.progress.finished(result)
 
+        self.stream(wanted, started, finished)
+        return [results[folder] for folder in folders]
+
+    def stream(
+        self, wanted: Iterable[Wanted], started: Callable[[Job], None], finished: Callable[[RunResult], None]
+    ) -> None:
+        """Keeps nothing. Each run is started before the next is asked for."""
         self.options.store.create()
         self._pool.play(map(self._job, wanted), self.options.store, started, finished)
-        return [results[folder] for folder in folders]
 
     def play_all(self, wanted: Sequence[Wanted]) -> None:
         """On any targets. Bad input raises before anything runs, and a target that cannot be had is noted."""

@@ -11,6 +11,7 @@ from lab.schedule.model import Schedule
 from lab.schedule.parse import parse_schedule
 
 SHIPPED = Path(__file__).resolve().parents[2] / "scenarios"
+_NOT_FAMILIES = ("campaigns", "contracts")
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
@@ -23,7 +24,7 @@ class Scenario:
 
 def shipped() -> dict[str, Path]:
     paths = sorted(SHIPPED.glob("*/*.yaml"))
-    return {f"{path.parent.name}/{path.stem}": path for path in paths if path.parent.name != "contracts"}
+    return {f"{path.parent.name}/{path.stem}": path for path in paths if path.parent.name not in _NOT_FAMILIES}
 
 
 def select(words: Sequence[str], contracts: Collection[str]) -> list[Scenario]:

@@ -16,7 +16,7 @@ from lab.schedule.verbs import MAX_STEPS, SHARED_LINKS
 def parse_schedule(text: str, *, origin: str, contracts: Iterable[str], needs_steps: bool = True) -> Schedule:
     try:
         top = pairs(parse_document(text), "a schedule")
-        _check_format(top.values.get("format"))
+        check_format(top.values.get("format"))
         names = Names({"contract": set(contracts), "link": set(SHARED_LINKS)})
         schedule: Schedule = SCHEDULE.parse(top, names)
         if needs_steps and not schedule.steps:
@@ -31,7 +31,7 @@ def parse_schedule(text: str, *, origin: str, contracts: Iterable[str], needs_st
     return replace(schedule, effects=effects, barriers=barriers)
 
 
-def _check_format(node: Node | None) -> None:
+def check_format(node: Node | None) -> None:
     """Comes first: a newer format may use keys that would otherwise be reported as mistakes."""
     if isinstance(node, Scalar) and re.fullmatch(r"[0-9]+(\.[0-9]+)?", node.text) and float(node.text) > FORMAT:
         raise Problem(

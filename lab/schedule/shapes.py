@@ -156,6 +156,7 @@ def _quantity(what: str, units: Mapping[str, float], example: str, limit: float,
 _BYTES = {"": 1, "B": 1, "kB": 1e3, "MB": 1e6, "KiB": 2**10, "MiB": 2**20}
 DURATION = _quantity("duration", {"ms": 0.001, "s": 1, "m": 60, "h": 3600}, "30s", MAX_SECONDS, "1h")
 SIZE = _quantity("size", _BYTES, "1MB", MAX_SIZE_BYTES, "64MiB")
+LONG_DURATION = _quantity("duration", {"s": 1, "m": 60, "h": 3600, "d": 86400}, "2h", 3650 * 86400, "3650d")
 MEMORY = _quantity("size", _BYTES | {"GB": 1e9, "GiB": 2**30}, "2GB", 2**40, "1024GiB")
 RATE = _quantity(
     "rate", _BYTES | {f"{unit}/s": n for unit, n in _BYTES.items() if unit}, "64kB/s", MAX_SIZE_BYTES, "64MiB/s"

@@ -1,0 +1,49 @@
+# A GitHub Actions workflow for the server's repository: copy it to .github/workflows/, and set the variable FAULTLAB
+# to what pip should install, such as git+URL@REV. The store is cached from night to night, and holds the history.
+name: faultlab nightly
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+permissions:
+  contents: read
+concurrency: faultlab-nightly
+jobs:
+  campaign:
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          path: server
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Install
+        env:
+          FAULTLAB: ${{ vars.FAULTLAB }}
+        run: |
+          sudo apt-get update -qq && sudo apt-get install -qq -y tmux
+          pip install "$FAULTLAB"
+      - uses: actions/cache/restore@v4
+        with:
+          path: .faultlab
+          key: faultlab-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: faultlab-
+      - run: faultlab campaign nightly --target ./server --markdown "$GITHUB_STEP_SUMMARY" --html out/report.html --junit out/junit.xml
+      - if: always()
+        run: faultlab prune --older-than 14d --max-size 2GB
+      - if: always()
+        uses: actions/cache/save@v4
+        with:
+          path: .faultlab
+          key: faultlab-${{ github.run_id }}-${{ github.run_attempt }}
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: faultlab
+          include-hidden-files: true
+          path: |
+            out
+            .faultlab/findings

@@ -1,0 +1,143 @@
+"""Plays a roster on a dask.distributed cluster, whose workers install their own targets and send runs back.
+
+A task hands its schedule to processes that are tied to the worker by pipes, so a worker that is killed leaves nothing.
+"""
+
+import contextlib
+import io
+import shutil
+import tarfile
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from lab.campaign.engine import Engine, Player
+from lab.campaign.roster import Item
+from lab.errors import Blocked, InputError
+from lab.history.store import Store, fresh_id
+from lab.history.text import write_json
+from lab.hosts.scratch import scratch_folder, sweep_abandoned
+from lab.runner.batch import Options, Runner, Silence
+from lab.runner.judging import judge_run, rules_digest
+
+_CONNECT_S = 20
+_NO_WORKERS_S = 60
+_IDLE_S = 300  # after which a worker lets go of its fork server, in case the coordinator is gone
+
+
+@dataclass
+class _Bench:
+    """One thread's runner, on a worker."""
+
+    stack: contextlib.ExitStack
+    runner: Runner
+    timer: threading.Timer | None = None
+
+
+_idle: dict[str, list[_Bench]] = {}  # by campaign
+_lock = threading.Lock()
+
+
+def play_item(campaign: str, item: bytes, baseline: str | None, stock: bool, rules: str) -> bytes | str:
+    """On a worker: the run's folder as an archive, or why there is none."""
+    if rules != rules_digest():
+        return "a worker of the cluster has another version of faultlab"
+    with _lock:
+        bench = _idle[campaign].pop() if _idle.get(campaign) else None
+    if bench and bench.timer:
+        bench.timer.cancel()
+    try:
+        bench = bench or _new_bench(baseline, stock)
+        [result] = bench.runner.play([msgspec.json.decode(item, type=Item).wanted()], trial=True)
+    except (Blocked, InputError) as error:
+        said: bytes | str = str(error)
+    else:
+        with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz", compresslevel=1) as archive:
+            archive.add(result.dir, ".")
+        shutil.rmtree(result.dir)
+        said = packed.getvalue()
+    if bench:
+        bench.timer = threading.Timer(_IDLE_S, release, [campaign])
+        bench.timer.daemon = True
+        bench.timer.start()
+        with _lock:
+            _idle.setdefault(campaign, []).append(bench)
+    return said
+
+
+def _new_bench(baseline: str | None, stock: bool) -> _Bench:
+    sweep_abandoned()
+    stack = contextlib.ExitStack()
+    options = Options(store=Store(stack.enter_context(scratch_folder())), baseline=baseline, stock=stock)
+    return _Bench(stack, stack.enter_context(contextlib.closing(Runner(options, Silence()))))
+
+
+def release(campaign: str) -> None:
+    with _lock:
+        benches = _idle.pop(campaign, [])
+    for bench in benches:
+        if bench.timer:
+            bench.timer.cancel()
+        bench.stack.close()
+
+
+@contextlib.contextmanager
+def on_cluster(address: str, campaign: str) -> Iterator[Player]:
+    """It only connects out: nothing here listens."""
+    try:
+        import distributed
+    except ImportError:
+        raise Blocked("--scheduler needs Dask: pip install 'faultlab[cluster]'") from None
+    dask: Any = distributed
+    try:
+        client = dask.Client(address, timeout=_CONNECT_S, set_as_default=False)
+    except ValueError as error:
+        raise InputError(f"--scheduler {address}: {error}") from None
+    except OSError as error:
+        raise Blocked(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        try:
+            yield lambda engine, items: _play(dask, client, engine, items)
+        finally:
+            with contextlib.suppress(Exception):
+                client.run(release, campaign, on_error="ignore")
+
+
+def _play(dask: Any, client: Any, engine: Engine, items: Iterable[Item]) -> None:
+    waiting, header = iter(items), engine.ledger.header
+    under_way: dict[Any, Item] = {}
+    staffed_at = time.monotonic()
+    while True:
+        if threads := sum(client.nthreads().values()):
+            staffed_at = time.monotonic()
+        elif time.monotonic() - staffed_at > _NO_WORKERS_S:
+            raise Blocked(f"the cluster has had no worker for {_NO_WORKERS_S} s")
+        while len(under_way) < max(1, threads) and (item := next(waiting, None)):
+            arguments = (engine.ledger.id, msgspec.json.encode(item), header.baseline, header.stock, rules_digest())
+            under_way[client.submit(play_item, *arguments, pure=False)] = item
+        if not under_way:
+            return
+        with contextlib.suppress(TimeoutError):
+            for future in dask.wait(list(under_way), timeout=2, return_when="FIRST_COMPLETED").done:
+                _take(engine, under_way.pop(future), future)
+
+
+def _take(engine: Engine, item: Item, future: Any) -> None:
+    try:
+        said = future.result(timeout=_NO_WORKERS_S)
+    except Exception as error:
+        said = f"the cluster could not play it: {error!r}"
+    if isinstance(said, str):
+        engine.troubles[item.id] = said
+        return
+    folder = engine.ledger.store.run(fresh_id())
+    engine.started(item, folder.id)
+    with tarfile.open(fileobj=io.BytesIO(said)) as archive:
+        kept = [each for each in archive if each.name != f"./{folder.result.name}" and (each.isfile() or each.isdir())]
+        archive.extractall(folder.path, kept, filter="data")
+    write_json(folder.result, result := judge_run(folder))
+    engine.finished(item, result)
