@@ -21,7 +21,8 @@ from lab.schedule.drafts import Draft
 from lab.verdicts.results import RunResult, ViolationResult
 
 _MOST_TRIALS = 150
-_PATIENCE = "4s"  # for a barrier or a status, which a cut may have put out of reach
+_LEAST_PATIENCE_S = 3
+_UNHURRIED = ("start", "stop", "restart", "connect")  # they may start a process
 
 
 def shown(result: RunResult, signature: str) -> ViolationResult | None:
@@ -83,19 +84,14 @@ class Shrinker:
         """Each valid cut with a name for what it takes out. What could not go once is not tried again."""
         before = drafts.as_text(best.draft).splitlines()
         offered = set()
+        cold = self._runner.options.stock or self._run.control  # such a server's first run loads much code
         for draft in cuts(best.draft, best.scenario.schedule, best.history, best.until):
             after = drafts.as_text(draft).splitlines()
             cut = _difference(before, after)
             if after != before and cut not in self._tried and cut not in offered and _can_get_going(draft):
                 offered.add(cut)
                 try:
-                    yield (
-                        draft,
-                        scenario_of(
-                            self._name, _impatient(draft, stock=self._runner.options.stock or bool(self._run.control))
-                        ),
-                        cut,
-                    )
+                    yield draft, scenario_of(self._name, draft if cold else _impatient(draft, best.history)), cut
                 except InputError:
                     continue
 
@@ -116,10 +112,11 @@ def _can_get_going(draft: Draft) -> bool:
     )
 
 
-def _impatient(draft: Draft, *, stock: bool) -> Draft:
-    """A stock server's first run loads much code, and gets the usual time."""
+def _impatient(draft: Draft, before: History) -> Draft:
+    """A cut may leave a step waiting for what never comes, so it gets little more than the longest wait before."""
+    longest_s = max((wait.seconds for wait in before.waits if wait.met and wait.what != "health"), default=0)
     hurried = deepcopy(draft)
     for step in drafts.all_steps(hurried):
-        if drafts.verb_of(step) in ("reach", "wait") and not stock:
-            step["within"] = _PATIENCE
+        if drafts.verb_of(step) not in _UNHURRIED:
+            step.setdefault("within", f"{_LEAST_PATIENCE_S + round(1.5 * longest_s)}s")
     return hurried
