@@ -212,10 +212,11 @@
   scenario: providers/cut-short
 - id: D23
   signatures:
-    - PROVIDER-QUIRK-001/broken/dialect=gemini,quirk=comments
+    - PROVIDER-QUIRK-001/silently-wrong/dialect=gemini,quirk=comments
   releases: ==1.58.2
   reason: >-
-    LiteLLM reads a keep-alive comment in a Gemini stream as JSON, and the run ends in an error.
+    LiteLLM takes a keep-alive comment in a Gemini stream for the start of a JSON value, and the answer is lost with
+    no error.
   scenario: providers/gemini-comments
 - id: D24
   signatures:

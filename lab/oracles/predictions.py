@@ -160,7 +160,7 @@ class _Follower:
     def _answered(self, request: Request) -> None:
         tools = {each.tool for each in self._history.tool_calls if each.request == request.seq}
         happening: str | None = None
-        if request.expects in ("retry", "error") and request.status == 200:
+        if (request.quirk or request.expects in ("retry", "error")) and request.status == 200:
             happening = None  # that is for PROVIDER-QUIRK-001 to judge
         elif (request.status or 0) >= 400 or request.fault in ("garbage", "error"):
             happening = "failure"

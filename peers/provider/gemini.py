@@ -71,7 +71,9 @@ class Gemini(Dialect):
                 messages.append(Message(role="tool", texts=(json.dumps(result.get("response")),), result_of=answers))
             if texts or ids or not content.parts:
                 role = "assistant" if content.role == "model" else "user"
-                messages.append(Message(role=role, texts=texts, calls=tuple(ids), empty=not (ids or any(texts))))
+                # A part with an empty text is how clients pad the model's empty turn, and Gemini takes it.
+                empty = not (ids or (texts if role == "assistant" else any(texts)))
+                messages.append(Message(role=role, texts=texts, calls=tuple(ids), empty=empty))
         return Prompt(model=route[1], streamed=bool(route[2]), messages=tuple(messages))
 
     @staticmethod
