@@ -94,7 +94,7 @@ def on_cluster(address: str, campaign: str) -> Iterator[Player]:
         raise Blocked("--scheduler needs Dask: pip install 'faultlab[cluster]'") from None
     dask: Any = distributed
     try:
-        client = dask.Client(address, timeout=_CONNECT_S, set_as_default=False)
+        client = dask.Client(address, timeout=_CONNECT_S)
     except ValueError as error:
         raise InputError(f"--scheduler {address}: {error}") from None
     except OSError as error:
