@@ -55,7 +55,11 @@ class Investigator:
     def investigate_all(self, findings: Sequence[Finding], results: Sequence[RunResult], *, strict: bool) -> None:
         """A known defect is shrunk once, however many signatures it has, and needs no proof that it is real."""
         by_id, done = {each.id: each for each in results}, set()
-        for finding in findings:
+
+        def urgency(finding: Finding) -> tuple[bool, float]:
+            return bool(finding.exception), min(by_id[each].seconds for each in finding.runs)
+
+        for finding in sorted(findings, key=urgency):
             if not finding.advisory and (strict or (finding.exception or finding.signature) not in done):
                 done.add(finding.exception or finding.signature)
                 runs = [by_id[each] for each in finding.runs]

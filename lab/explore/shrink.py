@@ -1,6 +1,7 @@
 """Makes a run's schedule as small as it can be while it shows the same violation, by trying cuts on the real server."""
 
 import shutil
+import time
 from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
@@ -20,7 +21,7 @@ from lab.schedule.catalog import Scenario
 from lab.schedule.drafts import Draft
 from lab.verdicts.results import RunResult, ViolationResult
 
-_MOST_TRIALS = 150
+_MOST_TRIALS, _MOST_S = 150, 300
 _LEAST_PATIENCE_S = 3
 _UNHURRIED = ("start", "stop", "restart", "connect")  # they may start a process
 
@@ -45,7 +46,7 @@ class Shrinker:
     def __init__(self, runner: Runner, run: RunResult, signature: str, name: str) -> None:
         self._runner, self._run, self._signature, self._name = runner, run, signature, name
         self._tried: set[str] = set()
-        self.trials = 0
+        self.trials, self._deadline = 0, time.monotonic() + _MOST_S
 
     def shrink(self, original: Scenario) -> Iterator[Draft]:
         """The smallest first. A cut may have left a race that showed by luck, so those before it follow."""
@@ -61,9 +62,12 @@ class Shrinker:
         assert violation
         return _Showing(draft, scenario, load(RunFolder(Path(result.dir)))[1], max(violation.evidence, default=0))
 
+    def _may_go_on(self) -> bool:
+        return self.trials < _MOST_TRIALS and time.monotonic() < self._deadline
+
     def _smaller(self, best: _Showing) -> _Showing | None:
         candidates = self._fresh(best)
-        while self.trials < _MOST_TRIALS and (batch := list(islice(candidates, self._runner.options.jobs))):
+        while self._may_go_on() and (batch := list(islice(candidates, self._runner.options.jobs))):
             size = len(drafts.all_steps(best.draft))
             self._runner.progress.running(f"Shrinking {self._signature}: {size} steps")
             wanted = [Wanted(scenario=each, target=self._run.target, control=self._run.control) for _, each, _ in batch]
