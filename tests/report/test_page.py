@@ -84,8 +84,9 @@ def test_a_lost_answer_is_open_ended_and_a_conflict_shows_its_operations(opened,
         page = opened(tmp_path / "page.html")
         if "takeover" in name:
             page.get_by_text("and lacks it").click()
+            expect(page.locator(".row.current.evidence")).to_have_count(1)
             page.select_option("#detail", "evidence")
-        assert page.locator(shown).count() >= count
+        expect(page.locator(shown).nth(count - 1)).to_be_attached()
 
 
 def test_text_from_a_history_stays_text_everywhere(opened, tmp_path):
