@@ -50,7 +50,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=int, default=100)
-    parser.add_argument("--stock-runs", type=int, default=16, help="how many of the first schedules also start stock")
+    parser.add_argument("--stock-runs", type=int, default=8, help="how many of the first schedules also start stock")
     options = parser.parse_args()
     forked_s, share, forked = measure(options.seed, options.runs, stock=False)
     rate = 60 * options.runs / forked_s
