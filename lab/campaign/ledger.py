@@ -5,6 +5,7 @@ import fcntl
 import os
 import shutil
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -75,7 +76,7 @@ class Ledger:
         write_json(ledger.path / "campaign.json", header)
         return ledger
 
-    @property
+    @cached_property
     def header(self) -> Header:
         return read_json(self.path / "campaign.json", Header)
 
