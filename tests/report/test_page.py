@@ -75,18 +75,32 @@ def test_raw_records_filter_zoom_keys_and_theme(opened, d2):
     expect(page.locator("body")).not_to_have_css("background-color", "rgb(255, 255, 255)")
 
 
-def test_a_lost_answer_is_open_ended_and_a_conflict_shows_its_operations(opened, play, tmp_path):
-    for name, shown, count in (
-        ("network/lost-answer", ".bar.unknown.open", 1),
-        ("concurrency/takeover", ".row.evidence", 4),
-    ):
-        faultlab("report", play(name).folder.path, "--html", tmp_path / "page.html")
-        page = opened(tmp_path / "page.html")
-        if "takeover" in name:
-            page.get_by_text("and lacks it").click()
-            expect(page.locator(".row.current.evidence")).to_have_count(1)
-            page.select_option("#detail", "evidence")
-        expect(page.locator(shown).nth(count - 1)).to_be_attached()
+def test_a_lost_answer_is_open_ended(opened, play):
+    folder = play("network/lost-answer").folder
+    faultlab("report", folder.path)
+    expect(opened(folder.page).locator(".bar.unknown.open")).to_have_count(1)
+
+
+def test_a_conflict_shows_its_operations(opened, play):
+    """No steps race here, so the conflict is always the same send and read."""
+    folder = play(
+        """
+        servers: {a: {env: {OH_LEASE_TTL_SECONDS: 2}}, b: {}}
+        steps:
+          - queue: To the old owner
+          - freeze: a
+          - start: b
+          - {queue: To the new owner, server: b}
+          - thaw: a
+          - {history: , server: a}
+        """
+    ).folder
+    faultlab("report", folder.path)
+    page = opened(folder.page)
+    page.get_by_text("served by a deposed owner").click()
+    expect(page.locator(".row.current.evidence")).to_have_count(1)
+    page.select_option("#detail", "evidence")
+    expect(page.locator(".row.evidence .what")).to_contain_text(["To the new owner", "history"])
 
 
 def test_text_from_a_history_stays_text_everywhere(opened, tmp_path):
