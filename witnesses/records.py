@@ -63,3 +63,12 @@ class ProcessesSeen(Struct, frozen=True, tag="processes_seen"):
 class LogRead(Struct, frozen=True, tag="log_read"):
     server: str
     text: str
+
+
+class SourceRead(Struct, frozen=True, tag="source_read", omit_defaults=True):
+    modules: tuple[tuple[str, str, str, str], ...]  # name, top-level package, file, and why it is unreadable
+    imports: tuple[tuple[str, str, str, int, str], ...] = ()  # importer, imported, its package, line, form
+    classes: tuple[str, ...] = ()  # those asked about that it defines
+    constructions: tuple[tuple[str, str, int], ...] = ()  # class, module, line
+    routes: tuple[tuple[str, str, str], ...] = ()  # method, path, place
+    computed: tuple[str, ...] = ()  # expressions that give a route, and are no literals

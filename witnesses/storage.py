@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from stat import S_ISREG
 
 from witnesses.hooks import Record
 from witnesses.records import StorageRead
@@ -18,10 +19,10 @@ class StorageWitness:
             for path in (Path(parent, name) for name in names):
                 name = str(path.relative_to(folder))
                 try:
-                    stat = path.stat()
+                    stat = path.lstat()
                     stamp = (stat.st_ino, stat.st_size, stat.st_mtime_ns)
                     if self._stamps.get(path) != stamp:
-                        changed[name] = path.read_bytes().decode(errors="replace")
+                        changed[name] = path.read_bytes().decode(errors="replace") if S_ISREG(stat.st_mode) else ""
                 except FileNotFoundError:  # a live server renames its temporary files away
                     continue
                 self._stamps[path] = stamp

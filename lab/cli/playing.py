@@ -46,6 +46,7 @@ def running(arguments: Namespace, total: int = 0) -> Iterator[Runner]:
             toxiproxy=address,
             upstream=live,
             repeat=getattr(arguments, "repeat", 1),
+            confined=getattr(arguments, "confined", False),
             jobs=arguments.jobs or default_jobs(),
         )
         runner = Runner(options, progress)

@@ -13,10 +13,14 @@ from lab.schedule.catalog import select
 from lab.targets.openhands.target import DEFAULT_RELEASE
 from lab.verdicts import contracts as manifests
 from lab.verdicts.following import Followed
-from lab.verdicts.proofs import Proof, conclude, past_bugs, prove_control, prove_past_bug
+from lab.verdicts.proofs import Proofs, conclude, past_bugs, prove_control, prove_past_bug
 
 
 def controls(arguments: Namespace) -> int:
+    return _print(prove_controls(arguments), arguments, "Control")
+
+
+def prove_controls(arguments: Namespace) -> Proofs:
     """Each scenario also runs without its control, which proves nothing if it fails that way by itself."""
     declared, target = manifests.controls(), arguments.target or DEFAULT_RELEASE
     check_names("control or contract", arguments.names, {*declared, *manifests.contracts()})
@@ -38,7 +42,7 @@ def controls(arguments: Namespace) -> int:
         )
         for contract, control in chosen
     ]
-    return _conclude(proofs, batch, arguments, "Control")
+    return conclude(proofs, batch.results, batch.blocked)
 
 
 def track_record(arguments: Namespace) -> int:
@@ -65,7 +69,7 @@ def track_record(arguments: Namespace) -> int:
         )
         for bug in bugs
     ]
-    return _conclude(proofs, batch, arguments, "Bug")
+    return _print(conclude(proofs, batch.results, batch.blocked), arguments, "Bug")
 
 
 def _play(runs: Sequence[tuple[str, str, str | None]], arguments: Namespace) -> Runner:
@@ -76,8 +80,7 @@ def _play(runs: Sequence[tuple[str, str, str | None]], arguments: Namespace) -> 
     return play(wanted, arguments)
 
 
-def _conclude(proofs: Sequence[Proof], batch: Runner, arguments: Namespace, title: str) -> int:
-    outcome = conclude(proofs, batch.results, batch.blocked)
+def _print(outcome: Proofs, arguments: Namespace, title: str) -> int:
     if arguments.json:
         print_json(outcome)
     else:

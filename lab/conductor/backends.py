@@ -1,22 +1,41 @@
 """Which host holds a run's servers, and which proxy carries its links."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import trio
 
 from lab.conductor.setup import Setup
 from lab.errors import Blocked
+from lab.hosts.enclosure import Enclosure, enclosure
 from lab.hosts.fork_server import configured
 from lab.hosts.host import Host
 from lab.hosts.process import ProcessHost
+from lab.hosts.sandbox import Sandbox, own_code
 from lab.schedule.steps import Cut, Deafen, Degrade
+from lab.targets.openhands.clients import needed_folders
 from peers.hooks import Record
 from peers.proxy.exact import AtPiece, ExactLink
 from peers.proxy.link import CannotInject, Link
 
 
-def make_host(setup: Setup, server: str, scratch: Path, on_exit: Callable[[int | None], None]) -> Host:
+def enclose(setup: Setup, scratch: Path) -> AbstractContextManager[Enclosure | None]:
+    """Confined servers can write the run's scratch folder, their storage and their logs."""
+    if not setup.confined:
+        return nullcontext()
+    logs = [setup.folder.server_log(name) for name in setup.schedule.servers]
+    setup.folder.storage.mkdir()
+    for log in logs:
+        log.touch()
+    writes = {path: path for path in (scratch, setup.folder.storage, *logs)}
+    reads = [*own_code(), *needed_folders(setup.targets.values(), setup.clients.values())]
+    return enclosure(Sandbox(reads=reads, writes=writes), len(logs))
+
+
+def make_host(
+    setup: Setup, server: str, scratch: Path, enclosed: Enclosure | None, on_exit: Callable[[int | None], None]
+) -> Host:
     if image := setup.targets[server].image:
         from lab.hosts.container import ContainerHost
 
@@ -24,7 +43,7 @@ def make_host(setup: Setup, server: str, scratch: Path, on_exit: Callable[[int |
     address, spec = setup.fork_servers.get(server), setup.schedule.servers[server]
     if address and not (spec.env or spec.webhook):
         address = configured(address)
-    return ProcessHost(scratch=scratch, fork_server=address, on_exit=on_exit)
+    return ProcessHost(scratch=scratch, fork_server=address, on_exit=on_exit, enclosure=enclosed)
 
 
 async def start_link(

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
@@ -11,7 +11,7 @@ import trio
 from aiohttp import web
 from msgspec import Struct
 
-from lab.conductor.backends import start_link
+from lab.conductor.backends import enclose, start_link
 from lab.conductor.clock import PATIENCE_S, Clock
 from lab.conductor.conversations import Conversation
 from lab.conductor.feed import Feed
@@ -24,6 +24,7 @@ from lab.conductor.servers import Server
 from lab.conductor.setup import Setup
 from lab.errors import Blocked
 from lab.history.records import FaultInjected, Obstructed
+from lab.hosts.enclosure import Enclosure
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.schedule.model import When
 from lab.schedule.steps import Connect, LinkStep
@@ -46,9 +47,12 @@ _MAX_REQUEST_BYTES = 2**30
 
 
 class Bench:
-    def __init__(self, setup: Setup, clock: Clock, scratch: Path, ports: Callable[[], int]) -> None:
+    def __init__(
+        self, setup: Setup, clock: Clock, scratch: Path, ports: Callable[[], int], enclosure: Enclosure | None
+    ) -> None:
         schedule = setup.schedule
         self.setup, self.clock, self.scratch = setup, clock, scratch
+        self._enclosure = enclosure
         self.on_when: Callable[[When, Parking], None] = lambda *_: None
         self.points = Points(schedule.when, clock, lambda when, parking: self.on_when(when, parking))
         self.rest = RestClient(clock.record)
@@ -61,7 +65,16 @@ class Bench:
         self.control = FrameControl(setup.control, clock)
         dead_end = self.dead_end = ports()
         self.servers = {
-            name: Server(name, setup, clock, self.rest.http, scratch=scratch, port=ports(), dead_end=dead_end)
+            name: Server(
+                name,
+                setup,
+                clock,
+                self.rest.http,
+                scratch=scratch,
+                port=ports(),
+                dead_end=dead_end,
+                enclosure=enclosure,
+            )
             for name in schedule.servers
         }
         secrets = {name: value for each in schedule.conversations.values() for name, value in each.secrets.items()}
@@ -123,8 +136,15 @@ class Bench:
     ) -> None:
         self.links[key] = await start_link(self.setup, self.nursery, self.clock.record, name, upstream, frames)
 
+    def confined(self, argv: Sequence[str], cwd: Path) -> Sequence[str]:
+        """A program is confined as the servers are, in a sandbox of its own."""
+        return self._enclosure.sandbox.wrap(argv, cwd=cwd) if self._enclosure else argv
+
     def port_of(self, link: str, direct: int) -> int:
         return self.links[link].port if link in self.links else direct
+
+    def provider_url(self, conversation: Conversation) -> str:
+        return f"http://127.0.0.1:{self.port_of('provider', self.peers_port)}/provider/{conversation.id}"
 
     def folder_of(self, conversation: Conversation) -> Path:
         return storage.conversation_folder(self.setup.folder.storage, conversation.id)
@@ -225,7 +245,8 @@ class Bench:
 async def open_bench(setup: Setup, clock: Clock) -> AsyncIterator[tuple[Bench, trio.Nursery]]:
     with contextlib.ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
-        bench = Bench(setup, clock, scratch, lambda: stack.enter_context(reserved_port()))
+        enclosure = stack.enter_context(enclose(setup, scratch))
+        bench = Bench(setup, clock, scratch, lambda: stack.enter_context(reserved_port()), enclosure)
         app = web.Application(client_max_size=_MAX_REQUEST_BYTES)
         app.add_routes(
             [*bench.provider.routes(), *bench.sink.routes(), *bench.webhooks.routes(), *bench.probe.routes()]

@@ -101,6 +101,7 @@ async def _exchange(turn: Turn, invoked: CallInvoked, op: str) -> CallEnded:
                 invoked,
                 port=bench.port_of(f"api/{server.name}", server.port),
                 within_s=within_s,
+                headers=server.headers,
                 also_ok=api.also_ok(op),
                 on_sent=(lambda: bench.nursery.start_soon(sent)) if turn.step.background or turn.in_when else None,
             )

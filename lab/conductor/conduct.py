@@ -54,9 +54,13 @@ async def _play(setup: Setup, journal: Journal) -> None:
             for server in bench.servers.values():
                 nursery.start_soon(watch_health, bench, server)
             player = Player(bench)
-            await processes.start(bench, next(iter(bench.servers.values())), 0)
-            await player.play([*creates, *schedule.steps])
-            await ending.end(bench, player)
+            if schedule.needs_server:
+                await processes.start(bench, next(iter(bench.servers.values())), 0)
+                await player.play([*creates, *schedule.steps])
+                await ending.end(bench, player)
+            else:
+                await player.play(schedule.steps)
+                await player.join_all()
         except Blocked as error:
             clock.record(Obstructed(str(error)))
         finally:

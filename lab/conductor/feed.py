@@ -22,6 +22,7 @@ class Feed:
             record=clock.record,
             on_text=self._on_text,
             on_change=clock.pulse,
+            headers=server.headers,
         )
 
     @property

@@ -26,7 +26,8 @@ class Leases:
         lease = storage.load_lease(self._folder_of(conversation))
         if lease is None:
             return None
-        by_pid = next((each for each in self._servers.values() if each.alive and each.pid == lease.pid), claimant)
+        alive = [each for each in self._servers.values() if each.alive]
+        by_pid = next((each for each in alive if lease.pid and each.own_pid == lease.pid), claimant)
         if by_pid:
             self._holders.setdefault(lease.owner, (by_pid, by_pid.life))
         server, life = self._holders.get(lease.owner, (None, 0))

@@ -78,6 +78,7 @@ class Observer:
             record=self._clock.record,
             on_text=self._on_text,
             on_change=self._clock.pulse,
+            headers=server.headers,
         )
         return self.socket
 

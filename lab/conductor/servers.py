@@ -15,6 +15,7 @@ from lab.conductor.clock import PATIENCE_S, Clock
 from lab.conductor.setup import Setup
 from lab.errors import Blocked
 from lab.history.records import FaultLifted, Obstructed, ServerChanged
+from lab.hosts.enclosure import Enclosure, pids_of
 from lab.hosts.launch import Launch, log_tail
 from lab.targets.openhands import api, launch, settings
 
@@ -32,12 +33,14 @@ class Server:
         scratch: Path,
         port: int,
         dead_end: int,
+        enclosure: Enclosure | None,
     ) -> None:
         self.name, self.port = name, port
         self.spec, self.target = setup.schedule.servers[name], setup.targets[name]
         self.folder = scratch / f"s{list(setup.schedule.servers).index(name)}"
-        self.host = make_host(setup, name, scratch, self._exited)
+        self.host = make_host(setup, name, scratch, enclosure, self._exited)
         self.extra_env = dict(self.spec.env)
+        self.headers = api.key_headers(self.spec.env)
         self.probe_port: int | None = None
         self.forks = True
         self.state = "down"  # starting, up, stopping
@@ -60,6 +63,11 @@ class Server:
     @property
     def alive(self) -> bool:
         return self.state != "down"
+
+    @property
+    def own_pid(self) -> int | None:
+        """Its id as it knows it, unless that is 1, which tells no server from another."""
+        return None if self.spec.pid1 or not self.pid else (pids_of(self.pid) or [self.pid])[-1]
 
     async def start(self, within_s: float) -> None:
         within_s = max(within_s, _START_WITHIN_S)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from lab.history.store import RunFolder
 from lab.schedule.model import Schedule
 from lab.targets.openhands.clients import Client
+from lab.targets.openhands.companions import ApiBaseline
 from lab.targets.openhands.target import Target
 from peers.provider.script import Upstream
 
@@ -20,4 +21,6 @@ class Setup:
     toxiproxy: str | None = None  # the HOST:PORT of its API, when links go through it
     probe: bool = False
     upstream: Upstream | None = None
-    clients: Mapping[str, Client] = field(default_factory=dict)  # by `Connect.client`
+    clients: Mapping[str, Client] = field(default_factory=dict)  # by `Connect.client`, and SDK_ALONE
+    api_baseline: ApiBaseline | None = None
+    confined: bool = False

@@ -329,5 +329,66 @@ class Expectation(Fact, kw_only=True):
     conversation: str | None = None
 
 
+class Rule(Fact, kw_only=True):
+    """Something that the schedule requires of the target's structure."""
+
+    kind: str  # layer, owner, route, optional-route or computed
+    subject: str
+    allows: list[str] = []  # packages, modules, or a route's mark
+
+
+class Module(Fact, kw_only=True):
+    name: str
+    package: str
+    file: str = ""
+    flaw: str = ""  # why it could not be read
+
+
+class Import(Fact, kw_only=True):
+    importer: str
+    imported: str
+    package: str  # of the imported
+    line: int = 0
+    form: str = "plain"  # aliased, relative, dynamic or attribute
+
+
+class Construction(Fact, kw_only=True):
+    """A class that a rule names is constructed. With no module, only that the class exists."""
+
+    name: str
+    module: str | None = None
+    line: int = 0
+
+
+class Route(Fact, kw_only=True):
+    route: str  # METHOD /path, or for `computed` the expression
+    origin: str  # openapi, source or computed
+    place: str = ""
+
+
+class Knock(Fact, kw_only=True):
+    """A route was tried without a key."""
+
+    route: str
+    status: int | None
+    served: bool = True
+    frames: int = 0
+    closed: bool = True
+
+
+class ApiDocument(Fact, kw_only=True):
+    role: str  # live or baseline
+    document: str  # all its JSON
+
+
+class Program(Fact, kw_only=True):
+    conversation: str
+    message: str
+    packages: list[str] = []
+    exit_code: int | None = 0
+    answer: str = ""
+    error: str = ""
+
+
 class Obstacle(Fact, kw_only=True):
     reason: str

@@ -38,6 +38,14 @@ class History:
     points: list[facts.Point] = field(default_factory=list)
     waits: list[facts.Wait] = field(default_factory=list)
     expectations: list[facts.Expectation] = field(default_factory=list)
+    rules: list[facts.Rule] = field(default_factory=list)
+    modules: list[facts.Module] = field(default_factory=list)
+    imports: list[facts.Import] = field(default_factory=list)
+    constructions: list[facts.Construction] = field(default_factory=list)
+    routes: list[facts.Route] = field(default_factory=list)
+    knocks: list[facts.Knock] = field(default_factory=list)
+    api_documents: list[facts.ApiDocument] = field(default_factory=list)
+    programs: list[facts.Program] = field(default_factory=list)
     obstacles: list[facts.Obstacle] = field(default_factory=list)
 
     def add(self, *new: facts.Fact) -> None:
@@ -73,6 +81,9 @@ class History:
 
     def reads_of(self, conversation: str, via: str) -> list[facts.Read]:
         return [r for r in self.reads if r.conversation == conversation and r.via == via and r.complete]
+
+    def rules_of(self, kind: str) -> dict[str, facts.Rule]:
+        return {rule.subject: rule for rule in self.rules if rule.kind == kind}
 
     def last_read(self, conversation: str) -> facts.Read | None:
         """The best account of a conversation's log: the last from disk, or else the last by REST."""

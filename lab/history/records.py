@@ -140,6 +140,28 @@ class Expected(Struct, frozen=True, tag="expected"):
     seen: str
 
 
+class RulesStated(Struct, frozen=True, tag="rules_stated"):
+    """What a step requires of the target's structure. Each rule is a kind, a subject and what it allows."""
+
+    rules: tuple[tuple[str, str, tuple[str, ...]], ...]
+
+
+class ApiDescribed(Struct, frozen=True, tag="api_described"):
+    role: str  # live, or baseline
+    text: str  # an OpenAPI document
+
+
+class ProgramEnded(Struct, frozen=True, kw_only=True, tag="program_ended"):
+    """A program that held a conversation with the provider, and no server."""
+
+    conversation: str
+    message: str
+    packages: tuple[str, ...]  # those of the target that were installed with it
+    exit_code: int | None  # None if it had to be ended
+    answer: str
+    error: str
+
+
 AnyRecord = (
     RunBegan
     | RunEnded
@@ -156,6 +178,10 @@ AnyRecord = (
     | Waited
     | LeaseRead
     | Expected
+    | RulesStated
+    | ApiDescribed
+    | ProgramEnded
+    | clients.Knocked
     | clients.CallInvoked
     | clients.CallEnded
     | clients.SocketOpening
@@ -179,6 +205,7 @@ AnyRecord = (
     | witnesses.WebhookPosted
     | witnesses.ProcessesSeen
     | witnesses.LogRead
+    | witnesses.SourceRead
 )
 
 

@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -39,11 +39,21 @@ def upload_time(requirement: str, python: Path) -> datetime | None:
 
 
 def make_environment(
-    folder: Path, python: Path, requirements: Sequence[str], *, as_of: datetime | None
+    folder: Path,
+    python: Path,
+    requirements: Sequence[str],
+    *,
+    as_of: datetime | None = None,
+    pins: Sequence[str] = (),
+    uv: Callable[..., str] = run_uv,
 ) -> dict[str, str]:
-    """Install the requirements as they would have resolved at `as_of`. Returns every package's version."""
+    """Install the requirements as they would have resolved at `as_of`. Returns every package's version.
+
+    `pins` fix the versions of whatever is needed among them. `uv` runs all that may run a package's code.
+    """
     run_uv("venv", "--quiet", "--clear", "--relocatable", "--no-project", "--python", python, folder)
     inside = ("--quiet", "--python", folder / "bin" / "python")
-    cutoff = [f"--exclude-newer={as_of.isoformat()}"] if as_of else []
-    run_uv("pip", "install", "--no-sources", *inside, *cutoff, *requirements)
-    return {each["name"]: each["version"] for each in json.loads(run_uv("pip", "list", "--format=json", *inside))}
+    limits = [f"--exclude-newer={as_of.isoformat()}"] if as_of else []
+    limits += ["--constraints=/dev/stdin"] * bool(pins)
+    uv("pip", "install", "--no-sources", *inside, *limits, *requirements, stdin="\n".join(pins))
+    return {each["name"]: each["version"] for each in json.loads(uv("pip", "list", "--format=json", *inside))}

@@ -3,7 +3,7 @@
 A keeper starts one server at a time and adopts all that the server leaves behind. When its connection to the
 lab ends, for whatever reason, it ends them all. Orders and reports are lines of JSON.
 
-    keeper_main.py keep FD             keep, for the lab at the other end of FD
+    keeper_main.py keep FD...          keep, for the lab at the other end of each FD
     keeper_main.py fork SOCKET WARM    run the script WARM once, then fork a keeper for each connection
 
 A second fork server, at SOCKET.configured, has also called the script's `configure`.
@@ -222,6 +222,23 @@ def serve_forks(path: str, warm_script: str) -> socket.socket:
             connection.close()
 
 
+def one_each(descriptors: list[int]) -> socket.socket:
+    """Returns in a process for each."""
+    if len(descriptors) == 1:
+        return socket.socket(fileno=descriptors[0])
+    while descriptors:
+        own = descriptors.pop()
+        if os.fork() == 0:
+            for other in descriptors:
+                os.close(other)
+            return socket.socket(fileno=own)
+        os.close(own)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+    os._exit(0)
+
+
 if __name__ == "__main__":
-    lab = socket.socket(fileno=int(sys.argv[2])) if sys.argv[1] == "keep" else serve_forks(*sys.argv[2:4])
+    lab = one_each(list(map(int, sys.argv[2:]))) if sys.argv[1] == "keep" else serve_forks(*sys.argv[2:4])
     become_server(Keeper(lab).keep())

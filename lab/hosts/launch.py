@@ -1,6 +1,7 @@
 """How to start a server, and how to call up a keeper for it."""
 
 import json
+import os
 import re
 import socket
 import subprocess
@@ -9,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab.hosts.sandbox import Sandbox
 from lab.hosts.scratch import MARKER
 
 KEEPER_SCRIPT = Path(__file__).with_name("keeper_main.py")
@@ -40,15 +42,30 @@ def order(**fields: object) -> bytes:
 
 
 def spawn_keeper() -> tuple["subprocess.Popen[bytes]", socket.socket]:
-    """In a session of its own, so that what kills the lab's process group spares it."""
-    ours, theirs = socket.socketpair()
-    with theirs:
-        argv = [sys.executable, "-IS", str(KEEPER_SCRIPT), "keep", str(theirs.fileno())]
-        quiet = subprocess.DEVNULL
-        keeper = subprocess.Popen(
-            argv, pass_fds=[theirs.fileno()], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+    process, [connection] = spawn_keepers(1)
+    return process, connection
+
+
+def spawn_keepers(count: int, sandbox: Sandbox | None = None) -> tuple["subprocess.Popen[bytes]", list[socket.socket]]:
+    """In a session of their own, so that what kills the lab's process group spares them."""
+    ours, theirs = zip(*(socket.socketpair() for _ in range(count)), strict=True)
+    passed = [each.fileno() for each in theirs]
+    argv = [os.path.realpath(sys.executable), "-IS", str(KEEPER_SCRIPT), "keep", *map(str, passed)]
+    quiet = subprocess.DEVNULL
+    try:
+        process = subprocess.Popen(
+            sandbox.wrap(argv) if sandbox else argv,
+            env={} if sandbox else None,
+            pass_fds=passed,
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            start_new_session=True,
         )
-    return keeper, ours
+    finally:
+        for each in theirs:
+            each.close()
+    return process, list(ours)
 
 
 def log_tail(log: Path) -> str:

@@ -1,4 +1,4 @@
-"""A server as a local process under a keeper, forked or started afresh."""
+"""A server as a local process under a keeper: forked, started afresh, or confined."""
 
 import contextlib
 import json
@@ -12,6 +12,7 @@ import psutil
 import trio
 
 from lab.errors import Blocked
+from lab.hosts.enclosure import Enclosure
 from lab.hosts.launch import Launch, order, spawn_keeper
 from lab.hosts.scratch import end_marked
 
@@ -20,7 +21,15 @@ _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError)
 
 
 class ProcessHost:
-    def __init__(self, *, scratch: Path, fork_server: str | None, on_exit: Callable[[int | None], None]) -> None:
+    def __init__(
+        self,
+        *,
+        scratch: Path,
+        fork_server: str | None,
+        on_exit: Callable[[int | None], None],
+        enclosure: Enclosure | None = None,
+    ) -> None:
+        self._enclosure = enclosure
         self._scratch, self._fork_server, self._on_exit = scratch, fork_server, on_exit
         self._tell_started, self._started = trio.open_memory_channel[dict[str, Any]](1)
         self._sending = trio.Lock()
@@ -31,7 +40,7 @@ class ProcessHost:
         return self._fork_server is not None
 
     async def run(self, *, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
-        keeper, connection = None, self._reach_fork_server()
+        keeper, connection = None, self._enclosure.keeper() if self._enclosure else self._reach_fork_server()
         if connection is None:
             keeper, connection = spawn_keeper()
         self._stream = trio.SocketStream(trio.socket.from_stdlib_socket(connection))
@@ -39,7 +48,7 @@ class ProcessHost:
             async with contextlib.aclosing(self._reports()) as reports:
                 async for report in reports:
                     if "keeper" in report:
-                        self._keeper_pid = report["keeper"]
+                        self._keeper_pid = self._outside(report["keeper"])
                         task_status.started()
                     elif "exited" in report:
                         self._on_exit(report["exited"])
@@ -66,7 +75,10 @@ class ProcessHost:
             raise Blocked("the server's keeper was killed") from None
         if "error" in report:
             raise Blocked(report["error"])
-        return int(report["started"])
+        return self._outside(report["started"])
+
+    def _outside(self, pid: int) -> int:
+        return self._enclosure.outside_pid(pid) if self._enclosure else pid
 
     async def signal(self, number: signal.Signals) -> None:
         await self._send(order(signal=int(number)))

@@ -17,6 +17,10 @@ class ToolFailed(Exception):
     """Its text is the end of what the program said."""
 
 
+def end_with_parent(by: signal.Signals = signal.SIGKILL) -> None:
+    _LIBC.prctl(_PR_SET_PDEATHSIG, by)
+
+
 def run_tool(
     argv: Sequence[str | Path],
     *,
@@ -35,7 +39,7 @@ def run_tool(
             text=True,
             errors="replace",
             timeout=timeout_s,
-            preexec_fn=lambda: _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
+            preexec_fn=end_with_parent,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise ToolFailed(str(error)) from None
@@ -47,7 +51,11 @@ def run_tool(
 
 def run_uv(*arguments: str | Path, stdin: str = "") -> str:
     """Run from the root folder, so that a project the user happens to stand in configures nothing."""
+    return run_tool([uv.find_uv_bin(), "--color=never", *arguments], env=uv_environment(), cwd=Path("/"), stdin=stdin)
+
+
+def uv_environment() -> dict[str, str]:
     env = dict(os.environ)
     if "PIP_INDEX_URL" in env and not {"UV_DEFAULT_INDEX", "UV_INDEX_URL"} & env.keys():
         env["UV_DEFAULT_INDEX"] = env["PIP_INDEX_URL"]
-    return run_tool([uv.find_uv_bin(), "--color=never", *arguments], env=env, cwd=Path("/"), stdin=stdin)
+    return env

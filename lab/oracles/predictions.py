@@ -20,7 +20,7 @@ _ANSWERS = {"ok": "be accepted", "conflict": "get 409", "refused": "be refused"}
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
-    for conversation in history.conversations:
+    for conversation in history.conversations if history.servers else ():
         _Follower(history, conversation, judgement).follow()
     return judgement
 

@@ -9,6 +9,11 @@ from lab.report.text import inert
 from lab.verdicts.results import RunResult
 
 
+def say(doing: str) -> None:
+    """For a command that plays nothing itself."""
+    console(stderr=True).print(text(doing))
+
+
 class ProgressDisplay:
     def __init__(self, total: int) -> None:
         self._out, self.total, self._done = console(stderr=True), total, 0

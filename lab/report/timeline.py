@@ -1,7 +1,7 @@
 """A history as one sentence for each journal record."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lab.history import facts
@@ -19,7 +19,7 @@ class Line:
 
 
 def timeline(history: History) -> list[Line]:
-    sources = (_lab, _servers, _calls, _sockets, _provider, _witnesses, _censuses, _imported)
+    sources = (_lab, _servers, _calls, _sockets, _provider, _witnesses, _censuses, _imported, _structure)
     lines: dict[int, Line] = {}
     for line in (line for source in sources for line in source(history)):
         lines[line.seq] = line  # where two speak of one record, the later is the more exact
@@ -167,6 +167,26 @@ def _imported(history: History) -> Iterator[Line]:
             kind = event.native_kind if event.kind == "other" else event.kind.replace("_", " ")
             text = f"{event.position}: {kind} {one_line(event.text, 100)}"
             yield _at(event, lanes.get(event.kind, "events"), text, minor=event.kind in ("state", "system"))
+
+
+def _structure(history: History) -> Iterator[Line]:
+    for rule, count in _by_record(history.rules):
+        yield _at(rule, "step", f"{count} rules are stated")
+    for module, count in _by_record(history.modules):
+        yield _at(module, "source", f"{count} modules are read")
+    for document in history.api_documents:
+        yield _at(document, "client", f"the {document.role} OpenAPI document is read")
+    for knock in history.knocks:
+        sent = f", {knock.frames} frames, {'closed' if knock.closed else 'left open'}" * (knock.status == 101)
+        yield _at(knock, "client", f"{knock.route} with no key: {knock.status or 'no answer'}{sent}", minor=True)
+    for program in history.programs:
+        said = one_line(program.error or program.answer, 100)
+        yield _at(program, "process", f"the SDK's program ends with code {program.exit_code}: {said}")
+
+
+def _by_record(table: Sequence[facts.Fact]) -> Iterator[tuple[facts.Fact, int]]:
+    counts = Counter(each.seq for each in table)
+    return ((each, counts[each.seq]) for each in {each.seq: each for each in table}.values())
 
 
 def _remarks(history: History) -> Iterator[Line]:

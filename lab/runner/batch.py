@@ -3,9 +3,11 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Protocol
 
 import msgspec
+from packaging.version import Version
 
 from lab.errors import Blocked, InputError
 from lab.history.history import History
@@ -16,9 +18,10 @@ from lab.hosts.scratch import reserved_port
 from lab.runner.job import Job
 from lab.runner.pool import Pool
 from lab.schedule.catalog import Scenario
-from lab.schedule.steps import Connect, Expect
+from lab.schedule.steps import CompareApi, Connect, Expect, Standalone
 from lab.targets.openhands import launch
 from lab.targets.openhands.clients import Client, python_client, typescript_client
+from lab.targets.openhands.companions import SDK_ALONE, ApiBaseline, api_baseline, sdk_alone
 from lab.targets.openhands.install import Installer
 from lab.targets.openhands.patches import PATCHES
 from lab.targets.openhands.target import DEFAULT_RELEASE, Target
@@ -68,6 +71,7 @@ class Options:
     upstream: Upstream | None = None
     repeat: int = 1
     jobs: int = 1
+    confined: bool = False  # goes with `stock`
 
 
 class Runner:
@@ -96,6 +100,13 @@ class Runner:
         if word not in self._targets:
             self._targets[word] = self._installer.install(word)
         return self._targets[word]
+
+    def adopt(self, target: Target, sdk: Client) -> None:
+        """One that was installed in some other way, with its SDK alone."""
+        self._targets[target.label], self._clients[SDK_ALONE, target.label] = target, sdk
+
+    def day_of(self, release: str) -> datetime | None:
+        return self._installer.day_of(release)
 
     def releases(self, low: str, high: str) -> list[str]:
         return self._installer.releases(low, high)
@@ -159,9 +170,19 @@ class Runner:
             address = self._forking.enter_context(forks(self._targets[wanted.target], self.progress.say))
             self._forked = wanted.target, address
         address = self._forked[1] if self._forked and self._forks(wanted) else None
-        words = {step.client for step in wanted.scenario.schedule.all_steps() if isinstance(step, Connect)}
-        clients = {word: self._client(word, wanted.target) for word in words if word}
-        return msgspec.structs.replace(make_job(wanted, self._targets, address, self.options), clients=clients)
+        schedule = wanted.scenario.schedule
+        words = {step.client for step in schedule.all_steps() if isinstance(step, Connect)}
+        words |= {SDK_ALONE} if schedule.has(Standalone) else set()
+        return msgspec.structs.replace(
+            make_job(wanted, self._targets, address, self.options),
+            clients={word: self._client(word, wanted.target) for word in words if word},
+            api_baseline=self._api_baseline(self._targets[wanted.target]) if schedule.has(CompareApi) else None,
+        )
+
+    def _api_baseline(self, target: Target) -> ApiBaseline:
+        """Unless one is named, a release is not held to a later one."""
+        usual = min(target.release or DEFAULT_RELEASE, DEFAULT_RELEASE, key=Version)
+        return api_baseline(self.options.baseline or usual, self.install)
 
     def _client(self, word: str, target: str) -> Client:
         """One that cannot be had blocks only the runs that need it."""
@@ -170,11 +191,12 @@ class Runner:
             try:
                 if transport == "typescript":
                     client = typescript_client(version, self.progress.say)
+                elif word == SDK_ALONE:
+                    client = sdk_alone(self._targets[target], self.progress.say)
                 else:
-                    image = self._targets[target].image
-                    client = python_client(
-                        self.install(version or (self.options.baseline or DEFAULT_RELEASE if image else target))
-                    )
+                    released = self._targets[target].image or self._targets[target].held_to
+                    usual = self.options.baseline or DEFAULT_RELEASE if released else target
+                    client = python_client(self.install(version or usual))
             except (Blocked, InputError) as error:
                 client = Client(label=word, missing=str(error))
             self._clients[word, target] = client
@@ -216,6 +238,7 @@ def make_job(wanted: Wanted, targets: dict[str, Target], fork_address: str | Non
         text=wanted.scenario.text,
         toxiproxy=options.toxiproxy,
         probe=wanted.probe,
+        confined=options.confined,
         upstream=options.upstream,
         targets={server: targets[word] for server, word in words.items()},
         fork_servers={server: fork_address for server, word in words.items() if fork_address and word == wanted.target},

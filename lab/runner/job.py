@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from lab.history.records import RunBegan
 from lab.targets.openhands.clients import Client
+from lab.targets.openhands.companions import ApiBaseline
 from lab.targets.openhands.target import Target
 from peers.provider.script import Upstream
 
@@ -17,4 +18,6 @@ class Job(Struct, frozen=True, kw_only=True):
     upstream: Upstream | None = None
     clients: dict[str, Client] = {}
     probe: bool = False
+    api_baseline: ApiBaseline | None = None
+    confined: bool = False
     folder: str = ""

@@ -3,9 +3,10 @@
 import contextlib
 import os
 import selectors
+import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -13,14 +14,19 @@ import psutil
 
 from lab.history.store import RunFolder, Store
 from lab.history.text import encode_json
+from lab.hosts.files import copy_plain_files
+from lab.hosts.sandbox import INSIDE, PROGRAM, ROOT, Sandbox, installation, own_code
+from lab.hosts.scratch import scratch_folder
 from lab.runner.job import Job
 from lab.runner.judging import judge_run
+from lab.schedule.catalog import SHIPPED
+from lab.targets.openhands.clients import needed_folders
 from lab.verdicts.results import RunResult
 
 _BYTES_PER_WORKER = 2**30
 _WIND_DOWN_S = 60
-_ROOT = str(Path(__file__).resolve().parents[2])
 _BOOT = "import sys; sys.path.insert(0, sys.argv[1]); from lab.runner.worker import main; main()"
+_ARGV = (sys.executable, "-P", "-c", _BOOT, str(ROOT))
 
 
 def default_jobs() -> int:
@@ -33,10 +39,10 @@ def default_jobs() -> int:
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, argv: Sequence[str] = _ARGV, env: Mapping[str, str] | None = None) -> None:
         # In a session of its own: Ctrl-C reaches only the command, which then winds its workers down.
-        argv = [sys.executable, "-P", "-c", _BOOT, _ROOT]
-        self.process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(argv, env=env, stdin=pipe, stdout=pipe, start_new_session=True)
         assert self.process.stdin and self.process.stdout
         self.input, self.output = self.process.stdin, self.process.stdout
         self.folder: RunFolder | None = None
@@ -53,9 +59,13 @@ class _Worker:
         line = self.output.readline()
         if not line.endswith(b"\n"):
             self.process.wait()
+        self._collect(self.folder)
         result = msgspec.json.decode(line, type=RunResult) if line.endswith(b"\n") else judge_run(self.folder)
         self.folder = None
         return result
+
+    def _collect(self, folder: RunFolder) -> None:
+        """It wrote the run where it belongs."""
 
     def stop(self) -> None:
         with contextlib.suppress(BrokenPipeError):
@@ -69,6 +79,28 @@ class _Worker:
             self.process.wait()
 
 
+class _ConfinedWorker(_Worker):
+    """Plays one run, on a loopback of its own. It reads files that the server wrote, so it too must see no secret
+    and no other run: its folder is a temporary one, from which only plain files are copied to the store."""
+
+    def __init__(self, job: Job) -> None:
+        self._stack = contextlib.ExitStack()
+        self._outbox = self._stack.enter_context(scratch_folder()) / "run"
+        self._outbox.mkdir()
+        reads = [*own_code(), SHIPPED, Path(sys.prefix), *installation(shutil.which(PROGRAM) or PROGRAM)]
+        reads += needed_folders(job.targets.values(), job.clients.values())
+        sandbox = Sandbox(reads=reads, writes={Path(job.folder): self._outbox}, own_network=True, own_processes=False)
+        super().__init__(
+            sandbox.wrap(_ARGV), {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8", INSIDE: "1"}
+        )
+
+    def _collect(self, folder: RunFolder) -> None:
+        self.stop()
+        self.wait()
+        with self._stack:
+            copy_plain_files(self._outbox, folder.path)
+
+
 class Pool:
     """Workers start as they are needed."""
 
@@ -80,13 +112,13 @@ class Pool:
         """Have the first worker load while the fork server does."""
         self._workers = self._workers or [_Worker()]
 
-    def _idle_worker(self) -> _Worker:
+    def _idle_worker(self, job: Job) -> _Worker:
         for dead in [each for each in self._workers if not each.folder and each.process.poll() is not None]:
             self._workers.remove(dead)
             dead.stop()
             dead.output.close()
         if all(each.folder for each in self._workers):
-            self._workers.append(_Worker())
+            self._workers.append(_ConfinedWorker(job) if job.confined else _Worker())
         return next(each for each in self._workers if not each.folder)
 
     def play(
@@ -98,7 +130,7 @@ class Pool:
             while True:
                 while sum(bool(each.folder) for each in self._workers) < self._size and (job := next(waiting, None)):
                     job = msgspec.structs.replace(job, folder=str(store.new_run().path))
-                    self._idle_worker().give(job)
+                    self._idle_worker(job).give(job)
                     on_start(job)
                 if not (busy := [worker for worker in self._workers if worker.folder]):
                     return
@@ -120,3 +152,4 @@ class Pool:
         for worker in self._workers:
             worker.wait()
             worker.output.close()
+        self._workers = []

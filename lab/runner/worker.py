@@ -44,6 +44,8 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
         probe=job.probe,
         upstream=job.upstream,
         clients=job.clients,
+        api_baseline=job.api_baseline,
+        confined=job.confined,
     )
     with folder.lab_log.open("a") as log:
         structlog.configure(

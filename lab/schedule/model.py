@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from lab.schedule.shapes import Json
-from lab.schedule.steps import Step, flattened
+from lab.schedule.steps import Serverless, Step, flattened
 from peers.provider.quirks import QUIRKS
 from peers.provider.script import Part
 
@@ -110,6 +110,13 @@ class Schedule:
     @property
     def needs_probe(self) -> bool:
         return any(when.at.startswith("store/") for when in self.when)
+
+    @property
+    def needs_server(self) -> bool:
+        return not all(isinstance(step, Serverless) for step in self.all_steps())
+
+    def has(self, kind: type[Step]) -> bool:
+        return any(isinstance(step, kind) for step in self.all_steps())
 
     def all_steps(self) -> Iterator[Step]:
         return (step for step, _ in self.plays())

@@ -56,6 +56,8 @@ def _check_steps(schedule: Schedule) -> None:
             raise Problem(
                 step.line, f"{step.observer!r} is a client, which cannot be deafened; degrade its link instead"
             )
+        if isinstance(step, steps.Standalone) and schedule.needs_server:
+            raise Problem(step.line, "'standalone' runs with no server, so it goes only with 'layers'")
         if isinstance(step, steps.Fork) and not schedule.conversations[step.name].later:
             raise Problem(step.line, f"{step.name!r} already exists when it is forked; declare it with 'create: later'")
         if step.conversation and schedule.conversations[step.conversation].later and step.conversation not in made:

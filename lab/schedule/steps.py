@@ -1,8 +1,11 @@
 """The steps of a schedule, as typed values."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from lab.errors import unknown
+from lab.history.routes import route_key
 from lab.schedule.shapes import Json
 
 CLIENTS = ("typescript", "python-sdk")
@@ -187,6 +190,49 @@ class Claims:
 @dataclass(frozen=True, kw_only=True)
 class Expect(Step):
     claims: Claims
+
+
+@dataclass(frozen=True, kw_only=True)
+class Serverless(Step):
+    """A schedule that has only such steps starts no server."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layers(Serverless):
+    may_use: Mapping[str, tuple[str, ...]]
+    owners: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.may_use:
+            raise ValueError("'layers' needs a package or more, each with the list of those that it may use")
+        for name in (each for allowed in self.may_use.values() for each in allowed):
+            if name not in self.may_use:
+                raise ValueError(unknown("package", name, self.may_use))
+        if inner := [name for name in self.may_use for outer in self.may_use if name.startswith(f"{outer}.")]:
+            raise ValueError(f"{inner[0]} is inside another layer; only top-level packages are layers")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standalone(Serverless):
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Routes(Step):
+    marks: Mapping[str, str]  # by "METHOD /path"
+    optional: Mapping[str, str] = field(default_factory=dict)
+    computed: tuple[str, ...] = ()
+    release: str | None = None
+
+    def __post_init__(self) -> None:
+        counts = Counter(map(route_key, (*self.marks, *self.optional)))
+        if twice := [route for route, count in counts.items() if count > 1]:
+            raise ValueError(f"the route {twice[0]} is listed twice")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareApi(Step):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)

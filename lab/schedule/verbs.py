@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from lab.errors import unknown
 from lab.history.facts import STATUSES
+from lab.history.routes import METHODS
 from lab.schedule import steps
 from lab.schedule.document import Items, Node, Pairs, Problem, Scalar
 from lab.schedule.shapes import (
@@ -24,6 +25,7 @@ from lab.schedule.shapes import (
     declares,
     integer,
     keys_schema,
+    list_of,
     map_of,
     matching,
     read_keys,
@@ -90,6 +92,15 @@ _LINK = _needs(refers_to("link"), "link")
 _OBSERVER = _needs(refers_to("observer"), "observer")
 _BARRIER = _needs(refers_to("barrier"), "barrier")
 _ROUTE = matching(r"(GET|POST|PUT|PATCH|DELETE) +/(?!/)[^\s\x00-\x1f\x7f]*", "a method and a path, as in 'GET /alive'")
+_RELEASE = matching(r"[0-9]{1,4}(\.[0-9]{1,4}){2}", "a release, such as 1.39.0")
+_DOTTED = matching(r"\w+(\.\w+)*", "a Python name, such as openhands.sdk")
+_TO_MODULES = map_of(_DOTTED, list_of(_DOTTED, "modules"), "names")
+_MARKS = map_of(
+    matching(rf"({'|'.join(METHODS)}|SOCKET) +/\S*", "a method or SOCKET, and a path, as in 'GET /alive'"),
+    choice("mark", "public", "protected"),
+    "routes",
+    limit=5000,
+)
 _STEP_REF = {"$ref": "#/$defs/step"}
 _LANE = {"anyOf": [{"type": "array", "items": _STEP_REF, "minItems": 1}, _STEP_REF]}
 _LANES = Shape(_lanes, {"type": ["array", "object"], "items": _LANE, "additionalProperties": _LANE})
@@ -120,7 +131,7 @@ VERBS: Mapping[str, Verb] = {
         _needs(Shape(_observer, NAME.schema), "observer"),
         {
             "transport": Key(choice("transport", "session", "legacy", *steps.CLIENTS)),
-            "version": Key(matching(r"[0-9]{1,4}(\.[0-9]{1,4}){2}", "a release, such as 1.39.0")),
+            "version": Key(_RELEASE),
             "after": Key(Shape(_after, {"anyOf": [{"enum": list(_CURSORS)}, {"type": "integer", "minimum": -1}]})),
         },
     ),
@@ -156,6 +167,14 @@ VERBS: Mapping[str, Verb] = {
     "wait": Verb(steps.Wait, _needs(_STATUS, "status")),
     "settle": Verb(steps.Settle),
     "expect": Verb(steps.Expect, _needs(_CLAIMS, "claims")),
+    "layers": Verb(steps.Layers, _needs(_TO_MODULES, "may_use"), {"owners": Key(_TO_MODULES)}),
+    "standalone": Verb(steps.Standalone, _needs(TEXT, "text")),
+    "routes": Verb(
+        steps.Routes,
+        _needs(_MARKS, "marks"),
+        {"optional": Key(_MARKS), "computed": Key(list_of(TEXT, "expressions")), "version": Key(_RELEASE, "release")},
+    ),
+    "openapi": Verb(steps.CompareApi),
 }
 
 COMMON = {

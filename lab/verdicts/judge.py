@@ -84,7 +84,7 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
     """Why a run in which no oracle found fault still cannot pass."""
     reasons = []
     created = {call.conversation for call in history.calls if call.op == "create" and call.outcome == "ok"}
-    if history.conversations and not created and not history.events:
+    if history.conversations and not (created or history.events or history.programs):
         call = history.calls[0] if history.calls else None
         reasons.append(
             f"the server created no conversation ({call and (call.status or call.error)} {call and call.answer})"

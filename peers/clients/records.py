@@ -52,3 +52,14 @@ class SocketClosed(Struct, frozen=True, tag="socket_closed"):
     how: str  # left (we did), closed (by a close frame), dropped (it broke), refused, or failed (a client gave up)
     code: int | None = None  # the close frame's code, or the HTTP status of a refusal
     reason: str = ""
+
+
+class Knocked(Struct, frozen=True, kw_only=True, tag="knocked"):
+    """A route was tried without a key."""
+
+    method: str  # or SOCKET
+    path: str  # as declared
+    status: int | None  # None if there was no answer; 101 for a socket that was accepted
+    served: bool = True  # False if the server has no such route
+    frames: int = 0
+    closed: bool = True

@@ -1,13 +1,15 @@
 """A REST client that records each call as invoked, and then as ok, fail or unknown."""
 
 import base64
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
 import httpx
 import trio
 
 from peers.clients.records import CallEnded, CallInvoked
 from peers.hooks import Record
+
+_JSON = {"Content-Type": "application/json"}
 
 
 class RestClient:
@@ -23,6 +25,7 @@ class RestClient:
         *,
         port: int,
         within_s: float,
+        headers: Mapping[str, str] | None = None,
         also_ok: Collection[int] = (),
         on_sent: Callable[[], object] | None = None,
     ) -> CallEnded:
@@ -40,7 +43,7 @@ class RestClient:
                     invoked.method,
                     f"http://127.0.0.1:{port}{invoked.path}",
                     content=invoked.body,
-                    headers={"Content-Type": "application/json"} if invoked.body is not None else None,
+                    headers={**(headers or {}), **({} if invoked.body is None else _JSON)},
                     extensions={"trace": trace},
                 )
             ended = _answered(call, response, also_ok)

@@ -5,7 +5,7 @@ that it can stop reading altogether.
 """
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import trio
 from websockets.client import ClientProtocol
@@ -31,8 +31,10 @@ class Socket:
         port: int,
         record: Record,
         on_text: Callable[[str], None],
-        on_change: Callable[[], None],
+        on_change: Callable[[], object],
+        headers: Mapping[str, str] | None = None,
     ) -> None:
+        self._headers = headers or {}
         self._record, self._on_text, self._on_change = record, on_text, on_change
         self._port, self._small_buffer = port, not opening.own
         self._protocol = ClientProtocol(parse_uri(f"ws://127.0.0.1:{port}{opening.path}"), max_size=_MAX_MESSAGE_BYTES)
@@ -82,7 +84,9 @@ class Socket:
         except OSError as error:
             return SocketClosed(self.id, "refused", reason=str(error))
         try:
-            self._protocol.send_request(self._protocol.connect())
+            handshake = self._protocol.connect()
+            handshake.headers.update(self._headers)
+            self._protocol.send_request(handshake)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._write, stream)
                 ending = await self._read(stream)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from lab.conductor.steps import calls, checks, disk, links, order, processes, sockets
+from lab.conductor.steps import calls, checks, disk, links, order, processes, sockets, structure
 from lab.conductor.turn import Turn
 from lab.schedule import steps
 
@@ -30,4 +30,8 @@ HANDLERS: Mapping[type[steps.Step], Callable[[Turn, Any], Awaitable[None]]] = {
     steps.Wait: order.wait,
     steps.Settle: order.settle,
     steps.Expect: checks.expect,
+    steps.Layers: structure.layers,
+    steps.Standalone: structure.standalone,
+    steps.Routes: structure.routes,
+    steps.CompareApi: structure.compare_api,
 }

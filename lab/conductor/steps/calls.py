@@ -8,6 +8,7 @@ from lab.conductor.conversations import Conversation
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.records import ConversationDeclared
+from lab.hosts.files import write_beneath
 from lab.schedule import steps
 from lab.targets.openhands import api, settings
 
@@ -52,7 +53,7 @@ async def create(turn: Turn, step: steps.Create) -> None:
     if not conversation.declared:
         _write_files(conversation)
         conversation.model_key = str(conversation.spec.llm.get("api_key", conversation.model_key))
-        _declare(turn, conversation)
+        declare(turn, conversation)
     if conversation.deleted:
         await _leave_the_deleted(turn, conversation)
     spec = conversation.spec
@@ -61,7 +62,7 @@ async def create(turn: Turn, step: steps.Create) -> None:
         spec,
         conversation_id=conversation.id,
         workspace=conversation.workspace,
-        provider_url=f"http://127.0.0.1:{bench.port_of('provider', bench.peers_port)}/provider/{conversation.id}",
+        provider_url=bench.provider_url(conversation),
         model_key=conversation.model_key,
     )
     ended = await call(turn, conversation, api.create(conversation.expand_json(body)))
@@ -86,13 +87,13 @@ async def fork(turn: Turn, step: steps.Fork) -> None:
     if not new.declared and new is not source:
         new.source, new.model_key, new.home = source, source.model_key, turn.server.name
         new.spec = replace(source.spec, strict=new.spec.strict)  # its replies are already its own
-        _declare(turn, new)
+        declare(turn, new)
     if (await call(turn, source, api.fork(source.id, new.id))).outcome == "ok":
         turn.bench.read_storage(new)
         await turn.bench.feed(new, turn.server)
 
 
-def _declare(turn: Turn, conversation: Conversation) -> None:
+def declare(turn: Turn, conversation: Conversation) -> None:
     spec, patience = conversation.spec, settings.patience(conversation.spec.llm)
     conversation.declared = True
     turn.bench.clock.record(
@@ -118,7 +119,6 @@ def _write_files(conversation: Conversation) -> None:
     for name, text in conversation.spec.files.items():
         path = conversation.workspace / name
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(conversation.expand(text), encoding="utf-8")
+            write_beneath(conversation.workspace.parent, path, conversation.expand(text).encode())
         except OSError as error:
             raise Blocked(f"cannot write the file {name!r} of {conversation.name!r}: {error.strerror}") from None

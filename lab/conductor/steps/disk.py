@@ -3,6 +3,7 @@
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.records import FaultInjected
+from lab.hosts.files import write_beneath
 from lab.schedule import steps
 from lab.targets.openhands import storage
 
@@ -36,5 +37,6 @@ def _damage(turn: Turn, step: steps.Disk) -> None:
     if step.damage == "remove":
         path.unlink()
     else:
-        path.write_bytes({"empty": b"", "truncate": half, "garble": half.ljust(len(data), b"\xff")}[step.damage])
+        damaged = {"empty": b"", "truncate": half, "garble": half.ljust(len(data), b"\xff")}[step.damage]
+        write_beneath(bench.setup.folder.storage, path, damaged)
     bench.clock.record(FaultInjected("damage", subject, f"{step.damage} {which}", conversation.name))

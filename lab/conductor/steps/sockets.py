@@ -68,7 +68,9 @@ async def _attach(turn: Turn, observer: Observer, conversation: Conversation) ->
     )
     argv = [*client.argv, f"http://127.0.0.1:{bench.links[observer.name].port}", conversation.id]
     env = client.environment(folder, bench.dead_end) | {MARKER: str(bench.scratch)}
-    consumer = observer.attach(conversation, turn.server, client, Program(argv, env, folder, log))
+    consumer = observer.attach(
+        conversation, turn.server, client, Program(bench.confined(argv, folder), env, folder, log)
+    )
     bench.nursery.start_soon(consumer.run)
     turn.issued.set()
     await bench.clock.until(lambda: consumer.opened or consumer.closed, max(turn.step.within_s, _CLIENT_START_S))

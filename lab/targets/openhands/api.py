@@ -12,6 +12,9 @@ from lab.targets.openhands.wire import WireEvent, field, load, read_event
 
 READY_PATH = "/ready"
 HEALTH_PATH = "/alive"
+OPENAPI_PATH = "/openapi.json"
+KEY_VARIABLE = "OH_SESSION_API_KEYS_0"
+_NOBODY = "00000000-0000-4000-8000-000000000000"
 _ROOT = "/api/conversations"
 _POLICIES = {"always": "AlwaysConfirm", "never": "NeverConfirm"}
 _CONFIRMATION = "/events/respond_to_confirmation"
@@ -42,6 +45,21 @@ class ApiRequest:
 class Operation:
     op: str  # a key of _ROUTES; queue, reject, create, export, bash; or else read or write
     text: str = ""
+
+
+def key_headers(env: Mapping[str, str]) -> dict[str, str]:
+    """What a server that was started with these variables wants of its clients."""
+    key = env.get(KEY_VARIABLE) or env.get("SESSION_API_KEY")
+    return {"X-Session-API-Key": key} if key else {}
+
+
+def filled_in(path: str, conversation_id: str) -> str:
+    """The conversation is a real one, so that a route with no guard has something to give away."""
+
+    def value(match: re.Match[str]) -> str:
+        return conversation_id if "conversation_id" in match[1] else "0" if match[2] in (":int", ":float") else _NOBODY
+
+    return quote(re.sub(r"\{([^}:]*)(:[^}]*)?\}", value, path))
 
 
 def request_with(method: str, path: str, body: Json) -> ApiRequest:

@@ -2,15 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec import Struct
 
 from lab.errors import Blocked
 from lab.hosts.cache import cached
+from lab.hosts.sandbox import installation
 from lab.hosts.tools import ToolFailed, run_tool
-from lab.targets.openhands.launch import base_environment
+from lab.targets.openhands.launch import TOOLS, base_environment
 from lab.targets.openhands.source import without_credentials
 from lab.targets.openhands.target import Target
 
@@ -25,6 +26,7 @@ class Client(Struct, frozen=True, kw_only=True):
     label: str
     argv: tuple[str, ...] = ()
     installed_in: Target = _NO_TARGET
+    folder: str = ""  # of its packages, if it is installed in no target
     missing: str = ""  # why it cannot be had
 
     def environment(self, folder: Path, dead_end: int) -> dict[str, str]:
@@ -54,7 +56,19 @@ def typescript_client(version: str, say: Callable[[str], None]) -> Client:
     # A version manager's shim would not find its Node in a scrubbed environment.
     program = run_tool([node, "--print", "process.execPath"]).strip()
     script = Path(__file__).with_name("typescript_client.mjs")
-    return Client(label=f"typescript {version}", argv=(program, str(script), str(folder)))
+    return Client(label=f"typescript {version}", argv=(program, str(script), str(folder)), folder=str(folder))
+
+
+def needed_folders(targets: Iterable[Target], clients: Iterable[Client]) -> list[Path]:
+    """All that these read outside the system's folders."""
+    found = [path for tool in TOOLS if (program := shutil.which(tool)) for path in installation(program)]
+    for client in clients:
+        found += [*installation(client.argv[0]), Path(client.folder)] if client.folder else []
+        targets = [*targets, client.installed_in]
+    for target in filter(lambda each: each.python, targets):
+        found += [Path(target.python).parents[1], *installation(target.interpreter)]
+        found += map(Path, filter(None, (target.code, target.sources, target.held_to)))
+    return found
 
 
 def unknown_event(event_id: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 import re
 import shutil
 from collections.abc import Callable, Sequence
@@ -62,6 +63,10 @@ class Installer:
             raise Blocked(without_credentials(f"could not list the releases:\n{error}")) from None
         return found[:0:-1]
 
+    def day_of(self, release: str) -> datetime | None:
+        """The day from which a release gets its dependencies."""
+        return _release_day(release, self._python())
+
     def _git(self, word: str) -> Target:
         label = without_credentials(word)
         self._say(f"Fetching {label}")
@@ -113,7 +118,8 @@ class Installer:
         key = _digest(source.dependencies_digest + (self._baseline or ""))
         environment = cached(f"targets/source-{key}{self._suffix}", build, _usable)
         code = cached(f"code/{_digest(environment.name + source.code_digest())}", copy)
-        return _target(environment, label, None, code=code)
+        sources = cached(f"sources/{_digest(source.whole_digest())}", source.copy_whole)
+        return msgspec.structs.replace(_target(environment, label, None, code=code), sources=str(sources))
 
 
 def installed_releases() -> list[str]:
@@ -156,6 +162,7 @@ def _target(entry: Path, label: str, release: str | None, *, code: Path | None =
         label=label,
         release=release,
         python=str(entry / "venv/bin/python"),
+        interpreter=os.readlink(entry / "venv/bin/python"),
         code=str(code or next(entry.glob("venv/lib/python*/site-packages"))),
         packages=msgspec.json.decode((entry / _PACKAGES_FILE).read_bytes(), type=dict[str, str]),
     )

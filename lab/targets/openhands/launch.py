@@ -40,7 +40,7 @@ _READ_AT_RUN_TIME = ("OH_", "OPENAI_API_KEY", "SESSION_API_KEY")
 
 
 def missing_tools(schedule: Schedule, targets: Iterable[Target]) -> list[str]:
-    if all(target.image for target in targets):
+    if all(target.image for target in targets) or not schedule.needs_server:
         return []
     needed = {"bash", "git"}
     if schedule.effects:

@@ -13,6 +13,7 @@ from lab.targets.openhands.target import Target
 
 _SERVICE = "agent_server/event_service.py"
 _LEASE = "agent_server/conversation_lease.py"
+_DETAILS = "agent_server/server_details_router.py"
 _LLM = "sdk/llm/llm.py"
 _TERMINAL = "tools/terminal/impl.py"
 
@@ -285,6 +286,53 @@ PATCHES: Mapping[str, Patch] = {
     "never-stuck": Patch(
         "sdk/conversation/stuck_detector.py", "def is_stuck", "StuckDetector.is_stuck = lambda self: False"
     ),
+    "sdk-imports-tools": Patch(
+        _LLM,
+        "class LLM",
+        """
+        def _terminal():
+            import importlib as loader
+            return loader.import_module("openhands." + "tools.terminal")
+        """,
+    ),
+    "second-event-service": Patch(
+        _DETAILS,
+        "server_details_router",
+        """
+        def _own_service(stored):
+            from .event_service import EventService as Service
+            return Service(stored=stored)
+        """,
+    ),
+    "undeclared-dependency": Patch(_LLM, "class LLM", "import libtmux"),
+    "unlisted-route": Patch(
+        _DETAILS,
+        "server_details_router",
+        "server_details_router.get('/debug', include_in_schema=False)(lambda: 'open to all')",
+    ),
+    "open-route": Patch(
+        "agent_server/dependencies.py", "def check_workspace_session", "def check_workspace_session(): ..."
+    ),
+    "open-socket": Patch(
+        "agent_server/sockets.py",
+        "async def _accept_authenticated_websocket",
+        """
+        async def _accept_authenticated_websocket(websocket, key):
+            await websocket.accept()
+            return True
+        """,
+    ),
+    "drop-route": Patch(
+        "agent_server/tool_router.py", "tool_router = APIRouter", "tool_router = APIRouter(prefix='/tools')"
+    ),
+    "require-input": Patch(
+        "agent_server/models.py",
+        "class ConfirmationResponseRequest",
+        """
+        class ConfirmationResponseRequest(ConfirmationResponseRequest):
+            action_id: str
+        """,
+    ),
     "keep-terminal": Patch(_TERMINAL, "def close", "TerminalExecutor.close = lambda self: None"),
 }
 
@@ -298,4 +346,4 @@ def patched(target: Target, control: str, folder: Path) -> Target:
     shutil.copytree(Path(target.code, "openhands"), folder / "openhands")
     with (folder / "openhands" / patch.file).open("a") as file:
         file.write(f"\n\n{dedent(patch.code)}\n")
-    return msgspec.structs.replace(target, code=str(folder))
+    return msgspec.structs.replace(target, code=str(folder), sources="")

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,12 +16,13 @@ from lab.errors import InputError
 from lab.hosts.tools import ToolFailed, run_tool
 from lab.targets.openhands.target import DEFAULT_RELEASE, PACKAGES
 
-_JUNK = shutil.ignore_patterns("__pycache__", "*.pyc", "*.egg-info", ".git", ".venv", "node_modules")
+JUNK = shutil.ignore_patterns("__pycache__", "*.pyc", "*.egg-info", ".git", ".venv", "node_modules")
 
 
 @dataclass(frozen=True)
 class Source:
-    projects: tuple[Path, ...]
+    projects: tuple[Path, ...]  # those of PACKAGES
+    others: tuple[Path, ...] = ()  # the rest that add to the namespace
 
     @property
     def edited_at(self) -> datetime:
@@ -33,15 +34,15 @@ class Source:
         return hashlib.sha256(b"\0".join((each / "pyproject.toml").read_bytes() for each in self.projects)).hexdigest()
 
     def code_digest(self) -> str:
-        digest = hashlib.sha256()
-        for project in self.projects:
-            for path in _files(project / "openhands"):
-                try:
-                    content = path.read_bytes()
-                except OSError as error:
-                    raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-                digest.update(os.fsencode(path.relative_to(project)) + hashlib.sha256(content).digest())
-        return digest.hexdigest()
+        return _digest(each / "openhands" for each in self.projects)
+
+    def whole_digest(self) -> str:
+        return _digest((*self.projects, *self.others))
+
+    def copy_whole(self, folder: Path) -> None:
+        self.copy_projects(folder)
+        for number, project in enumerate(self.others):
+            _copy(project, folder / f"other-{number}")
 
     def copy_projects(self, folder: Path) -> list[Path]:
         """Building writes into a project, so it is done on copies."""
@@ -71,11 +72,20 @@ def find_source(folder: Path, word: str) -> Source:
             f"{word} is not the server's source: no folder in it is the project {', '.join(missing)}; "
             "give the root of a checkout, or the folder into which all three sdists were unpacked"
         )
-    return Source(tuple(found[name].resolve() for name in PACKAGES))
+    others = {each.parent for each in folder.glob(f"{depth}/openhands") if (each.parent / "pyproject.toml").exists()}
+    projects = tuple(found[name].resolve() for name in PACKAGES)
+    return Source(projects, tuple(sorted({each.resolve() for each in others} - set(projects))))
 
 
 def without_credentials(text: str) -> str:
     return re.sub(r"(https?://)[^/@\s]+@", r"\1", text)
+
+
+def git_environment() -> dict[str, str]:
+    """Less the variables that, inside a git hook, name the user's own repository."""
+    local = run_tool(["git", "rev-parse", "--local-env-vars"]).split()
+    env = {name: value for name, value in os.environ.items() if name not in local or name.startswith("GIT_CONFIG")}
+    return env | {"GIT_TERMINAL_PROMPT": "0"}
 
 
 def check_out(word: str, scratch: Path) -> tuple[Path, str]:
@@ -84,10 +94,7 @@ def check_out(word: str, scratch: Path) -> tuple[Path, str]:
     if not at or "/" not in url.partition("://")[2] or not revision or revision.startswith("-"):
         raise InputError(f"{without_credentials(word)}: write a git target as git+URL@REV")
     folder = scratch / "checkout"
-    # Inside a git hook these name the user's own repository, which the checkout would then overwrite.
-    local = run_tool(["git", "rev-parse", "--local-env-vars"]).split()
-    env = {name: value for name, value in os.environ.items() if name not in local or name.startswith("GIT_CONFIG")}
-    env["GIT_TERMINAL_PROMPT"] = "0"
+    env = git_environment()
 
     def git(*arguments: str | Path) -> str:
         return run_tool(["git", *arguments], env=env)
@@ -117,9 +124,21 @@ def _project_name(manifest: Path) -> str | None:
 
 def _files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, followlinks=True):
-        junk = _JUNK(parent, folders + names)
+        junk = JUNK(parent, folders + names)
         folders[:] = sorted(set(folders) - junk)
         yield from filter(Path.is_file, (Path(parent, name) for name in sorted(set(names) - junk)))
+
+
+def _digest(folders: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for folder in folders:
+        for path in _files(folder):
+            try:
+                content = path.read_bytes()
+            except OSError as error:
+                raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+            digest.update(os.fsencode(path.relative_to(folder.parent)) + hashlib.sha256(content).digest())
+    return digest.hexdigest()
 
 
 def _copy(source: Path, destination: Path) -> Path:

@@ -14,6 +14,7 @@ from lab.targets.openhands.call_ids import CallIds
 from lab.targets.openhands.censuses import attribute_processes
 from lab.targets.openhands.leaks import find_secrets
 from lab.targets.openhands.settings import published_settings
+from lab.targets.openhands.structure import structure_facts
 from lab.targets.openhands.wire import WireEvent, field, load, read_event, read_frame
 from peers.clients import records as clients
 from peers.provider import records as provider
@@ -55,6 +56,7 @@ class _Translator:
     def feed(self, entry: records.Entry) -> None:
         self._seq, self._t = entry.seq, entry.t
         self._on(entry.record)
+        self.history.add(*structure_facts(entry))
 
     def _add(self, kind_of_fact: type[F], **fields: Any) -> F:
         fact = kind_of_fact(seq=self._seq, t=self._t, **fields)
@@ -101,7 +103,7 @@ class _Translator:
 
     @singledispatchmethod
     def _on(self, record: object) -> None:
-        """A run's first and last records are no facts."""
+        """A run's first and last records are no facts, and those of structure need nothing from earlier ones."""
 
     @_on.register
     def _(self, record: records.Obstructed) -> None:

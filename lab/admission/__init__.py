@@ -1,0 +1,1 @@
+"""A merge gate: bundles, their activation, admission of a candidate, and its attestation."""

@@ -1,0 +1,83 @@
+"""Where a bundle's own copy of faultlab starts. `lab/admission/verifier.py` says how it is called."""
+
+import compileall
+import contextlib
+import signal
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import msgspec
+
+from lab.admission.admitting import Admission
+from lab.admission.bundle import DEFINITION
+from lab.admission.candidate import take
+from lab.admission.definition import Definition, check_in_force, define
+from lab.admission.results import Judged, judge_roster
+from lab.admission.verifier import Failure, Order
+from lab.campaign.plan import find_file
+from lab.cli.playing import running
+from lab.cli.proving import prove_controls
+from lab.errors import Blocked, InputError
+from lab.history.store import RunFolder
+from lab.history.text import encode_json, write_json
+from lab.hosts.sandbox import ROOT
+from lab.hosts.scratch import scratch_folder
+from lab.report.page import write_pages
+from lab.report.progress import say
+from lab.schedule.steps import CompareApi
+from lab.targets.openhands.companions import api_baseline, kept_baseline
+from lab.targets.openhands.install import Installer
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    order = msgspec.json.decode(Path(sys.argv[1]).read_bytes(), type=Order)
+    answer: object
+    try:
+        answer = _define(order) if order.op == "define" else _obey(order)
+    except (InputError, Blocked) as error:
+        answer = Failure(str(error), 2 if isinstance(error, InputError) else 3)
+    except KeyboardInterrupt:
+        answer = Failure("interrupted", 3)
+    Path(sys.argv[2]).write_bytes(encode_json(answer))
+
+
+def _define(order: Order) -> Definition:
+    definition = define(find_file(order.roster), order.baseline or "")
+    if any(each.scenario().schedule.has(CompareApi) for each in definition.roster):
+        found = api_baseline(definition.baseline, Installer(python=order.python, baseline=None, say=say).install)
+        if found.missing:
+            raise Blocked(f"there is no OpenAPI baseline: {found.missing}")
+        kept_baseline(definition.baseline).parent.mkdir(exist_ok=True)
+        kept_baseline(definition.baseline).write_text(found.text, encoding="utf-8")
+    write_json(ROOT / DEFINITION, definition)
+    return definition
+
+
+def _obey(order: Order) -> object:
+    definition = msgspec.json.decode((ROOT / DEFINITION).read_bytes(), type=Definition)
+    check_in_force(definition)
+    options = Namespace(store=order.store, python=order.python, jobs=order.jobs, baseline=definition.baseline)
+    if order.op == "judge":
+        return _judge(order, definition)
+    if order.op == "controls":
+        return prove_controls(
+            Namespace(**vars(options), names=definition.controls, target=definition.baseline, stock=False)
+        )
+    compileall.compile_dir(ROOT, quiet=2)  # a confined worker could not keep its bytecode
+    admission = Admission(definition, order)
+    with running(Namespace(**vars(options), stock=True, confined=order.confined), len(definition.roster)) as runner:
+        admission.play(runner)
+    judged = admission.judged(runner)
+    with contextlib.suppress(OSError):
+        write_pages(run for run in judged.runs if run.fails(strict=False))
+    return judged
+
+
+def _judge(order: Order, definition: Definition) -> Judged:
+    judged = judge_roster(definition, [RunFolder(Path(each)) if each else "it was not run" for each in order.runs])
+    if order.target is None:
+        return judged
+    with scratch_folder() as scratch:
+        return msgspec.structs.replace(judged, candidate=take(order.target, None, scratch)[0])

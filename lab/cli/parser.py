@@ -1,0 +1,272 @@
+"""The commands and their options."""
+
+import argparse
+import re
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from lab.cli.gate_parser import add_gate_commands
+from lab.errors import InputError
+
+_DIALECTS = "openai-chat, openai-responses, anthropic, gemini"
+_EXIT_CODES = """exit codes:
+  0  everything passed, or failed only by known defects
+  1  a violation that is not known
+  2  bad usage or input
+  3  something was blocked"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+def _count(most: int, least: int = 1) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"expected a whole number from {least} to {most:,}, found {text!r}")
+        return int(text)
+
+    return parse
+
+
+def _minutes(text: str) -> float:
+    if not (re.fullmatch(r"[0-9]{0,5}\.?[0-9]{1,5}", text) and float(text)):
+        raise argparse.ArgumentTypeError(f"expected a number of minutes above zero, found {text!r}")
+    return float(text)
+
+
+def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = _Parser(
+        prog="faultlab",
+        description="Breaks an LLM agent server at exact moments, and judges what outside witnesses saw.",
+        epilog=_EXIT_CODES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(
+        name: str, handler: str, about: str, *, store: bool = True, under: Any = commands
+    ) -> argparse.ArgumentParser:
+        sub: argparse.ArgumentParser = under.add_parser(name, help=about, description=about, allow_abbrev=False)
+        sub.set_defaults(handler=handler)
+        sub.add_argument("--json", action="store_true", help="print one JSON document on standard output")
+        if store:
+            sub.add_argument(
+                "--store", default=".faultlab", metavar="DIR", help="where runs are kept (default: %(default)s)"
+            )
+        return sub
+
+    def plays(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("--stock", action="store_true", help="start each server as its users do, not by forking")
+        installs(sub)
+
+    def installs(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument(
+            "--jobs", type=_count(256), metavar="N", help="runs at a time (default: what the machine can carry)"
+        )
+        sub.add_argument("--python", metavar="PATH", help="the Python, 3.12 or newer, to install the server with")
+
+    def targets(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument(
+            "--target",
+            metavar="T",
+            help="a release (default: 1.58.2), a source folder, git+URL@REV or docker:IMAGE",
+        )
+        sub.add_argument(
+            "--baseline", metavar="RELEASE", help="whose known defects apply to a target that is not a release"
+        )
+
+    def judges(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("--strict", action="store_true", help="treat known violations as new")
+        sub.add_argument("--junit", metavar="FILE", help="also write JUnit XML")
+
+    def follows(sub: argparse.ArgumentParser, purpose: str) -> None:
+        sub.add_argument("--contract", metavar="ID", help=f"{purpose} a violation of this contract")
+        sub.add_argument("--code", metavar="CODE", help="and only one with this code")
+
+    def passes_through(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("--upstream", metavar="URL", help="take the model's words from this real provider")
+        sub.add_argument("--model", metavar="NAME", help="the upstream's model")
+        sub.add_argument(
+            "--key-env",
+            default="FAULTLAB_UPSTREAM_KEY",
+            metavar="NAME",
+            help="the variable that holds its key (default: %(default)s)",
+        )
+        sub.add_argument(
+            "--max-requests",
+            type=_count(10**6),
+            default=20,
+            metavar="N",
+            help="to the upstream, in each run (default: %(default)s)",
+        )
+        sub.add_argument("--allow-shell", action="store_true", help="really run the live model's tool calls, as you")
+
+    def investigates(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument(
+            "--attempts", type=_count(100), default=3, metavar="N", help="stock runs of each new violation (default: 3)"
+        )
+        plays(sub)
+        judges(sub)
+
+    run = command("run", "run:run", "run schedules and judge them")
+    run.add_argument(
+        "scenarios",
+        nargs="*",
+        metavar="SCENARIO",
+        help="a shipped scenario or family, a file or a folder (default: all shipped)",
+    )
+    run.add_argument("--repeat", type=_count(100_000), default=1, metavar="N", help="run each N times")
+    run.add_argument("--control", metavar="NAME", help="plant a fault that the oracles must catch")
+    run.add_argument("--proxy", choices=("exact", "toxiproxy"), default="exact", help="what breaks the links")
+    run.add_argument("--toxiproxy", metavar="HOST:PORT", help="use this Toxiproxy, instead of starting one from PATH")
+    for add in (targets, plays, judges):
+        add(run)
+
+    follows(run, "let the exit code depend only on")
+    run.add_argument("--dialect", metavar="NAME", help="have every conversation speak this: " + _DIALECTS)
+    passes_through(run)
+
+    providers = command("providers", "providers:providers", "run every dialect with every quirk, and print the matrix")
+    providers.add_argument("--target", action="append", metavar="T", help="as for run; give two to see what changed")
+    providers.add_argument("--baseline", metavar="RELEASE", help="as for run")
+    providers.add_argument("--dialects", action="append", metavar="LIST", help="some of " + _DIALECTS)
+    providers.add_argument("--quirks", action="append", metavar="LIST", help="the rows to run (default: all)")
+    plays(providers)
+    judges(providers)
+
+    serve = command("serve", "serve:serve", "play a schedule's replies to any agent", store=False)
+    serve.add_argument("file", metavar="FILE", help="a schedule, which needs no steps")
+    serve.add_argument(
+        "--port", type=_count(65535, 0), default=0, metavar="N", help="on 127.0.0.1 (default: a free one)"
+    )
+    serve.add_argument("--journal", metavar="FILE", help="add each request and chunk to this file, as JSON lines")
+    serve.add_argument("--record", metavar="FILE", help="at the end, write what the upstream said as a schedule")
+    passes_through(serve)
+
+    sweep = command("sweep", "exploring:sweep", "try every fault at every point that a scenario passes")
+    sweep.add_argument("scenario", metavar="SCENARIO", help="a shipped scenario or a file")
+    faults = "restart, interrupt, pause, message, reject, reconnect, write, takeover"
+    sweep.add_argument("--faults", action="append", metavar="LIST", help=f"some of {faults}")
+    sweep.add_argument(
+        "--points",
+        action="append",
+        metavar="LIST",
+        help="points, their beginnings or patterns, as in effect,store/*/action",
+    )
+    explore = command("explore", "exploring:explore", "generate schedules, run them and shrink what they find")
+    explore.add_argument(
+        "--seed",
+        type=_count(10**18, 0),
+        metavar="N",
+        help="the same seed gives the same schedules (default: a fresh one)",
+    )
+    explore.add_argument("--runs", type=_count(10**6), metavar="N", help="how many schedules (default: 100)")
+    explore.add_argument("--minutes", type=_minutes, metavar="M", help="start no schedule after this long")
+    for sub in (sweep, explore):
+        sub.add_argument("--no-shrink", action="store_true", help="only list the findings")
+        targets(sub)
+        investigates(sub)
+
+    shrink = command("shrink", "exploring:shrink", "make a failing run's schedule minimal, and write a repair brief")
+    shrink.add_argument("run", nargs="?", default="latest", metavar="RUN", help="a run's id, its folder or latest")
+    follows(shrink, "keep")
+    investigates(shrink)
+
+    bisect = command("bisect", "comparing:bisect", "find the release that broke or fixed a scenario")
+    bisect.add_argument("scenario", metavar="SCENARIO", help="a shipped scenario or a file")
+    bisect.add_argument("--good", required=True, metavar="RELEASE", help="one without the violation, older or newer")
+    bisect.add_argument("--bad", required=True, metavar="RELEASE", help="one with it")
+    follows(bisect, "follow")
+    plays(bisect)
+
+    relations = command(
+        "relations", "comparing:relations", "check that harmless changes to a schedule change no outcome"
+    )
+    relations.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="as for run (default: delivery/two-turns)")
+    relations.add_argument("--only", action="append", metavar="LIST", help="the relations to check (default: all)")
+    relations.add_argument(
+        "--controls", action="store_true", help="plant a fault for each, which must change the outcome"
+    )
+    targets(relations)
+    plays(relations)
+
+    controls = command("controls", "proving:controls", "prove that the oracles catch planted faults")
+    controls.add_argument("names", nargs="*", metavar="NAME", help="a control, or a contract's id (default: all)")
+    targets(controls)
+    plays(controls)
+
+    record = command("track-record", "proving:track_record", "prove that the oracles catch real past bugs")
+    record.add_argument("names", nargs="*", metavar="BUG", help="such as F3 (default: all)")
+    record.add_argument(
+        "--contract", metavar="ID", help="follow this contract; with no BUG, run the bugs that it caught"
+    )
+    record.add_argument("--code", metavar="CODE", help="follow this violation code")
+    plays(record)
+
+    linearize = command("linearize", "linearize:linearize", "check histories for linearizability", store=False)
+    linearize.add_argument("files", nargs="+", metavar="FILE", help="a Jepsen log, EDN maps or JSON Lines")
+    linearize.add_argument("--model", required=True, choices=("register", "kv", "log"), help="the data type")
+    linearize.add_argument("--timeout", metavar="DURATION", help="CPU time for each file (default: 60s)")
+    linearize.add_argument("--memory", metavar="SIZE", help="memory for each search (default: 1GiB)")
+
+    check = command("check", "run:check", "judge a stored run again, with no server")
+    show = command("show", "stored:show", "print a stored run's timeline")
+    for sub in (check, show):
+        sub.add_argument("run", nargs="?", default="latest", metavar="RUN", help="a run's id, its folder or latest")
+    judges(check)
+    show.add_argument("--all", action="store_true", help="include every frame, chunk and point")
+
+    campaign = command(
+        "campaign", "campaign:campaign", "play a fixed roster of work, and say what is new, back or fixed"
+    )
+    campaign.add_argument(
+        "file", nargs="?", metavar="FILE", help="pull-request, nightly, weekly or a file; with --resume, also an id"
+    )
+    campaign.add_argument(
+        "--target", action="append", metavar="T", help="in the place of the file's targets; may be repeated"
+    )
+    campaign.add_argument("--baseline", metavar="RELEASE", help="as for run")
+    campaign.add_argument("--resume", action="store_true", help="do what is left of the latest such campaign")
+    campaign.add_argument("--budget", metavar="DURATION", help="in the place of the file's")
+    campaign.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
+    campaign.add_argument("--no-shrink", action="store_true", help="do not reproduce and shrink new findings")
+    for form in ("html", "markdown"):
+        campaign.add_argument(f"--{form}", metavar="FILE", help="also write the report here")
+    investigates(campaign)
+    promote = command("promote", "campaign:promote", "turn a finding's reproducer into a scenario file for review")
+    promote.add_argument("finding", metavar="FINDING", help="its name or its signature")
+    promote.add_argument("--to", metavar="FILE", help="where to write it (default: NAME.yaml)")
+    prune = command("prune", "campaign:prune", "drop old runs, but never an open finding's evidence")
+    prune.add_argument("--older-than", metavar="DURATION", help="such as 30d")
+    prune.add_argument("--max-size", metavar="SIZE", help="such as 5GB")
+    prune.add_argument("--dry-run", action="store_true", help="only say what would go")
+
+    report = command("report", "stored:report", "write a run's timeline, or an index of the store, as one page")
+    report.add_argument("run", nargs="?", metavar="RUN", help="a run's id, its folder or latest (default: the index)")
+    report.add_argument("--html", metavar="FILE", help="where to write it (default: in the store)")
+    diff = command("diff", "stored:diff", "say where two runs' histories first diverge")
+    diff.add_argument("runs", nargs=2, metavar="RUN")
+    imports = command("import", "importing:import_all", "judge a real conversation, and turn it into a schedule")
+    imports.add_argument(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a conversation's folder, a folder of many, a trajectory zip, or saved history",
+    )
+    imports.add_argument("--log", metavar="FILE", help="the server's log")
+    imports.add_argument("--baseline", metavar="RELEASE", help="the release that wrote it, whose known defects apply")
+    judges(imports)
+
+    about = "fix what a candidate is held to, and sign it"
+    add_gate_commands(command, commands.add_parser("bundle", help=about, description=about), installs)
+
+    sql = command("sql", "stored:sql", "query the histories of all stored runs")
+    sql.add_argument("query", metavar="QUERY", help="DuckDB SQL; `SHOW TABLES` lists the tables")
+    command("list", "catalog:list_all", "list the scenarios, contracts, controls and known defects", store=False)
+    command("schema", "catalog:schema", "print the JSON Schema of schedules", store=False)
+    doctor = command("doctor", "doctor:doctor", "say what is installed, and what each missing tool blocks", store=False)
+    doctor.add_argument("--python", metavar="PATH", help="check this Python instead of looking for one")
+    return parser, list(commands.choices)

@@ -1,0 +1,130 @@
+"""Steps that look at the target's structure and surface. They write down the rules and what is there."""
+
+import contextlib
+import json
+from pathlib import Path
+
+import httpx
+import msgspec
+import trio
+
+from lab.conductor.steps.calls import declare
+from lab.conductor.turn import Turn
+from lab.errors import Blocked
+from lab.history.records import ApiDescribed, ProgramEnded, RulesStated
+from lab.history.routes import operations, route_key
+from lab.hosts.launch import log_tail
+from lab.hosts.sandbox import ROOT
+from lab.hosts.scratch import MARKER
+from lab.schedule import steps
+from lab.targets.openhands import api, launch
+from lab.targets.openhands.companions import SDK_ALONE
+from lab.targets.openhands.patches import PATCHES
+from lab.targets.openhands.target import NAMESPACE, Target
+from lab.targets.openhands.wire import load
+from peers.clients.knocking import knock
+from witnesses.records import SourceRead
+
+_READER = "import sys; sys.path.append(sys.argv[1]); from witnesses.source.reading import main; main()"
+_PROGRAM_WITHIN_S = 180  # with no bytecode yet, on a busy machine
+_KNOCKS_AT_ONCE = 8
+
+
+async def layers(turn: Turn, step: steps.Layers) -> None:
+    target, record = turn.server.target, turn.bench.clock.record
+    rules = [("layer", *each) for each in step.may_use.items()] + [("owner", *each) for each in step.owners.items()]
+    read = await _read(target, namespace=NAMESPACE, beside=bool(target.sources), classes=list(step.owners))
+    record(RulesStated(tuple(rules)))
+    record(read)
+
+
+async def routes(turn: Turn, step: steps.Routes) -> None:
+    bench, server = turn.bench, turn.server
+    if step.release and server.target.release not in (None, step.release):
+        raise Blocked(f"this route manifest is that of {step.release}, and says nothing of {server.target.release}")
+    if not server.headers:
+        raise Blocked(f"`routes` needs a server with a key: give it {api.KEY_VARIABLE} under `env`")
+    read, document = await _read(server.target, package=launch.MODULE), await _describe(turn)
+    rules: list[tuple[str, str, tuple[str, ...]]] = [("computed", each, ()) for each in step.computed]
+    for kind, marks in (("route", step.marks), ("optional-route", step.optional)):
+        rules += [(kind, route, (mark,)) for route, mark in marks.items()]
+    bench.clock.record(RulesStated(tuple(rules)))
+    bench.clock.record(read)
+    public = {route_key(route) for _, route, mark in rules if "public" in mark}
+    found = [*step.marks, *dict(operations(load(document))), *(f"{method} {path}" for method, path, _ in read.routes)]
+    limit = trio.CapacityLimiter(_KNOCKS_AT_ONCE)
+
+    async def one(method: str, path: str) -> None:
+        filled = api.filled_in(path, turn.conversation.id)
+        async with contextlib.nullcontext() if method == "SOCKET" else limit:
+            bench.clock.record(await knock(bench.rest.http, server.port, method, path, filled, step.within_s))
+
+    async with trio.open_nursery() as nursery:
+        for key, route in {route_key(each): each for each in found}.items():
+            method, _, path = route.partition(" ")
+            if key not in public and path.strip().startswith("/"):
+                nursery.start_soon(one, method, path.strip())
+
+
+async def compare_api(turn: Turn, step: steps.CompareApi) -> None:
+    baseline = turn.bench.setup.api_baseline
+    assert baseline
+    if baseline.missing:
+        raise Blocked(f"there is no OpenAPI baseline: {baseline.missing}")
+    await _describe(turn)
+    turn.bench.clock.record(ApiDescribed("baseline", baseline.text))
+
+
+async def standalone(turn: Turn, step: steps.Standalone) -> None:
+    bench, conversation, client = turn.bench, turn.conversation, turn.bench.setup.clients[SDK_ALONE]
+    folder, log, sdk = bench.scratch / "alone", bench.setup.folder.client_log("sdk"), client.installed_in
+    if bench.setup.control in PATCHES:
+        sdk = msgspec.structs.replace(sdk, code=turn.server.target.code)
+    if not conversation.declared:
+        declare(turn, conversation)
+    env = launch.base_environment(sdk, folder, bench.dead_end) | {MARKER: str(bench.scratch)}
+    argv = bench.confined([*client.argv, bench.provider_url(conversation), conversation.model_key, step.text], folder)
+    exit_code, answer = None, b""
+    with log.open("ab") as errors, trio.move_on_after(max(step.within_s, _PROGRAM_WITHIN_S)):
+        done = await trio.run_process(argv, env=env, cwd=folder, capture_stdout=True, stderr=errors, check=False)
+        exit_code, answer = done.returncode, done.stdout
+    ended = ProgramEnded(
+        conversation=conversation.name,
+        message=step.text,
+        packages=tuple(name for name in sdk.packages if name.startswith(f"{NAMESPACE}-")),
+        exit_code=exit_code,
+        answer=answer.decode(errors="replace"),
+        error=log_tail(log) if exit_code else "",
+    )
+    bench.clock.record(ended)
+
+
+async def _read(target: Target, **asked: object) -> SourceRead:
+    """In the Python that the target's environment was made from, with none of that environment."""
+    if target.image:
+        raise Blocked("this step reads the target's source, which an image does not give")
+    roots = sorted(map(str, Path(target.sources).iterdir())) if target.sources else [target.code]
+    with trio.move_on_after(_PROGRAM_WITHIN_S):
+        done = await trio.run_process(
+            [target.interpreter, "-ISBc", _READER, str(ROOT)],
+            stdin=json.dumps({"roots": roots, **asked}).encode(),
+            capture_stdout=True,
+            capture_stderr=True,
+            check=False,
+        )
+        if done.returncode:
+            raise Blocked(f"the source could not be read: {done.stderr.decode(errors='replace')[-200:].strip()}")
+        return msgspec.convert(json.loads(done.stdout) | {"type": "source_read"}, SourceRead)
+    raise Blocked(f"the source could not be read in {_PROGRAM_WITHIN_S} s")
+
+
+async def _describe(turn: Turn) -> str:
+    server, why = turn.server, "no answer"
+    with trio.move_on_after(turn.step.within_s), contextlib.suppress(httpx.RequestError):
+        url = f"http://127.0.0.1:{server.port}{api.OPENAPI_PATH}"
+        response = await turn.bench.rest.http.get(url, headers=server.headers)
+        if response.status_code == 200:
+            turn.bench.clock.record(ApiDescribed("live", response.text))
+            return response.text
+        why = str(response.status_code)
+    raise Blocked(f"the server gives no OpenAPI document: {api.OPENAPI_PATH} gave {why}")
