@@ -4,7 +4,7 @@ READY := .venv/.ready
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test lint setup lock bench bench-checker bench-explore bench-import bench-provider bench-campaign campaign-proofs workflows relations repeatability toxiproxy containers controls track-record
+.PHONY: run test lint setup lock bench bench-checker bench-explore bench-import bench-provider bench-campaign campaign-proofs admission-proofs bench-admission workflows relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -44,6 +44,12 @@ workflows: .tools/actionlint
 
 campaign-proofs: $(READY)
 	CI=true $(BIN)/pytest -v -s --durations=0 tests/campaign/proof.py $(ARGS)
+
+admission-proofs: $(READY)
+	CI=true $(BIN)/pytest -v --durations=0 tests/admission/proof.py $(ARGS)
+
+bench-admission: $(READY)
+	$(BIN)/python benchmarks/admission.py
 
 bench-campaign: $(READY)
 	$(BIN)/python benchmarks/campaigns.py

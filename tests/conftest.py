@@ -31,6 +31,12 @@ def need():
     return need
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_state_folder(tmp_path_factory):
+    """Where a machine remembers a gate's latest activation."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(scope="session")
 def target():
     return Installer(python=None, baseline=None, say=print).install(DEFAULT_RELEASE)

@@ -2,6 +2,7 @@ import contextlib
 import json
 import subprocess
 import sys
+import textwrap
 import time
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +31,18 @@ def faultlab_json(*arguments, **options):
     done = faultlab(*arguments, "--json", **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done.returncode, json.loads(done.stdout)
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(textwrap.dedent(text))
+    return folder
+
+
+def git(folder, *arguments):
+    settings = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    return subprocess.check_output(["git", "-C", folder, *settings, *arguments], text=True).strip()
 
 
 def eventually(condition, within_s=120):

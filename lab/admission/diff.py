@@ -6,7 +6,6 @@ A change counts as a weakening unless it plainly is none.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from msgspec import Struct
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -16,9 +15,11 @@ from lab.admission.bundle import DATA, DEFINITION, LOCK, Bundle
 from lab.admission.definition import Definition, Required
 from lab.errors import InputError
 from lab.history.routes import route_key
-from lab.schedule.model import Schedule
+from lab.schedule import drafts
 from lab.schedule.steps import Layers, Routes, Step
 from lab.verdicts.contracts import Contract, Scope
+
+_RULES = ("layers", "owners", "routes", "optional", "computed")
 
 
 class Weakening(Struct, frozen=True):
@@ -55,21 +56,20 @@ def _scenario(old: Required, new: Required, known: list[str]) -> Iterator[Weaken
         return
     for name in sorted(set(before.exercises) - set(after.exercises)):
         yield Weakening("scope-narrowed", old.name, f"need no longer exercise {name}")
-    if _shape(before) != _shape(after):
+    if _shape(old.text) != _shape(new.text):
         yield Weakening("scenario-changed", old.name, "it plays differently")
-    for step, other in zip(before.all_steps(), after.all_steps(), strict=False):
+    for step, other in zip(before.steps, after.steps, strict=False):
         yield from (Weakening("rule-relaxed", old.name, each) for each in _relaxed(step, other))
 
 
-def _shape(schedule: Schedule) -> str:
+def _shape(text: str) -> drafts.Draft:
     """All but its words, its layout and the rules that `_relaxed` compares."""
-
-    def bare(step: Step) -> object:
-        return (step.verb, step.server, step.within_s) if isinstance(step, Layers | Routes) else step
-
-    text = repr((replace(schedule, about="", exercises=(), steps=(), when=()), schedule.when))
-    steps = repr([bare(each) for each in schedule.steps])
-    return re.sub(r"""\bline=\d+, source=("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""", "", text + steps)
+    draft: drafts.Draft = drafts.from_text(text) | {"about": "", "exercises": ()}
+    draft["steps"] = [
+        {"verb": drafts.verb_of(step)} | step | dict.fromkeys(_RULES) if drafts.verb_of(step) in _RULES else step
+        for step in draft["steps"]
+    ]
+    return draft
 
 
 def _relaxed(old: Step, new: Step) -> Iterator[str]:

@@ -107,7 +107,9 @@ def summarise(
             coverage[contract.id][run.target]["known" if contract.known else contract.verdict] += 1
     causes = Counter(each.cause for each in roster if each.cause and not (each.control and each.run))
     blocked = [f"{count} of {len(roster)} runs: {cause}" for cause, count in causes.most_common()]
-    blocked += [f"the control {each.name}: {each.detail}" for each in proofs if each.verdict == "blocked"]
+    blocked += [
+        f"the control {each.name}: {each.detail}" for each in proofs if each.verdict == "blocked" and each.bad.run
+    ]  # one that was not run is counted above
     blocked += [*(each for each in stopped if each not in causes), *(reached.shortfall if reached else ())]
     missed = any(each.verdict == "fail" for each in proofs)
     verdict = verdict_of(failed=missed or any(run.verdict == "fail" for run in plain), blocked=bool(blocked))

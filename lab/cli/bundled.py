@@ -67,7 +67,8 @@ def _obey(order: Order) -> object:
         )
     compileall.compile_dir(ROOT, quiet=2)  # a confined worker could not keep its bytecode
     admission = Admission(definition, order)
-    with running(Namespace(**vars(options), stock=True, confined=order.confined), len(definition.roster)) as runner:
+    options.stock, options.confined = True, order.confined
+    with running(options, len(definition.roster), loads=False) as runner:
         admission.play(runner)
     judged = admission.judged(runner)
     with contextlib.suppress(OSError):
@@ -80,4 +81,7 @@ def _judge(order: Order, definition: Definition) -> Judged:
     if order.target is None:
         return judged
     with scratch_folder() as scratch:
-        return msgspec.structs.replace(judged, candidate=take(order.target, None, scratch)[0])
+        candidate, projects = take(order.target, None, scratch)
+    if not projects:
+        raise InputError("--target takes a source to compare with the attested one, and not a release")
+    return msgspec.structs.replace(judged, candidate=candidate)

@@ -10,6 +10,7 @@ from msgspec import Struct
 from lab.cli.output import print_json
 from lab.conductor import toxiproxy_server
 from lab.errors import Blocked
+from lab.hosts import sandbox
 from lab.hosts.cache import cache_folder
 from lab.hosts.engine import engine_socket
 from lab.hosts.python import check_python, installed_python
@@ -55,6 +56,7 @@ def doctor(arguments: Namespace) -> int:
             toxiproxy_server.HOW_TO_GET,
             required=False,
         ),
+        Check("confinement", _confinement(), "admit", sandbox.HOW_TO_GET, required=False),
         Check(
             "container engine",
             _usable_engine_socket(),
@@ -87,6 +89,13 @@ def doctor(arguments: Namespace) -> int:
     out.print(text(f"{'cache':<18}{cache_folder()}"))
     out.print(text(f"{'releases in it':<18}{', '.join(releases) or 'none yet; `run` installs what it needs'}"))
     return code
+
+
+def _confinement() -> str | None:
+    with contextlib.suppress(Blocked):
+        sandbox.check_confinement()
+        return shutil.which(sandbox.PROGRAM)
+    return None
 
 
 def _usable_engine_socket() -> str | None:

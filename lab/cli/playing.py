@@ -26,8 +26,11 @@ def play(wanted: Sequence[Wanted], arguments: Namespace) -> Runner:
 
 
 @contextlib.contextmanager
-def running(arguments: Namespace, total: int = 0) -> Iterator[Runner]:
-    """Ctrl-C, and whatever blocks the work, end the `with` block and are noted in the runner's `blocked`."""
+def running(arguments: Namespace, total: int = 0, *, loads: bool = True) -> Iterator[Runner]:
+    """Ctrl-C, and whatever blocks the work, end the `with` block and are noted in the runner's `blocked`.
+
+    Without `loads`, the histories are left for `sql` to load when it needs them.
+    """
     release, live = baseline(arguments), upstream(arguments)
     structlog.configure(logger_factory=structlog.WriteLoggerFactory(sys.stderr))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -58,7 +61,7 @@ def running(arguments: Namespace, total: int = 0) -> Iterator[Runner]:
         except KeyboardInterrupt:
             planned = f" of {progress.total}" if progress.total >= len(runner.results) else ""
             runner.blocked.append(f"interrupted after {len(runner.results)}{planned} runs")
-        if runner.results and not runner.blocked:
+        if loads and runner.results and not runner.blocked:
             from lab.history.database import refresh
 
             progress.running("Loading the histories into DuckDB")

@@ -11,7 +11,8 @@ from lab.history.records import FaultInjected
 from lab.targets.openhands import api, storage, tampering
 from lab.targets.openhands.clients import Client
 from lab.targets.openhands.wire import read_frame
-from peers.clients.consumer import Consumer, Program
+from peers.clients.consumer import Consumer
+from peers.clients.program import Program
 from peers.clients.records import SocketOpening
 from peers.clients.socket import Socket
 from peers.proxy.exact import AtPiece

@@ -3,6 +3,8 @@
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 
+_COMPARED_CHARS = 400  # both texts are cut, in different ways
+
 
 def judge(history: History) -> Judgement:
     judgement = Judgement(exercised=bool(history.programs))
@@ -25,7 +27,7 @@ def judge(history: History) -> Judgement:
             judgement.flag("cannot-run", f"Installed alone, the SDK fails: {program.error}.{cure}", program)
         elif not asked:
             judgement.flag("wrong-answer", f"The model was never sent {quoted(program.message)}.", program)
-        elif not asked[-1].text or program.answer != asked[-1].text:
+        elif not asked[-1].text or program.answer[:_COMPARED_CHARS] != asked[-1].text[:_COMPARED_CHARS]:
             message = f"The model last said {quoted(asked[-1].text)}, and the SDK gave {quoted(program.answer)}."
             judgement.flag("wrong-answer", message, asked[-1], program)
     return judgement

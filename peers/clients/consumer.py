@@ -10,25 +10,15 @@ Orders are lines of JSON: {"id": N, "op": OP, "text": TEXT}. It answers with lin
 
 import contextlib
 import json
-import subprocess
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import trio
 
+from peers.clients.program import Program
 from peers.clients.records import CallEnded, CallInvoked, EventsHeld, SocketClosed, SocketOpened, SocketOpening
 from peers.clients.socket import Socket
 from peers.hooks import Record
-
-
-@dataclass(frozen=True)
-class Program:
-    argv: Sequence[str]
-    env: Mapping[str, str]
-    cwd: Path
-    log: Path
 
 
 class Consumer(Socket):
@@ -73,21 +63,10 @@ class Consumer(Socket):
         return ended
 
     async def _converse(self) -> SocketClosed:
-        program, pipe = self._program, subprocess.PIPE
-        with program.log.open("ab") as log:
-            process = await trio.lowlevel.open_process(
-                program.argv, env=program.env, cwd=program.cwd, stdin=pipe, stdout=pipe, stderr=log
-            )
-        assert process.stdin and process.stdout
-        try:
-            async with process.stdin, process.stdout, trio.open_nursery() as nursery:
-                nursery.start_soon(self._order, process.stdin)
-                ending = await self._listen(process.stdout)
-                nursery.cancel_scope.cancel()
-        finally:
-            process.kill()
-            with trio.CancelScope(shield=True):
-                await process.wait()
+        async with self._program.running() as process, trio.open_nursery() as nursery:
+            nursery.start_soon(self._order, process.input)
+            ending = await self._listen(process.output)
+            nursery.cancel_scope.cancel()
         return ending
 
     async def _order(self, stream: trio.abc.SendStream) -> None:

@@ -1,5 +1,39 @@
 format: 1
-about: Every shipped scenario once, and the controls on replay.
-scenarios: all
+about: Each contract's own scenario, and each one that has caught a past bug. It fits its budget on stock starts.
+scenarios:  # the slow ones first, so that two workers end together
+  - structure
+  - surface
+  - replay/disruption
+  - replay/legacy
+  - crash/unconfirmed-action
+  - crash/settings
+  - crash/run-again
+  - crash/damaged-event
+  - lease/takeover
+  - lease/dead-owner
+  - lease/second-server
+  - upgrade/finished
+  - clients/python-drives
+  - clients/python-reconnect
+  - clients/typescript-reconnect
+  - isolation/bystander
+  - isolation/deaf-observer
+  - isolation/provider-error
+  - cleanup/delete
+  - cleanup/command-timeout
+  - cleanup/mcp-server
+  - concurrency/senders-and-readers
+  - confirm/approve-and-reject
+  - delivery/lifecycle
+  - delivery/webhook
+  - delivery/while-finishing
+  - delivery/while-thinking
+  - interrupt/pause-while-thinking
+  - interrupt/running-tool
+  - progress/exact-loop
+  - providers/quirks
+  - secrets/tool-output
+  - secrets/export
+  - secrets/viewed-file
 controls: [WS-REPLAY-001]
 budget: 15m

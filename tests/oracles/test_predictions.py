@@ -32,6 +32,16 @@ def test_a_turn_ends_finished_and_no_other_way():
         assert codes(judge(story.history)) == expected
 
 
+def test_a_quirked_reply_is_left_to_its_own_contract_and_the_next_turn_is_not():
+    story = created()
+    story.send("first")
+    story.request(text="Done.", quirk="comments", expects="same")
+    rest(story, "error")
+    assert codes(judge(story.history)) == []
+    turn(story, "paused")
+    assert codes(judge(story.history)) == ["wrong-status"]
+
+
 def test_a_queued_message_starts_no_run():
     story = created()
     story.send("later", "queue")

@@ -1,10 +1,9 @@
-import subprocess
-
 import pytest
 
 from lab.errors import InputError
 from lab.targets.openhands.source import check_out, find_source, without_credentials
 from lab.targets.openhands.target import PACKAGES
+from tests.support import git
 
 MODULE = "openhands-sdk/openhands/sdk/code.py"
 
@@ -17,11 +16,6 @@ def lay_out(folder, name_of=str):
         (code / "code.py").write_text("first")
         (project / "pyproject.toml").write_text(f'[project]\nname = "{package}"\n')
     return folder
-
-
-def git(folder, *arguments):
-    settings = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    return subprocess.check_output(["git", "-C", folder, *settings, *arguments], text=True).strip()
 
 
 @pytest.fixture

@@ -152,7 +152,7 @@ class Routing(Evaluator):
         if isinstance(node.value, ast.Call) and _last_name(node.value.func) == "super" and scope.parent:
             owners = self.lineage(scope.parent.name)[1:]
         elif not (owners := [each for one in self.names(node.value, scope) for each in self.lineage(one)]):
-            return list(alike.values())
+            return [each for each in alike.values() if each.parent and isinstance(each.parent.node, ast.ClassDef)]
         return [alike[f"{owner}.{name}"] for owner in owners if f"{owner}.{name}" in alike][:1]
 
 

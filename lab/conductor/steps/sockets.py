@@ -15,7 +15,7 @@ from lab.hosts.scratch import MARKER
 from lab.schedule import steps
 from lab.targets.openhands import storage
 from lab.targets.openhands.clients import unknown_event
-from peers.clients.consumer import Program
+from peers.clients.program import Program
 
 _CLIENT_START_S = 120
 

@@ -11,6 +11,7 @@ import trio
 from lab.conductor.steps.calls import declare
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
+from lab.history.facts import TEXT_CHARS
 from lab.history.records import ApiDescribed, ProgramEnded, RulesStated
 from lab.history.routes import operations, route_key
 from lab.hosts.launch import log_tail
@@ -23,6 +24,7 @@ from lab.targets.openhands.patches import PATCHES
 from lab.targets.openhands.target import NAMESPACE, Target
 from lab.targets.openhands.wire import load
 from peers.clients.knocking import knock
+from peers.clients.program import Program
 from witnesses.records import SourceRead
 
 _READER = "import sys; sys.path.append(sys.argv[1]); from witnesses.source.reading import main; main()"
@@ -85,9 +87,11 @@ async def standalone(turn: Turn, step: steps.Standalone) -> None:
     env = launch.base_environment(sdk, folder, bench.dead_end) | {MARKER: str(bench.scratch)}
     argv = bench.confined([*client.argv, bench.provider_url(conversation), conversation.model_key, step.text], folder)
     exit_code, answer = None, b""
-    with log.open("ab") as errors, trio.move_on_after(max(step.within_s, _PROGRAM_WITHIN_S)):
-        done = await trio.run_process(argv, env=env, cwd=folder, capture_stdout=True, stderr=errors, check=False)
-        exit_code, answer = done.returncode, done.stdout
+    async with Program(argv, env, folder, log).running() as process:
+        with trio.move_on_after(max(step.within_s, _PROGRAM_WITHIN_S)):
+            async for data in process.output:
+                answer = (answer + data)[:TEXT_CHARS]
+            exit_code = await process.exit_code()
     ended = ProgramEnded(
         conversation=conversation.name,
         message=step.text,
