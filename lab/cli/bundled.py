@@ -2,8 +2,11 @@
 
 import compileall
 import contextlib
+import os
+import shutil
 import signal
 import sys
+import tempfile
 from argparse import Namespace
 from pathlib import Path
 
@@ -27,7 +30,7 @@ from lab.report.page import write_pages
 from lab.report.progress import say
 from lab.schedule.steps import CompareApi
 from lab.targets.openhands.companions import api_baseline, kept_baseline
-from lab.targets.openhands.install import Installer
+from lab.targets.openhands.install import RELEASE, Installer
 
 
 def main() -> None:
@@ -58,6 +61,7 @@ def _define(order: Order) -> Definition:
 def _obey(order: Order) -> object:
     definition = msgspec.json.decode((ROOT / DEFINITION).read_bytes(), type=Definition)
     check_in_force(definition)
+    order = _leave_the_folder(order)
     options = Namespace(store=order.store, python=order.python, jobs=order.jobs, baseline=definition.baseline)
     if order.op == "judge":
         return _judge(order, definition)
@@ -74,6 +78,21 @@ def _obey(order: Order) -> object:
     with contextlib.suppress(OSError):
         write_pages(run for run in judged.runs if run.fails(strict=False))
     return judged
+
+
+def _leave_the_folder(order: Order) -> Order:
+    """The user may stand in the candidate, whose files would then tell a version manager what to run."""
+    target, python = order.target, order.python and shutil.which(os.path.expanduser(order.python))
+    order = msgspec.structs.replace(
+        order,
+        target=os.path.abspath(target)
+        if target and os.path.isdir(target) and not RELEASE.fullmatch(target)
+        else target,
+        python=os.path.abspath(python) if python else order.python,
+        hidden=tuple(map(os.path.abspath, order.hidden)),
+    )
+    os.chdir(tempfile.mkdtemp(dir=ROOT.parent))  # empty, so that no other word is taken for a folder in it
+    return order
 
 
 def _judge(order: Order, definition: Definition) -> Judged:
