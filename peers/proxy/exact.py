@@ -59,10 +59,29 @@ class ExactLink(Link):
         return frozenset(self._connections)
 
     async def serve(self, *, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
-        listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
-        self.port = listeners[0].socket.getsockname()[1]
-        task_status.started()
-        await trio.serve_listeners(self._carry, listeners)
+        with socket.create_server(("127.0.0.1", 0), backlog=socket.SOMAXCONN) as self._listener:
+            self._listener.setblocking(False)
+            self.port = self._listener.getsockname()[1]
+            async with trio.open_nursery() as self._nursery:
+                task_status.started()
+                while True:
+                    await trio.lowlevel.wait_readable(self._listener)
+                    self.accept_waiting()
+
+    def accept_waiting(self) -> None:
+        """Takes in, without yielding, every connection that the kernel has already opened."""
+        with contextlib.suppress(BlockingIOError, ConnectionAbortedError):
+            while True:
+                client = trio.SocketStream(trio.socket.from_stdlib_socket(self._listener.accept()[0]))
+                connection = _Connection(client)
+                if self.cut_by:
+                    self._landed("cut", "on a new connection")
+                    connection.end(reset=self.cut_by == "reset")
+                    continue
+                self._connections.add(connection)
+                self._carried += 1
+                self._on_traffic("connection")
+                self._nursery.start_soon(self._carry, connection, f"{self._seed}/{self._carried}")
 
     async def cut(self, how: str, *, inside: bool = False) -> None:
         parked = [each for each in self._connections if each.parked_at]
@@ -98,16 +117,8 @@ class ExactLink(Link):
             elif connection.shaper:
                 connection.shaper.changed()
 
-    async def _carry(self, client: trio.SocketStream) -> None:
-        connection = _Connection(client)
-        if self.cut_by:
-            self._landed("cut", "on a new connection")
-            connection.end(reset=self.cut_by == "reset")
-            return
-        self._connections.add(connection)
-        self._carried += 1
-        seed = f"{self._seed}/{self._carried}"
-        self._on_traffic("connection")
+    async def _carry(self, connection: _Connection, seed: str) -> None:
+        client = connection.client
         try:
             with connection.scope, contextlib.suppress(OSError):
                 if self._frames:

@@ -86,6 +86,8 @@ class ToxiproxyLink(Link):
 
     async def heal(self) -> None:
         async with self._changing:
+            # Toxiproxy dials before it applies a toxic, so whoever has felt the fault is at the witness's door.
+            self._witness.accept_waiting()
             self._confirmed.clear()
             await self._change([])
             self._healed()

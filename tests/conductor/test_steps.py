@@ -2,6 +2,8 @@
 
 import pytest
 
+KEY_UNKNOWN_TO_THE_LAB = """{OH_SESSION_API_KEYS: '["k"]'}"""
+
 
 def kinds(history, conversation="main"):
     return [event.kind for event in history.log(conversation) if event.kind not in ("system", "state", "status")]
@@ -127,7 +129,7 @@ def test_an_unmet_expectation_fails_and_keeps_the_servers_storage(play):
 @pytest.mark.parametrize(
     ("schedule", "reason"),
     [
-        ("servers: {s: {env: {SESSION_API_KEY: k}}}\nsteps: [{send: hi}, settle]", "created no conversation"),
+        (f"servers: {{s: {{env: {KEY_UNKNOWN_TO_THE_LAB}}}}}\nsteps: [{{send: hi}}]", "created no conversation"),
         ("steps: [{send: hi}, {wait: paused, within: 2s}, {send: never}]", "was not paused in 2 s; the status is"),
         ("conversations: {c: {replies: [{hold: h}]}}\nsteps: [{reach: h, within: 1s}]", "nothing reached 'h' in 1 s"),
         ("conversations: {c: {replies: [{hold: h}]}}\nsteps: [{queue: hi}]", "nothing reached the barrier 'h'"),

@@ -163,6 +163,18 @@ def test_a_reset_meets_a_new_connection(either):
     assert (wire.arrived, wire.records) == (b"", WHOLE_STORY)
 
 
+def test_a_reset_has_landed_though_its_client_felt_it_before_the_lab_could_see_it(api):
+    async def story(wire):
+        await wire.link.cut("reset")
+        # Blocking calls: nothing else of the lab's runs between the reset and the heal.
+        with pytest.raises(ConnectionResetError), socket.create_connection(("127.0.0.1", wire.link.port), 10) as sock:
+            sock.sendall(b"refused")
+            sock.recv(1)
+        await wire.link.heal()
+
+    assert on_a_wire(api, story).records == WHOLE_STORY
+
+
 def test_a_fault_that_touches_nothing_does_not_land(either):
     async def story(wire):
         await wire.link.degrade(Degradation(lose="answers"))
