@@ -6,7 +6,7 @@ from lab.history.facts import Call
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.ownership import deposed
-from lab.oracles.stalls import IDLE_SILENCE_S, interference, stalled_calls
+from lab.oracles.stalls import IDLE_SILENCE_S, interference, stalled_calls, undecided_calls
 
 _DELIBERATE = (501, 503)  # not implemented, and not available: both are answers
 _GIST_WORDS = 4
@@ -31,6 +31,7 @@ def judge(history: History) -> Judgement:
             judgement.flag("waits-for-model", f"{said}: it waited for the model.", thinking[0], call, wait, op=call.op)
         elif call.error == "timeout" and wait.seconds >= IDLE_SILENCE_S:
             judgement.flag("unanswered", f"{said}, with no tool running.", call, wait, op=call.op)
+    judgement.blocked += undecided_calls(history, interfered=False)
     return judgement
 
 

@@ -4,7 +4,7 @@ from lab.history.facts import Request, Wait
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import deposed
-from lab.oracles.stalls import IDLE_SILENCE_S, hang, interference, server_held, stalled_calls, was_idle
+from lab.oracles.stalls import IDLE_SILENCE_S, hang, interference, server_held, stalled_calls, undecided_calls, was_idle
 
 _HEALTH_CPU_S = 1.5  # spent in one piece, with the health route waiting
 _AFTERMATH_S = 1.0
@@ -20,6 +20,7 @@ def judge(history: History) -> Judgement:
                 f"{cause.words}."
             )
             judgement.flag("call-stalled", message, cause.span, call, stall.wait, by=cause.kind)
+    judgement.blocked += undecided_calls(history, interfered=True)
     for wait in history.waits:
         if wait.what == "health":
             _check_health(history, wait, judgement)

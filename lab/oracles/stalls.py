@@ -85,11 +85,30 @@ def interference(history: History, conversation: str | None, seq: int, *, observ
 
 def stalled_calls(history: History) -> Iterator[Stall]:
     """Each call that went unanswered for too long, with the longest wait that shows it."""
+    return (each for each in _silences(history) if _conclusive(each.wait))
+
+
+def undecided_calls(history: History, *, interfered: bool) -> Iterator[str]:
+    """Why a call that was given up on too soon to blame a busy server cannot pass for an answered one."""
+    for call, wait in ((each.call, each.wait) for each in _silences(history) if not _conclusive(each.wait)):
+        if call.error == "timeout" and bool(interference(history, call.conversation, wait.seq)) == interfered:
+            yield (
+                f"a {call.op} call was given up after {wait.seconds:.1f} s, while the server was using its CPU; "
+                f"to tell a stall from a slow machine, its step needs a `within` of more than {_BUSY_SILENCE_S:g}s"
+            )
+
+
+def _conclusive(wait: Wait) -> bool:
+    return was_idle(wait) or wait.seconds - wait.lag_s >= _BUSY_SILENCE_S
+
+
+def _silences(history: History) -> Iterator[Stall]:
+    """Those that would be too long for an idle server."""
     marks = {wait.ref: wait for wait in history.waits if wait.what == "answer" and _counts(history, wait)}
     for call in history.calls:
         if (wait := marks.get(call.seq)) and call.op in (*_AT_ONCE, *_IN_TIME):
             needed_s = _BRIEF_SILENCE_S if call.op in _AT_ONCE else IDLE_SILENCE_S - 1.1
-            if wait.seconds - wait.lag_s >= (needed_s if was_idle(wait) else _BUSY_SILENCE_S):
+            if wait.seconds - wait.lag_s >= needed_s:
                 yield Stall(call, wait)
 
 

@@ -8,7 +8,7 @@ conversations:
 steps:
   - send: Ship it
   - reach: thinking
-  - {pause: , within: 3s}
+  - pause
   - request: GET /api/conversations/${conversation}
   - history
   - release: thinking

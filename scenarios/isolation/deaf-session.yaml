@@ -7,5 +7,5 @@ steps:
   - connect: awake
   - deafen: asleep
   - {queue: A large paste, size: 1MB, times: 8}
-  - {pause: , within: 3s}
+  - pause
   - settle

@@ -18,14 +18,18 @@ def deaf(story):
     return story.add(facts.Fault, kind="deafen", subject="asleep")
 
 
-def unanswered(arrange, *, op="pause", seconds=30.0, cpu_s=0.0, lag_s=0.0):
+def unanswered(arrange, **how):
+    return found(given_up(arrange, **how))
+
+
+def given_up(arrange, *, op="pause", seconds=30.0, cpu_s=0.0, lag_s=0.0):
     story = Story()
     story.send("go")
     arrange(story)
     call = story.add(facts.Call, op=op)
     story.end(call, error="timeout")
     story.wait("answer", op, False, began_seq=call.seq, ref=call.seq, seconds=seconds, server_cpu_s=cpu_s, lag_s=lag_s)
-    return found(story)
+    return story
 
 
 @pytest.mark.parametrize(
@@ -50,6 +54,15 @@ def test_a_short_silence_counts_only_if_the_server_was_idle_and_the_lab_on_time(
     assert unanswered(deaf, seconds=seconds, lag_s=seconds) == []
     stalled = seconds >= 1.2 and cpu_share * seconds < 0.1 * seconds
     assert unanswered(deaf, seconds=seconds, cpu_s=cpu_share * seconds) == ["call-stalled"] * stalled
+
+
+@given(st.floats(0.1, 40), st.booleans())
+def test_a_call_given_up_too_soon_to_blame_a_busy_server_is_blocked_and_never_a_pass(seconds, interfered):
+    story = given_up(deaf if interfered else lambda story: None, seconds=seconds, cpu_s=seconds)
+    mine, other = (isolation, answers) if interfered else (answers, isolation)
+    assert bool(mine.judge(story.history).blocked) == (1.2 <= seconds < 20)
+    assert bool(found(story)) == (seconds >= 20)
+    assert not other.judge(story.history).blocked
 
 
 def test_a_call_that_was_answered_while_the_trouble_lasted_was_only_slow():
