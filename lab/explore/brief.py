@@ -67,6 +67,7 @@ def write_brief(folder: Path, finding: Finding, scenario: Scenario, run: RunResu
     tracebacks = (last_traceback(log.read_text(errors="replace")) for log in logs if log.exists())
     command = ["faultlab", "run", str(file), "--contract", finding.contract, "--code", finding.code, "--stock"]
     command += ["--control", run.control] if run.control else []
+    command += ["--baseline", run.compared_with] if run.compared_with else []
     brief = Brief(
         signature=finding.signature,
         contract=contract.id,

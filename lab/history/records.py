@@ -20,6 +20,7 @@ class RunBegan(Struct, frozen=True, kw_only=True, tag="run_began"):
     scenario: str
     target: str
     baseline: str  # the release whose known defects apply
+    compared_with: str | None = None  # the release that was named for its OpenAPI document
     exercises: tuple[str, ...] = ()
     control: str | None = None
     stock: bool = False

@@ -128,8 +128,8 @@ def reproduce_command(run: RunResult) -> str:
         words += ["--target", run.target]
     if run.target == IMPORTED and run.baseline != DEFAULT_RELEASE:
         words += ["--target", run.baseline]
-    elif run.baseline not in (run.target, DEFAULT_RELEASE):
-        words += ["--baseline", run.baseline]
+    elif run.compared_with or run.baseline not in (run.target, DEFAULT_RELEASE):
+        words += ["--baseline", run.compared_with or run.baseline]
     words += ["--control", run.control] if run.control else []
     words += ["--proxy", run.proxy] if run.proxy != "exact" else []
     return shlex.join(["faultlab", "run", *words, *["--stock"] * run.stock])

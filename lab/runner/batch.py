@@ -228,6 +228,7 @@ def make_job(wanted: Wanted, targets: dict[str, Target], fork_address: str | Non
         scenario=wanted.scenario.name,
         target=target.label,
         baseline=target.release or options.baseline or DEFAULT_RELEASE,
+        compared_with=options.baseline if wanted.scenario.schedule.has(CompareApi) else None,
         exercises=wanted.scenario.schedule.exercises,
         control=wanted.control,
         stock=options.stock or wanted.stock,

@@ -46,6 +46,7 @@ def judge(folder: RunFolder, recording: Recording, history: History) -> RunResul
         scenario=began.scenario,
         target=began.target,
         baseline=began.baseline,
+        compared_with=began.compared_with,
         control=began.control,
         stock=began.stock,
         proxy=began.proxy,

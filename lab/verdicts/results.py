@@ -38,6 +38,7 @@ class RunResult(Struct, frozen=True, kw_only=True):
     scenario: str
     target: str
     baseline: str
+    compared_with: str | None = None
     control: str | None
     stock: bool
     proxy: str = "exact"

@@ -104,6 +104,12 @@ def test_a_failure_is_told_as_a_story_with_its_command(runs):
     assert "  Reproduce: faultlab run crash/approved-action" in lines
 
 
+def test_a_missing_baseline_blocks_and_the_command_that_reproduces_it_names_that_baseline(tmp_path):
+    done = faultlab("run", "surface/openapi", "--baseline", "9.9.9", "--store", tmp_path)
+    assert done.returncode == 3
+    assert "  Reproduce: faultlab run surface/openapi --baseline 9.9.9" in done.stdout.splitlines()
+
+
 def test_a_journal_that_stops_short_is_blocked_unless_it_shows_a_violation(runs, tmp_path):
     run = runs["crash/approved-action"]
     lines = RunFolder(tmp_path / run["dir"]).journal.read_text().splitlines(keepends=True)
