@@ -31,6 +31,12 @@ class _Connection:
             tcp.hang_up(stream, reset=reset)
 
 
+async def _turn_away(connection: _Connection, how: str) -> None:
+    """A client in this loop first gets its turn to finish connecting. Else chance would decide where it fails."""
+    await trio.lowlevel.cancel_shielded_checkpoint()
+    connection.end(reset=how == "reset")
+
+
 class ExactLink(Link):
     """`frames` makes the link frame-aware: it is called once for each connection.
 
@@ -76,7 +82,7 @@ class ExactLink(Link):
                 connection = _Connection(client)
                 if self.cut_by:
                     self._landed("cut", "on a new connection")
-                    connection.end(reset=self.cut_by == "reset")
+                    self._nursery.start_soon(_turn_away, connection, self.cut_by)
                     continue
                 self._connections.add(connection)
                 self._carried += 1

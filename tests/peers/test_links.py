@@ -163,6 +163,20 @@ def test_a_reset_meets_a_new_connection(either):
     assert (wire.arrived, wire.records) == (b"", WHOLE_STORY)
 
 
+def test_the_labs_own_clients_always_meet_a_reset_after_connecting_and_never_during_it():
+    async def story(wire):
+        async def client():
+            for _ in range(20):
+                assert await ask(await wire.connect(), b"?") == "reset"
+
+        await wire.link.cut("reset")
+        async with trio.open_nursery() as nursery:
+            for _ in range(10):
+                nursery.start_soon(client)
+
+    assert on_a_wire(None, story).arrived == b""
+
+
 def test_a_reset_has_landed_though_its_client_felt_it_before_the_lab_could_see_it(api):
     async def story(wire):
         await wire.link.cut("reset")
