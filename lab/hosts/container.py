@@ -8,10 +8,10 @@ to a server that is a plain process.
 import contextlib
 import os
 import signal
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import psutil
 import structlog
@@ -136,8 +136,10 @@ class ContainerHost:
             pid_mode=None if launch.pid1 else "host",
             mounts=[Mount(str(folder), str(folder), type="bind") for folder in (self._scratch, self._storage)],
         )
+        image = client.inspect_image(self._image)  # type: ignore[no-untyped-call]
         made = client.create_container(
             self._image,
+            entrypoint=without_init(image) if launch.pid1 else None,
             command=list(launch.argv),
             environment={**launch.env, MARKER: str(self._scratch)},
             user=f"{os.getuid()}:{os.getgid()}",  # so that all it writes is the lab's to read and remove
@@ -181,3 +183,11 @@ class ContainerHost:
             structlog.get_logger().warning("a container is left for the next command", container=self._container)
         if self._engine:
             self._engine.close()
+
+
+def without_init(image: Mapping[str, Any]) -> list[str] | None:
+    """The image's entry point, less an init in front. Under one, the server's process id varies from start to start."""
+    words = image["Config"].get("Entrypoint") or []
+    if words and os.path.basename(words[0]) in ("tini", "dumb-init") and "--" in words[:-1]:
+        return list(words[words.index("--") + 1 :])
+    return None

@@ -17,7 +17,7 @@ import psutil
 import pytest
 import trio
 
-from lab.hosts.container import ContainerHost
+from lab.hosts.container import ContainerHost, without_init
 from lab.hosts.launch import Launch
 from lab.hosts.scratch import reserved_port, scratch_folder
 from tests.support import FAULTLAB, ROOT, eventually, faultlab_json
@@ -109,6 +109,14 @@ def test_the_server_is_the_process_that_listens_and_its_orphans_are_seen(hold):
         eventually(lambda: sorted(each.cmdline()[1] for each in held.host.processes()) == ["httpd", "sleep"])
 
     hold(story)
+
+
+@pytest.mark.parametrize(
+    ("entrypoint", "left"),
+    [(["/usr/bin/tini", "-g", "--", "python", "-m", "s"], ["python", "-m", "s"]), (["server", "--", "x"], None)],
+)
+def test_only_an_init_makes_way_for_a_server_that_is_to_be_pid_1(entrypoint, left):
+    assert without_init({"Config": {"Entrypoint": entrypoint}}) == left
 
 
 @pytest.mark.parametrize("pid1", [False, True])
