@@ -234,3 +234,12 @@
     Recovery from a crash trusts the saved head of the event tree. An action and result that were stored just before
     are left off the active branch, so the model is never told of an effect that happened.
   scenario: crash/after-observation
+- id: D26
+  signatures: []  # no barrier can hold the server in this window
+  also:
+    - WS-REPLAY-001/duplicated/part=replay,stored=while-connecting
+  releases: ==1.58.2
+  reason: >-
+    The session socket drops only the replayed events that it has buffered. One that is stored just before the replay
+    begins, and published just after it ends, is sent twice.
+  scenario: replay/concurrent-senders

@@ -63,12 +63,14 @@ class _Connection:
                 self._flag("cursor-on-transient", f"was given position {position} by a frame that is not stored", frame)
                 continue
             if position in delivered:
+                raced = position <= self._replay_end and event and event.seq > self._socket.seq  # unseen till then
                 self._flag(
                     "duplicated",
                     f"got position {position} twice",
                     delivered[position],
                     frame,
                     part=self._part(position),
+                    **({"stored": "while-connecting"} if raced else {}),
                 )
             elif position <= self._start and self._socket.after is not None:
                 self._flag("before-cursor", f"got position {position}, which it already had", frame)

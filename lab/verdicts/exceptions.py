@@ -13,7 +13,7 @@ from lab.verdicts.results import RunResult
 
 class KnownDefect(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     id: str
-    signatures: tuple[str, ...]  # one defect may show in several ways
+    signatures: tuple[str, ...]  # one defect may show in several ways; none if its scenario shows it only by chance
     also: tuple[str, ...] = ()  # how it shows under circumstances that its scenario does not have
     releases: str
     reason: str
@@ -36,7 +36,7 @@ def stale(results: Iterable[RunResult]) -> list[str]:
     for result in results:
         signatures = {violation.signature for each in result.contracts for violation in each.violations}
         for defect in known_defects(result.baseline):
-            if defect.scenario == result.scenario and not result.control:
+            if defect.signatures and defect.scenario == result.scenario and not result.control:
                 if signatures.intersection(defect.signatures):
                     shown.add(defect.id)
                 elif not result.is_blocked:

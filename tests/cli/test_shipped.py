@@ -45,9 +45,9 @@ def test_the_suite_fails_only_by_known_defects(outcome, store):
 def test_a_scenario_shows_its_known_defect_or_passes(runs, name):
     run = runs[name]
     violations = [each for contract in run["contracts"] for each in contract["violations"]]
-    own = {signature for each in known_defects("1.58.2") if each.scenario == name for signature in each.signatures}
+    own = [each for each in known_defects("1.58.2") if each.scenario == name]
     assert run["blocked"] == []
-    assert own <= {each["signature"] for each in violations}
+    assert {one for each in own for one in each.signatures} <= {each["signature"] for each in violations}
     assert all(each["known"] for each in violations if not each["advisory"])
     assert own or run["verdict"] == "pass"
 

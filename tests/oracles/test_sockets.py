@@ -42,6 +42,19 @@ def test_each_change_to_a_suffix_has_its_own_code(shape, data):
         assert codes(replay.judge(session(*shape, change)[0].finish())) == [code]
 
 
+@given(st.booleans(), st.booleans())
+def test_a_duplicate_is_told_apart_only_if_it_was_stored_while_its_socket_connected(known_before, replayed):
+    story = Story()
+    early = story.event("user_message")
+    socket = story.socket(after=-1)
+    log = [early, story.event("user_message"), story.event("user_message")]
+    story.frame(socket, "sync", position=1)
+    for event in (*log, log[0 if known_before else 1 if replayed else 2]):
+        story.frame(socket, "durable", event)
+    [violation] = replay.judge(story.finish()).violations
+    assert ("stored" in dict(violation.circumstances)) == (replayed and not known_before)
+
+
 def test_an_event_at_the_cursor_is_not_replayed():
     assert codes(replay.judge(session(5, 2, 4, lambda got: [2, *got])[0].finish())) == ["before-cursor"]
 
