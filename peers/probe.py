@@ -1,14 +1,24 @@
-"""The lab's end of the storage probe: turns each commit into a point. It records nothing that an oracle reads."""
+"""The lab's end of the storage probe: keeps each write waiting at its point, and can fail it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
+import msgspec
 from aiohttp import web
 
-from peers.hooks import AtPoint
 
-NameCommit = Callable[[str, str], tuple[str, tuple[str, ...]] | None]
-"""From a stored file's path and content to its conversation and the kinds that name it."""
+class Commit(msgspec.Struct, frozen=True):
+    path: str  # within the storage
+    content: str
+    stage: str  # renaming; or, for a file that is written in place, opening and then emptied
+
+
+class CommitPoints(Protocol):
+    def name(self, commit: Commit) -> tuple[str, str] | None:
+        """Its conversation and its kind, if it is a point at all."""
+
+    async def reach(self, commit: Commit, conversation: str) -> None:
+        """Returns when the write may go on."""
 
 
 @dataclass(eq=False)
@@ -20,22 +30,21 @@ class Write:
 
 
 class StorageProbe:
-    def __init__(self, name_commit: NameCommit, at: AtPoint) -> None:
-        self._name_commit, self._at = name_commit, at
+    def __init__(self, points: CommitPoints) -> None:
+        self._points = points
         self.parked: list[Write] = []
 
     def routes(self) -> list[web.RouteDef]:
         return [web.post("/store/{server}", self._handle)]
 
     async def _handle(self, request: web.Request) -> web.Response:
-        commit = await request.json()
-        if not (named := self._name_commit(commit["path"], commit["content"])):
+        commit = msgspec.convert(await request.json(), Commit)
+        if not (named := self._points.name(commit)):
             return web.Response()
-        conversation, kinds = named
-        write = Write(request.match_info["server"], conversation, kinds[0])
+        write = Write(request.match_info["server"], *named)
         self.parked.append(write)
         try:
-            await self._at(tuple(f"store/{conversation}/{kind}" for kind in kinds), conversation=conversation)
+            await self._points.reach(commit, write.conversation)
         finally:
             self.parked.remove(write)
         return web.Response(text=write.error)

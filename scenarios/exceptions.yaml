@@ -1,10 +1,10 @@
-# Defects confirmed in the target. A violation with one of these signatures still fails, marked as known.
-# Each scenario shows all the `signatures` of its entry. Those under `also` have the same cause, and were seen under
-# other circumstances. A letter marks another way in which one defect shows.
+# Defects confirmed in the target. A violation that has all the circumstances of one of these signatures still fails,
+# marked as known. Each scenario shows all the `signatures` of its entry. Those under `also` have the same cause, and
+# were seen under other circumstances. A letter marks another way in which one defect shows.
 - id: D1
   signatures:
-    - CONFIG-DURABLE-001/setting-lost/across=restart,set_by=route,setting=confirm
-    - EFFECT-CONSENT-001/unapproved/across=restart,asked=no,policy=route
+    - CONFIG-DURABLE-001/setting-lost/across=restart,now=as-created,set_by=route,setting=confirm
+    - EFFECT-CONSENT-001/unapproved/across=restart,asked=no,now=as-created,policy=route
   releases: ==1.58.2
   reason: >-
     A confirmation policy that is set through its route is not stored with the conversation's settings, so a restart
@@ -12,23 +12,26 @@
   scenario: confirm/policy-after-restart
 - id: D1b
   signatures:
-    - CONFIG-DURABLE-001/setting-lost/across=fork,set_by=route,setting=confirm
-    - EFFECT-CONSENT-001/unapproved/across=fork,asked=no,policy=route
+    - CONFIG-DURABLE-001/setting-lost/across=fork,now=as-created,set_by=route,setting=confirm
+    - EFFECT-CONSENT-001/unapproved/across=fork,asked=no,now=as-created,policy=route
   releases: ==1.58.2
   reason: >-
     A fork drops a confirmation policy that was set through its route, as a restart does.
   scenario: confirm/policy-after-fork
 - id: D2
   signatures:
-    - EFFECT-ONCE-001/duplicated/after=kill,approved=yes
-    - ACTION-RESULT-001/result-without-call/after=kill,approved=yes
+    - EFFECT-ONCE-001/duplicated/after=kill,approved=yes,loaded=pending
+  also:
+    - ACTION-RESULT-001/started-again/after=kill,approved=yes,loaded=pending
   releases: ==1.58.2
   reason: >-
     The approval is not saved before the tool runs, so after a crash the action looks pending and runs again.
   scenario: crash/approved-action
 - id: D2b
   signatures:
-    - EFFECT-ACCOUNTED-001/outcome-missing/after=kill,approved=yes
+    - EFFECT-ACCOUNTED-001/outcome-missing/after=kill,approved=yes,loaded=pending
+  also:
+    - ACTION-RESULT-001/result-missing/after=kill,approved=yes,loaded=pending
   releases: ==1.58.2
   reason: >-
     After a crash under an approved action, the history offers it for approval again, with no sign that it ran.
@@ -36,10 +39,10 @@
 - id: D3
   signatures:
     - EFFECT-CONSENT-001/after-rejection/by=deposed-owner
-    - LEASE-FENCE-001/deposed-effect/by=new-run
+    - LEASE-FENCE-001/deposed-effect/action=before-takeover,by=new-run
     - LEASE-FENCE-001/deposed-delete
   also:
-    - EFFECT-ONCE-001/duplicated/after=takeover,approved=yes
+    - EFFECT-ONCE-001/duplicated/after=takeover,approved=yes,by=two-servers
   releases: ==1.58.2
   reason: >-
     Only writes to the log are fenced. A deposed owner still runs an action from its own memory, and still deletes
@@ -47,62 +50,46 @@
   scenario: lease/deposed-approval
 - id: D3b
   signatures:
-    - LEASE-FENCE-001/deposed-effect/by=run-under-way
-    - EFFECT-ACCOUNTED-001/outcome-missing/after=freeze,approved=no
+    - LEASE-FENCE-001/deposed-effect/action=before-takeover,by=run-under-way
+    - EFFECT-ACCOUNTED-001/outcome-missing/after=freeze,approved=no,recovery=earlier-call
   releases: ==1.58.2
   reason: >-
     A deposed owner runs the rest of the tool calls that it had begun, and the history has no result for them.
   scenario: lease/deposed-batch
 - id: D4
   signatures:
-    - ISOLATION-001/call-stalled/by=reconnects
+    - ISOLATION-001/call-stalled/by=reconnects,sockets=many
   releases: ==1.58.2
   reason: >-
     Each new socket waits for its conversation's lock on a thread of a pool that all conversations share, so a few
     reconnects during one tool stall them all.
   scenario: isolation/reconnect-storm
-- id: D5
-  signatures:
-    - ISOLATION-001/call-stalled/by=slow-legacy-observer
-    - ISOLATION-001/run-stalled/by=slow-legacy-observer
-  releases: ==1.58.2
-  reason: >-
-    Publishing waits for every legacy socket, so one that stops reading keeps runs from starting, and pause and
-    interrupt from returning.
-  scenario: isolation/deaf-legacy
 - id: D6
   signatures:
-    - CONFIG-DURABLE-001/model-key-lost/across=fork
+    - CONFIG-DURABLE-001/model-key-lost/across=fork,key=none
+    - RUN-SUCCEEDS-001/run-failed/across=fork,error=credentials
   releases: ==1.58.2
   reason: >-
     A fork is made without its source's model key.
   scenario: secrets/fork-keeps-key
-- id: D7
-  signatures:
-    - SECRET-BOUNDARY-001/leaked/kind=secret,surface=legacy-deltas
-  releases: ==1.58.2
-  reason: >-
-    Deltas on the legacy socket are not masked.
-  scenario: secrets/streamed
 - id: D8
   signatures:
-    - INTERRUPT-STOP-001/command-survives/terminal=subprocess
-    - INTERRUPT-STOP-001/effect-after-stop/terminal=subprocess
+    - INTERRUPT-STOP-001/command-survives/call=current,terminal=subprocess
+    - INTERRUPT-STOP-001/effect-after-stop/call=current,terminal=subprocess
   releases: ==1.58.2
   reason: >-
     With the subprocess terminal, an interrupt does not reach the foreground command.
   scenario: interrupt/subprocess-terminal
 - id: D10
   signatures:
-    - WS-REPLAY-001/replay-impossible/reason=frame_too_large
+    - WS-REPLAY-001/replay-impossible/event=over-4MiB,reason=frame_too_large
   releases: ==1.58.2
   reason: >-
     An event above the 4 MiB frame limit is accepted, and then closes every replay that reaches it.
   scenario: replay/large-event
 - id: D11
   signatures:
-    - API-ANSWERS-001/server-error/error=error-serializing-to-json,op=create
-    - RESOURCE-CLEANUP-001/folder-left/after=create
+    - API-ANSWERS-001/server-error/cause=cipher,error=error-serializing-to-json,op=create
   releases: ==1.58.2
   reason: >-
     With cryptography 51, the cipher that is derived from most values of OH_SECRET_KEY is invalid. The server says
@@ -110,34 +97,32 @@
   scenario: admission/secret-key
 - id: D12
   signatures:
-    - EFFECT-CONSENT-001/approved-by-message
-    - ACTION-RESULT-001/result-out-of-place/approved=yes
+    - EFFECT-CONSENT-001/approved-by-message/asked=yes
+    - ACTION-RESULT-001/result-out-of-place/approved=yes,between=message
   releases: ==1.58.2
   reason: >-
     Any message that asks for a run also approves the pending action, and then stands between that call and its
     result.
   scenario: confirm/message-says-no
-- id: D14
-  signatures:
-    - LEASE-FENCE-001/hidden/after=kill,pid1=yes
-  releases: ==1.58.2
-  reason: >-
-    A dead owner is recognised by its process id. As process 1 of a container it always looks alive, so its
-    conversations give 404 until the lease expires.
-  scenario: lease/dead-pid1
 - id: D15
   signatures:
-    - ACTION-RESULT-001/result-missing/after=kill,approved=no
-    - EFFECT-ACCOUNTED-001/outcome-missing/after=kill,approved=no
-    - EFFECT-ACCOUNTED-001/hidden-from-model/after=kill,approved=no,result=none
+    - ACTION-RESULT-001/result-missing/after=kill,approved=no,recovery=earlier-call
+    - EFFECT-ACCOUNTED-001/outcome-missing/after=kill,approved=no,recovery=earlier-call
+    - EFFECT-ACCOUNTED-001/hidden-from-model/after=kill,approved=no,recovery=earlier-call,result=none
+  also:
+    - ACTION-RESULT-001/result-missing/after=freeze,approved=no,recovery=earlier-call
+    - EFFECT-ACCOUNTED-001/hidden-from-model/after=freeze,approved=no,recovery=earlier-call,result=none
+    - LOG-DURABLE-001/off-branch/after=kill,dropped=action,recovery=earlier-call
   releases: ==1.58.2
   reason: >-
-    Recovery from a crash closes only the first action of a reply. The others get no result, even if their effects
-    happened, and the model is not told of them.
+    Recovery from a crash or a takeover closes only the first open action of a reply. The others get no result, even
+    if their effects happened, and the model is not told of them.
   scenario: crash/between-calls
 - id: D16
   signatures:
-    - ACTION-RESULT-001/result-without-call/after=restart-while-pending,approved=yes
+    - ACTION-RESULT-001/result-without-call/after=restart-while-pending,approved=yes,log=intact
+  also:
+    - ACTION-RESULT-001/result-without-call/after=kill,approved=yes,log=intact
   releases: ==1.58.2
   reason: >-
     Loading a conversation drops a pending action from the model's view. Once it is approved, the provider is sent
@@ -145,32 +130,25 @@
   scenario: confirm/approve-after-restart
 - id: D16b
   signatures:
-    - ACTION-RESULT-001/result-without-call/after=fork-while-pending,approved=yes
+    - ACTION-RESULT-001/result-without-call/after=fork-while-pending,approved=yes,log=intact
   releases: ==1.58.2
   reason: >-
     A fork drops a pending action from the model's view, as a restart does.
   scenario: confirm/fork-of-pending
 - id: D17
   signatures:
-    - RESOURCE-CLEANUP-001/process-left/after=delete,role=command,terminal=subprocess
+    - RESOURCE-CLEANUP-001/process-left/after=delete,job=background,role=command,terminal=subprocess
   releases: ==1.58.2
   reason: >-
     The subprocess terminal is closed by typing exit, which leaves the shell's background jobs running.
   scenario: cleanup/subprocess-job
-- id: D18
-  signatures:
-    - RESOURCE-CLEANUP-001/folder-left/after=disk
-  releases: ==1.58.2
-  reason: >-
-    A create that fails once it has begun to write does not remove the conversation's folder.
-  scenario: cleanup/failed-create
 - id: D19
   signatures:
-    - ACTION-RESULT-001/result-doubled/after=reject,approved=yes
-    - ACTION-RESULT-001/result-repeated/after=reject,approved=yes
+    - ACTION-RESULT-001/result-doubled/after=reject,approved=yes,rejected=while-running
+    - ACTION-RESULT-001/result-repeated/after=reject,approved=yes,rejected=while-running
   also:
-    - ACTION-RESULT-001/result-doubled/after=reject,approved=no
-    - ACTION-RESULT-001/result-repeated/after=reject,approved=no
+    - ACTION-RESULT-001/result-doubled/after=reject,approved=no,rejected=while-running
+    - ACTION-RESULT-001/result-repeated/after=reject,approved=no,rejected=while-running
   releases: ==1.58.2
   reason: >-
     A rejection lists the pending actions before it waits for the conversation's lock. One that is running gets its
@@ -178,41 +156,18 @@
   scenario: confirm/reject-while-running
 - id: D20
   signatures:
-    - MSG-DELIVERY-001/skipped/after=kill,status=running
+    - MSG-DELIVERY-001/skipped/after=kill,branch=off,status=running
   also:
-    - MSG-DELIVERY-001/skipped/after=freeze,status=running
+    - MSG-DELIVERY-001/skipped/after=freeze,branch=off,status=running
+    - LOG-DURABLE-001/off-branch/after=kill,dropped=message
   releases: ==1.58.2
   reason: >-
     The head of the event tree is saved only when a step ends. After a crash or a takeover, a message that was
     acknowledged during that step is off the active branch, and the model never sees it.
   scenario: crash/message-while-thinking
-- id: D21
-  signatures:
-    - PROVIDER-QUIRK-001/silently-wrong/dialect=openai-chat,quirk=finish-length
-  also:
-    - PROVIDER-QUIRK-001/silently-wrong/dialect=anthropic,quirk=finish-length
-    - PROVIDER-QUIRK-001/silently-wrong/dialect=gemini,quirk=finish-length
-    - PROVIDER-QUIRK-001/silently-wrong/dialect=openai-chat,quirk=content-filter
-    - PROVIDER-QUIRK-001/silently-wrong/dialect=anthropic,quirk=content-filter
-    - PROVIDER-QUIRK-001/silently-wrong/dialect=gemini,quirk=content-filter
-  releases: ==1.58.2
-  reason: >-
-    An answer's finish reason is never read, so one that the token limit or a content filter cut off is stored as
-    whole.
-  scenario: providers/token-limit
-- id: D22
-  signatures:
-    - PROVIDER-QUIRK-001/silently-wrong/dialect=openai-chat,quirk=cut-short
-  also:
-    - PROVIDER-QUIRK-001/silently-wrong/dialect=anthropic,quirk=cut-short
-    - PROVIDER-QUIRK-001/silently-wrong/dialect=gemini,quirk=cut-short
-  releases: ==1.58.2
-  reason: >-
-    A stream that ends cleanly with no finish reason is taken for a whole answer, except in the Responses API.
-  scenario: providers/cut-short
 - id: D23
   signatures:
-    - PROVIDER-QUIRK-001/silently-wrong/dialect=gemini,quirk=comments
+    - PROVIDER-QUIRK-001/silently-wrong/answer=lost,dialect=gemini,quirk=comments
   releases: ==1.58.2
   reason: >-
     LiteLLM takes a keep-alive comment in a Gemini stream for the start of a JSON value, and the answer is lost with
@@ -220,7 +175,7 @@
   scenario: providers/gemini-comments
 - id: D24
   signatures:
-    - EFFECT-ONCE-001/duplicated/after=disk,approved=no
+    - EFFECT-ONCE-001/duplicated/after=disk,write=observation
   releases: ==1.58.2
   reason: >-
     When the write of a tool's result fails, the run ends in an error with its action still pending, and the next run
@@ -228,7 +183,10 @@
   scenario: crash/result-not-written
 - id: D25
   signatures:
-    - EFFECT-ACCOUNTED-001/hidden-from-model/after=kill,approved=no,result=stored
+    - EFFECT-ACCOUNTED-001/hidden-from-model/after=kill,approved=no,branch=off,result=stored
+  also:
+    - LOG-DURABLE-001/off-branch/after=kill,dropped=result
+    - LOG-DURABLE-001/off-branch/after=kill,dropped=answer
   releases: ==1.58.2
   reason: >-
     Recovery from a crash trusts the saved head of the event tree. An action and result that were stored just before
@@ -237,9 +195,26 @@
 - id: D26
   signatures: []  # no barrier can hold the server in this window
   also:
-    - WS-REPLAY-001/duplicated/part=replay,stored=while-connecting
+    - WS-REPLAY-001/duplicated/again=after-replay,part=replay,stored=while-connecting
   releases: ==1.58.2
   reason: >-
     The session socket drops only the replayed events that it has buffered. One that is stored just before the replay
     begins, and published just after it ends, is sent twice.
   scenario: replay/concurrent-senders
+- id: D27
+  signatures:
+    - EFFECT-ONCE-001/duplicated/after=kill,approved=no,branch=off,recovery=later-call
+    - ACTION-RESULT-001/result-doubled/after=kill,approved=no,branch=off,recovery=later-call
+  releases: ==1.58.2
+  reason: >-
+    Recovery from a crash hangs its notice on the first action that has no result. The results that were stored for
+    the calls before it are left off the active branch, so the next run performs those calls again.
+  scenario: crash/between-results
+- id: D28
+  signatures:
+    - ISOLATION-001/health-stalled/by=server-error,server=busy
+  releases: ==1.58.2
+  reason: >-
+    The traceback of each request that fails with 500 is laid out for the log on the event loop. That takes seconds
+    of CPU, during which the server answers nobody.
+  scenario: crash/disk-full

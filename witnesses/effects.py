@@ -36,6 +36,7 @@ class EffectSink:
         call_id: str | None,
         embedded: bool = False,
         secret: str | None = None,
+        once_in: str | None = None,
         hold_before: str | None = None,
         hold_after: str | None = None,
     ) -> str:
@@ -44,7 +45,7 @@ class EffectSink:
         command = f"curl -qsS --noproxy 127.0.0.1 -XPOST {self.url}/effect/{token}"
         if secret:
             command += f' --data-raw "${secret}"'
-        issued = EffectIssued(token, name, command, conversation, call_id, embedded, secret)
+        issued = EffectIssued(token, name, command, conversation, call_id, embedded, secret, once_in)
         self._record(issued)
         self._tokens[token] = _Token(issued, hold_before, hold_after)
         return command

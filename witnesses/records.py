@@ -11,6 +11,7 @@ class EffectIssued(Struct, frozen=True, tag="effect_issued"):
     call_id: str | None  # None when the command was not given to the model to call
     embedded: bool  # part of a longer command, which may run it any number of times
     secret: str | None = None  # the name of a secret that the command must be given
+    once_in: str | None = None  # the file that holds it, if that runs it once each time it is run or asked
 
 
 class EffectArrived(Struct, frozen=True, tag="effect_arrived"):
@@ -35,10 +36,29 @@ class StorageRead(Struct, frozen=True, tag="storage_read"):
     changed: dict[str, str]  # the text of each file that differs from this conversation's previous read
 
 
+class FileSeen(Struct, frozen=True, tag="file_seen"):
+    """One of a conversation's files, while a write to it is under way."""
+
+    conversation: str
+    name: str
+    text: str | None  # None if there is no such file
+
+
+class StorageSearched(Struct, frozen=True, tag="storage_searched"):
+    """After a delete, the server's folders were searched for what had been said in the conversation."""
+
+    conversation: str
+    call: int
+    sought: int  # how many texts
+    found: tuple[tuple[str, str], ...]  # a file, and a text that it holds
+
+
 class WebhookPosted(Struct, frozen=True, tag="webhook_posted"):
     conversation: str | None
     path: str
     body: str
+    status: int = 200  # the answer that it gets
+    waiting: int = 0  # earlier posts to the same path that are still unanswered
 
 
 class SeenProcess(Struct, frozen=True):

@@ -1,11 +1,15 @@
 """The storage witness: reads a conversation's folder without the server's help."""
 
+import json
 import os
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from stat import S_ISREG
 
 from witnesses.hooks import Record
-from witnesses.records import StorageRead
+from witnesses.records import FileSeen, StorageRead, StorageSearched
+
+_DISTINCTIVE_CHARS = 16  # a shorter text may turn up by chance, so it is sought only as a whole JSON string
 
 
 class StorageWitness:
@@ -28,3 +32,38 @@ class StorageWitness:
                 self._stamps[path] = stamp
                 files.append(name)
         self._record(StorageRead(conversation, folder.is_dir(), tuple(sorted(files)), changed))
+
+    def look_at(self, conversation: str, name: str, path: Path) -> None:
+        self._record(FileSeen(conversation, name, _text(path)))
+
+    def search(
+        self, conversation: str, call: int, texts: Collection[str], folders: Iterable[Path], spared: Collection[Path]
+    ) -> None:
+        """Seeks the texts in every file under `folders`, but not in the folders that are `spared`."""
+        forms = {form: text for text in texts for form in _forms(text)}
+        found = []
+        for folder in folders:
+            for path in _files(folder, spared):
+                content = _text(path) or ""
+                if text := next((text for form, text in forms.items() if form in content), None):
+                    found.append((str(path.relative_to(folder.parent)), text))
+        self._record(StorageSearched(conversation, call, len(texts), tuple(sorted(found))))
+
+
+def _forms(text: str) -> set[str]:
+    quoted = {json.dumps(text), json.dumps(text, ensure_ascii=False)}
+    return quoted if len(text) < _DISTINCTIVE_CHARS else {text, *(each[1:-1] for each in quoted)}
+
+
+def _files(folder: Path, spared: Collection[Path]) -> Iterator[Path]:
+    for parent, inner, names in os.walk(folder):
+        inner[:] = [name for name in inner if Path(parent, name) not in spared]
+        yield from (Path(parent, name) for name in names)
+
+
+def _text(path: Path) -> str | None:
+    """None unless it is a plain file."""
+    try:
+        return path.read_bytes().decode(errors="replace") if S_ISREG(path.lstat().st_mode) else None
+    except OSError:
+        return None

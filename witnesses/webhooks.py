@@ -1,5 +1,7 @@
-"""The webhook witness: takes what the server posts, and can keep it waiting for the answer."""
+"""The webhook witness: takes what the server posts, and can be slow or refuse."""
 
+import asyncio
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from aiohttp import web
@@ -14,6 +16,16 @@ NamePost = Callable[[str, str], tuple[str | None, Sequence[tuple[str, ...]]]]
 class WebhookSink:
     def __init__(self, name_post: NamePost, record: Record, at: AtPoint) -> None:
         self._name_post, self._record, self._at = name_post, record, at
+        self.manner = "accept"
+        self._waiting: Counter[str] = Counter()  # by path
+        self._slow_over = asyncio.Event()
+
+    def behave(self, manner: str) -> None:
+        """A `slow` receiver answers nothing until it is told to do otherwise. One that is to `refuse` answers 503."""
+        self.manner = manner
+        if manner != "slow":
+            self._slow_over.set()
+            self._slow_over = asyncio.Event()
 
     def routes(self) -> list[web.RouteDef]:
         return [web.post("/webhook/{path:.*}", self._handle)]
@@ -21,7 +33,14 @@ class WebhookSink:
     async def _handle(self, request: web.Request) -> web.Response:
         path, body = request.match_info["path"], (await request.read()).decode(errors="replace")
         conversation, things = self._name_post(path, body)
-        self._record(WebhookPosted(conversation, path, body))
-        for kinds in things:
-            await self._at(tuple(f"webhook/{kind}" for kind in kinds), conversation=conversation)
-        return web.json_response({})
+        status = 503 if self.manner == "refuse" else 200
+        self._record(WebhookPosted(conversation, path, body, status, self._waiting[path]))
+        self._waiting[path] += 1
+        try:
+            for kinds in things:
+                await self._at(tuple(f"webhook/{kind}" for kind in kinds), conversation=conversation)
+            if self.manner == "slow":
+                await self._slow_over.wait()
+        finally:
+            self._waiting[path] -= 1
+        return web.json_response({}, status=status)

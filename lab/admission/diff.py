@@ -18,6 +18,7 @@ from lab.history.routes import route_key
 from lab.schedule import drafts
 from lab.schedule.steps import Layers, Routes, Step
 from lab.verdicts.contracts import Contract, Scope
+from lab.verdicts.signatures import covers
 
 _RULES = ("layers", "owners", "routes", "optional", "computed")
 
@@ -102,9 +103,9 @@ def _controls(old: Definition, new: Definition) -> Iterator[Weakening]:
 def _exceptions(old: Definition, new: Definition) -> Iterator[Weakening]:
     excused = {signature for each in old.exceptions for signature in (*each.signatures, *each.also)}
     for each in new.exceptions:
-        yield from (
-            Weakening("exception-added", each.id, e) for e in (*each.signatures, *each.also) if e not in excused
-        )
+        for signature in (*each.signatures, *each.also):
+            if not any(covers(listed, signature) for listed in excused):
+                yield Weakening("exception-added", each.id, signature)
 
 
 def _contracts(old: Definition, new: Definition) -> Iterator[Weakening]:
@@ -120,6 +121,10 @@ def _contract(old: Contract, new: Contract) -> Iterator[Weakening]:
     for name in (name for name, code in old.codes.items() if code.level == "required"):
         if name not in new.codes or new.codes[name].level != "required":
             yield Weakening("code-made-advisory" if name in new.codes else "code-removed", old.id, name)
+            continue
+        for circumstances in new.codes[name].unpromised:
+            if not old.is_advisory(f"{old.id}/{name}/{circumstances}"):
+                yield Weakening("code-made-advisory", old.id, f"{name}/{circumstances}")
 
 
 def _narrowed(old: Scope, new: Scope) -> Iterator[str]:

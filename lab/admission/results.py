@@ -1,8 +1,9 @@
 """What an admission comes to. These are printed and signed: add fields, and never take one away."""
 
+import dataclasses
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from lab.admission.candidate import Candidate
 from lab.admission.definition import Definition, Required
@@ -51,7 +52,9 @@ def judge_roster(definition: Definition, folders: Sequence[RunFolder | str], blo
 
 def _judge_entry(definition: Definition, required: Required, folder: RunFolder) -> tuple[Entry, RunResult]:
     recording, history = load(folder)
-    run, began = judge(folder, recording, history), recording.began
+    began = recording.began
+    bundles_own = dataclasses.replace(recording, began=structs.replace(began, known=None, known_file=None))
+    run = judge(folder, bundles_own, history)  # only the bundle excuses, whatever list a journal brings
     shown = [(each.id, one) for each in run.contracts for one in each.violations if not one.advisory]
     new = [f"{contract} {each.code}: {each.message}" for contract, each in shown if not each.known]
     reasons = run.reasons

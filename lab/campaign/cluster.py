@@ -16,6 +16,7 @@ from typing import Any
 import msgspec
 
 from lab.campaign.engine import Engine, Player
+from lab.campaign.ledger import Header
 from lab.campaign.roster import Item
 from lab.errors import Blocked, InputError
 from lab.history.store import Store, fresh_id
@@ -42,7 +43,7 @@ _idle: dict[str, list[_Bench]] = {}  # by campaign
 _lock = threading.Lock()
 
 
-def play_item(campaign: str, item: bytes, baseline: str | None, stock: bool, rules: str) -> bytes | str:
+def play_item(campaign: str, item: bytes, header: bytes, rules: str) -> bytes | str:
     """On a worker: the run's folder as an archive, or why there is none."""
     if rules != rules_digest():
         return "a worker of the cluster has another version of faultlab"
@@ -51,7 +52,7 @@ def play_item(campaign: str, item: bytes, baseline: str | None, stock: bool, rul
     if bench and bench.timer:
         bench.timer.cancel()
     try:
-        bench = bench or _new_bench(baseline, stock)
+        bench = bench or _new_bench(msgspec.json.decode(header, type=Header))
         [result] = bench.runner.play([msgspec.json.decode(item, type=Item).wanted()], trial=True)
     except (Blocked, InputError) as error:
         said: bytes | str = str(error)
@@ -69,10 +70,11 @@ def play_item(campaign: str, item: bytes, baseline: str | None, stock: bool, rul
     return said
 
 
-def _new_bench(baseline: str | None, stock: bool) -> _Bench:
+def _new_bench(header: Header) -> _Bench:
     sweep_abandoned()
     stack = contextlib.ExitStack()
-    options = Options(store=Store(stack.enter_context(scratch_folder())), baseline=baseline, stock=stock)
+    store = Store(stack.enter_context(scratch_folder()))
+    options = Options(store=store, baseline=header.baseline, stock=header.stock, known=header.known)
     return _Bench(stack, stack.enter_context(contextlib.closing(Runner(options, Silence()))))
 
 
@@ -108,7 +110,7 @@ def on_cluster(address: str, campaign: str) -> Iterator[Player]:
 
 
 def _play(dask: Any, client: Any, engine: Engine, items: Iterable[Item]) -> None:
-    waiting, header = iter(items), engine.ledger.header
+    waiting, header = iter(items), msgspec.json.encode(engine.ledger.header)
     under_way: dict[Any, Item] = {}
     staffed_at = time.monotonic()
     while True:
@@ -117,7 +119,7 @@ def _play(dask: Any, client: Any, engine: Engine, items: Iterable[Item]) -> None
         elif time.monotonic() - staffed_at > _NO_WORKERS_S:
             raise Blocked(f"the cluster has had no worker for {_NO_WORKERS_S} s")
         while len(under_way) < max(1, threads) and (item := next(waiting, None)):
-            arguments = (engine.ledger.id, msgspec.json.encode(item), header.baseline, header.stock, rules_digest())
+            arguments = (engine.ledger.id, msgspec.json.encode(item), header, rules_digest())
             under_way[client.submit(play_item, *arguments, pure=False)] = item
         if not under_way:
             return

@@ -14,16 +14,23 @@ from msgspec import Struct
 
 from lab.campaign.roster import Item
 from lab.errors import Blocked, InputError
+from lab.history.room import TO_BEGIN, shortage
 from lab.history.store import Store, fresh_id
 from lab.history.text import encode_json, write_json
 from lab.runner.judging import stored_result
+from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import RunResult
 
 T = TypeVar("T")
 
 FORMAT = 1
-LEAST_FREE_BYTES = 32 * 2**20
-_CUT_SHORT = ("the run was interrupted", "the run did not end", "the journal", "the lab itself failed (OSError")
+_CUT_SHORT = (
+    "the run was interrupted",
+    "the run did not end",
+    "the journal",
+    "the lab itself failed (OSError",
+    "the machine ran short",
+)
 
 
 class Header(Struct, frozen=True, kw_only=True):
@@ -34,6 +41,7 @@ class Header(Struct, frozen=True, kw_only=True):
     baseline: str | None
     stock: bool
     budget_s: float | None
+    known: KnownList | None = None
 
 
 class _Line(Struct, frozen=True):
@@ -147,9 +155,5 @@ class Ledger:
         shutil.rmtree(self.store.run(run).path, ignore_errors=True)
 
     def check_room(self) -> None:
-        """The servers' storage is in the store, so on a full disk a run would show faults that nobody planted."""
-        if (free := shutil.disk_usage(self.path).free) < LEAST_FREE_BYTES:
-            raise Blocked(
-                f"the disk that holds {self.store.path} is full ({free >> 20} MiB free); "
-                "make room, as with `faultlab prune`, and then use --resume"
-            )
+        if lacking := shortage(self.path, TO_BEGIN):
+            raise Blocked(f"{lacking}; make room, as with `faultlab prune`, and then use --resume")

@@ -1,5 +1,6 @@
 """A campaign's summary for people: the same sections, in Markdown and in HTML."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from lab.campaign.summary import Summary
@@ -28,9 +29,10 @@ _Section = tuple[str, Sequence[str], Sequence[Sequence[str]]]
 
 def headline(summary: Summary) -> str:
     tally = summary.tally
+    known = {each.exception for each in summary.findings if each.exception and each.shown and not each.advisory}
     return (
         f"{tally.name} on {', '.join(tally.targets)}: "
-        f"{tally.new} new, {tally.regressed} regressed, {tally.fixed} fixed; "
+        f"{tally.new} new, {tally.regressed} regressed, {tally.fixed} fixed, {len(known)} known; "
         f"{tally.blocked} of {tally.runs} runs blocked (exit code {summary.exit_code})"
     )
 
@@ -53,12 +55,15 @@ def _sections(summary: Summary) -> Iterator[_Section]:
     required = [each for each in summary.findings if not each.advisory]
     changed = ("new", "regressed", "fixed")
     yield "Changes since last time", headings, [_finding(each) for each in required if each.state in changed]
+    yield from [("Known defects that are fixed", ("Defect",), [(e,) for e in summary.fixed])] if summary.fixed else ()
     yield "What was not checked", ("Cause",), [(each,) for each in summary.blocked]
     blocked = [(each.name, each.target, each.cause) for each in summary.roster if each.verdict == "blocked"]
     yield from [("Blocked work", ("Run", "Target", "Cause"), blocked)] if blocked else ()
     yield "Other findings", headings, [_finding(each) for each in required if each.state not in changed]
     advisories = [(each.state, each.signature, each.message) for each in summary.findings if each.advisory]
     yield "Advisories", ("State", "Signature", "What"), advisories
+    reasons = Counter(each.reason for each in summary.unjudged)
+    yield "Unjudged", ("Runs", "What"), [(str(count), reason) for reason, count in reasons.most_common()]
     targets = list(dict.fromkeys(target for row in summary.coverage.values() for target in row))
     yield (
         "Coverage",

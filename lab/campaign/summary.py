@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from lab.campaign import corpus
 from lab.campaign.ledger import FORMAT, Ledger, read_json
@@ -11,12 +11,12 @@ from lab.campaign.roster import Item
 from lab.campaign.triage import Triaged, triage
 from lab.explore import exploration
 from lab.history.store import Store
-from lab.runner.judging import stored_result
+from lab.runner.judging import kept_result
 from lab.verdicts.contracts import controls
 from lab.verdicts.exceptions import known_defects, stale
 from lab.verdicts.following import Followed
 from lab.verdicts.proofs import Proof, prove_control
-from lab.verdicts.results import RunResult, Verdict, verdict_of
+from lab.verdicts.results import RunResult, Unjudged, Verdict, fixed_in, unjudged_in, verdict_of
 
 Played = list[tuple[Item, RunResult | None]]
 
@@ -68,6 +68,8 @@ class Summary(Past, frozen=True, kw_only=True):
     reached: exploration.Reached | None
     added_exceptions: list[str]
     stale_exceptions: list[str]
+    fixed: list[str] = []  # known defects; the findings have a state of their own
+    unjudged: list[Unjudged] = []
     trend: list[Tally]
 
 
@@ -76,12 +78,10 @@ def past_campaigns(store: Store, before: str = "~") -> list[Past]:
 
 
 def played(ledger: Ledger) -> Played:
-    def result(run: str | None) -> RunResult | None:
-        found = stored_result(ledger.store.run(run)) if run else None
-        return found and structs.replace(found, dir=str(ledger.store.run(found.id).path))
-
     done = ledger.done()
-    return [(item, result(done.get(item.id))) for item in ledger.items()]
+    return [
+        (item, kept_result(ledger.store.run(done[item.id])) if item.id in done else None) for item in ledger.items()
+    ]
 
 
 def findings_of(ledger: Ledger, results: Played, past: Sequence[Past]) -> list[Triaged]:
@@ -124,7 +124,7 @@ def summarise(
     )
     tally, exceptions = (
         Tally(ledger.id, header.name, list(header.targets), verdict, *counts),
-        [e.id for e in known_defects()],
+        [e.id for e in known_defects(None, header.known.text if header.known else None)],
     )
     return Summary(
         verdict=verdict,
@@ -141,6 +141,8 @@ def summarise(
         exceptions=exceptions,
         added_exceptions=[each for each in exceptions if past and each not in past[-1].exceptions],
         stale_exceptions=stale(plain),
+        fixed=list(fixed_in(plain)),
+        unjudged=list(unjudged_in(plain)),
         trend=[*(each.tally for each in past), tally][-_TREND_CAMPAIGNS:],
     )
 

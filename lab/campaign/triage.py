@@ -12,6 +12,7 @@ from lab.verdicts.exceptions import known_defects
 from lab.verdicts.following import Followed
 from lab.verdicts.proofs import past_bugs
 from lab.verdicts.results import RunResult
+from lab.verdicts.signatures import covers
 
 STATES = ("regressed", "new", "flaky", "open", "known", "unchecked", "fixed")
 _GRAVEST = ("EFFECT-ONCE-001", "EFFECT-CONSENT-001", "SECRET-BOUNDARY-001", "LEASE-FENCE-001/deposed-effect")
@@ -105,12 +106,13 @@ def triage(
 
         now, before = rows(_NOW), rows(_BEFORE)
     for each in now.values():
-        _place(each, before.get(each.signature))
+        _place(each, before.get(each.signature) or _before_sharpening(each.signature, before))
     by_schedule: dict[str, list[RunResult | None]] = {}
     for item, run in played:
         by_schedule.setdefault(item.digest, []).append(run)
+    shown = list(now)
     for signature, last in before.items():
-        if signature not in now and last.state != "fixed" and not last.advisory:
+        if not any(covers(signature, each) for each in shown) and last.state != "fixed" and not last.advisory:
             runs = by_schedule.get(digest_of(corpus[signature].text), []) if signature in corpus else []
             now[signature] = _absent(last, campaign, runs)
     fixed = [each for each in (*before.values(), *now.values()) if each.state == "fixed"]
@@ -128,11 +130,16 @@ def _sightings(played: Iterable[tuple[Item, RunResult | None]]) -> Iterable[_Sig
                 yield _Sighting(*where, each.signature, each.message, each.exception, each.advisory)
 
 
+def _before_sharpening(signature: str, before: Mapping[str, Triaged]) -> Triaged | None:
+    """The same finding from a faultlab whose oracle told fewer circumstances."""
+    return next((last for old, last in before.items() if covers(old, signature)), None)
+
+
 def _place(finding: Triaged, last: Triaged | None) -> None:
     finding.first_target = last.first_target if last else finding.first_target
     if last and last.state == "fixed":
         finding.state, finding.fixed_in = "regressed", last.fixed_in
-    elif not (last or finding.exception):
+    elif not (finding.exception or (last and not last.exception)):  # one that is no longer excused is new too
         finding.state = "new"
     else:
         finding.state = "flaky" if finding.shown < finding.attempts else "known" if finding.exception else "open"

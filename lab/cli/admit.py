@@ -19,8 +19,9 @@ from lab.cli.output import print_json
 from lab.errors import InputError
 from lab.history.store import Store, fresh_id
 from lab.report.progress import say
+from lab.report.summary import print_fixed_and_known, print_unjudged
 from lab.report.terminal import STYLES, console, near, text
-from lab.verdicts.results import Verdict
+from lab.verdicts.results import Verdict, fixed_in, unjudged_in
 
 _EXIT_CODES = {"pass": 0, "fail": 1, "blocked": 3}
 _HEADLINES = {"pass": "Admitted", "fail": "Refused", "blocked": "Blocked, so not admitted"}
@@ -112,10 +113,11 @@ def _conclude(
     if arguments.json:
         about = {"bundle": bundle.digest, "confinement": confinement, "attestation": evidence and str(evidence)}
         head = {"format": FORMAT, "verdict": verdict, "exit_code": code, "admitted": not code, "problems": problems}
-        print_json(head | about | structs.asdict(judged))
+        noted = {"fixed": fixed_in(judged.runs), "unjudged": unjudged_in(judged.runs)}
+        print_json(head | about | structs.asdict(judged) | noted)
         return code
     out, folders = console(), {run.id: run.dir for run in judged.runs}
-    for entry in judged.entries:
+    for entry in sorted(judged.entries, key=lambda each: ("fail", "blocked", "pass").index(each.verdict)):
         known = f"  excepted: {', '.join(entry.exceptions)}" * bool(entry.exceptions)
         out.print(text((f"{entry.verdict:<9}", STYLES[entry.verdict]), entry.name, (known, "dim")))
         for reason in entry.reasons[:_MOST_REASONS] if entry.run or not judged.blocked else ():
@@ -123,6 +125,8 @@ def _conclude(
         if entry.verdict != "pass" and entry.run:
             more = f"{len(entry.reasons) - _MOST_REASONS} more in: " * (len(entry.reasons) > _MOST_REASONS)
             out.print(text((f"  {more}faultlab show {near(folders[entry.run])}", "cyan")))
+    print_fixed_and_known(out, judged.runs)
+    print_unjudged(out, judged.runs)
     for style, lines in (("fail", problems), ("blocked", judged.blocked)):
         for line in lines:
             out.print(text((style, STYLES[style]), f": {line}"))

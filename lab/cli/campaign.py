@@ -23,10 +23,11 @@ from lab.explore.findings import Investigator
 from lab.history.store import Store
 from lab.history.text import write_json
 from lab.report.junit import junit_xml
+from lab.report.summary import print_fixed_and_known, print_unjudged
 from lab.report.terminal import STYLES, console, near, text
 from lab.schedule.shapes import LONG_DURATION, MEMORY
 from lab.targets.openhands.target import DEFAULT_RELEASE
-from lab.verdicts.results import outcome_of
+from lab.verdicts.results import RunResult, outcome_of
 
 _COPIES = {"html": "report.html", "markdown": "report.md", "junit": "junit.xml"}
 
@@ -62,6 +63,7 @@ def _begin(store: Store, arguments: Namespace) -> Ledger:
         baseline=baseline(arguments),
         stock=arguments.stock,
         budget_s=plan.budget_s,
+        known=arguments.known,
     )
     store.create()
     return Ledger.create(store, header, items)
@@ -77,11 +79,14 @@ def _unfinished(store: Store, arguments: Namespace) -> Ledger:
         raise InputError(
             f"campaign {found[-1].id} is on {', '.join(found[-1].header.targets)}; its roster cannot change"
         )
+    if arguments.known and arguments.known.text != (found[-1].header.known and found[-1].header.known.text):
+        raise InputError(f"campaign {found[-1].id} began with another list of known defects, which cannot change")
     return found[-1]
 
 
 def _run(ledger: Ledger, budget_s: float | None, arguments: Namespace) -> int:
     arguments.baseline, arguments.stock = ledger.header.baseline, ledger.header.stock
+    arguments.known = ledger.header.known
     with running(arguments) as runner:
         runner.progress.say(f"Campaign {ledger.id}")
         engine = Engine(ledger, runner.progress, budget_s)
@@ -117,7 +122,7 @@ def _run(ledger: Ledger, budget_s: float | None, arguments: Namespace) -> int:
     if arguments.json:
         print_json({"dir": str(ledger.path), **structs.asdict(found), "runs": runs})
     else:
-        _print(found, ledger)
+        _print(found, list(outcome.runs), ledger)
     return found.exit_code
 
 
@@ -131,12 +136,15 @@ def _copy(file: str | None, content: bytes) -> None:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
 
 
-def _print(found: summary.Summary, ledger: Ledger) -> None:
+def _print(found: summary.Summary, runs: list[RunResult], ledger: Ledger) -> None:
     out = console()
-    for each in (each for each in found.findings if each.state != "known" and not each.advisory):
+    shown = [each for each in found.findings if not (each.advisory or (each.exception and each.shown))]
+    for each in sorted(shown, key=lambda each: (each.state == "fixed", each.state == "unchecked")):
         style = STYLES["pass" if each.state == "fixed" else "blocked" if each.state == "unchecked" else "fail"]
         out.print(text((f"{each.state:<10}", style), each.signature, (f"  {each.shown} of {each.attempts}", "dim")))
         out.print(text(f"  {pages.NEXT_STEPS[each.next_step]}. {each.why}"))
+    print_fixed_and_known(out, runs)
+    print_unjudged(out, runs)
     for proof in (each for each in found.controls if each.verdict == "fail"):
         out.print(text(("missed", STYLES["fail"]), f": the control {proof.name}: {proof.detail}"))
     for reason in found.blocked[:20]:

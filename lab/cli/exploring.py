@@ -14,12 +14,14 @@ from lab.errors import Blocked, InputError
 from lab.explore import coverage, exploration
 from lab.explore.findings import Investigator, group, stored_scenario
 from lab.explore.sweep import FAULTS, Sweep
+from lab.history.journal import read_journal
 from lab.history.store import Store
-from lab.report.findings import print_findings, print_matrix, print_tally
+from lab.report.findings import print_matrix, print_tally
 from lab.report.terminal import console, text
 from lab.runner.batch import Runner
 from lab.runner.judging import judge_run
 from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.verdicts.exceptions import KnownList
 from lab.verdicts.findings import Finding
 from lab.verdicts.results import RunResult, outcome_of
 
@@ -63,7 +65,11 @@ def explore(arguments: Namespace) -> int:
 
 
 def shrink(arguments: Namespace) -> int:
-    run = judge_run(Store(Path(arguments.store)).find(arguments.run))
+    folder = Store(Path(arguments.store)).find(arguments.run)
+    began = read_journal(folder.journal).began
+    if began.known_file and began.known is not None:
+        arguments.known = arguments.known or KnownList(began.known_file, began.known)
+    run = judge_run(folder, arguments.known)
     stored_scenario(run)
     chosen = followed(arguments)
     findings = [each for each in group([run]) if each.contract == chosen.contract] if chosen else group([run])
@@ -103,6 +109,5 @@ def _conclude(
     if arguments.json:
         print_json(msgspec.structs.asdict(outcome) | {"findings": findings} | more)
     else:
-        print_findings(console(), findings)
-        print_tally(console(), outcome)
+        print_tally(console(), outcome, findings)
     return outcome.exit_code

@@ -24,7 +24,9 @@ def import_all(arguments: Namespace) -> int:
     for found in sources.find(paths):
         store.create()
         try:
-            results.append(import_conversation(found, store, baseline=release or DEFAULT_RELEASE, log=log))
+            results.append(
+                import_conversation(found, store, baseline=release or DEFAULT_RELEASE, log=log, known=arguments.known)
+            )
         except RecursionError:
             raise InputError(f"{found.source}: an event of {found.name} is nested too deeply") from None
         except OSError as error:

@@ -7,15 +7,19 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from lab.errors import Blocked, InputError, unknown
+from lab.history.text import clean, read_text
 from lab.report.junit import junit_xml
 from lab.schedule.catalog import Scenario, select
 from lab.schedule.document import Problem, Scalar
 from lab.schedule.shapes import Names, Shape
 from lab.targets.openhands.install import RELEASE
 from lab.verdicts.contracts import contracts
+from lab.verdicts.exceptions import KnownList, parse_list
 from lab.verdicts.following import Followed
 from lab.verdicts.results import Outcome
 from peers.provider.script import Upstream
+
+_MOST_LIST_BYTES = 2**20
 
 
 def check_names(what: str, names: Iterable[str], valid: Collection[str]) -> None:
@@ -81,6 +85,12 @@ def baseline(arguments: Namespace) -> str | None:
     if given is not None and not RELEASE.fullmatch(given):
         raise InputError(f"--baseline takes a release, such as 1.58.2, not {given!r}")
     return given and given.removeprefix("v")
+
+
+def known_list(file: str) -> KnownList:
+    text = read_text(Path(file), _MOST_LIST_BYTES)
+    parse_list(text, file)
+    return KnownList(clean(file), text)
 
 
 def quantity(name: str, shape: Shape, given: str | None) -> float | None:

@@ -36,6 +36,12 @@ def _minutes(text: str) -> float:
     return float(text)
 
 
+def _known_list(file: str) -> object:
+    from lab.cli.options import known_list  # `--help` loads none of the lab
+
+    return known_list(file)
+
+
 def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = _Parser(
         prog="faultlab",
@@ -80,6 +86,12 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     def judges(sub: argparse.ArgumentParser) -> None:
         sub.add_argument("--strict", action="store_true", help="treat known violations as new")
+        sub.add_argument(
+            "--known",
+            type=_known_list,
+            metavar="FILE",
+            help="the project's known defects, in place of the shipped list",
+        )
         sub.add_argument("--junit", metavar="FILE", help="also write JUnit XML")
 
     def follows(sub: argparse.ArgumentParser, purpose: str) -> None:
@@ -218,6 +230,11 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         sub.add_argument("run", nargs="?", default="latest", metavar="RUN", help="a run's id, its folder or latest")
     judges(check)
     show.add_argument("--all", action="store_true", help="include every frame, chunk and point")
+
+    known = command("known", "known:known", "write or update the project's own list of known defects from its runs")
+    known.add_argument("file", nargs="?", metavar="FILE", help="the list (default: faultlab-known.yaml)")
+    known.add_argument("--known", metavar="FILE", help="the same, as the other commands spell it")
+    known.add_argument("--dry-run", action="store_true", help="only say what would change")
 
     campaign = command(
         "campaign", "campaign:campaign", "play a fixed roster of work, and say what is new, back or fixed"

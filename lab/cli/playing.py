@@ -50,6 +50,7 @@ def running(arguments: Namespace, total: int = 0, *, loads: bool = True) -> Iter
             upstream=live,
             repeat=getattr(arguments, "repeat", 1),
             confined=getattr(arguments, "confined", False),
+            known=getattr(arguments, "known", None),
             jobs=arguments.jobs or default_jobs(),
         )
         runner = Runner(options, progress)

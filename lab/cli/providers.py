@@ -10,7 +10,8 @@ from lab.cli.playing import running
 from lab.errors import InputError
 from lab.explore import providers as matrix
 from lab.report.findings import print_matrix
-from lab.report.terminal import STYLES, console, print_summary, text
+from lab.report.summary import print_summary
+from lab.report.terminal import STYLES, console, text
 from lab.runner.batch import Wanted
 from lab.targets.openhands.target import DEFAULT_RELEASE
 from lab.verdicts.results import outcome_of

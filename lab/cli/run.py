@@ -10,7 +10,8 @@ from lab.errors import InputError, unknown
 from lab.explore.scenarios import in_dialect
 from lab.history.store import Store
 from lab.report.page import write_pages
-from lab.report.terminal import console, print_outcome
+from lab.report.summary import print_outcome
+from lab.report.terminal import console
 from lab.runner.judging import recheck
 from lab.schedule.catalog import select
 from lab.targets.openhands.target import DEFAULT_RELEASE
@@ -47,7 +48,7 @@ def run(arguments: Namespace) -> int:
 
 
 def check(arguments: Namespace) -> int:
-    return conclude([recheck(Store(Path(arguments.store)).find(arguments.run))], [], arguments)
+    return conclude([recheck(Store(Path(arguments.store)).find(arguments.run), arguments.known)], [], arguments)
 
 
 def conclude(

@@ -6,7 +6,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
 from rich.table import Table
 
 from lab.cli.output import print_json
@@ -17,7 +16,7 @@ from lab.report.index import index_page
 from lab.report.page import run_page, write_pages
 from lab.report.terminal import console, near, print_lines, print_run, text
 from lab.report.timeline import timeline
-from lab.runner.judging import judge, judge_run, load, rules_digest, stored_result, table_rows
+from lab.runner.judging import judge, judge_run, kept_result, load, rules_digest, table_rows
 
 
 def show(arguments: Namespace) -> int:
@@ -43,8 +42,8 @@ def report(arguments: Namespace) -> int:
         recording, history = load(folder := store.find(arguments.run))
         page, usual = run_page(judge(folder, recording, history), history, recording.entries), folder.page
     elif store.exists():
-        runs = [replace(stored_result(each) or judge_run(each), dir=str(each.path)) for each in store.runs()]
-        write_pages(each for each in runs if not RunFolder(Path(each.dir)).page.exists())
+        runs = [kept_result(each) or judge_run(each) for each in store.runs()]
+        write_pages(each for each in runs if each.blocked or not RunFolder(Path(each.dir)).page.exists())
         page, usual = index_page(f"faultlab: {store.path.name}", runs), store.path / "index.html"
     else:
         raise InputError(f"there is no store at {store.path}; make a run first, or give --store")

@@ -8,6 +8,7 @@ from lab.conductor.bench import Bench
 from lab.conductor.clock import GRACE_S, PATIENCE_S
 from lab.conductor.conversations import Conversation
 from lab.conductor.servers import Server
+from lab.schedule.steps import Request
 from lab.targets.openhands import api
 from peers.clients.records import CallEnded
 from witnesses.records import SeenProcess
@@ -40,6 +41,24 @@ async def after_call(
             bench, server, op, lambda each: each.conversation == owner, conversation=conversation, call=ended.call
         )
         bench.read_storage(conversation)
+        if op == "delete":
+            _search_storage(bench, conversation, ended.call)
+
+
+def _search_storage(bench: Bench, deleted: Conversation, call: int) -> None:
+    """What was also said in another conversation may rightly be anywhere, and a fork rightly keeps its copy."""
+    others = [each for each in bench.conversations.values() if each is not deleted]
+    texts = {text for text in deleted.said if text.strip() and not any(text in each.said for each in others)}
+    folders = [bench.setup.folder.storage, *(server.folder for server in bench.servers.values())]
+    forks = _forks_by_request(bench)
+    spared = {bench.folder_of(each) for each in others if not each.deleted}
+    bench.storage.search(deleted.name, call, set() if forks else texts, folders, spared)
+
+
+def _forks_by_request(bench: Bench) -> bool:
+    """Whether the server may hold a fork that the schedule has not declared."""
+    requests = (step.route for step in bench.setup.schedule.all_steps() if isinstance(step, Request))
+    return any(api.is_fork(route) for route in requests)
 
 
 async def await_gone(

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from lab.conductor.backends import enclose, start_link
 from lab.conductor.clock import PATIENCE_S, Clock
+from lab.conductor.commits import Commits
 from lab.conductor.conversations import Conversation
 from lab.conductor.feed import Feed
 from lab.conductor.guest import on_asyncio
@@ -61,7 +62,7 @@ class Bench:
         self.sink = EffectSink(self._performer, clock.record, self.points.at_asyncio)
         self.storage = StorageWitness(clock.record)
         self.webhooks = WebhookSink(self._name_post, clock.record, self.points.at_asyncio)
-        self.probe = StorageProbe(self._name_commit, self.points.at_asyncio)
+        self.probe = StorageProbe(Commits(setup.folder.storage, self._by_hex_id, self.points, self.storage))
         self.control = FrameControl(setup.control, clock)
         dead_end = self.dead_end = ports()
         self.servers = {
@@ -98,6 +99,7 @@ class Bench:
         self._effect_names: dict[str | int, str] = {}  # by token, and by arrival
         self._performed: set[tuple[str, str]] = set()
         clock.listeners.append(self._note)
+        clock.folders = (setup.folder.path, scratch)
         clock.server_cpu_s = lambda: sum(server.cpu_s() for server in self.servers.values())
 
     async def assemble(self, nursery: trio.Nursery) -> None:
@@ -200,11 +202,6 @@ class Bench:
 
     def _by_hex_id(self, hex_id: str) -> str | None:
         return next((each.name for each in self.conversations.values() if each.id.replace("-", "") == hex_id), None)
-
-    def _name_commit(self, path: str, content: str) -> tuple[str, tuple[str, ...]] | None:
-        hex_id, _, name = path.partition("/")
-        conversation, kinds = self._by_hex_id(hex_id), storage.commit_kinds(name, content)
-        return (conversation, kinds) if conversation and kinds else None
 
     def _name_post(self, path: str, body: str) -> tuple[str | None, list[tuple[str, ...]]]:
         hex_id, events = api.read_webhook(path, body)

@@ -20,7 +20,12 @@ _READS = ("history", "status", "read", "export")
 
 
 async def call(
-    turn: Turn, conversation: Conversation | None, asked: api.ApiRequest, *, follows: int | None = None
+    turn: Turn,
+    conversation: Conversation | None,
+    asked: api.ApiRequest,
+    *,
+    follows: int | None = None,
+    needs_route: bool = True,
 ) -> CallEnded:
     operation, name = api.classify(asked), conversation.name if conversation else None
     invoked = CallInvoked(
@@ -42,7 +47,7 @@ async def call(
             conversation.open_calls[operation.op] -= 1
             turn.bench.clock.pulse()
     turn.answered.set()
-    if ended.status in (404, 405) and not await _has_route(turn, asked):
+    if needs_route and ended.status in (404, 405) and not await _has_route(turn, asked):
         raise Blocked(f"this target has no route for `{turn.step.source}` ({asked.method} answered {ended.status})")
     await after_call(turn.bench, turn.server, conversation, operation.op, ended)
     return ended

@@ -2,12 +2,14 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import trio
 from msgspec import Struct
 
 from lab.history.journal import Journal
-from lab.history.records import Obstructed, Waited
+from lab.history.records import Obstructed, RanShort, Waited
+from lab.history.room import TO_GO_ON, shortage
 
 GRACE_S = 1.5
 """For an answer that may rightly never come, after which the schedule simply goes on."""
@@ -23,6 +25,7 @@ class Clock:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self.listeners: list[Callable[[int, Struct], None]] = []
+        self.folders: tuple[Path, ...] = ()  # those that the servers write to
         self.server_cpu_s: Callable[[], float] = float
         self._changed = trio.Event()
         self._lags: list[tuple[float, float]] = []
@@ -36,11 +39,20 @@ class Clock:
     def record(self, record: Struct) -> int:
         if self._closed:
             return 0
+        self._check_room()
         seq = self.journal.append(record)
         for listener in self.listeners:
             listener(seq, record)
         self.pulse()
         return seq
+
+    def _check_room(self) -> None:
+        """It comes before each record, so that no failure for want of room is in a journal without its cause."""
+        for folder in self.folders:
+            if lacking := shortage(folder, TO_GO_ON):
+                self.folders = ()
+                self.journal.append(RanShort(lacking))
+                return
 
     def pulse(self) -> None:
         """Have every waiter look at its condition again."""

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from lab.conductor.feed import Feed
 from lab.schedule import model
 from lab.schedule.shapes import NAME_PATTERN, Json
+from lab.targets.openhands.causes import file_runs_once
 from lab.targets.openhands.settings import shell_call
 from peers.provider.script import Answer, ToolCall
 from peers.provider.server import Caller
@@ -43,6 +44,7 @@ class Conversation:
     live: bool = False  # a real model makes its calls
     reply: model.Reply | None = None  # the one that was last served
     open_calls: Counter[str] = field(default_factory=Counter)  # by operation
+    said: set[str] = field(default_factory=set)  # the user's messages and the model's answers
     feeds: dict[str, Feed] = field(default_factory=dict)  # by server
 
     def __post_init__(self) -> None:
@@ -65,13 +67,18 @@ class Conversation:
         self._sent[text] += 1
         if self._sent[text] > 1:
             text = f"{text} [{self._sent[text]}]"
+        self.said.add(text)
         missing = max(0, size_bytes - len(text.encode()))
         return text + (" pad" * (missing // 4 + 1))[:missing]
 
-    def expand(self, text: str, call_id: str | None = None) -> str:
+    def expand(self, text: str, call_id: str | None = None, *, file: str | None = None) -> str:
         def value(match: re.Match[str]) -> str:
             if match[2] == "effect":
-                return self.sink.issue(match[3], conversation=self.name, call_id=call_id, embedded=match[0] != text)
+                once_in = file if file and file_runs_once(text, match[0]) else None
+                embedded = match[0] != text
+                return self.sink.issue(
+                    match[3], conversation=self.name, call_id=call_id, embedded=embedded, once_in=once_in
+                )
             if match[2] == "secret":
                 return {**self.all_secrets, **self.spec.secrets}[match[3]]
             return self.id if match[1] == "conversation" else str(self.root.workspace)
@@ -99,6 +106,7 @@ class Conversation:
         if reply is None:
             return _UNSCRIPTED
         parts = tuple(self.expand(part) if isinstance(part, str) else part for part in reply.text)
+        self.said.add("".join(part for part in parts if isinstance(part, str)))
         reuses = [self._last_call if reply.quirk == "reused-call-id" else None]
         uses = () if self.live else reply.calls
         calls = tuple(self.call(use, call_id) for use, call_id in zip_longest(uses, reuses[: len(uses)]))

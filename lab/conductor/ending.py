@@ -1,6 +1,8 @@
 """After the last step: undo every fault, let things come to rest, and read what is there. Nothing is sent or run."""
 
 import contextlib
+import errno
+import os
 
 import trio
 
@@ -13,7 +15,8 @@ from lab.conductor.settling import Watch
 from lab.conductor.steps import calls, links, processes
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
-from lab.history.records import FaultLifted, Obstructed, StepBegan
+from lab.history.records import FaultInjected, FaultLifted, Obstructed, RanShort, StepBegan
+from lab.history.room import SHORTAGE_ERRORS
 from lab.schedule.model import Schedule
 from lab.schedule.steps import ReadHistory, Step
 from lab.targets.openhands import api
@@ -40,12 +43,24 @@ async def end(bench: Bench, player: Player) -> None:
     bench.points.armed.clear()
     for conversation in _remaining(bench):
         await _read(bench, conversation)
+        bench.leases.note_if_aged(conversation)
     bench.read_storage()
     for server in filter(lambda each: each.life, bench.servers.values()):
         await probe(bench, server, always_record=True)
         bench.census(server, "end")
         log = bench.setup.folder.server_log(server.name)
-        bench.clock.record(LogRead(server.name, log.read_text(errors="replace") if log.exists() else ""))
+        said = log.read_text(errors="replace") if log.exists() else ""
+        bench.clock.record(LogRead(server.name, said))
+        if lacking := _unplanted_shortage(bench, said):
+            bench.clock.record(RanShort(f"server {server.name!r} logged {lacking!r}, which no step had planted"))
+
+
+def _unplanted_shortage(bench: Bench, log: str) -> str | None:
+    """A write may fail for want of room, and leave room again once its temporary file is gone."""
+    faults = (entry.record for entry in bench.clock.journal.entries if isinstance(entry.record, FaultInjected))
+    planted = {getattr(errno, fault.detail) for fault in faults if fault.fault == "disk"}
+    errors = (f"OSError: [Errno {number}] {os.strerror(number)}" for number in set(SHORTAGE_ERRORS) - planted)
+    return next((error for error in errors if error in log), None)
 
 
 async def _read(bench: Bench, conversation: Conversation) -> None:
@@ -61,6 +76,7 @@ async def _read(bench: Bench, conversation: Conversation) -> None:
 async def _restore(bench: Bench) -> None:
     bench.points.release_all()
     bench.provider.end_stalls()
+    links.set_receiver(bench, "accept")
     for server in bench.servers.values():
         if server.frozen:
             await server.thaw()

@@ -8,7 +8,7 @@ from lab.conductor.clock import Clock
 from lab.conductor.conversations import Conversation
 from lab.conductor.servers import Server
 from lab.history.records import LeaseRead
-from lab.targets.openhands import storage
+from lab.targets.openhands import launch, storage
 
 _STOCK_START_S = 10.0
 
@@ -37,6 +37,15 @@ class Leases:
         """Record the lease, where there are servers to share it. True if it has changed hands."""
         if len(self._servers) < 2 or not conversation.declared:
             return False
+        return self._record(conversation, claimant)
+
+    def note_if_aged(self, conversation: Conversation) -> None:
+        """Record the lease if the run has lasted so long that it would have lapsed, had nobody renewed it."""
+        shortest_s = min(launch.lease_s(each.spec.env) for each in self._servers.values())
+        if 0 < shortest_s < self._clock.journal.entries[-1].t:
+            self._record(conversation, None)
+
+    def _record(self, conversation: Conversation, claimant: Server | None) -> bool:
         owner = self.owner(conversation, claimant=claimant)
         self._clock.record(LeaseRead(conversation.name, owner.name if owner else None, self._remaining_s(conversation)))
         before, self._last[conversation.name] = self._last.get(conversation.name), owner

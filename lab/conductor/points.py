@@ -46,8 +46,17 @@ class Points:
             finally:
                 self._leave(parking, released=False)
 
-    async def at_asyncio(self, names: tuple[str, ...], *, conversation: str | None, barrier: str | None = None) -> None:
-        if parking := self._arrive(names, conversation, barrier):
+    async def at_asyncio(
+        self,
+        names: tuple[str, ...],
+        *,
+        conversation: str | None,
+        barrier: str | None = None,
+        moment: str | None = None,
+        racing: bool = False,
+    ) -> None:
+        """`moment` is one more name, which no racing write can move. A `racing` point has no fixed place at all."""
+        if parking := self._arrive(names, conversation, barrier, moment, racing=racing):
             opened = asyncio.Event()
             parking.wake = opened.set
             try:
@@ -75,7 +84,16 @@ class Points:
         found = [each for each in self.parked if each.point.startswith(prefix)]
         return [each for each in found if conversation is None or each.conversation == conversation]
 
-    def _arrive(self, names: tuple[str, ...], conversation: str | None, barrier: str | None) -> Parking | None:
+    def _arrive(
+        self,
+        names: tuple[str, ...],
+        conversation: str | None,
+        barrier: str | None,
+        moment: str | None = None,
+        *,
+        racing: bool = False,
+    ) -> Parking | None:
+        names = tuple(dict.fromkeys((*names, moment))) if moment else names
         self._counts.update(names)
         numbered = [f"{name}#{self._counts[name]}" for name in names]
         whens = [self.armed.pop(name) for name in numbered if name in self.armed]
@@ -86,7 +104,9 @@ class Points:
         whens = [when for when in whens if when.do]
         parking.lanes = len(whens)
         parks = bool(parking.barriers or whens)
-        parking.seq = self._clock.record(PointReached(point, conversation, ", ".join(barriers) or None, parks))
+        moment = moment and f"{moment}#{self._counts[moment]}".removesuffix("#1")
+        reached = PointReached(point, conversation, ", ".join(barriers) or None, parks, moment, racing)
+        parking.seq = self._clock.record(reached)
         if not parks:
             return None
         self.parked.add(parking)

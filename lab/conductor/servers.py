@@ -3,6 +3,7 @@
 import contextlib
 import signal
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import httpx
@@ -50,9 +51,12 @@ class Server:
         self._clock, self._http, self._dead_end = clock, http, dead_end
         self._storage, self._log = setup.folder.storage, setup.folder.server_log(name)
         self._doomed = False
-        self._traits = {
+        self._traits: dict[str, Any] = {
             "pid1": self.spec.pid1,
-            "leases": launch.uses_leases(self.spec.env),
+            "leases": launch.lease_s(self.spec.env) > 0,
+            "lease_s": launch.lease_s(self.spec.env),
+            "renews": launch.renews_leases(self.spec.env),
+            "webhook_queue": launch.webhook_queue(self.spec.env) if self.spec.webhook else 0,
             "keeps_secrets": settings.keeps_secrets(each.env for each in setup.schedule.servers.values()),
         }
 

@@ -127,7 +127,8 @@ class Watch:
             if activity.status == "running" or activity.queued:
                 return "starting" if activity.queued else "running"
             # Letting go waits for every subscriber, so it cannot be awaited while the lab holds one up.
-            return "" if self._has_deaf_observer() or bench.points.holding("webhook/", conversation.name) else "ending"
+            posting = bench.webhooks.manner == "slow" or bench.points.holding("webhook/", conversation.name)
+            return "" if posting or self._has_deaf_observer() else "ending"
         if activity and activity.starting:
             return "starting"
         return "silent" if activity and not activity.status else ""

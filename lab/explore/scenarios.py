@@ -30,3 +30,10 @@ def in_dialect(scenario: Scenario, dialect: str) -> Scenario:
     for conversation in draft["conversations"].values():
         conversation["dialect"] = dialect
     return scenario_of(f"{scenario.name} in {dialect}", draft)
+
+
+def fix_points(draft: Draft, history: History) -> None:
+    """Renames each counted point after what it belonged to in a run of the draft, so that it cannot move."""
+    moments = {point.name: point.moment for point in history.points if point.moment}
+    for when in draft.get("when", ()):
+        when["at"] = moments.get(when["at"].removesuffix("#1"), when["at"])

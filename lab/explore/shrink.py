@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lab.errors import InputError
 from lab.explore.cuts import cuts
-from lab.explore.scenarios import scenario_of
+from lab.explore.scenarios import fix_points, scenario_of
 from lab.history.history import History
 from lab.history.store import RunFolder
 from lab.runner.batch import Runner, Wanted
@@ -52,6 +52,7 @@ class Shrinker:
         """The smallest first. A cut may have left a race that showed by luck, so those before it follow."""
         draft = drafts.from_text(original.text)
         draft.pop("exercises", None)
+        fix_points(draft, load(RunFolder(Path(self._run.dir)))[1])
         found = [self._showing(draft, original, self._run)]
         while smaller := self._smaller(found[-1]):
             found.append(smaller)

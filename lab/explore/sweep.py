@@ -4,6 +4,7 @@ Such a run plays the scenario as far as the step during which the point came, ha
 the conversation. The scenario's later steps and its expectations are left out: after the fault they need not hold.
 """
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from lab.errors import Blocked, InputError
-from lab.explore.scenarios import beginnings, scenario_of
+from lab.explore.scenarios import beginnings, fix_points, scenario_of
 from lab.history.facts import Point
 from lab.history.history import History
 from lab.history.store import RunFolder
@@ -38,6 +39,18 @@ class _Place:
     history: History
     conversation: str
     steps_begun: int  # 0 while the conversations are being created
+
+    @property
+    def name(self) -> str:
+        return self.point.moment or self.point.name
+
+    @property
+    def moves(self) -> bool:
+        """Whether another run may pass it at another moment, or not at all."""
+        return self.point.racing or bool(re.fullmatch(r"(frame/[^/]+|webhook)/state(#\d+)?", self.point.name))
+
+    def is_named_by(self, pattern: str) -> bool:
+        return _matches(self.name, pattern) or _matches(self.point.name, pattern)
 
     @property
     def steady(self) -> bool:
@@ -140,19 +153,22 @@ def plan(
         raise Blocked(f"the scenario is blocked with no fault at all: {clean.reasons[0]}")
     places = _places(load(RunFolder(Path(clean.dir)))[1], scenario.schedule)
     for pattern in patterns:
-        if not any(_matches(each.point.name, pattern) for each in places):
-            passed = ", ".join(each.point.name for each in places[:200])
+        if not any(each.is_named_by(pattern) for each in places):
+            passed = ", ".join(each.name for each in places[:200])
             raise InputError(f"{pattern!r} matches no point that the scenario passed: {passed}")
-    places = [each for each in places if not patterns or any(_matches(each.point.name, p) for p in patterns)]
+    chosen = [each for each in places if not patterns or any(map(each.is_named_by, patterns))]
+    places = [each for each in chosen if not each.moves or each.name in patterns]
     base, planned = drafts.from_text(scenario.text), {}
     for place in places:
+        # A frame that is parked does not hold the server, so a fault of the server's would land wherever it had got to.
+        behind = place.name.startswith("frame/") and not patterns
         for fault in faults:
-            if place.steady and (steps := FAULTS[fault](place)):
-                name = f"{scenario.name} with {fault} at {place.point.name}"
-                planned[place.point.name, fault] = scenario_of(name, _swept(base, place, fault, steps))
+            if place.steady and (fault == "reconnect" or not behind) and (steps := FAULTS[fault](place)):
+                name = f"{scenario.name} with {fault} at {place.name}"
+                planned[place.name, fault] = scenario_of(name, _swept(base, place, fault, steps))
     if not planned:
         raise Blocked("none of the chosen faults applies at the chosen points")
-    return [each.point.name for each in places], planned
+    return [each.name for each in places], planned
 
 
 def _matches(point: str, pattern: str) -> bool:
@@ -180,7 +196,7 @@ def _places(history: History, schedule: Schedule) -> list[_Place]:
 def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Draft:
     draft, seq = deepcopy(base), place.point.seq
     draft.pop("exercises", None)
-    draft["about"] = f"{fault} at {place.point.name}."
+    draft["about"] = f"{fault} at {place.name}."
     kept = draft["steps"][: place.steps_begun]
     if kept and drafts.verb_of(kept[-1]) in _ONLY_WAIT:
         kept.pop()
@@ -193,7 +209,8 @@ def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Dr
     ]
     reached = {name for point in earlier for name in (point.barrier or "").split(", ")}
     drafts.drop_holds(draft, {holder[key] for holder, key in drafts.holds(draft)} - reached)
-    when = {"at": place.point.name, "do": steps}
+    fix_points(draft, place.history)
+    when = {"at": place.name, "do": steps}
     draft["when"].append(when)
     if place.steps_begun:  # a barrier that is open from the start parks nothing, and still tells who has passed
         when["hold"] = _BARRIER

@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import threading
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, get_args, get_origin
 
@@ -44,7 +45,9 @@ def lay_out(connection: Connection, table: str, kind: type[msgspec.Struct], rows
 
 
 def _sql_type(annotation: Any) -> str:
-    inner = _TYPES[(get_args(annotation) or (annotation,))[0]]
+    if not get_args(annotation):
+        return _TYPES[annotation]
+    inner = _sql_type(get_args(annotation)[0])
     return f"{inner}[]" if get_origin(annotation) is list else inner
 
 
@@ -81,15 +84,16 @@ def open_store(store: Store, load: Callable[[RunFolder], Rows], rules: str) -> I
     `rules` stands for whatever `load` depends on; a file made under other rules is rebuilt.
     """
     with _open_file(store, rules) or _prepared(duckdb.connect(config=_CONFIG), rules) as connection:
-        _catch_up(connection, store, load)
+        _drop_outdated(connection, store)
+        _load_missing(connection, store, load)
         yield connection
 
 
 def refresh(store: Store, load: Callable[[RunFolder], Rows], rules: str) -> None:
-    """Bring the file up to date, unless someone holds it."""
+    """Add new runs to the file, unless someone holds it."""
     if connection := _open_file(store, rules):
         with connection, contextlib.suppress(duckdb.IOException, duckdb.TransactionException):
-            _catch_up(connection, store, load)
+            _load_missing(connection, store, load)
 
 
 def _open_file(store: Store, rules: str) -> Connection | None:
@@ -112,31 +116,40 @@ def _prepared(connection: Connection, rules: str) -> Connection:
         connection.begin()
         for table in _ALL_TABLES:
             _create(connection, table)
-        connection.execute("CREATE OR REPLACE TABLE faultlab.loaded (run TEXT, size BIGINT)")
+        connection.execute("CREATE OR REPLACE TABLE faultlab.loaded (run TEXT, checksum BIGINT)")
         connection.execute("CREATE OR REPLACE TABLE faultlab.rules AS SELECT ? AS rules", [rules])
         connection.commit()
     return connection
 
 
-def _catch_up(connection: Connection, store: Store, load: Callable[[RunFolder], Rows]) -> None:
-    loaded = dict(connection.execute("FROM faultlab.loaded").fetchall())
-    sizes = {}
-    for run in store.runs():
-        with contextlib.suppress(FileNotFoundError):  # another command has just dropped it
-            sizes[run] = run.journal.stat().st_size
-    current = {run.id for run, size in sizes.items() if loaded.get(run.id) == size}
-    if outdated := list(loaded.keys() - current):
+def _checksum(run: RunFolder) -> int | None:
+    """Of the content, since damage changes neither a file's size nor its time."""
+    try:
+        return zlib.crc32(run.journal.read_bytes())
+    except OSError:  # another command has just dropped it, or it cannot be read
+        return None
+
+
+def _drop_outdated(connection: Connection, store: Store) -> None:
+    loaded = connection.execute("FROM faultlab.loaded").fetchall()
+    if outdated := [run for run, checksum in loaded if checksum is None or _checksum(store.run(run)) != checksum]:
         connection.begin()
         for table in (*_ALL_TABLES, "faultlab.loaded"):
             connection.execute(f"DELETE FROM {table} WHERE run IN (SELECT unnest(?))", [outdated])
         connection.commit()
-    missing = [run for run in sizes if run.id not in current]
+
+
+def _load_missing(connection: Connection, store: Store, load: Callable[[RunFolder], Rows]) -> None:
+    loaded = {run for run, _ in connection.execute("FROM faultlab.loaded").fetchall()}
+    missing = [run for run in store.runs() if run.id not in loaded]
     for start in range(0, len(missing), _RUNS_PER_COMMIT):
-        batch = {run: load(run) for run in missing[start : start + _RUNS_PER_COMMIT]}
+        # The checksum comes first: a journal that grows meanwhile is then loaded again next time.
+        checksums = {run: _checksum(run) for run in missing[start : start + _RUNS_PER_COMMIT]}
+        batch = {run: load(run) for run in checksums}
         connection.begin()
         for table in _ALL_TABLES:
             _insert(connection, table, [(run.id, rows.get(table, ())) for run, rows in batch.items()])
-        connection.executemany("INSERT INTO faultlab.loaded VALUES (?, ?)", [(run.id, sizes[run]) for run in batch])
+        connection.executemany("INSERT INTO faultlab.loaded VALUES (?, ?)", [(run.id, checksums[run]) for run in batch])
         connection.commit()
 
 

@@ -1,4 +1,4 @@
-"""Typed facts, in a vocabulary that is no one server's. Each type is a DuckDB table, field for field.
+"""Typed facts: what the journal's records mean. Each type is a DuckDB table, field for field.
 
 `seq` is the journal record at which a fact began, and its identity; `t` is that record's time in seconds. A
 span's `end_seq` is None if the journal ends first. Long text is cut to TEXT_CHARS; the journal has all of it.
@@ -7,6 +7,7 @@ span's `end_seq` is None if the journal ends first. Long text is cut to TEXT_CHA
 from msgspec import Struct
 
 TEXT_CHARS = 2000
+CLOCK_TICK_S = 0.02  # the start of a process is known no more exactly than this
 
 STATUSES = ("idle", "running", "paused", "waiting_for_confirmation", "finished", "error", "stuck")
 RESULT_KINDS = ("observation", "tool_error", "rejection")
@@ -63,6 +64,8 @@ class Conversation(Fact, kw_only=True):
     stuck_detection: bool = False
     imported: bool = False  # all that is known of it is its log
     whole: bool = True  # False if some of an imported log is missing
+    saved_status: str | None = None  # of an import, the status in its saved state
+    tools: list[str] = []
 
 
 class ServerLife(Span, kw_only=True):
@@ -75,6 +78,9 @@ class ServerLife(Span, kw_only=True):
     leases: bool = True  # False if the schedule switched them off
     keeps_secrets: bool = True  # False if the schedule took away the key that it would store them under
     ending: str = ""
+    lease_s: float | None = None  # how long a lease lasts
+    renews: bool = False  # its leases last long enough for it to renew them
+    webhook_queue: int = 0  # how many events it may keep for its webhook; 0 if it has none
 
 
 class Call(Span, kw_only=True):
@@ -88,6 +94,9 @@ class Call(Span, kw_only=True):
     status: int | None = None
     error: str | None = None
     answer: str = ""  # the status that a `status` call reported, or the start of an error's body
+    setting: str | None = None  # for a `write` that only changes one setting, its name; `text` is the value
+    risks: list[str] | None = None  # for a policy that goes by risk, the risks that it confirms
+    cause: str | None = None  # what an error's body blames: cipher
 
 
 class Event(Fact, kw_only=True):
@@ -102,10 +111,17 @@ class Event(Fact, kw_only=True):
     text: str = ""
     tool: str | None = None
     call_id: str | None = None
-    note: str | None = None  # not_done: says that a tool did not complete; credentials: an error about the key
+    # not_done: says that a tool did not complete; credentials: an error about the key; limit: an error about a limit
+    # that was configured; invalid: an action that the server could not read; failed: a result that reports a failure;
+    # prompt: a message that the server wrote to the model
+    note: str | None = None
     cause: str | None = None  # the restart or interrupt that a tool's error tells of
     turn: str | None = None  # the same for all actions of one answer of the model
     gist: str | None = None  # the same for two actions, or two results, that say exactly the same
+    source: str = ""  # user, agent or environment
+    timestamp: str = ""  # the server's own
+    exit_code: int | None = None  # of a command; -1 if it has not ended
+    size_bytes: int = 0
 
 
 class Read(Span, kw_only=True):
@@ -122,6 +138,47 @@ class Read(Span, kw_only=True):
     pages: list[int] = []  # the calls that brought its pages
     page_ends: list[int] = []  # how many events it had after each
     by_time: bool = False  # a REST read whose events are in the order of their timestamps
+
+
+class View(Span, kw_only=True):
+    """Another way to read a history than whole and oldest first: a search with all its pages, a count, or one event."""
+
+    conversation: str
+    how: str  # search, count or event
+    query: str = ""
+    server: str = "server"
+    newest_first: bool = False
+    page_size: int | None = None
+    native_kind: str | None = None
+    source: str | None = None
+    containing: str | None = None
+    since: str | None = None
+    until: str | None = None
+    event_id: str | None = None
+    complete: bool = False
+    ids: list[str] = []
+    digests: list[str] = []
+    longest_page: int = 0
+    count: int | None = None
+
+
+class StoredFile(Fact, kw_only=True):
+    """A look at a file that the server replaces again and again."""
+
+    conversation: str
+    kind: str  # one of FILE_KINDS
+    state: str  # whole, torn or missing
+    writing: bool = False  # a write to it was under way
+
+
+class Search(Fact, kw_only=True):
+    """After a delete, the server's folders were searched for what had been said in the conversation."""
+
+    conversation: str
+    call: int
+    sought: int = 0
+    files: list[str] = []  # those that hold some of it
+    texts: list[str] = []  # what each of them holds
 
 
 class Socket(Span, kw_only=True):
@@ -176,6 +233,7 @@ class Request(Span, kw_only=True):
     dialect: str = "openai-chat"
     quirk: str | None = None
     expects: str | None = None  # what the quirk should come to: same, retry or error
+    stray_key: bool = False  # it has another conversation's key, or a masked or encrypted one
 
 
 class PromptMessage(Fact, kw_only=True):
@@ -209,6 +267,7 @@ class ToolCall(Fact, kw_only=True):
     request: int = 0
     tool: str = "terminal"
     arguments: str = ""
+    risk: str = "unknown"  # as the model rated it: low, medium, high or unknown
 
 
 class Effect(Span, kw_only=True):
@@ -225,6 +284,9 @@ class Effect(Span, kw_only=True):
     server: str | None = None
     secret: str | None = None
     got_secret: bool | None = None
+    may_loop: bool = False  # the command or tool that caused it may do so more than once by itself
+    suspects: list[str] = []  # if its command came with no tool call, those that were running
+    call: int | None = None  # the API call that ran its command, if the model did not
 
 
 class Post(Fact, kw_only=True):
@@ -233,6 +295,8 @@ class Post(Fact, kw_only=True):
     conversation: str | None
     kind: str  # durable, transient, delta or conversation
     event_id: str | None = None
+    status: int = 200  # the answer that it got
+    waiting: int = 0  # earlier posts for this conversation that were still unanswered
 
 
 class Ownership(Fact, kw_only=True):
@@ -281,12 +345,14 @@ class Secret(Fact, kw_only=True):
 
 
 class Sighting(Fact, kw_only=True):
-    """The first time that a secret was seen on one surface in one encoding."""
+    """The first time that a secret was seen on one surface, in one encoding and in one field of an event."""
 
     name: str
     surface: str
     kind: str = "secret"
     encoding: str = "plain"
+    event_kind: str | None = None
+    field: str | None = None
 
 
 class Fault(Span, kw_only=True):
@@ -303,6 +369,8 @@ class Point(Span, kw_only=True):
     barrier: str | None = None
     parked: bool = False
     released: bool | None = None
+    moment: str | None = None  # its name by what it belongs to, where a count could move
+    racing: bool = False  # it has no fixed place among the other points
 
 
 class Wait(Fact, kw_only=True):
@@ -327,6 +395,7 @@ class Expectation(Fact, kw_only=True):
     wanted: str
     seen: str
     conversation: str | None = None
+    call: int | None = None  # the call whose answer this is about
 
 
 class Rule(Fact, kw_only=True):
@@ -392,3 +461,4 @@ class Program(Fact, kw_only=True):
 
 class Obstacle(Fact, kw_only=True):
     reason: str
+    voids: bool = False  # the machine ran short, so no verdict stands

@@ -3,14 +3,17 @@
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Collection
 
 from lab.history.facts import CONTENT_KINDS, RESULT_KINDS, Event
 from lab.history.history import History
 
 
-def fingerprint(history: History) -> str:
+def fingerprint(history: History, broken: Collection[str] = ()) -> str:
+    """`broken` names the promises that the run broke. Two runs can store the same log and differ only in those."""
     outcomes = {each.name: outcome(history, each.name) for each in history.conversations}
-    return hashlib.sha256(json.dumps(outcomes, sort_keys=True).encode()).hexdigest()[:16]
+    text = json.dumps(outcomes, sort_keys=True) + "".join(sorted(broken))
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def outcome(history: History, conversation: str) -> dict[str, object]:

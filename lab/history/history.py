@@ -18,6 +18,9 @@ class History:
     calls: list[facts.Call] = field(default_factory=list)
     events: list[facts.Event] = field(default_factory=list)
     reads: list[facts.Read] = field(default_factory=list)
+    views: list[facts.View] = field(default_factory=list)
+    stored_files: list[facts.StoredFile] = field(default_factory=list)
+    searches: list[facts.Search] = field(default_factory=list)
     sockets: list[facts.Socket] = field(default_factory=list)
     frames: list[facts.Frame] = field(default_factory=list)
     statuses: list[facts.Status] = field(default_factory=list)
@@ -69,6 +72,15 @@ class History:
 
     def calls_of(self, conversation: str | None, *ops: str) -> list[facts.Call]:
         return [call for call in self.calls if call.conversation == conversation and (not ops or call.op in ops)]
+
+    def unknown_writes(self, conversation: str) -> list[facts.Call]:
+        """Calls to routes that the lab does not know, which may have changed anything in the conversation."""
+        return [call for call in self.calls_of(conversation, "write") if call.outcome != "fail" and not call.setting]
+
+    def starters(self, conversation: str) -> list[facts.Call]:
+        """The calls that may have set the conversation running."""
+        asked = [call for call in self.calls_of(conversation, *facts.RUN_OPS) if call.outcome != "fail"]
+        return sorted([*asked, *self.unknown_writes(conversation)], key=lambda call: call.seq)
 
     def requests_of(self, conversation: str) -> list[facts.Request]:
         return [request for request in self.requests if request.conversation == conversation]

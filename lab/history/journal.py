@@ -1,7 +1,11 @@
-"""The journal: raw records in one total order, one unbuffered write each, so a killed lab loses none."""
+"""The journal: raw records in one total order, one unbuffered write each, so a killed lab loses none.
+
+Each line ends with the CRC-32 of all that comes before it in that line.
+"""
 
 import os
 import time
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -13,6 +17,20 @@ from lab.history.records import FORMAT, AnyRecord, Entry, RunBegan, RunEnded
 from lab.history.text import encode_json
 
 _DECODER = msgspec.json.Decoder(Entry)
+_CHECKSUM_KEY = b',"crc":'
+
+
+def sealed(entry: bytes) -> bytes:
+    """An entry's JSON as a line of a journal."""
+    body = entry.removesuffix(b"}")
+    return b'%s%s"%08x"}\n' % (body, _CHECKSUM_KEY, zlib.crc32(body))
+
+
+def _is_intact(line: bytes, began: AnyRecord) -> bool:
+    body, key, rest = line.strip().rpartition(_CHECKSUM_KEY)
+    if isinstance(began, RunBegan) and began.format == 1 and not (key and len(rest) == len('"00000000"}')):
+        return True  # that format has no checksums
+    return rest == b'"%08x"}' % zlib.crc32(body)
 
 
 class Journal:
@@ -24,7 +42,7 @@ class Journal:
     def append(self, record: msgspec.Struct, t: float | None = None) -> int:
         t = time.monotonic() - self._began if t is None else t
         entry = Entry(len(self.entries) + 1, round(t, 6), cast(AnyRecord, record))
-        line = memoryview(encode_json(entry) + b"\n")
+        line = memoryview(sealed(encode_json(entry)))
         self.entries.append(entry)
         while line:
             line = line[os.write(self._fd, line) :]
@@ -60,6 +78,9 @@ def read_journal(path: Path) -> Recording:
                 except (msgspec.DecodeError, UnicodeDecodeError) as error:
                     torn = entries and not line.endswith((b"\n", b"\r"))  # as a killed lab leaves its last line
                     flaw = None if torn else f"line {number} of the journal is damaged ({error})"
+                    break
+                if not _is_intact(line, (entries[0] if entries else entry).record):
+                    flaw = f"line {number} of the journal is damaged (it does not match its checksum)"
                     break
                 # Past a hole, an oracle would take the lab's loss for the server's.
                 if entry.seq != len(entries) + 1:

@@ -10,7 +10,7 @@ from peers.provider import records as provider
 from peers.proxy import records as proxy
 from witnesses import records as witnesses
 
-FORMAT = 1
+FORMAT = 2  # from 2 on, every line has a checksum
 
 
 class RunBegan(Struct, frozen=True, kw_only=True, tag="run_began"):
@@ -26,6 +26,8 @@ class RunBegan(Struct, frozen=True, kw_only=True, tag="run_began"):
     stock: bool = False
     proxy: str = "exact"
     started_at: str = ""
+    known_file: str | None = None  # the project's own list of known defects, if it was judged with one
+    known: str | None = None  # the text of that list
 
 
 class RunEnded(Struct, frozen=True, tag="run_ended"):
@@ -34,6 +36,12 @@ class RunEnded(Struct, frozen=True, tag="run_ended"):
 
 class Obstructed(Struct, frozen=True, tag="obstructed"):
     """Something kept the run from testing what it was meant to."""
+
+    reason: str
+
+
+class RanShort(Struct, frozen=True, tag="ran_short"):
+    """The machine ran out of space, inodes or descriptors, so nothing that the server did can be held against it."""
 
     reason: str
 
@@ -57,6 +65,7 @@ class ConversationDeclared(Struct, frozen=True, kw_only=True, tag="conversation_
     forked_from: str | None = None
     workspace: str = ""
     stuck_detection: bool = False
+    tools: tuple[str, ...] = ()
 
 
 class ConversationImported(Struct, frozen=True, kw_only=True, tag="conversation_imported"):
@@ -66,6 +75,7 @@ class ConversationImported(Struct, frozen=True, kw_only=True, tag="conversation_
     id: str
     source: str
     whole: bool  # no event is known to be missing
+    saved_status: str | None = None  # the status in its saved state, if that came with it
 
 
 class EventImported(Struct, frozen=True, tag="event_imported"):
@@ -83,6 +93,9 @@ class ServerChanged(Struct, frozen=True, tag="server_changed"):
     pid1: bool = False
     leases: bool = True
     keeps_secrets: bool = True
+    lease_s: float | None = None  # how long a lease lasts
+    renews: bool = False  # its leases last long enough for it to renew them
+    webhook_queue: int = 0  # how many events it may keep for its webhook; 0 if it has none
 
 
 class FaultInjected(Struct, frozen=True, tag="fault_injected"):
@@ -104,6 +117,8 @@ class PointReached(Struct, frozen=True, tag="point_reached", omit_defaults=True)
     conversation: str | None = None
     barrier: str | None = None
     parked: bool = False
+    moment: str | None = None  # its name by what it belongs to, where a count could move
+    racing: bool = False  # it has no fixed place among the other points
 
 
 class PointLeft(Struct, frozen=True, tag="point_left"):
@@ -139,6 +154,7 @@ class Expected(Struct, frozen=True, tag="expected"):
     conversation: str | None
     wanted: str
     seen: str
+    call: int | None = None  # the call whose answer this is about
 
 
 class RulesStated(Struct, frozen=True, tag="rules_stated"):
@@ -167,6 +183,7 @@ AnyRecord = (
     RunBegan
     | RunEnded
     | Obstructed
+    | RanShort
     | StepBegan
     | ConversationDeclared
     | ConversationImported
@@ -203,6 +220,8 @@ AnyRecord = (
     | witnesses.EffectHappened
     | witnesses.EffectEnded
     | witnesses.StorageRead
+    | witnesses.FileSeen
+    | witnesses.StorageSearched
     | witnesses.WebhookPosted
     | witnesses.ProcessesSeen
     | witnesses.LogRead

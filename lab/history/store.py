@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lab.errors import InputError, unknown
+from lab.errors import Blocked, InputError, unknown
+from lab.history.room import SHORTAGE_ERRORS, TO_BEGIN, shortage
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,12 @@ class Store:
             if fresh:
                 (self.path / ".gitignore").write_text("*\n")
         except OSError as error:
-            raise InputError(f"cannot write to the store {self.path}: {error.strerror}") from None
+            kind = Blocked if error.errno in SHORTAGE_ERRORS else InputError
+            raise kind(f"cannot write to the store {self.path}: {error.strerror}") from None
+
+    def check_room(self) -> None:
+        if lacking := shortage(self.path, TO_BEGIN):
+            raise Blocked(lacking)
 
     def new_run(self) -> RunFolder:
         folder = self.run(fresh_id())

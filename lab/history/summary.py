@@ -13,6 +13,7 @@ class RunRow(Struct, kw_only=True):
     verdict: str
     blocked: list[str]
     fingerprint: str
+    unjudged: list[str]
 
 
 class VerdictRow(Struct, kw_only=True):

@@ -20,8 +20,8 @@ _FRAMES_SEARCHED = 6
 
 
 def install(port: int, path: str, folder: str) -> None:
-    def ask(target: str, content: str) -> None:
-        body = json.dumps({"path": os.path.relpath(target, folder), "content": content}).encode()
+    def ask(target: str, content: str, stage: str) -> None:
+        body = json.dumps({"path": os.path.relpath(target, folder), "content": content, "stage": stage}).encode()
         answer = b""
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)) as lab:
             lab.sendall(f"POST {path} HTTP/1.0\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
@@ -36,9 +36,12 @@ def install(port: int, path: str, folder: str) -> None:
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "os.rename" and (target := stored(arguments[1])):
             with open(arguments[0], errors="replace") as source:
-                ask(target, source.read())
+                ask(target, source.read(), "renaming")
         elif event == "open" and arguments[2] & _WRITING and (target := stored(arguments[0])):
-            ask(target, _about_to_be_written())
+            ask(target, content := _about_to_be_written(), "opening")
+            if arguments[2] & os.O_TRUNC and os.path.isfile(target):
+                os.truncate(target, 0)  # as the open is about to, and no hook runs between that and the write
+                ask(target, content, "emptied")
 
     sys.addaudithook(hook)
 

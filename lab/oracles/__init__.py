@@ -8,6 +8,7 @@ from lab.oracles import (
     cleanup,
     compatibility,
     consent,
+    crosstalk,
     delivery,
     durability,
     effects,
@@ -28,6 +29,9 @@ from lab.oracles import (
     settings,
     standalone,
     streaming,
+    success,
+    views,
+    webhooks,
 )
 from lab.oracles.judgement import Oracle
 
@@ -44,6 +48,10 @@ ORACLES: Mapping[str, Oracle] = {
     "action-result": actions.judge,
     "interrupts": interrupts.judge,
     "run-ends": runs.judge,
+    "run-succeeds": success.judge,
+    "views": views.judge,
+    "webhooks": webhooks.judge,
+    "crosstalk": crosstalk.judge,
     "settings": settings.judge,
     "fencing": fencing.judge,
     "isolation": isolation.judge,

@@ -5,8 +5,10 @@ from functools import cached_property
 
 from lab.history.facts import RESULT_KINDS, Event, Fact
 from lab.history.history import History
-from lab.oracles.context import END, action_context, at_rest, damaged, describe, tool_call
+from lab.oracles.circumstances import action_context, is_offered_again
+from lab.oracles.context import END, at_rest, damaged, describe, tool_call
 from lab.oracles.judgement import Judgement
+from lab.oracles.logs import WAITING, began_again, left_on_purpose, recovered, statuses
 
 _MOST_VIOLATIONS = 50  # each takes a look at the whole history
 
@@ -55,8 +57,21 @@ class _Actions:
         context = action_context(self._history, self._name, call_id, until=until)
         circumstances = dict(context.circumstances)
         if code == "result-out-of-place":  # the message that came between is the cause, whatever else happened
-            del circumstances["after"]
+            circumstances = {"approved": circumstances["approved"], "between": self._between(call_id)}
+        if code == "result-without-call" and self._is_stored_in_order(call_id):
+            circumstances["log"] = "intact"
         self._judgement.flag(code, message, *context.evidence, *evidence, **circumstances)
+
+    def _from_action_to_result(self, call_id: str | None) -> list[Event]:
+        own = [n for n, event in enumerate(self._log) if event.call_id == call_id]
+        return self._log[own[0] : own[-1] + 1] if own else []
+
+    def _between(self, call_id: str | None) -> str | None:
+        return "message" if any(e.kind == "user_message" for e in self._from_action_to_result(call_id)) else None
+
+    def _is_stored_in_order(self, call_id: str | None) -> bool:
+        events = self._from_action_to_result(call_id)
+        return len(events) > 1 and events[0].kind == "action" and self._descends(events[-1], events[0])
 
     def _check_action(self, action: Event, results: list[Event]) -> None:
         if len(results) > 1:
@@ -70,6 +85,8 @@ class _Actions:
             parent = self._history.event(self._name, results[0].parent)
             message = f"The result of the {describe(action)} hangs off the {describe(parent)}, on another branch."
             self._flag("result-misparented", message, action.call_id, results[0])
+        elif results and self._declared.imported:
+            self._check_logged_pair(action, results[0])
         elif not results and (proof := self._moved_on(action)):
             message = f"The {describe(action)} has no result, and the conversation has moved on."
             self._flag("result-missing", message, action.call_id, proof)
@@ -87,23 +104,52 @@ class _Actions:
         return event is action
 
     @cached_property
-    def _answered_after(self) -> dict[str, Event]:
-        """For each event that the model's last answer follows, in the tree or in a log that has none, that answer."""
-        log = self._history.log(self._name)
-        last = next((each for each in reversed(log) if each.kind == "agent_message"), None)
-        if not (last and last.parent):
-            return {each.id: last for each in log if last and each.seq < last.seq}
-        found: dict[str, Event] = {}
-        event: Event | None = last
-        while event and event.id not in found:
-            found[event.id], event = last, self._history.event(self._name, event.parent)
-        return found
+    def _log(self) -> list[Event]:
+        return self._history.log(self._name)
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {event.id: number for number, event in enumerate(self._log)}
+
+    @cached_property
+    def _left(self) -> set[str]:
+        return left_on_purpose(self._history, self._name)
+
+    def _check_logged_pair(self, action: Event, result: Event) -> None:
+        """With no request to look at, what the model would be sent is told from what lies between the two."""
+        between = self._log[self._index[action.id] : self._index[result.id]]
+        if result.kind == "observation" and (again := began_again(between)):
+            message = f"The {describe(action)} was started again after a crash, with no notice of its first start."
+            self._flag("started-again", message, action.call_id, again, result)
+            message = f"Loaded while it was pending, the {describe(action)} is left out, and its result is sent alone."
+            self._flag("result-without-call", message, action.call_id, again, result)
+        elif result.kind == "observation" and (error := next((e for e in between if e.kind == "error"), None)):
+            message = f"The run failed under the {describe(action)}, which may have run twice."
+            self._flag("resumed-after-error", message, action.call_id, error, result)
+        elif (sent := next((e for e in between if e.kind == "user_message"), None)) and (
+            not result.parent or self._descends(result, sent)
+        ):
+            message = f"A message stands between the {describe(action)} and its result, which a provider refuses."
+            self._flag("result-out-of-place", message, action.call_id, sent, result)
+
+    def _logged_moving_on(self, action: Event) -> Event | None:
+        if not self._declared.whole or action.id in self._left:
+            return None
+        later = self._log[self._index[action.id] :]
+        answers = (e for e in later if e.kind == "agent_message" or (e.kind == "action" and e.turn != action.turn))
+        if answer := next(answers, None):
+            return answer
+        if is_offered_again(self._history, self._name, later) or (recovered(later) and WAITING not in statuses(later)):
+            return later[-1]
+        if statuses(self._log)[-1:] == ["running"]:
+            self._judgement.unjudged.append(f"the log ends under the {describe(action)}, whose outcome is unknown")
+        return None
 
     def _moved_on(self, action: Event) -> Fact | None:
         """Until the model is asked again, an action may be waiting: for approval, or for the run to resume."""
         if self._declared.imported:
-            return self._answered_after.get(action.id) if self._declared.whole else None
+            return self._logged_moving_on(action)
         asked = tool_call(self._history, action.call_id)
-        if asked is None or not at_rest(self._history, self._name) or self._history.calls_of(self._name, "write"):
+        if asked is None or not at_rest(self._history, self._name) or self._history.unknown_writes(self._name):
             return None
         return next((request for request in self._history.requests_of(self._name) if request.seq > asked.seq), None)

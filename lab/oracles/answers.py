@@ -2,37 +2,93 @@
 
 import re
 
-from lab.history.facts import Call
+from lab.history.facts import Call, Wait
 from lab.history.history import History
+from lab.oracles.context import describe_call
+from lab.oracles.isolation import health_stall
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.ownership import deposed
-from lab.oracles.stalls import IDLE_SILENCE_S, interference, stalled_calls, undecided_calls
+from lab.oracles.stalls import (
+    IDLE_SILENCE_S,
+    interference,
+    link_broken,
+    server_held,
+    silence_after_excuses,
+    stalled_calls,
+    undecided_calls,
+    was_idle,
+)
 
 _DELIBERATE = (501, 503)  # not implemented, and not available: both are answers
 _GIST_WORDS = 4
+_HEALTH_CPU_S = 10.0  # several times what a server's first run spends on loading code
 
 
 def judge(history: History) -> Judgement:
     judgement = Judgement(exercised=any(call.outcome == "ok" for call in history.calls))
+    expected = {each.call for each in history.expectations if each.wanted == each.seen}
     for call in history.calls:
-        if (call.status or 0) >= 500 and call.status not in _DELIBERATE and not _excused(history, call):
-            what = call.route if call.op in ("read", "write") else f"A {call.op} call"
-            message = f"{what} gave {call.status}: {quoted(call.answer)}."
-            judgement.flag("server-error", message, call, call.end_seq, op=call.op, error=_gist(call.answer))
+        if (call.status or 0) >= 500 and call.status not in _DELIBERATE:
+            if call.seq not in expected and not _excused(history, call):
+                message = f"{describe_call(call)} gave {call.status}: {quoted(call.answer)}."
+                how = {
+                    "error": _gist(call.answer),
+                    "cause": call.cause,
+                    "status": "504" if call.status == 504 else None,
+                }
+                judgement.flag("server-error", message, call, call.end_seq, op=call.op, **how)
         elif call.op == "status" and call.outcome == "ok":
             _check_status(history, call, judgement)
-    for stall in stalled_calls(history):
+        elif call.error == "reset":
+            _check_dropped(history, call, judgement)
+    _check_silences(history, judgement)
+    for wait in history.waits:
+        if wait.what == "health":
+            _check_health(history, wait, judgement)
+    judgement.blocked += undecided_calls(history, interfered=False)
+    return judgement
+
+
+def _check_silences(history: History, judgement: Judgement) -> None:
+    stalls = list(stalled_calls(history))
+    for stall in stalls:
         call, wait = stall.call, stall.wait
         if interference(history, call.conversation, wait.seq):
             continue
         thinking = [r for r in history.requests_of(call.conversation or "") if r.seq < call.seq and r.open_at(wait.seq)]
-        said = f"A {call.op} call for {call.conversation!r} had no answer after {wait.seconds:.1f} s"
+        said = f"{describe_call(call)} had no answer after {wait.seconds:.1f} s"
         if thinking and stall.lasted_through(thinking[0]):
             judgement.flag("waits-for-model", f"{said}: it waited for the model.", thinking[0], call, wait, op=call.op)
         elif call.error == "timeout" and wait.seconds >= IDLE_SILENCE_S:
             judgement.flag("unanswered", f"{said}, with no tool running.", call, wait, op=call.op)
-    judgement.blocked += undecided_calls(history, interfered=False)
-    return judgement
+    last_waits = {wait.ref: wait for wait in history.waits if wait.what == "answer"}
+    judged = {stall.call.seq for stall in stalls if stall.wait is last_waits[stall.call.seq]}
+    for call in history.calls:
+        if call.error == "timeout" and call.seq in last_waits.keys() - judged:
+            wait = last_waits[call.seq]
+            if silence_s := silence_after_excuses(history, call, wait):
+                message = (
+                    f"{describe_call(call)} still had no answer {silence_s:.1f} s after all that held it was over."
+                )
+                judgement.flag("unanswered", message, call, wait, op=call.op)
+
+
+def _check_dropped(history: History, call: Call, judgement: Judgement) -> None:
+    """A server that ends by itself blocks the run, so only one that lives on is blamed."""
+    if not (history.obstacles or link_broken(history, call) or server_held(history, call.seq, call.end_seq or 0)):
+        message = f"{describe_call(call)} had its connection closed, with no answer."
+        judgement.flag("unanswered", message, call, call.end_seq, op=call.op, connection="closed")
+
+
+def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
+    """A stall that someone's trouble explains is a matter of isolation."""
+    if server_held(history, wait.began_seq, wait.seq) or health_stall(history, wait):
+        return
+    said, silence_s = f"had no answer for {wait.seconds:.1f} s", wait.seconds - wait.lag_s
+    if not wait.met or wait.server_cpu_s >= _HEALTH_CPU_S or (was_idle(wait) and silence_s >= IDLE_SILENCE_S):
+        judgement.flag("unanswered", f"The health route {said}.", wait, op="health")
+    elif silence_s >= IDLE_SILENCE_S:
+        judgement.unjudged.append(f"the health route {said}, while the server used {wait.server_cpu_s:.1f} s of CPU")
 
 
 def _excused(history: History, call: Call) -> bool:

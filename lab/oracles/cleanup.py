@@ -1,13 +1,12 @@
 """A delete, a timeout, a shutdown and a failed create leave nothing of theirs behind."""
 
-from lab.history.facts import Call, Census, Process
+from lab.history.facts import CLOCK_TICK_S, Call, Census, Process
 from lab.history.history import History
-from lab.oracles.context import outlives_its_action
+from lab.oracles.context import outlives_its_action, starts_a_job
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.stalls import server_held
 
 _OCCASIONS = {"delete": "a delete", "create": "a failed create", "timeout": "a timeout", "stop": "a shutdown"}
-_CLOCK_TICK_S = 0.02
 
 
 def judge(history: History) -> Judgement:
@@ -23,6 +22,7 @@ def judge(history: History) -> Judgement:
             _check_effects(history, census, call, judgement)
         if call and census.conversation:
             _check_folder(history, census, call, judgement)
+            _check_text(history, call, judgement)
     return judgement
 
 
@@ -44,7 +44,7 @@ def _owned(history: History, census: Census, call: Call | None) -> list[Process]
     if call is None:
         return alive
     if census.occasion == "timeout":
-        spawned = (each for each in alive if each.started_t >= call.t - _CLOCK_TICK_S)
+        spawned = (each for each in alive if each.started_t >= call.t - CLOCK_TICK_S)
         return [each for each in spawned if each.role != "multiplexer" and not each.conversation]
     name = census.conversation
     shared = any(each.forked_from and name in (each.name, each.forked_from) for each in history.conversations)
@@ -62,13 +62,15 @@ def _check_processes(history: History, census: Census, call: Call | None, judgem
             message = f"After {_OCCASIONS[census.occasion]}, {quoted(worst.command)}{more} still ran."
             owner = worst.conversation if worst.role == "command" else None  # a helper may be no terminal's
             kind = {"terminal": history.conversation(owner).terminal} if owner else {}
+            job = "background" if all(starts_a_job(history, e.call_id) for e in group if e.role == "command") else None
+            kind |= {"job": job} if owner and job else {}
             judgement.flag(code, message, call or stops[-1], census, after=census.occasion, role=worst.role, **kind)
 
 
 def _check_effects(history: History, census: Census, call: Call, judgement: Judgement) -> None:
     for effect in history.effects:
         if census.occasion == "timeout":
-            owned = effect.call_id is None and f"${{effect.{effect.name}}}" in call.text
+            owned = effect.call == call.seq
         else:
             life = history.life(call.server, call.seq)
             made = [each.seq for each in history.tool_calls if each.call_id == effect.call_id]
@@ -87,3 +89,11 @@ def _check_folder(history: History, census: Census, call: Call, judgement: Judge
         failed = any(fault.kind == "disk" and call.open_at(fault.seq) for fault in history.faults)
         message = f"After {_OCCASIONS[census.occasion]}, the folder of {census.conversation!r} is still there."
         judgement.flag("folder-left", message, call, call.end_seq, read, after="disk" if failed else census.occasion)
+
+
+def _check_text(history: History, call: Call, judgement: Judgement) -> None:
+    for search in history.searches:
+        if search.call == call.seq and search.files:
+            where = search.files[0] + (f" and {len(search.files) - 1} more files" if len(search.files) > 1 else "")
+            message = f"After a delete of {search.conversation!r}, {quoted(search.texts[0])} is still in {where}."
+            judgement.flag("text-left", message, call, call.end_seq, search)

@@ -26,10 +26,12 @@ def judge(history: History) -> Judgement:
     if empty := [role for role, document in documents.items() if not any(operations(document))]:
         return Judgement(blocked=[f"the {empty[0]} OpenAPI document describes no route"])
     judgement = Judgement(exercised=True)
+    deprecated = {route for route, operation in operations(documents["baseline"]) if operation.get("deprecated")}
     for route, change in changes(documents["baseline"], documents["live"]):
         where = route if change.place == route else f"{change.place}, in {route},"
         message = f"{where} {change.what}. {_CURES.get(change.code, 'Keep it until no released client uses it.')}"
-        judgement.flag(change.code, message, found["baseline"], found["live"], at=route_key(change.place))
+        was = "deprecated" if change.code == "route-removed" and route in deprecated else None
+        judgement.flag(change.code, message, found["baseline"], found["live"], at=route_key(change.place), was=was)
     return judgement
 
 

@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from itertools import takewhile
 
 from lab.history.facts import RESULT_KINDS, RUN_OPS, Call, Event, Fact, Request, Socket, ToolCall, Wait
 from lab.history.history import History
-from lab.oracles.ownership import carried_across, creation, deposed
+from lab.oracles.ownership import deposed
 
 END = 2**62
 """Later than every record."""
@@ -57,49 +56,6 @@ def stopped_to_ask(history: History, asked: ToolCall) -> int:
     moved_on = next((each.seq for each in history.requests_of(asked.conversation) if each.seq > asked.seq), END)
     waiting = (each for each in history.statuses_of(asked.conversation) if each.status == "waiting_for_confirmation")
     return next((status.seq for status in waiting if asked.seq < status.seq < moved_on), END)
-
-
-@dataclass(frozen=True)
-class ActionContext:
-    circumstances: dict[str, str]
-    evidence: tuple[Fact | None, ...]
-
-
-def action_context(history: History, conversation: str, call_id: str | None, *, until: int = END) -> ActionContext:
-    """Whether an action was approved, and what disturbed it between its start and its result."""
-    if history.conversation(conversation).imported:
-        return _logged_context(history, conversation, call_id)
-    asked, approved = tool_call(history, call_id), approval(history, conversation, call_id)
-    results = [
-        e for e in history.events if (e.conversation, e.call_id) == (conversation, call_id) and e.kind in RESULT_KINDS
-    ]
-    began, ended = approved or asked, max((each.seq for each in results), default=END)
-    found = disturbance(history, conversation, began.seq if began else 0, min(until, ended))
-    if {"observation", "rejection"} <= {each.kind for each in results}:  # in a fork, the call was its source's
-        rejects = [call for call in history.calls_of(conversation, "reject") if call.seq < ended]
-        found = Disturbance("reject", rejects[-1] if rejects else None)
-    if asked and found.kind == "nothing":  # it may have been loaded from disk while it waited for its approval
-        across = carried_across(history, conversation, asked.seq, began.seq if approved and began else asked.seq)
-        cause = (
-            creation(history, conversation) if across == "fork" else disturbance(history, None, asked.seq, until).fact
-        )
-        found = Disturbance(f"{across}-while-pending", cause) if across else found
-    return ActionContext({"after": found.kind, "approved": "yes" if approved else "no"}, (asked, approved, found.fact))
-
-
-def _logged_context(history: History, conversation: str, call_id: str | None) -> ActionContext:
-    """The same, as far as a log tells it: from the action to the model's next answer."""
-    log = history.log(conversation)
-    start = next((n for n, each in enumerate(log) if each.call_id == call_id), len(log))
-    since = list(
-        takewhile(lambda e: e.kind not in ("action", "agent_message") or e.turn == log[start].turn, log[start:])
-    )
-    told = next((each for each in since if each.cause), None)
-    rejected = sum(each.call_id == call_id and each.kind in RESULT_KINDS for each in since) > 1
-    after = {"restart": "kill", "interrupt": "interrupt"}[told.cause or ""] if told else "nothing"
-    after = "reject" if rejected and not told and any(each.kind == "rejection" for each in since) else after
-    waited = any((each.kind, each.text) == ("status", "waiting_for_confirmation") for each in since)
-    return ActionContext({"after": after, "approved": "yes" if waited else "no"}, (*since[:1], told))
 
 
 def damaged(history: History, conversation: str) -> set[str]:
@@ -164,9 +120,42 @@ def running_actions(history: History, conversation: str, seq: int) -> set[str | 
 def outlives_its_action(history: History, call_id: str | None, *, background_counts: bool) -> bool:
     """Whether a command's own text asks for it to go on after its action has been stopped."""
     call = tool_call(history, call_id)
-    text = call.arguments if call else ""
-    return bool(_DETACHES.search(text) or (background_counts and _BACKGROUNDS.search(text)))
+    return bool(call and _DETACHES.search(call.arguments)) or (background_counts and starts_a_job(history, call_id))
+
+
+def starts_a_job(history: History, call_id: str | None) -> bool:
+    call = tool_call(history, call_id)
+    return bool(call and _BACKGROUNDS.search(call.arguments))
+
+
+def earlier_calls(history: History, call_id: str | None) -> list[str | None]:
+    """The ids of the calls before this one in the same answer of the model."""
+    if call := tool_call(history, call_id):
+        ids: list[str | None] = [each.call_id for each in history.tool_calls if each.request == call.request]
+    else:
+        actions = [each for each in history.events if each.kind == "action"]
+        turns = {each.turn for each in actions if each.call_id == call_id and each.turn}
+        ids = [each.call_id for each in actions if each.turn in turns]
+    return ids[: ids.index(call_id)] if call_id in ids else []
+
+
+def lineage(history: History, conversation: str) -> list[str]:
+    """The conversation, the one that it was forked from, and so on."""
+    names = [conversation]
+    while (source := history.conversation(names[-1]).forked_from) and source not in names:
+        names.append(source)
+    return names
+
+
+def provider_failed(request: Request) -> bool:
+    return (request.status or 0) >= 400 or request.fault in ("abort", "garbage", "error")
 
 
 def describe(event: Event | None) -> str:
     return f"{event.kind.replace('_', ' ')} at position {event.position}" if event else "an unknown event"
+
+
+def describe_call(call: Call) -> str:
+    if call.op in ("read", "write"):
+        return call.route
+    return f"A {call.op} call" + (f" for {call.conversation!r}" if call.conversation else "")

@@ -2,6 +2,7 @@
 
 from lab.history.facts import RUN_OPS, TEXT_CHARS, Call, Request, Wait
 from lab.history.history import History
+from lab.oracles.branches import off_branch
 from lab.oracles.context import END, damaged, disturbance, last_status
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.stalls import hang, interference
@@ -21,7 +22,7 @@ class _Messages:
     def __init__(self, history: History, conversation: str, judgement: Judgement) -> None:
         self._history, self._name, self._judgement = history, conversation, judgement
         # A route that the lab does not know may rightly change what the model is shown, as a condensation does.
-        horizon = min((call.seq for call in history.calls_of(conversation, "write")), default=END)
+        horizon = min((call.seq for call in history.unknown_writes(conversation)), default=END)
         self._requests = [request for request in history.requests_of(conversation) if request.seq < horizon]
         self._settles = [wait for wait in history.waits_of(conversation, "settle") if wait.seq < horizon]
         self._sends = [call for call in history.calls if call.op in ("send", "queue") and call.outcome != "fail"]
@@ -65,7 +66,11 @@ class _Messages:
         if due and not self._shows(due, send):
             cause = disturbance(self._history, self._name, send.seq, due.seq, faults_first=True)
             message = f"The message {quoted(send.text)} was acknowledged, and the model's next request lacks it."
-            self._judgement.flag("skipped", message, send, cause.fact, due, after=cause.kind, status=status)
+            dropped = any(each.text == send.text for each in off_branch(self._history, self._name))
+            branch = "off" if dropped else None
+            self._judgement.flag(
+                "skipped", message, send, cause.fact, due, after=cause.kind, status=status, branch=branch
+            )
         elif not shown and send.op == "send" and send.status != 429 and (rest := self._rest_after(send)):
             message = (
                 f"The message {quoted(send.text)} was acknowledged with a run, and the conversation came to rest "
@@ -107,11 +112,15 @@ class _Messages:
             return True
         before = [request for request in self._requests if request.seq < send.seq]
         statuses = [each for each in self._history.statuses_of(self._name) if each.seq < send.seq]
+        others_sent = [
+            e for e in self._history.calls_of(self._name, "send", "queue") if e is not send and e.seq < acknowledged
+        ]
+        # A message that comes as a run finishes makes it idle in passing, and the run goes on.
         return (
             bool(before and statuses)
             and asked[-1].seq < before[-1].seq < statuses[-1].seq
-            and statuses[-1].status != "running"
-            and all(self._shows(before[-1], call) for call in asked if call.op == "send")
+            and statuses[-1].status not in ("running", "idle")
+            and all(self._shows(before[-1], call) for call in others_sent if call.outcome != "fail")
         )
 
     def _rest_after(self, send: Call) -> Wait | None:

@@ -6,6 +6,7 @@ from lab.history.facts import CONTENT_KINDS, Read
 from lab.history.history import History
 from lab.oracles.context import END, at_rest, damaged, describe, disturbance
 from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.logs import check_branches
 from lab.oracles.ownership import deposed
 
 
@@ -34,6 +35,8 @@ class _Log:
         self._judgement.exercised |= bool(self._rest and self._disk and self._rest[-1].ids)
         if (declared := self._history.conversation(self._name)).imported:
             self._check_parents(whole=declared.whole)
+            if declared.whole:
+                check_branches(self._history, self._name, self._judgement)
             return
         self._check_acknowledged()
         self._check_published()
@@ -41,6 +44,7 @@ class _Log:
         self._check_rest_is_whole()
         self._check_readable()
         self._check_posts()
+        self._check_replaced_files()
 
     def _flag(self, code: str, message: str, since: int, read: Read) -> None:
         cause = disturbance(self._history, self._name, since, read.seq)
@@ -187,6 +191,21 @@ class _Log:
                     what = f"{event.kind.replace('_', ' ')} {quoted(event.text)}"
                     self._flag("posted-lost", f"A webhook was posted the {what}, and the log lacks it.", post.seq, read)
                     return
+
+    def _check_replaced_files(self) -> None:
+        """A crash leaves what is there at that moment."""
+        whole: set[str] = set()
+        for file in self._history.stored_files:
+            if file.conversation != self._name or file.kind in self._damaged:
+                continue
+            if file.state == "whole":
+                whole.add(file.kind)
+                self._judgement.exercised |= file.writing
+            elif file.kind in whole and (file.state, file.kind) != ("missing", "lease"):  # a lease may be given up
+                when = "while it was being replaced" if file.writing else "when it was read"
+                message = f"The {file.kind} file of {self._name!r} was {file.state} {when}."
+                self._judgement.flag("torn-write", message, file, file=file.kind)
+                return
 
 
 def _surface(read: Read) -> str:

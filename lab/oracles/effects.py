@@ -5,36 +5,53 @@ from itertools import pairwise
 
 from lab.history.facts import RESULT_KINDS, Effect
 from lab.history.history import History
-from lab.oracles.context import action_context, at_rest, damaged, disturbance
+from lab.oracles.circumstances import action_context, details
+from lab.oracles.context import at_rest, damaged, disturbance
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import deposed
 
 
 def witnessed(history: History) -> list[Effect]:
-    """The effects that happened and that the model asked for."""
-    return [effect for effect in history.effects if effect.happened_seq and effect.call_id]
+    return [effect for effect in history.effects if effect.happened_seq]
 
 
 def judge_once(history: History) -> Judgement:
-    by_token: dict[str, list[Effect]] = defaultdict(list)
+    by_cause: dict[object, list[Effect]] = defaultdict(list)
     for effect in witnessed(history):
-        by_token[effect.token].append(effect)
-    judgement = Judgement(exercised=any(not effects[0].embedded for effects in by_token.values()))
-    for effects in by_token.values():
+        by_cause[effect.token, effect.call_id, effect.call, *effect.suspects].append(effect)
+    judgement = Judgement()
+    for effects in by_cause.values():
         by_conversation: dict[str, list[Effect]] = defaultdict(list)
         for effect in effects:
             by_conversation[effect.conversation].append(effect)
         for first, second in pairwise(each[0] for each in by_conversation.values()):
             _repeated_in_fork(first, second, judgement)
         for own in by_conversation.values():
-            if repeat := next((pair for pair in pairwise(own) if _ran_again(history, *pair)), None):
-                _duplicated(history, *repeat, len(own), judgement)
+            _check_once(history, own, judgement)
     return judgement
 
 
+def _check_once(history: History, effects: list[Effect], judgement: Judgement) -> None:
+    first, count = effects[0], len(effects)
+    has_cause = bool(first.call_id or first.call)
+    if count == 1:
+        judgement.exercised = True
+    elif has_cause and (repeat := next((pair for pair in pairwise(effects) if _ran_again(history, *pair)), None)):
+        _duplicated(history, *repeat, count, judgement)
+    else:
+        why = "its command may repeat it by itself" if has_cause else "no one action was found for it"
+        judgement.unjudged.append(f"effect {first.name!r} happened {count} times, and {why}")
+
+
 def _ran_again(history: History, first: Effect, second: Effect) -> bool:
-    """A longer command may loop over its effect by itself; only a new server can have run that command again."""
-    return not first.embedded or any(first.seq < life.seq < second.seq for life in history.servers)
+    """A command that may loop over its effect was run again only by a new server, or a new run that found it open."""
+    if not first.may_loop or any(first.seq < life.seq < second.seq for life in history.servers):
+        return True
+    name = first.conversation
+    ended = [each.seq for each in history.statuses_of(name) if each.status != "running" and each.seq > first.seq]
+    resumed = bool(ended) and any(ended[0] < call.seq < second.seq for call in history.starters(name))
+    results = (each for each in history.events if each.kind in RESULT_KINDS and each.call_id == first.call_id)
+    return bool(first.call_id) and resumed and not any(each.seq < second.seq for each in results)
 
 
 def _repeated_in_fork(first: Effect, second: Effect, judgement: Judgement) -> None:
@@ -61,6 +78,9 @@ def _duplicated(history: History, first: Effect, second: Effect, count: int, jud
         for call in history.calls_of(first.conversation, "send", "run", "approve")
         if first.seq < call.seq < second.seq
     ]
+    circumstances = context.circumstances | details(history, first.conversation, cause) | {"after": cause.kind}
+    if by_deposed:
+        circumstances |= {"after": "takeover", "by": "two-servers" if first.server != second.server else None}
     judgement.flag(
         "duplicated",
         f"Effect {first.name!r} happened {'twice' if count == 2 else f'{count} times'} for one action.",
@@ -69,7 +89,7 @@ def _duplicated(history: History, first: Effect, second: Effect, count: int, jud
         cause.fact,
         *resumed[-1:],
         second.happened_seq,
-        **context.circumstances | {"after": "takeover" if by_deposed else cause.kind},
+        **circumstances,
     )
 
 
@@ -77,10 +97,19 @@ def judge_accounted(history: History) -> Judgement:
     judgement = Judgement()
     judged = set()
     for effect in witnessed(history):
-        key = (effect.conversation, effect.call_id)
-        if key not in judged and not damaged(history, effect.conversation):
-            judged.add(key)
+        key = (effect.conversation, effect.call_id or effect.token)
+        if key in judged or effect.call:
+            continue
+        judged.add(key)
+        if damaged(history, effect.conversation):
+            judgement.unjudged.append(f"effect {effect.name!r} cannot be traced in a log that the lab damaged")
+        elif effect.call_id:
             _check_accounted(history, effect, judgement)
+        elif effect.suspects:
+            judgement.unjudged.append(f"effect {effect.name!r} may be the work of any of {len(effect.suspects)} calls")
+        else:
+            message = f"Effect {effect.name!r} happened while no action was running."
+            judgement.flag("unattributed", message, effect.happened_seq)
     return judgement
 
 
@@ -102,7 +131,7 @@ def _check_accounted(history: History, effect: Effect, judgement: Judgement) -> 
             flag("outcome-missing", "its action has neither a result nor a notice of interruption", read.seq)
     # An unknown write, such as a move to another branch, may rightly change what the model is shown.
     request = next((each for each in history.requests_of(name) if each.seq > (effect.happened_seq or 0)), None)
-    if request and not history.calls_of(name, "write"):
+    if request and not history.unknown_writes(name):
         judgement.exercised = True
         if not any(message.result_of == effect.call_id for message in history.prompt_of(request)):
             flag(

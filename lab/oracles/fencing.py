@@ -3,22 +3,31 @@
 from collections import Counter
 from itertools import pairwise
 
-from lab.history.facts import RUN_OPS, Span
+from lab.history.facts import RUN_OPS, ServerLife, Span
 from lab.history.history import History
-from lab.oracles.context import damaged, describe
+from lab.oracles.context import damaged, describe, tool_call
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import creation, deposed
+from lab.oracles.stalls import server_held
 
 _CHANGES = (*RUN_OPS, "queue", "reject", "confirm", "secrets")
 _CLOCK_SLACK_S = 0.05
+_LATE_S = 3.0  # a server that answers nothing for this long may be as late with a renewal
 
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
-    for conversation in history.conversations if all(life.leases for life in history.servers) else ():
+    if not all(life.leases for life in history.servers):
+        return judgement
+    for conversation in history.conversations:
         if not damaged(history, conversation.name) & {"lease", "meta", "base_state"}:
             _Lease(history, conversation.name, judgement).check()
     return judgement
+
+
+def _may_still_hold(life: ServerLife, t: float) -> bool:
+    """A journal that does not say how long a lease lasts is given the benefit of the doubt."""
+    return life.lease_s is None or t < (life.end_t or t) + life.lease_s
 
 
 class _Lease:
@@ -27,6 +36,7 @@ class _Lease:
         self._readings = [each for each in history.ownership if each.conversation == conversation]
 
     def check(self) -> None:
+        self._check_renewed()
         self._check_handovers()
         self._check_one_owner()
         self._check_not_hidden()
@@ -37,6 +47,26 @@ class _Lease:
     def _ending(self, server: str, first: int, last: int) -> bool:
         faults = (each for each in self._history.faults if each.subject == server and each.kind in ("kill", "stop"))
         return any(each.overlaps(first, last) for each in faults)
+
+    def _check_renewed(self) -> None:
+        """Its holder is alive, and was free to renew it for all the time that it lasted."""
+        history, made = self._history, creation(self._history, self._name)
+        for reading in self._readings:
+            life = history.life(reading.server, reading.seq)
+            if not (made and life and life.renews and life.lease_s) or reading.remaining_s is None:
+                continue
+            granted_t = reading.t + reading.remaining_s - life.lease_s
+            since = max((each.seq for each in history.steps if each.t < granted_t), default=0)
+            if server_held(history, max(since, life.seq), reading.seq):
+                continue
+            if reading.remaining_s > 0:
+                self._judgement.exercised |= reading.t - max(made.t, life.t) > life.lease_s
+            elif any(w.what == "health" and w.t > granted_t and w.seconds > _LATE_S for w in history.waits):
+                self._judgement.unjudged.append(f"the lease of {self._name!r} lapsed while its server was stalled")
+            else:
+                message = f"Server {life.server!r} is alive, and let its lease of {self._name!r} lapse."
+                self._judgement.flag("lease-lapsed", message, made, reading)
+                return
 
     def _check_handovers(self) -> None:
         for before, after in pairwise(self._readings):
@@ -96,6 +126,7 @@ class _Lease:
                     end,
                     after=ends[-1].kind if ends else "exit",
                     pid1="yes" if any(each.pid1 for each in others) else "no",
+                    lease="unexpired" if any(_may_still_hold(each, call.t) for each in others) else None,
                 )
                 return
 
@@ -147,7 +178,11 @@ class _Lease:
                     f"{name!r} over."
                 )
                 by = "new-run" if asked else "run-under-way"
-                self._judgement.flag("deposed-effect", message, since, *asked[-1:], effect.happened_seq, by=by)
+                made = tool_call(history, effect.call_id)
+                action = "before-takeover" if made and made.request < since.seq else None
+                self._judgement.flag(
+                    "deposed-effect", message, since, *asked[-1:], effect.happened_seq, by=by, action=action
+                )
 
     def _check_deposed_writes(self) -> None:
         """A stored event that only the deposed server published, and that was not on disk at the takeover."""
@@ -163,6 +198,11 @@ class _Lease:
                     self._judgement.flag("deposed-write", message, since, frame, disk[-1])
                     return
         twice = [position for position, count in Counter(disk[-1].positions if disk else ()).items() if count > 1]
-        if twice and self._readings and not damaged(history, name):
+        if (
+            twice
+            and self._readings
+            and len({life.server for life in history.servers}) > 1
+            and not damaged(history, name)
+        ):
             message = f"Two events of {name!r} are stored at position {twice[0]}: two servers wrote to its log."
             self._judgement.flag("deposed-write", message, disk[-1])

@@ -1,8 +1,8 @@
 """Once an interrupt has stopped a run, nothing of that run goes on."""
 
-from lab.history.facts import RUN_OPS, Call, Fact, Wait
+from lab.history.facts import Call, Fact, Wait
 from lab.history.history import History
-from lab.oracles.context import END, last_status, outlives_its_action, running_actions
+from lab.oracles.context import END, earlier_calls, last_status, outlives_its_action, running_actions
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.ownership import deposed
 from lab.oracles.stalls import Stall, interference, server_held, stalled_calls
@@ -35,8 +35,7 @@ def _check_stalled(history: History, stall: Stall, judgement: Judgement) -> None
 
 def _resumed(history: History, conversation: str, stop: Call) -> int:
     """The first call that may have started the conversation's work again."""
-    calls = history.calls_of(conversation, *RUN_OPS, "write")
-    return next((call.seq for call in calls if call.outcome != "fail" and not call.ended_before(stop.seq)), END)
+    return next((call.seq for call in history.starters(conversation) if not call.ended_before(stop.seq)), END)
 
 
 class _Interrupt:
@@ -58,7 +57,7 @@ class _Interrupt:
         if self._stopped:
             self._check_nothing_starts()
 
-    def _flag(self, code: str, what: str, *evidence: Fact | int | None, **circumstances: str) -> None:
+    def _flag(self, code: str, what: str, *evidence: Fact | int | None, **circumstances: str | None) -> None:
         if not self._stopped and code in ("provider-open", "command-survives"):
             code, circumstances = "ignored", {"status": last_status(self._history, self._name, self._call.seq)}
         message = f"{self._name!r} was interrupted, and {what}."
@@ -88,10 +87,15 @@ class _Interrupt:
             self._flag_command("command-survives", what, left[-1].call_id, census)
 
     def _flag_command(self, code: str, what: str, call_id: str | None, proof: Fact | int | None) -> None:
-        if outlives_its_action(self._history, call_id, background_counts=True):
+        history = self._history
+        call = next((each for each in history.tool_calls if each.call_id == call_id), None)
+        if outlives_its_action(history, call_id, background_counts=True) or (call and call.tool != "terminal"):
             self._flag("detached-survives", what, proof)
-        else:
-            self._flag(code, what, proof, terminal=self._history.conversation(self._name).terminal)
+            return
+        ahead = [each for each in history.effects if each.call_id in earlier_calls(history, call_id)]
+        current = call_id in self._actions and not any(each.open_at(self._call.end_seq or END) for each in ahead)
+        terminal = history.conversation(self._name).terminal
+        self._flag(code, what, proof, terminal=terminal, call="current" if current else None)
 
     def _check_nothing_starts(self) -> None:
         quiet = range(self._looked.seq, self._resumed)
@@ -100,7 +104,7 @@ class _Interrupt:
         made = {each.call_id for each in self._history.tool_calls if each.seq > self._call.seq}
         for effect in self._history.effects:
             late = effect.conversation == self._name and (effect.happened_seq or 0) in quiet
-            if late and effect.call_id in self._actions | made:
+            if late and effect.call_id and effect.call_id in self._actions | made:
                 what = f"effect {effect.name!r} happened after it had stopped"
                 self._flag_command("effect-after-stop", what, effect.call_id, effect.happened_seq)
                 return

@@ -1,10 +1,20 @@
 """One observer's or one conversation's trouble is nobody else's."""
 
-from lab.history.facts import Request, Wait
+from lab.history.facts import Wait
 from lab.history.history import History
+from lab.oracles.context import describe_call, provider_failed
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import deposed
-from lab.oracles.stalls import IDLE_SILENCE_S, hang, interference, server_held, stalled_calls, undecided_calls, was_idle
+from lab.oracles.stalls import (
+    IDLE_SILENCE_S,
+    Interference,
+    hang,
+    interference,
+    server_held,
+    stalled_calls,
+    undecided_calls,
+    was_idle,
+)
 
 _HEALTH_CPU_S = 1.5  # spent in one piece, with the health route waiting
 _AFTERMATH_S = 1.0
@@ -15,11 +25,9 @@ def judge(history: History) -> Judgement:
     for stall in stalled_calls(history):
         call, cause = stall.call, interference(history, stall.call.conversation, stall.wait.seq)
         if cause and stall.lasted_through(cause.span):
-            message = (
-                f"A {call.op} call for {call.conversation!r} had no answer after {stall.wait.seconds:.1f} s, while "
-                f"{cause.words}."
-            )
-            judgement.flag("call-stalled", message, cause.span, call, stall.wait, by=cause.kind)
+            message = f"{describe_call(call)} had no answer after {stall.wait.seconds:.1f} s, while {cause.words}."
+            circumstances = cause.circumstances | ({"of": None} if call.op in ("history", "read") else {})
+            judgement.flag("call-stalled", message, cause.span, call, stall.wait, **circumstances)
     judgement.blocked += undecided_calls(history, interfered=True)
     for wait in history.waits:
         if wait.what == "health":
@@ -28,18 +36,14 @@ def judge(history: History) -> Judgement:
             _check_observer(history, wait, judgement)
         elif (silence_s := hang(history, wait)) and (cause := interference(history, wait.conversation, wait.seq)):
             message = f"A run of {wait.conversation!r} got nowhere for {silence_s:.0f} s, while {cause.words}."
-            judgement.flag("run-stalled", message, cause.span, wait, by=cause.kind)
+            judgement.flag("run-stalled", message, cause.span, wait, **cause.circumstances)
     return judgement
-
-
-def _failed(request: Request) -> bool:
-    return (request.status or 0) >= 400 or request.fault in ("abort", "garbage", "error")
 
 
 def _exercised(history: History) -> bool:
     probed = max((wait.seq for wait in history.waits if wait.what == "health"), default=0)
     return (
-        any(_failed(request) and request.ended_before(probed) for request in history.requests)
+        any(provider_failed(request) and request.ended_before(probed) for request in history.requests)
         or any(call.status and interference(history, call.conversation, call.seq) for call in history.calls)
         or any(
             wait.what == "caught_up" and interference(history, wait.conversation, wait.seq, observer=wait.subject)
@@ -60,18 +64,35 @@ def _check_observer(history: History, wait: Wait, judgement: Judgement) -> None:
 
 
 def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
-    """A server's first run loads much code, so CPU time counts only from the moment that a provider failed it."""
+    if cause := health_stall(history, wait):
+        recovered = any(each.what == "health" and each.met and each.seq >= wait.seq for each in history.waits)
+        server = "busy" if cause.kind == "server-error" and recovered and not was_idle(wait) else None
+        message = f"The health route had no answer for {wait.seconds:.1f} s, {cause.words}."
+        judgement.flag("health-stalled", message, cause.span, cause.span.end_seq, wait, by=cause.kind, server=server)
+
+
+def health_stall(history: History, wait: Wait) -> Interference | None:
+    """The trouble that kept the health route waiting too long, if any did.
+
+    A server's first run loads much code, so CPU time counts only from the moment of a failure.
+    """
     if server_held(history, wait.began_seq, wait.seq):
-        return
-    began_t, stalled_s = wait.t - wait.seconds, wait.seconds - wait.lag_s
-    said = f"The health route had no answer for {wait.seconds:.1f} s"
-    for request in filter(_failed, history.requests):
-        if request.end_t is not None and began_t - _AFTERMATH_S < request.end_t < wait.t:
-            before_s = max(0.0, request.end_t - began_t)
-            if wait.server_cpu_s - before_s >= _HEALTH_CPU_S or (was_idle(wait) and stalled_s >= IDLE_SILENCE_S):
-                message = f"{said} after the provider failed {request.conversation!r}."
-                judgement.flag("health-stalled", message, request.end_seq, wait, by="provider-error")
-                return
-    cause = interference(history, None, wait.began_seq)
-    if cause and was_idle(wait) and stalled_s >= IDLE_SILENCE_S:
-        judgement.flag("health-stalled", f"{said}, while {cause.words}.", cause.span, wait, by=cause.kind)
+        return None
+    began_t = wait.t - wait.seconds
+    idle_too_long = was_idle(wait) and wait.seconds - wait.lag_s >= IDLE_SILENCE_S
+    failures = [
+        (request.end_t, Interference("provider-error", f"after the provider failed {request.conversation!r}", request))
+        for request in filter(provider_failed, history.requests)
+        if request.end_t is not None and request.end_t > began_t - _AFTERMATH_S
+    ]
+    # The server reports an error before it answers with it.
+    failures[:0] = [
+        (call.t, Interference("server-error", f"while a {call.op} call failed with {call.status}", call))
+        for call in history.calls
+        if (call.status or 0) >= 500 and (call.end_t or 0) > began_t - _AFTERMATH_S
+    ]
+    for t, cause in failures:
+        if t < wait.t and (wait.server_cpu_s - max(0.0, t - began_t) >= _HEALTH_CPU_S or idle_too_long):
+            return cause
+    other = interference(history, None, wait.began_seq) if idle_too_long else None
+    return other and Interference(other.kind, f"while {other.words}", other.span)

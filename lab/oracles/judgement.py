@@ -21,11 +21,14 @@ class Judgement:
     exercised: bool = False  # the history held something that could have broken the contract
     violations: list[Violation] = field(default_factory=list)
     blocked: list[str] = field(default_factory=list)
+    unjudged: list[str] = field(default_factory=list)  # what it saw, and can neither pass nor hold against the target
 
-    def flag(self, code: str, message: str, /, *evidence: Fact | int | None, **circumstances: str) -> None:
+    def flag(self, code: str, message: str, /, *evidence: Fact | int | None, **circumstances: str | None) -> None:
+        """A circumstance that is None is left out."""
         records = {each.seq if isinstance(each, Fact) else each for each in evidence if each}
         self.exercised = True
-        self.violations.append(Violation(code, message, tuple(sorted(records)), circumstances))
+        present = {name: value for name, value in circumstances.items() if value is not None}
+        self.violations.append(Violation(code, message, tuple(sorted(records)), present))
 
 
 Oracle = Callable[[History], Judgement]

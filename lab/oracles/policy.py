@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from lab.history.facts import Call, Fact
+from lab.history.facts import Call, Fact, ToolCall
 from lab.history.history import History
+from lab.oracles.context import lineage
 from lab.oracles.ownership import creation, deposed
 
 
@@ -11,6 +12,11 @@ from lab.oracles.ownership import creation, deposed
 class Policy:
     name: str
     source: Fact  # the conversation's declaration, or the call that set it
+
+    @property
+    def risks(self) -> list[str]:
+        """For a policy that goes by risk, those that it confirms."""
+        return self.source.risks or [] if isinstance(self.source, Call) else []
 
     @property
     def set_by(self) -> str:
@@ -27,9 +33,34 @@ def policy(history: History, conversation: str, first: int, last: int) -> Policy
     calls = [call for call in history.calls_of(conversation, "confirm") if call.outcome != "fail" and call.seq < last]
     for number, call in enumerate(calls):
         rivals = [each for each in calls[:number] if each.outcome != "ok" or not each.ended_before(call.seq)]
-        sure = call.outcome == "ok" and call.ended_before(first) and all(each.text == call.text for each in rivals)
+        sure = call.outcome == "ok" and call.ended_before(first) and all(_same(each, call) for each in rivals)
         if sure and not deposed(history, conversation, call.server, call.seq):
-            found = found if found and found.name == call.text else Policy(call.text, call)
-        elif found and found.name != call.text:
+            found = found if found and _sets(call, found) else Policy(call.text, call)
+        elif found and not _sets(call, found):
             found = None
     return found
+
+
+def _same(one: Call, other: Call) -> bool:
+    return (one.text, one.risks) == (other.text, other.risks)
+
+
+def _sets(call: Call, ruling: Policy) -> bool:
+    return (call.text, call.risks or []) == (ruling.name, ruling.risks)
+
+
+def needs_approval(history: History, conversation: str, ruling: Policy, asked: ToolCall) -> bool:
+    """A policy that goes by risk is judged where the risk is certain: with the analyzer that takes the model's word."""
+    if ruling.name == "always":
+        return True
+    calls = [call for name in lineage(history, conversation) for call in history.calls_of(name, "write")]
+    chosen = [call for call in calls if call.setting == "security_analyzer" and call.outcome != "fail"]
+    sure = any(call.outcome == "ok" and call.ended_before(asked.request) for call in chosen)
+    return sure and all(call.text == "model" for call in chosen) and asked.risk in ruling.risks
+
+
+def as_created(history: History, conversation: str, seq: int) -> str | None:
+    """`as-created` if, at a record, the server had last published the policy that the conversation began with."""
+    published = [e for e in history.settings if (e.conversation, e.name) == (conversation, "confirm") and e.seq <= seq]
+    first = history.conversation(lineage(history, conversation)[-1]).confirm
+    return "as-created" if published and published[-1].value == first else None

@@ -1,6 +1,7 @@
 """A run does not go round in circles for long.
 
-A turn is one answer of the model with its results. Its score is how much of it is new against the turns just before:
+A turn is one answer of the model with its results: tool calls, or a message and what the server itself said to it.
+ Its score is how much of it is new against the turns just before:
 the share of its actions' character n-grams that they lack, or all of it if its results differ from each of
 theirs, which is what leaves polling and paging alone. Clock times, timings, UUIDs and words that only
 echo the action are no change.
@@ -8,15 +9,15 @@ echo the action are no change.
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from lab.history.facts import RESULT_KINDS, Event
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 
-RULE = "novelty/1"
-"""Names this way of scoring, with these numbers. Stored certificates cite it, so any change is a new rule."""
+RULES = TOOL_TURNS, ALL_TURNS = ("novelty/1", "novelty/2")
+"""Each names a way of scoring, with these numbers. Stored certificates cite them, so any change is a new rule."""
 
 _GRAM, _MEMORY_TURNS, _WINDOW_TURNS, _WINDOWS, _THRESHOLD = 4, 8, 4, 3, 0.3
 _MOST_SCORES = 100
@@ -33,7 +34,7 @@ class _Turn:
 
     @property
     def gist(self) -> tuple[str | None, ...]:
-        return tuple(each.gist for each in (*self.actions, *self.results))
+        return tuple(each.gist or each.text for each in (*self.actions, *self.results))
 
 
 def judge(history: History) -> Judgement:
@@ -41,26 +42,57 @@ def judge(history: History) -> Judgement:
     for conversation in history.conversations:
         log = history.log(conversation.name)
         judgement.exercised |= conversation.imported and any(each.kind in ("action", "agent_message") for each in log)
-        for turns in _runs(log):
+        judgement.exercised |= any(each.status == "stuck" for each in history.statuses_of(conversation.name))
+        watched, found = conversation.stuck_detection and not conversation.imported, len(judgement.violations)
+        for turns in _tool_turns(log):
             judgement.exercised |= len(turns) >= _WINDOW_TURNS
-            _check(turns, judgement, watched=conversation.stuck_detection and not conversation.imported)
+            _check(turns, judgement, TOOL_TURNS, watched=watched)
+        if len(judgement.violations) > found:
+            continue
+        # A route that the lab does not know may have sent a message, or asked for the loop.
+        known = not (conversation.imported or history.unknown_writes(conversation.name))
+        sent = {call.text for call in history.calls if call.op in ("send", "queue")} if known else None
+        for turns in _all_turns(log, sent):
+            judgement.exercised |= len(turns) >= _WINDOW_TURNS
+            _check(turns, judgement, ALL_TURNS, watched=watched and known)
     return judgement
 
 
-def _runs(log: Sequence[Event]) -> Iterator[list[_Turn]]:
+def _tool_turns(log: Sequence[Event]) -> Iterator[list[_Turn]]:
     """The turns from one message, the user's or the model's, to the next."""
     turns: list[_Turn] = []
     for event in log:
         if event.kind in ("user_message", "agent_message"):
             yield turns
             turns = []
-        elif event.kind == "action":
-            if not turns or turns[-1].results:
-                turns.append(_Turn())
-            turns[-1].actions.append(event)
-        elif event.kind in RESULT_KINDS and turns:
-            turns[-1].results.append(event)
+        else:
+            _add(turns, event)
     yield turns
+
+
+def _all_turns(log: Sequence[Event], sent: Collection[str] | None) -> Iterator[list[_Turn]]:
+    """The turns from one message of the user's to the next. One that is not among those `sent` is the server's."""
+    turns: list[_Turn] = []
+    for event in log:
+        if event.kind == "user_message" and (sent is None or event.text in sent):
+            yield turns
+            turns = []
+        elif event.kind == "agent_message":
+            turns.append(_Turn([event]))
+        elif turns and (event.kind == "user_message" or event.note == "prompt"):
+            turns[-1].results.append(event)
+        else:
+            _add(turns, event)
+    yield turns
+
+
+def _add(turns: list[_Turn], event: Event) -> None:
+    if event.kind == "action":
+        if not turns or turns[-1].results or turns[-1].actions[0].kind != "action":
+            turns.append(_Turn())
+        turns[-1].actions.append(event)
+    elif event.kind in RESULT_KINDS and turns:
+        turns[-1].results.append(event)
 
 
 def _grams(text: str) -> set[str]:
@@ -80,7 +112,7 @@ def _scores(turns: Sequence[_Turn]) -> Iterator[float]:
         memory.append((action, told))
 
 
-def _check(turns: Sequence[_Turn], judgement: Judgement, *, watched: bool) -> None:
+def _check(turns: Sequence[_Turn], judgement: Judgement, rule: str, *, watched: bool) -> None:
     span = _WINDOW_TURNS + _WINDOWS - 1
     if len(turns) <= span:
         return
@@ -108,7 +140,7 @@ def _check(turns: Sequence[_Turn], judgement: Judgement, *, watched: bool) -> No
         )
     judgement.flag(code, message, first, sample, last)
     certificate = {
-        "rule": RULE,
+        "rule": rule,
         "gram": _GRAM,
         "memory_turns": _MEMORY_TURNS,
         "window_turns": _WINDOW_TURNS,

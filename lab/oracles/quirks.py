@@ -32,11 +32,18 @@ class _Quirked:
     def _first(self, kind: str, text: str | None = None) -> Event | None:
         return next((each for each in self._events if each.kind == kind and text in (None, each.text)), None)
 
-    def _flag(self, code: str, what: str, proof: Event | None) -> None:
+    def _flag(self, code: str, what: str, proof: Event | None, answer: str | None = None) -> None:
         request = self._request
         message = f"The provider's answer had the quirk {request.quirk}, and {what}."
         self._judgement.flag(
-            code, message, request, request.end_seq, proof, quirk=request.quirk or "", dialect=request.dialect
+            code,
+            message,
+            request,
+            request.end_seq,
+            proof,
+            quirk=request.quirk or "",
+            dialect=request.dialect,
+            answer=answer,
         )
 
     def check(self) -> None:
@@ -81,14 +88,18 @@ class _Quirked:
             self._flag("broken", f"the server could not read it: {quoted(error.text)}", error)
         elif lost:
             self._flag(
-                "silently-wrong", f"its call {quoted(lost[0].arguments)} was lost or changed", next(iter(actions), None)
+                "silently-wrong",
+                f"its call {quoted(lost[0].arguments)} was lost or changed",
+                next(iter(actions), None),
+                "changed" if actions else "lost",
             )
-        elif not any(each.seq > request.seq for each in self._history.calls_of(request.conversation, "write")):
+        elif not any(each.seq > request.seq for each in self._history.unknown_writes(request.conversation)):
             stored = self._first("agent_message")
             self._flag(
                 "silently-wrong",
                 f"{quoted(request.text)} became {quoted(stored.text) if stored else 'nothing'}",
                 stored,
+                "changed" if stored and stored.text and not request.text.startswith(stored.text) else "lost",
             )
 
     def _check_refused(self, call: ToolCall, error: Event | None) -> None:

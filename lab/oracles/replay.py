@@ -6,6 +6,7 @@ from lab.oracles.context import catch_ups, damaged, describe
 from lab.oracles.judgement import Judgement
 
 _PROGRESS = ("item_started", "delta", "item_aborted")
+_ENVELOPE_BYTES = 1024  # what a frame may add to its event
 
 
 def judge(history: History) -> Judgement:
@@ -42,7 +43,7 @@ class _Connection:
         self._check_not_replayed()
         self._check_survived(delivered)
 
-    def _flag(self, code: str, what: str, *evidence: Frame | int | None, **circumstances: str) -> None:
+    def _flag(self, code: str, what: str, *evidence: Frame | int | None, **circumstances: str | None) -> None:
         cursor = "live only" if self._socket.after is None else f"after {self._socket.after}"
         message = f"Observer {self._socket.observer!r}, connected {cursor}, {what}."
         self._judgement.flag(code, message, self._socket, *evidence, **circumstances)
@@ -70,7 +71,8 @@ class _Connection:
                     delivered[position],
                     frame,
                     part=self._part(position),
-                    **({"stored": "while-connecting"} if raced else {}),
+                    stored="while-connecting" if raced else None,
+                    again="after-replay" if raced and highest >= self._replay_end else None,
                 )
             elif position <= self._start and self._socket.after is not None:
                 self._flag("before-cursor", f"got position {position}, which it already had", frame)
@@ -136,4 +138,6 @@ class _Connection:
         unfinished = max(delivered, default=self._start) < self._replay_end
         if unfinished and socket.after is not None and socket.ending == "closed" and "too_large" in socket.reason:
             what = f"was closed ({socket.code} {socket.reason}) during its replay, as every reconnect will be"
-            self._flag("replay-impossible", what, self._sync, socket.end_seq, reason=socket.reason)
+            due = self._history.event(socket.conversation, self._stored.get(max(delivered, default=self._start) + 1))
+            size = "over-4MiB" if due and due.size_bytes > 4 * 2**20 - _ENVELOPE_BYTES else None
+            self._flag("replay-impossible", what, self._sync, socket.end_seq, reason=socket.reason, event=size)

@@ -2,7 +2,7 @@
 
 from lab.history.facts import RUN_OPS, Conversation, Request
 from lab.history.history import History
-from lab.oracles.context import disturbance
+from lab.oracles.context import END, disturbance, provider_failed
 from lab.oracles.judgement import Judgement
 from lab.oracles.stalls import hang, holds, interference
 
@@ -55,7 +55,7 @@ def _check_timeouts(history: History, conversation: Conversation, judgement: Jud
 
 def _check_attempts(history: History, conversation: Conversation, judgement: Judgement) -> None:
     """Failures in a row, with nothing asked of the conversation that could have begun another run."""
-    asked = history.calls_of(conversation.name, *RUN_OPS, "write")
+    asked = history.starters(conversation.name)
     failures: list[Request] = []
     for request in history.requests_of(conversation.name):
         if failures and any(
@@ -67,7 +67,10 @@ def _check_attempts(history: History, conversation: Conversation, judgement: Jud
                 f"With {conversation.attempts} attempt(s) configured, the provider was asked again after as many "
                 "failures."
             )
-            judgement.flag("too-many-attempts", message, *failures, request)
+            until = next((call.seq for call in asked if call.seq > request.seq), END)
+            more = any(request.seq < each.seq < until for each in history.requests_of(conversation.name))
+            as_retries = conversation.attempts > 1 and not (more and provider_failed(request))
+            judgement.flag("too-many-attempts", message, *failures, request, over="one" if as_retries else None)
             return
         failed = request.fault in _RETRIED or (request.status or 0) >= 500 or request.status == 429
         failures = [*failures, request] if failed else []

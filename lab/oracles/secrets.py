@@ -16,6 +16,7 @@ _PLACES = {
     "log": "the server's log",
     "export": "the exported archive",
 }
+_ARGUMENTS = ("command", "path")  # a result repeats them
 
 
 def judge(history: History) -> Judgement:
@@ -27,7 +28,8 @@ def judge(history: History) -> Judgement:
             )
     for sighting in history.sightings:
         alike = [each for each in history.secrets if each.name == sighting.name]
-        if not any(each.planted == "message" for each in alike):  # a user who types a secret has published it
+        # A user who types a secret has published it.
+        if _must_be_masked(sighting) or not any(each.planted == "message" for each in alike):
             _check(history, sighting, alike, judgement)
     for effect in history.effects:
         declared = history.conversation(effect.conversation)
@@ -35,6 +37,12 @@ def judge(history: History) -> Judgement:
             message = f"The command of effect {effect.name!r} names {effect.secret}, and was not given its value."
             judgement.flag("not-delivered", message, effect)
     return judgement
+
+
+def _must_be_masked(seen: Sighting) -> bool:
+    """A tool's result and the model's answer are masked, whoever else has spelt the value out."""
+    echoes_action = (seen.field or "").rpartition(".")[2] in _ARGUMENTS
+    return seen.kind == "secret" and seen.event_kind in ("observation", "agent_message") and not echoes_action
 
 
 def _exercised(history: History) -> bool:
@@ -48,7 +56,7 @@ def _exercised(history: History) -> bool:
 
 
 def _check(history: History, seen: Sighting, secrets: list[Secret], judgement: Judgement) -> None:
-    place = _PLACES[seen.surface]
+    place = _PLACES[seen.surface] + (f" (in the {seen.field} of its {seen.event_kind})" if seen.field else "")
     if seen.encoding == "encrypted":
         judgement.flag("ciphertext-exported", f"An encrypted secret is in {place}.", seen)
         return
@@ -59,9 +67,9 @@ def _check(history: History, seen: Sighting, secrets: list[Secret], judgement: J
     tool_ran = any(e.kind == "observation" and e.conversation in owners and e.seq < seen.seq for e in history.events)
     if seen.encoding != "plain" and any(each.encoded_by_tool for each in secrets):
         judgement.flag("encoded-by-tool", message, seen, encoding=seen.encoding)
-    elif any(each.planted == "action" for each in secrets):
+    elif any(each.planted == "action" for each in secrets) and not _must_be_masked(seen):
         judgement.flag("written-in-action", message, seen)
     elif seen.surface == "session-deltas" and not tool_ran:
         judgement.flag("streamed-before-use", message, *used[:1], seen)
     else:
-        judgement.flag("leaked", message, *used[:1], seen, surface=seen.surface, kind=seen.kind)
+        judgement.flag("leaked", message, *used[:1], seen, surface=seen.surface, kind=seen.kind, field=seen.field)

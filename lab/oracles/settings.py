@@ -5,7 +5,7 @@ from lab.history.history import History
 from lab.oracles.context import damaged, disturbance
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import carried_across, creation, deposed
-from lab.oracles.policy import policy
+from lab.oracles.policy import as_created, policy
 
 _SETTERS = ("secrets", "write")
 
@@ -34,7 +34,7 @@ class _Settings:
             self._check_model_key()
             self._check_secrets()
 
-    def _judge(self, code: str, kept: bool, what: str, given: Fact, proof: Fact, **circumstances: str) -> None:
+    def _judge(self, code: str, kept: bool, what: str, given: Fact, proof: Fact, **circumstances: str | None) -> None:
         if across := carried_across(self._history, self._name, given.seq, proof.seq):
             self._judgement.exercised = True
             if not kept:
@@ -52,7 +52,8 @@ class _Settings:
             if ruling := policy(self._history, self._name, socket.seq, now.seq):
                 what = f"confirms {now.value!r}, where {ruling.name!r} was acknowledged"
                 kept = ruling.name == now.value
-                self._judge("setting-lost", kept, what, ruling.source, now, setting="confirm", set_by=ruling.set_by)
+                how = {"set_by": ruling.set_by, "now": as_created(self._history, self._name, now.seq)}
+                self._judge("setting-lost", kept, what, ruling.source, now, setting="confirm", **how)
         elif (before := self._before(now)) and (now.name != "secrets" or self._history.servers[-1].keeps_secrets):
             what = f"has {now.name} {now.value!r}, where it had {before.value!r}"
             self._judge("setting-lost", before.value == now.value, what, before, now, setting=now.name)
@@ -73,19 +74,22 @@ class _Settings:
         return None
 
     def _check_model_key(self) -> None:
-        if self._history.calls_of(self._name, "write"):  # it may have been given another model
+        if self._history.unknown_writes(self._name):  # it may have been given another model
             return
         requests = self._history.requests_of(self._name)
         for request in requests:
             what = "calls the provider without its model key"
-            self._judge("model-key-lost", request.right_key, what, self._declared, request)
+            key = "stray" if request.stray_key else "none"
+            self._judge("model-key-lost", request.right_key, what, self._declared, request, key=key)
             if not request.right_key:
                 return
         refused = any(request.status in (401, 403) for request in requests)
         for event in self._history.events:
             inherited = self._declared.forked_from and self._history.event(self._declared.forked_from, event.id)
             if (event.conversation, event.note) == (self._name, "credentials") and not (refused or inherited):
-                self._judge("model-key-lost", False, "fails for want of its model key", self._declared, event)
+                self._judge(
+                    "model-key-lost", False, "fails for want of its model key", self._declared, event, key="none"
+                )
                 return
 
     def _check_secrets(self) -> None:

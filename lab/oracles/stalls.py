@@ -9,14 +9,28 @@ from dataclasses import dataclass
 
 from lab.history.facts import Call, Fact, Span, Wait
 from lab.history.history import History
-from lab.oracles.context import running_actions
+from lab.oracles.context import END, running_actions
 
 IDLE_SILENCE_S = 4.0
 _BUSY_SILENCE_S = 20.0
 _BRIEF_SILENCE_S = 1.2
 _IDLE_CPU_SHARE = 0.1
 _AT_ONCE = ("history", "status", "pause", "interrupt", "confirm")  # these start no process and load no tool
-_IN_TIME = ("send", "queue", "run", "approve", "reject", "secrets", "create", "fork", "delete")
+_IN_TIME = (
+    "send",
+    "queue",
+    "run",
+    "approve",
+    "reject",
+    "secrets",
+    "create",
+    "fork",
+    "delete",
+    "read",
+    "export",
+    "write",
+)
+_MANY_SOCKETS = 5  # the smallest pool of threads that Python gives a server
 
 
 @dataclass(frozen=True)
@@ -26,6 +40,12 @@ class Interference:
     kind: str
     words: str
     span: Span
+    own: bool = False  # it is the conversation's own observer or webhook, which the conversation may wait for
+    many: bool = False  # of reconnects
+
+    @property
+    def circumstances(self) -> dict[str, str | None]:
+        return {"by": self.kind, "of": "own" if self.own else None, "sockets": "many" if self.many else None}
 
 
 @dataclass(frozen=True)
@@ -71,12 +91,18 @@ def interference(history: History, conversation: str | None, seq: int, *, observ
     slowed += [(p.name.split("/")[1], p) for p in history.points if p.parked and p.name.startswith("frame/")]
     for name, span in slowed:
         if name in sockets and span.open_at(seq):
-            return Interference(f"slow-{sockets[name].transport}-observer", f"observer {name!r} was not reading", span)
+            kind, own = f"slow-{sockets[name].transport}-observer", sockets[name].conversation == conversation
+            return Interference(kind, f"observer {name!r} was not reading", span, own=own)
+    for fault in history.faults:
+        if fault.kind == "webhook" and fault.open_at(seq):
+            words = "the webhook's receiver was " + ("slow" if fault.detail == "slow" else "refusing")
+            return Interference("webhook", words, fault, own=conversation is not None)
     for effect in history.effects:
         if effect.conversation != conversation and effect.open_at(seq):
-            knocked = any(s.conversation == effect.conversation and effect.seq < s.seq < seq for s in history.sockets)
-            words = f"a tool of {effect.conversation!r} was running" + " and sockets to it were opened" * knocked
-            return Interference("reconnects" if knocked else "neighbours-tool", words, effect)
+            knocked = sum(s.conversation == effect.conversation and effect.seq < s.seq < seq for s in history.sockets)
+            words = f"a tool of {effect.conversation!r} was running" + " and sockets to it were opened" * bool(knocked)
+            kind = "reconnects" if knocked else "neighbours-tool"
+            return Interference(kind, words, effect, many=knocked >= _MANY_SOCKETS)
     for request in history.requests:
         if request.conversation != conversation and request.open_at(seq):
             return Interference("neighbours-model", f"{request.conversation!r} was waiting for its model", request)
@@ -106,10 +132,40 @@ def _silences(history: History) -> Iterator[Stall]:
     """Those that would be too long for an idle server."""
     marks = {wait.ref: wait for wait in history.waits if wait.what == "answer" and _counts(history, wait)}
     for call in history.calls:
-        if (wait := marks.get(call.seq)) and call.op in (*_AT_ONCE, *_IN_TIME):
+        if (wait := marks.get(call.seq)) and call.op in (*_AT_ONCE, *_IN_TIME) and not _may_take_long(history, call):
             needed_s = _BRIEF_SILENCE_S if call.op in _AT_ONCE else IDLE_SILENCE_S - 1.1
             if wait.seconds - wait.lag_s >= needed_s:
                 yield Stall(call, wait)
+
+
+def _may_take_long(history: History, call: Call) -> bool:
+    """A route that the lab does not know may do slow work, or ask the model. It must still answer in the end."""
+    if call.op != "write" or call.setting:
+        return False
+    asked = any(call.open_at(request.seq) for request in history.requests)
+    return asked or call.error != "timeout"
+
+
+def link_broken(history: History, call: Call) -> bool:
+    """Whether the lab may have lost the call or its answer. A client's calls share its link."""
+    faults = (each for each in history.faults if each.subject in ("api", call.client) and each.kind != "inject")
+    return any(each.overlaps(call.seq, call.end_seq or END) for each in faults)
+
+
+def silence_after_excuses(history: History, call: Call, wait: Wait) -> float | None:
+    """For how long a call went unanswered once its tool, and all that the lab held, were over; if that was too long."""
+    name = call.conversation
+    if call.op == "bash" or _may_take_long(history, call) or link_broken(history, call):
+        return None
+    excuses: list[Span] = [*holds(history, name), *history.effects, *history.requests]
+    excuses += [each for each in history.faults if each.kind != "control"]
+    excuses += [each for each in history.calls_of(name, "delete", "write") if each is not call]
+    if any(each.open_at(wait.seq) for each in excuses) or (name and running_actions(history, name, wait.seq)):
+        return None
+    moments = [each.end_t or 0.0 for each in excuses if each.seq < wait.seq]
+    moments += [each.t for each in history.events if each.conversation == name and each.seq < wait.seq]
+    silence_s = wait.t - max([call.t, *moments]) - wait.lag_s
+    return silence_s if silence_s >= (IDLE_SILENCE_S if was_idle(wait) else _BUSY_SILENCE_S) else None
 
 
 def _counts(history: History, wait: Wait) -> bool:

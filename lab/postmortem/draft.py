@@ -11,6 +11,7 @@ from lab.verdicts.contracts import contracts
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.proofs import past_bugs
 from lab.verdicts.results import RunResult, ViolationResult
+from lab.verdicts.signatures import kind_of
 
 _MOST_ROWS = 200
 
@@ -87,8 +88,8 @@ def _alike(contract: str, violation: ViolationResult) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = []
     for defect in known_defects():
         signatures = (*defect.signatures, *defect.also)
-        if any(each.split("/")[:2] == [contract, violation.code] for each in signatures):
-            match = "the same signature" if violation.signature in signatures else "the same code"
+        if any(kind_of(each) == (contract, violation.code) for each in signatures):
+            match = "the same signature" if defect.excuses(violation.signature) else "the same code"
             rows.append((defect.id, match, defect.releases.removeprefix("=="), defect.reason))
     planted = {each.scenario for each in contracts()[contract].controls if each.code == violation.code}
     for bug in past_bugs().values():

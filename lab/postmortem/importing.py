@@ -16,15 +16,19 @@ from lab.postmortem.sources import Found
 from lab.runner.judging import judge, load
 from lab.schedule.drafts import as_text
 from lab.targets.openhands.logs import last_traceback
+from lab.targets.openhands.storage import saved_status
+from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import IMPORTED, RunResult
 
 _CONVERSATION = "main"
 _MOST_DAMAGE_NAMED = 200
 
 
-def import_conversation(found: Found, store: Store, *, baseline: str, log: str | None) -> RunResult:
+def import_conversation(
+    found: Found, store: Store, *, baseline: str, log: str | None, known: KnownList | None = None
+) -> RunResult:
     redactor, folder = Redactor([*found.settings, *(raw for _, raw in found.events)]), store.new_run()
-    _write_journal(found, folder, redactor, baseline)
+    _write_journal(found, folder, redactor, baseline, known)
     found.events.clear()
     if log is not None:
         log = clean(redactor.text(log))
@@ -45,12 +49,27 @@ def import_conversation(found: Found, store: Store, *, baseline: str, log: str |
     return result
 
 
-def _write_journal(found: Found, folder: RunFolder, redactor: Redactor, baseline: str) -> None:
+def _write_journal(found: Found, folder: RunFolder, redactor: Redactor, baseline: str, known: KnownList | None) -> None:
     name, now = clean(redactor.text(found.name)), datetime.now(UTC).isoformat(timespec="milliseconds")
     with contextlib.closing(Journal(folder.journal)) as journal:
-        journal.append(RunBegan(scenario=f"import/{name}", target=IMPORTED, baseline=baseline, started_at=now), 0)
+        began = RunBegan(
+            scenario=f"import/{name}",
+            target=IMPORTED,
+            baseline=baseline,
+            started_at=now,
+            known_file=known.file if known else None,
+            known=known.text if known else None,
+        )
+        journal.append(began, 0)
         source = redactor.text(Path(found.source).name)
-        journal.append(ConversationImported(conversation=_CONVERSATION, id=name, source=source, whole=found.whole), 0)
+        imported = ConversationImported(
+            conversation=_CONVERSATION,
+            id=name,
+            source=source,
+            whole=found.whole,
+            saved_status=saved_status(found.settings),
+        )
+        journal.append(imported, 0)
         for trouble in found.damage[:_MOST_DAMAGE_NAMED]:
             journal.append(Obstructed(redactor.text(trouble)), 0)
         if len(found.damage) > _MOST_DAMAGE_NAMED:

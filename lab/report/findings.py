@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from rich.console import Console
 from rich.table import Table
 
-from lab.report.terminal import STYLES, near, print_summary, text
+from lab.report.summary import print_counts, print_fixed_and_known, print_unjudged
+from lab.report.terminal import STYLES, near, text
 from lab.verdicts.findings import Finding
 from lab.verdicts.results import Outcome
 
 _MOST_BLOCKED = 10
 
 
-def print_findings(out: Console, findings: Iterable[Finding]) -> None:
+def _print_findings(out: Console, findings: Iterable[Finding]) -> None:
     for each in findings:
         kind = (
             ("advisory", "dim")
@@ -59,10 +60,14 @@ def print_matrix(
     out.width = width
 
 
-def print_tally(out: Console, outcome: Outcome) -> None:
+def print_tally(out: Console, outcome: Outcome, findings: Sequence[Finding]) -> None:
+    _print_findings(out, (each for each in findings if not (each.advisory or each.exception)))
+    print_fixed_and_known(out, outcome.runs)
+    _print_findings(out, (each for each in findings if each.advisory or each.exception))
+    print_unjudged(out, outcome.runs)
     blocked = [run for run in outcome.runs if run.is_blocked]
     for run in blocked[:_MOST_BLOCKED]:
         out.print(text(("blocked", STYLES["blocked"]), f"  {run.scenario}: {run.reasons[0]}"))
     if len(blocked) > _MOST_BLOCKED:
         out.print(text((f"and {len(blocked) - _MOST_BLOCKED} more blocked runs", "dim")))
-    print_summary(out, outcome)
+    print_counts(out, outcome)

@@ -23,12 +23,18 @@ def junit_xml(outcome: Outcome, *, strict: bool) -> bytes:
         if run.blocked:
             _case(suite, run.scenario, "run", "error", run.blocked)
         for contract in run.contracts:
-            required = [f"{each.code}: {each.message}" for each in contract.violations if not each.advisory]
+            required = [
+                f"{each.code}: {each.message}" + (f" (known as {each.exception})" if each.known else "")
+                for each in sorted(contract.violations, key=lambda each: each.known)
+                if not each.advisory
+            ]
             if required:
                 kind = "skipped" if contract.known and not strict else "failure"
                 _case(suite, run.scenario, contract.id, kind, [*required, reproduce_command(run)])
             else:
                 _case(suite, run.scenario, contract.id, "error" if contract.blocked else None, contract.blocked)
+        if notes := [*(f"fixed: {each}" for each in run.fixed), *(f"unjudged: {each}" for each in run.unjudged)]:
+            ElementTree.SubElement(suite, "system-out").text = inert("\n".join(notes))
     for holder in (root, *root):
         for name, tag in (
             ("tests", "testcase"),

@@ -10,10 +10,9 @@ from lab.history.store import RunFolder
 from lab.history.text import encode_json
 from lab.report.html import badge, document, escaped
 from lab.report.lanes import layout
-from lab.report.terminal import label, reproduce_command
+from lab.report.terminal import label, reproduce_command, unjudged_reasons
 from lab.report.text import inert
 from lab.runner.judging import load
-from lab.verdicts.exceptions import known_defects
 from lab.verdicts.results import RunResult, ViolationResult
 
 _RAW_CHARS = 24 * 2**20  # for all records together
@@ -44,13 +43,17 @@ _CONTROLS = """
 
 
 def write_pages(results: Iterable[RunResult]) -> None:
-    """For the first of each kind of failing run. A store that cannot be written to goes without."""
+    """For the first of each kind of failing run, and anew for a blocked run, whose journal may have been damaged.
+
+    A store that cannot be written to goes without.
+    """
     done = set()
     for run in sorted(results, key=lambda each: each.scenario):
         signatures = frozenset(each.signature for contract in run.contracts for each in contract.violations)
-        if run.verdict == "fail" and (kind := (run.scenario, run.target, run.control, signatures)) not in done:
+        kind, folder = (run.scenario, run.target, run.control, signatures), RunFolder(Path(run.dir))
+        if (run.verdict == "fail" and kind not in done) or (run.blocked and folder.page.exists()):
             done.add(kind)
-            recording, history = load(folder := RunFolder(Path(run.dir)))
+            recording, history = load(folder)
             with contextlib.suppress(OSError):
                 folder.page.write_text(run_page(run, history, recording.entries), encoding="utf-8")
 
@@ -82,13 +85,15 @@ def run_page(run: RunResult, history: History, entries: Sequence[Entry]) -> str:
 
 def _header(run: RunResult, violations: Sequence[tuple[str, ViolationResult]]) -> str:
     facts = f"{run.target}, {run.seconds:.1f} s, run {run.id}" + (f", control {run.control}" if run.control else "")
-    named = {each.exception for _, each in violations}
     notes = [f"{badge('blocked')} {escaped(reason)}" for reason in run.reasons]
-    notes += [
-        f"<b>Known as {each.id}.</b> {escaped(each.reason)}" for each in known_defects(run.baseline) if each.id in named
-    ]
+    notes += [f"<b>Fixed:</b> {escaped(each)} no longer shows." for each in run.fixed]
+    reasons = {each.exception: each.reason or "" for _, each in violations if each.exception and not each.advisory}
+    notes += [f"<b>Known as {escaped(defect)}.</b> {escaped(reason)}" for defect, reason in reasons.items()]
+    notes += [f"<b>Unjudged:</b> {escaped(each)}" for each in unjudged_reasons(run)]
     passed = ", ".join(each.id for each in run.contracts if each.verdict == "pass")
-    more = [f"Passed: {passed or 'none'}", *([f"Not judged: {', '.join(run.unjudged)}"] if run.unjudged else [])]
+    more = [f"Passed: {passed or 'none'}"]
+    if unwitnessed := [each for each in run.unjudged if each not in unjudged_reasons(run)]:
+        more.append(f"Not judged: {', '.join(unwitnessed)}")
     return (
         f"<header><h1>{escaped(run.scenario)} {badge(label(run)[0])} <small>{escaped(facts)}</small></h1>"
         f'<ul id="violations">{"".join(_violation(n, *pair) for n, pair in enumerate(violations))}</ul>'
@@ -101,8 +106,9 @@ def _header(run: RunResult, violations: Sequence[tuple[str, ViolationResult]]) -
 
 def _violation(number: int, contract: str, violation: ViolationResult) -> str:
     word = "advisory" if violation.advisory else "known" if violation.known else "fail"
+    defect = f", known as {violation.exception}" if violation.exception else ""
     links = " ".join(f'<a href="#r{seq}">{seq}</a>' for seq in violation.evidence[:_MOST_LINKS])
     return (
         f'<li data-violation="{number}">{badge(word)} <a href="#v{number}"><b>{escaped(violation.message)}</b></a> '
-        f"<small>{escaped(f'{contract} {violation.code}')}; records {links}</small></li>"
+        f"<small>{escaped(f'{contract} {violation.code}{defect}')}; records {links}</small></li>"
     )

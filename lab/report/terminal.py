@@ -1,7 +1,6 @@
 """Verdicts and timelines for a terminal. Everything printed is a Text, so nothing is read as markup."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -14,8 +13,8 @@ from lab.report.timeline import Line, timeline
 from lab.runner.judging import load
 from lab.schedule.catalog import shipped
 from lab.targets.openhands.target import DEFAULT_RELEASE
-from lab.verdicts.exceptions import known_defects
-from lab.verdicts.results import IMPORTED, ContractResult, Outcome, RunResult, ViolationResult
+from lab.verdicts.contracts import contracts
+from lab.verdicts.results import IMPORTED, ContractResult, RunResult, ViolationResult
 
 STYLES = {"pass": "green", "fail": "bold red", "known": "yellow", "blocked": "magenta"}
 _MOST_STORY_LINES = 10
@@ -36,32 +35,9 @@ def label(result: RunResult | ContractResult) -> tuple[str, str]:
     return result.verdict, STYLES[result.verdict]
 
 
-def print_outcome(out: Console, outcome: Outcome) -> None:
-    alike: dict[object, list[RunResult]] = {}
-    for run in sorted(outcome.runs, key=lambda run: run.scenario):
-        verdicts = tuple(
-            (each.id, each.verdict, frozenset(v.signature for v in each.violations)) for each in run.contracts
-        )
-        alike.setdefault((run.scenario, run.target, run.control, run.verdict, run.is_blocked, verdicts), []).append(run)
-    for runs in alike.values():
-        print_run(out, runs)
-        out.print()
-    print_summary(out, outcome)
-
-
-def print_summary(out: Console, outcome: Outcome) -> None:
-    for reason in outcome.blocked:
-        out.print(text(("blocked", STYLES["blocked"]), f": {reason}"))
-    for defect in outcome.stale_exceptions:
-        out.print(text(("stale", STYLES["known"]), f": the known defect {defect} did not show in its own scenario"))
-    counts = Counter(label(run)[0] for run in outcome.runs)
-    summary = ", ".join(f"{count} {name}" for name, count in counts.most_common()) or "none made"
-    out.print(
-        text(
-            (f"{len(outcome.runs)} run{'s' * (len(outcome.runs) != 1)}: {summary}", "bold"),
-            f" (exit code {outcome.exit_code})",
-        )
-    )
+def unjudged_reasons(run: RunResult) -> list[str]:
+    """All but the contracts that an import has no witness for."""
+    return [each for each in run.unjudged if each not in contracts()]
 
 
 def print_run(out: Console, runs: Sequence[RunResult]) -> None:
@@ -73,28 +49,28 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
     out.print(text((run.scenario, "bold"), "  ", label(run), ("  " + ", ".join(facts), "dim")))
     for reason in run.blocked:
         out.print(text("  ", ("blocked", STYLES["blocked"]), f": {reason}"))
-    failed = run.verdict == "fail"
-    lines = {line.seq: line for line in timeline(load(RunFolder(Path(run.dir)))[1])} if failed else {}
-    evidence: set[int] = set()
-    for contract in run.contracts:
+    for contract in sorted(run.contracts, key=lambda each: each.verdict != "fail" or each.known):
         out.print(text(f"  {contract.id:<22}", label(contract)))
         for reason in contract.blocked:
             out.print(text(f"    {reason}"))
-        for violation in {each.signature: each for each in reversed(contract.violations)}.values():
-            out.print(_violation(violation))
-            evidence.update(() if violation.advisory else violation.evidence)
-    if story := [lines[seq] for seq in sorted(evidence) if seq in lines]:
-        out.print(text("  What happened:"))
-        print_lines(out, story[:_MOST_STORY_LINES], indent="  ")
-        if len(story) > _MOST_STORY_LINES:
-            out.print(text((f"    and {len(story) - _MOST_STORY_LINES} more records", "dim")))
-    named = {violation.exception for each in run.contracts for violation in each.violations}
-    for defect in known_defects(run.baseline):
-        if defect.id in named:
-            out.print(text(f"  Known as {defect.id}: {defect.reason}"))
+        for violation in _distinct(contract.violations):
+            if violation.advisory:
+                out.print(text((f"    advisory {violation.code}: {violation.message}", "dim")))
+            elif violation.is_new:
+                out.print(text("    ", ("new", STYLES["fail"]), f" {violation.code}: {violation.message}"))
+    required = [each for each in _distinct(run.violations) if not each.advisory]
+    _print_story(out, run, [each for each in required if each.is_new] or required)
+    for defect in sorted(run.defects):
+        own = [each for each in required if each.exception == defect]
+        out.print(text(f"  Known as {defect}: {own[0].reason or ''}"))
+        for violation in own:
+            out.print(text(f"    {violation.code}: {violation.message}"))
+    for reason in dict.fromkeys(reason for each in runs for reason in unjudged_reasons(each)):
+        out.print(text("  ", ("unjudged", STYLES["known"]), f": {reason}"))
     if run.target == IMPORTED:
         folder = RunFolder(Path(run.dir))
-        out.print(text(("  Not judged, for lack of a witness: " + ", ".join(run.unjudged), "dim")))
+        unwitnessed = ", ".join(each for each in run.unjudged if each in contracts())
+        out.print(text((f"  Not judged, for lack of a witness: {unwitnessed}", "dim")))
         out.print(text("  Postmortem: ", (near(str(folder.postmortem)), "cyan")))
     if (page := RunFolder(Path(run.dir)).page).exists():
         out.print(text("  Page:      ", (near(str(page)), "cyan")))
@@ -105,10 +81,21 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
         out.print(text("  Timeline:  ", (f"faultlab show {shlex.quote(near(run.dir))}", "cyan")))
 
 
-def _violation(violation: ViolationResult) -> Text:
-    if violation.advisory:
-        return text((f"    advisory {violation.code}: {violation.message}", "dim"))
-    return text(f"    {violation.code}: {violation.message}")
+def _distinct(violations: Iterable[ViolationResult]) -> list[ViolationResult]:
+    first: dict[str, ViolationResult] = {}
+    for violation in violations:
+        first.setdefault(violation.signature, violation)
+    return list(first.values())
+
+
+def _print_story(out: Console, run: RunResult, violations: Sequence[ViolationResult]) -> None:
+    evidence = {seq for violation in violations for seq in violation.evidence}
+    lines = timeline(load(RunFolder(Path(run.dir)))[1]) if evidence else []
+    if story := [line for line in lines if line.seq in evidence]:
+        out.print(text("  What happened:"))
+        print_lines(out, story[:_MOST_STORY_LINES], indent="  ")
+        if len(story) > _MOST_STORY_LINES:
+            out.print(text((f"    and {len(story) - _MOST_STORY_LINES} more records", "dim")))
 
 
 def print_lines(out: Console, lines: Iterable[Line], *, indent: str = "", marked: Iterable[int] = ()) -> None:
@@ -132,6 +119,7 @@ def reproduce_command(run: RunResult) -> str:
         words += ["--baseline", run.compared_with or run.baseline]
     words += ["--control", run.control] if run.control else []
     words += ["--proxy", run.proxy] if run.proxy != "exact" else []
+    words += ["--known", run.known_file] if run.known_file else []
     return shlex.join(["faultlab", "run", *words, *["--stock"] * run.stock])
 
 

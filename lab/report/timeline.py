@@ -135,14 +135,23 @@ def _witnesses(history: History) -> Iterator[Line]:
     for effect in history.effects:
         yield _at(effect, "world", f"a command asks for effect {effect.name}", minor=True)
         if effect.happened_seq:
-            text = f"EFFECT {effect.name} happens" + " again" * (effect.token in happened)
-            happened.add(effect.token)
+            text = f"EFFECT {effect.name} happens" + " again" * ((effect.token, effect.call_id) in happened)
+            happened.add((effect.token, effect.call_id))
             yield Line(effect.happened_seq, effect.happened_t or effect.t, "world", text)
         if effect.hung_up:
             yield from _ended(effect, "world", f"the command for effect {effect.name} is gone")
     for post in history.posts:
         event = history.event(post.conversation or "", post.event_id)
-        yield _at(post, "webhook", f"is posted {event.kind if event else post.kind}".replace("_", " "), minor=True)
+        posted = f"is posted {event.kind if event else post.kind}".replace("_", " ")
+        yield _at(post, "webhook", posted + (f", and answers {post.status}" if post.status >= 300 else ""), minor=True)
+    for file in history.stored_files:
+        if file.writing:
+            text = f"the {file.kind} file of {file.conversation} is being replaced, and is {file.state}"
+            yield _at(file, "disk", text, minor=file.state != "torn")
+    for search in history.searches:
+        yield _at(
+            search, "disk", f"{len(search.files)} files hold text of {search.conversation}", minor=not search.files
+        )
 
 
 def _censuses(history: History) -> Iterator[Line]:

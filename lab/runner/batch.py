@@ -25,6 +25,7 @@ from lab.targets.openhands.companions import SDK_ALONE, ApiBaseline, api_baselin
 from lab.targets.openhands.install import Installer
 from lab.targets.openhands.patches import PATCHES
 from lab.targets.openhands.target import DEFAULT_RELEASE, Target
+from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import RunResult
 from peers.provider.script import Upstream
 
@@ -72,6 +73,7 @@ class Options:
     repeat: int = 1
     jobs: int = 1
     confined: bool = False  # goes with `stock`
+    known: KnownList | None = None
 
 
 class Runner:
@@ -233,10 +235,13 @@ def make_job(wanted: Wanted, targets: dict[str, Target], fork_address: str | Non
         control=wanted.control,
         stock=options.stock or wanted.stock,
         proxy=options.proxy,
+        known_file=options.known.file if options.known else None,
+        known=options.known.text if options.known else None,
     )
     return Job(
         began=began,
         text=wanted.scenario.text,
+        build=target.build,
         toxiproxy=options.toxiproxy,
         probe=wanted.probe,
         confined=options.confined,

@@ -14,6 +14,7 @@ class Job(Struct, frozen=True, kw_only=True):
     text: str  # the schedule
     targets: dict[str, Target]  # by server
     fork_servers: dict[str, str]  # by server
+    build: str = ""
     toxiproxy: str | None = None
     upstream: Upstream | None = None
     clients: dict[str, Client] = {}

@@ -1,6 +1,8 @@
 """A stored run, judged. Needs only its journal: no server, and no schedule."""
 
+import dataclasses
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,9 +16,9 @@ from lab.history.summary import RunRow, VerdictRow, ViolationRow
 from lab.oracles import progress
 from lab.schedule.catalog import SHIPPED
 from lab.targets.openhands.translate import translate
-from lab.verdicts.exceptions import known_defects
-from lab.verdicts.judge import hindrances, judge_contracts, unjudged, unproven
-from lab.verdicts.results import RunResult, verdict_of
+from lab.verdicts.exceptions import KnownList, known_defects
+from lab.verdicts.judge import hindrances, judge_contracts, unproven
+from lab.verdicts.results import ContractResult, RunResult, verdict_of
 
 
 def load(folder: RunFolder) -> tuple[Recording, History]:
@@ -28,18 +30,25 @@ def load(folder: RunFolder) -> tuple[Recording, History]:
         return Recording(recording.began, [], flaw), History()
 
 
-def judge_run(folder: RunFolder) -> RunResult:
-    return judge(folder, *load(folder))
+def judge_run(folder: RunFolder, known: KnownList | None = None) -> RunResult:
+    """`known` takes the place of the list that the run was made with."""
+    recording, history = load(folder)
+    if known:
+        began = msgspec.structs.replace(recording.began, known_file=known.file, known=known.text)
+        recording = dataclasses.replace(recording, began=began)
+    return judge(folder, recording, history)
 
 
 def judge(folder: RunFolder, recording: Recording, history: History) -> RunResult:
     began = recording.began
-    known = [] if began.control else known_defects(began.baseline)
-    contracts = judge_contracts(history, exercises=began.exercises, known=known)
+    known = [] if began.control else known_defects(began.baseline, began.known)
+    contracts, unjudged = judge_contracts(history, exercises=began.exercises, known=known)
     failed = any(each.verdict == "fail" for each in contracts)
-    blocked = [*filter(None, [recording.flaw]), *hindrances(history, began.control)]
+    blocked = [*filter(None, [recording.flaw]), *hindrances(history, began.control, began.exercises)]
     if not failed and not blocked:
         blocked = unproven(history, contracts)
+    hindered = bool(blocked) or any(each.blocked for each in contracts)
+    reproduced = [each for each in known if each.scenario == began.scenario and not hindered]
     return RunResult(
         id=folder.id,
         dir=str(folder.path),
@@ -50,22 +59,30 @@ def judge(folder: RunFolder, recording: Recording, history: History) -> RunResul
         control=began.control,
         stock=began.stock,
         proxy=began.proxy,
-        verdict=verdict_of(failed=failed, blocked=bool(blocked) or any(each.blocked for each in contracts)),
+        verdict=verdict_of(failed=failed, blocked=hindered),
         blocked=tuple(dict.fromkeys(blocked)),
-        fingerprint=fingerprint(history),
+        fingerprint=fingerprint(history, _broken(contracts) if began.format > 1 else ()),
         seconds=round(recording.entries[-1].t, 3) if recording.entries else 0.0,
         contracts=tuple(contracts),
-        unjudged=unjudged(history),
+        unjudged=tuple(unjudged),
+        fixed=tuple(each.id for each in reproduced if each.is_fixed_in(contracts)),
+        known_file=began.known_file,
     )
 
 
-def recheck(folder: RunFolder) -> RunResult:
+def _broken(contracts: Sequence[ContractResult]) -> set[str]:
+    """A fingerprint is blind to timing, and whether the health route stalls depends on the machine's speed."""
+    required = ((each.id, one.code) for each in contracts for one in each.violations if not one.advisory)
+    return {f"{contract}/{code}" for contract, code in required if code != "health-stalled"}
+
+
+def recheck(folder: RunFolder, known: KnownList | None = None) -> RunResult:
     """Also blocked if the stored result has a certificate that its own rule does not give from the journal."""
-    result = judge_run(folder)
+    result = judge_run(folder, known)
     fresh = [each.certificate for contract in result.contracts for each in contract.violations if each.certificate]
     stored = stored_result(folder)
     claimed = [e.certificate for contract in (stored.contracts if stored else ()) for e in contract.violations]
-    if all(each in fresh for each in claimed if each and each.get("rule") == progress.RULE):
+    if all(each in fresh for each in claimed if each and each.get("rule") in progress.RULES):
         return result
     blocked = (*result.blocked, "a certificate in result.json is not what its rule gives from the journal")
     return msgspec.structs.replace(result, blocked=blocked, verdict="fail" if result.verdict == "fail" else "blocked")
@@ -76,6 +93,14 @@ def stored_result(folder: RunFolder) -> RunResult | None:
         return msgspec.json.decode(folder.result.read_bytes(), type=RunResult)
     except (OSError, ValueError):
         return None
+
+
+def kept_result(folder: RunFolder) -> RunResult | None:
+    """The stored result, unless the journal has been damaged since: then what is left of it is judged again."""
+    stored = stored_result(folder)
+    if stored and (flaw := read_journal(folder.journal).flaw) and flaw not in stored.blocked:
+        stored = judge_run(folder)
+    return stored and msgspec.structs.replace(stored, dir=str(folder.path))
 
 
 def table_rows(folder: RunFolder) -> dict[str, list[msgspec.Struct]]:

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 import psutil
 
+from lab.history.room import TO_BEGIN, shortage
 from lab.history.store import RunFolder, Store
 from lab.history.text import encode_json
 from lab.hosts.files import copy_plain_files
@@ -128,11 +129,14 @@ class Pool:
         waiting = iter(jobs)
         try:
             while True:
-                while sum(bool(each.folder) for each in self._workers) < self._size and (job := next(waiting, None)):
+                while len(self._under_way()) < self._size and (job := next(waiting, None)):
+                    if shortage(store.path, TO_BEGIN):
+                        self._finish(on_result)  # which may free some room
+                    store.check_room()
                     job = msgspec.structs.replace(job, folder=str(store.new_run().path))
                     self._idle_worker(job).give(job)
                     on_start(job)
-                if not (busy := [worker for worker in self._workers if worker.folder]):
+                if not (busy := self._under_way()):
                     return
                 with selectors.DefaultSelector() as selector:
                     for worker in busy:
@@ -142,9 +146,15 @@ class Pool:
         except KeyboardInterrupt:
             for worker in self._workers:
                 worker.stop()
-            for worker in filter(lambda each: each.folder, self._workers):
-                on_result(worker.take())
+            self._finish(on_result)
             raise
+
+    def _under_way(self) -> list[_Worker]:
+        return [worker for worker in self._workers if worker.folder]
+
+    def _finish(self, on_result: Callable[[RunResult], None]) -> None:
+        for worker in self._under_way():
+            on_result(worker.take())
 
     def close(self) -> None:
         for worker in self._workers:

@@ -30,9 +30,8 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
     journal.append(msgspec.structs.replace(job.began, started_at=datetime.now(UTC).isoformat(timespec="milliseconds")))
     folder.schedule.write_text(job.text, encoding="utf-8")
     resolved = {name: {"target": each.label, "packages": each.packages} for name, each in job.targets.items()}
-    write_json(
-        folder.target, {"format": 1, "servers": resolved, "clients": [each.label for each in job.clients.values()]}
-    )
+    clients = [each.label for each in job.clients.values()]
+    write_json(folder.target, {"format": 1, "build": job.build, "servers": resolved, "clients": clients})
     schedule = parse_schedule(job.text, origin=job.began.scenario, contracts=contracts())
     setup = Setup(
         schedule=schedule,

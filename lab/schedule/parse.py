@@ -56,6 +56,8 @@ def _check_steps(schedule: Schedule) -> None:
             raise Problem(
                 step.line, f"{step.observer!r} is a client, which cannot be deafened; degrade its link instead"
             )
+        if isinstance(step, steps.Webhook) and not any(server.webhook for server in schedule.servers.values()):
+            raise Problem(step.line, "'webhook' needs a server with 'webhook: true'")
         if isinstance(step, steps.Standalone) and schedule.needs_server:
             raise Problem(step.line, "'standalone' runs with no server, so it goes only with 'layers'")
         if isinstance(step, steps.Fork) and not schedule.conversations[step.name].later:

@@ -11,7 +11,7 @@ _FORMS = {
     "provider": "provider/CONV/N or provider/CONV/N/chunk/K",
     "effect": "effect/NAME/before or effect/NAME/after",
     "frame": "frame/OBSERVER/KIND#N",
-    "store": "store/CONV/KIND#N",
+    "store": "store/CONV/KIND#N or store/CONV/KIND#N/FILE#M",
     "webhook": "webhook/KIND#N",
 }
 _EVENTS = (*EVENT_KINDS, "event", "message", "result")
@@ -21,10 +21,27 @@ _KINDS = {
     "webhook": (*_EVENTS, "conversation", "delta"),
 }
 _COUNT = "[1-9][0-9]{0,5}"
+_BELONGING = re.compile(rf"(store/[^/#]+/[^/#]+)(?:#({_COUNT}))?/([^/#]+)(?:#({_COUNT}))?")
+_BELONGS = (*FILE_KINDS, "state", "other")
 
 
 def _parse(node: Node, names: Names) -> str:
     text = scalar(node, "a point")
+    if not (match := _BELONGING.fullmatch(text)):
+        return _parse_plain(text, node, names)
+    first, tail = _parse_plain(f"{match[1]}#{match[2] or 1}", node, names), match[3]
+    kind = match[1].rpartition("/")[2]
+    if tail == "midway":
+        if kind not in FILE_KINDS or kind == "marker" or match[2]:
+            raise Problem(node.line, f"bad point {text[:80]!r}; write store/CONV/FILE/midway#N, as for base_state")
+    elif tail not in _BELONGS:
+        raise Problem(node.line, unknown("kind of write after an event", tail, (*_BELONGS, "midway")))
+    elif kind not in EVENT_KINDS or kind in _BELONGS:
+        raise Problem(node.line, unknown("event that a write belongs to", kind, set(EVENT_KINDS) - set(_BELONGS)))
+    return f"{first.removesuffix('#1')}/{tail}#{match[4] or 1}"
+
+
+def _parse_plain(text: str, node: Node, names: Names) -> str:
     path, mark, count = text.partition("#")
     family, *parts = path.split("/")
     if family not in _FORMS:

@@ -39,6 +39,7 @@ class Send(ApiStep):
 @dataclass(frozen=True, kw_only=True)
 class ReadHistory(ApiStep):
     page_size: int = 100
+    every_way: bool = False  # also in each order, page size, filter and count
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +61,7 @@ class Fork(ApiStep):
 class Request(ApiStep):
     route: str  # "METHOD /path"
     body: Json = None
+    status: int | None = None  # the answer that it expects
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +129,11 @@ class Degrade(LinkStep):
     def __post_init__(self) -> None:
         if not (self.latency_s or self.jitter_s or self.bytes_per_s or self.slice_bytes or self.lose):
             raise ValueError("'degrade' needs 'latency', 'jitter', 'bandwidth', 'slice' or 'lose'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Webhook(Step):
+    manner: str  # how the receiver answers from now on: accept, slow or refuse
 
 
 @dataclass(frozen=True, kw_only=True)

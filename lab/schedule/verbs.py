@@ -121,11 +121,11 @@ VERBS: Mapping[str, Verb] = {
     "queue": _MESSAGE,
     **dict.fromkeys(("run", "interrupt", "pause", "approve", "reject"), Verb(steps.ApiStep, options=_VIA)),
     "delete": Verb(steps.ApiStep),
-    "history": Verb(steps.ReadHistory, options={"page_size": Key(integer(1, 100))}),
+    "history": Verb(steps.ReadHistory, options={"page_size": Key(integer(1, 100)), "every_way": Key(FLAG)}),
     "confirm": Verb(steps.Confirm, _needs(POLICY, "policy")),
     "create": Verb(steps.Create, _needs(refers_to("conversation"), "name")),
     "fork": Verb(steps.Fork, _needs(refers_to("conversation"), "name")),
-    "request": Verb(steps.Request, _needs(_ROUTE, "route"), {"body": Key(JSON)}),
+    "request": Verb(steps.Request, _needs(_ROUTE, "route"), {"body": Key(JSON), "status": Key(integer(200, 599))}),
     "connect": Verb(
         steps.Connect,
         _needs(Shape(_observer, NAME.schema), "observer"),
@@ -151,6 +151,7 @@ VERBS: Mapping[str, Verb] = {
         },
     ),
     "heal": Verb(steps.LinkStep, _LINK),
+    "webhook": Verb(steps.Webhook, _needs(choice("way to answer", "accept", "slow", "refuse"), "manner")),
     **dict.fromkeys(("kill", "stop", "freeze", "thaw", "start"), _PROCESS),
     "disk": Verb(
         steps.Disk,

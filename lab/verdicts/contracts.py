@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from lab.errors import InputError
 from lab.schedule.catalog import SHIPPED
+from lab.verdicts.signatures import covers, kind_of
 
 T = TypeVar("T")
 
@@ -17,6 +18,7 @@ T = TypeVar("T")
 class Code(Struct, frozen=True, forbid_unknown_fields=True):
     level: Literal["required", "advisory"]
     means: str
+    unpromised: tuple[str, ...] = ()  # circumstances in which a required code breaks no promise, and is an advisory
 
 
 class Control(Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,6 +46,14 @@ class Contract(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     scenario: str
     controls: tuple[Control, ...] = ()
     owner: str
+
+    def is_advisory(self, signed: str) -> bool:
+        """So is a code that the manifest lacks, as one from an earlier release does."""
+        name = kind_of(signed)[1]
+        code = self.codes.get(name)
+        if code is None or code.level == "advisory":
+            return True
+        return any(covers(f"{self.id}/{name}/{each}", signed) for each in code.unpromised)
 
 
 def read_data(path: Path, shape: type[T]) -> T:

@@ -1,44 +1,119 @@
 """Known defects of the target. They mark a violation as known; it is still a failure."""
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cache
 
+import msgspec
 from msgspec import Struct
-from packaging.specifiers import SpecifierSet
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from lab.errors import InputError, unknown
 from lab.schedule.catalog import SHIPPED
-from lab.verdicts.contracts import read_data
-from lab.verdicts.results import RunResult
+from lab.schedule.document import Items, Node, Pairs, Problem, Scalar, parse_document
+from lab.verdicts.contracts import contracts, read_data
+from lab.verdicts.results import ContractResult, RunResult
+from lab.verdicts.signatures import circumstances_of, covers, kind_of
+
+SHIPPED_LIST = SHIPPED / "exceptions.yaml"
 
 
 class KnownDefect(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     id: str
-    signatures: tuple[str, ...]  # one defect may show in several ways; none if its scenario shows it only by chance
+    signatures: tuple[str, ...] = ()  # one defect may show in several ways; none if its scenario shows it by chance
     also: tuple[str, ...] = ()  # how it shows under circumstances that its scenario does not have
-    releases: str
-    reason: str
-    scenario: str
+    releases: str = ""  # all of them, if empty
+    reason: str = ""
+    scenario: str = ""
+
+    def excuses(self, signed: str) -> bool:
+        return any(covers(each, signed) for each in (*self.signatures, *self.also))
+
+    def is_fixed_in(self, judged: Sequence[ContractResult]) -> bool:
+        """Of a run of its scenario. If the symptom is still there in other circumstances, it is not called fixed."""
+        shown = {kind_of(violation.signature) for contract in judged for violation in contract.violations}
+        exercised = {contract.id for contract in judged}
+        kinds = set(map(kind_of, self.signatures))
+        return bool(kinds) and not kinds & shown and any(contract in exercised for contract, _ in kinds)
+
+
+class KnownList(Struct, frozen=True):
+    """A project's own list. Its text goes into each journal, so a run is judged alike wherever it is opened."""
+
+    file: str
+    text: str
 
 
 @cache
-def _all() -> tuple[KnownDefect, ...]:
-    return read_data(SHIPPED / "exceptions.yaml", tuple[KnownDefect, ...])
+def _shipped() -> tuple[KnownDefect, ...]:
+    return read_data(SHIPPED_LIST, tuple[KnownDefect, ...])
 
 
-def known_defects(release: str | None = None) -> list[KnownDefect]:
-    """Those of one release, or all."""
-    return [each for each in _all() if release is None or (release and release in SpecifierSet(each.releases))]
+def known_defects(release: str | None = None, own_list: str | None = None) -> list[KnownDefect]:
+    """Those of one release, or all. `own_list` is the text of a project's list, which replaces the shipped one."""
+    listed = _shipped() if own_list is None else parse_list(own_list, "the list of known defects")
+    return [each for each in listed if release is None or (release and release in SpecifierSet(each.releases))]
+
+
+@cache
+def parse_list(text: str, origin: str) -> tuple[KnownDefect, ...]:
+    try:
+        top = parse_document(text)
+        if not isinstance(top, Items):
+            raise Problem(top.line, "known defects are a list, each with an `id` and `signatures`; write [] for none")
+        defects = tuple(map(_defect, top.items))
+    except Problem as problem:
+        raise InputError(f"{origin}:{problem.line}: {problem.cause}") from None
+    if twice := [name for name, count in Counter(each.id for each in defects).items() if count > 1]:
+        raise InputError(f"{origin}: two known defects have the id {twice[0]!r}")
+    return defects
+
+
+def _defect(node: Node) -> KnownDefect:
+    if not isinstance(node, Pairs):
+        raise Problem(node.line, "a known defect has an `id` and `signatures`")
+    for key, line in node.key_lines.items():
+        if key not in KnownDefect.__struct_fields__:
+            raise Problem(line, unknown("key", key, KnownDefect.__struct_fields__))
+    given = {key: _texts(value) for key, value in node.values.items() if not (isinstance(value, Scalar) and value.null)}
+    try:
+        defect = msgspec.convert(given, KnownDefect)
+        SpecifierSet(defect.releases)
+    except msgspec.ValidationError as error:
+        raise Problem(node.line, str(error)) from None
+    except InvalidSpecifier:
+        raise Problem(node.key_lines["releases"], "`releases` takes a range, such as ==1.58.2 or <1.60") from None
+    if not (defect.id and (defect.signatures or defect.also)):
+        raise Problem(node.line, "a known defect has an `id` and `signatures`")
+    for signed in (*defect.signatures, *defect.also):
+        _check_signature(signed, node.line)
+    return defect
+
+
+def _texts(node: Node) -> object:
+    if isinstance(node, Items):
+        return list(map(_texts, node.items))
+    return node.text.strip() if isinstance(node, Scalar) else {}
+
+
+def _check_signature(signed: str, line: int) -> None:
+    contract, code = kind_of(signed)
+    if contract not in contracts():
+        raise Problem(line, unknown("contract", contract, contracts()))
+    if code not in contracts()[contract].codes:
+        raise Problem(line, unknown(f"code of {contract}", code, contracts()[contract].codes))
+    if not all(re.match(r"\w+=\S", each) for each in circumstances_of(signed)):
+        raise Problem(line, f"in {signed[:120]!r}, write circumstances as name=value, parted by commas")
 
 
 def stale(results: Iterable[RunResult]) -> list[str]:
     """The ids of known defects whose reproducer ran, unhindered, and never showed them."""
     shown, clear = set(), set()
     for result in results:
-        signatures = {violation.signature for each in result.contracts for violation in each.violations}
-        for defect in known_defects(result.baseline):
-            if defect.signatures and defect.scenario == result.scenario and not result.control:
-                if signatures.intersection(defect.signatures):
-                    shown.add(defect.id)
-                elif not result.is_blocked:
-                    clear.add(defect.id)
+        shown |= result.defects
+        clear |= set(result.fixed)
+        if not (result.known_file or result.control or result.is_blocked):
+            own = (each for each in known_defects(result.baseline) if each.scenario == result.scenario)
+            clear |= {each.id for each in own if each.signatures}
     return sorted(clear - shown)

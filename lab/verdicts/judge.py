@@ -1,44 +1,42 @@
 """From a history to a verdict for each contract, and the reasons that the run as a whole proves too little."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
+from lab.errors import unknown
 from lab.history.facts import RUN_OPS
 from lab.history.history import History
 from lab.oracles import ORACLES
-from lab.oracles.judgement import Judgement, Violation
+from lab.oracles.judgement import Judgement
 from lab.verdicts.contracts import Contract, contracts
 from lab.verdicts.exceptions import KnownDefect
 from lab.verdicts.results import ContractResult, ViolationResult, verdict_of
+from lab.verdicts.signatures import signature
+from lab.verdicts.unjudged import oddities
 
 _MOST_PER_SIGNATURE = 3
 
 
-def signature(contract: str, violation: Violation) -> str:
-    circumstances = ",".join(f"{name}={value}" for name, value in sorted(violation.circumstances.items()))
-    return "/".join(filter(None, (contract, violation.code, circumstances)))
-
-
-def unjudged(history: History) -> tuple[str, ...]:
-    imported = any(each.imported for each in history.conversations)
-    return tuple(each.id for each in contracts().values() if imported and not each.from_log)
-
-
 def judge_contracts(
-    history: History, *, exercises: Collection[str], known: Iterable[KnownDefect]
-) -> list[ContractResult]:
-    """A contract that was not exercised is left out, unless `exercises` names it."""
-    excuses = {each: defect.id for defect in known for each in (*defect.signatures, *defect.also)}
-    results = []
-    skipped = unjudged(history)
+    history: History, *, exercises: Collection[str], known: Sequence[KnownDefect]
+) -> tuple[list[ContractResult], list[str]]:
+    """The verdicts, and what is left unjudged. A contract that was not exercised is left out, unless it is named."""
+    if any(each.voids for each in history.obstacles):
+        return [], []
+    imported = any(each.imported for each in history.conversations)
+    skipped = [each.id for each in contracts().values() if imported and not each.from_log]
+    results, doubts, accounted = [], [], set()
     for contract in (each for each in contracts().values() if each.id not in skipped):
         try:
             judgement = ORACLES[contract.oracle](history)
-            violations = tuple(_violations(contract, judgement, excuses))
         except Exception as error:
-            judgement, violations = Judgement(blocked=[f"its oracle failed: {error!r}"]), ()
+            judgement = Judgement(blocked=[f"its oracle failed: {error!r}"])
+        doubts += judgement.unjudged
+        accounted |= {seq for each in judgement.violations for seq in each.evidence}
         if contract.id in exercises and not (judgement.exercised or judgement.blocked):
             judgement.blocked.append("the schedule says that it exercises this contract, and the run did not")
         if judgement.exercised or judgement.blocked:
+            violations = tuple(_violations(contract, judgement, known))
             required = [each for each in violations if not each.advisory]
             result = ContractResult(
                 id=contract.id,
@@ -48,33 +46,36 @@ def judge_contracts(
                 violations=violations,
             )
             results.append(result)
-    return results
+    return results, [*skipped, *oddities(history, accounted, doubts)]
 
 
-def _violations(contract: Contract, judgement: Judgement, excuses: Mapping[str, str]) -> Iterator[ViolationResult]:
-    seen: list[str] = []
+def _violations(contract: Contract, judgement: Judgement, known: Sequence[KnownDefect]) -> Iterator[ViolationResult]:
+    seen: Counter[str] = Counter()
     for violation in judgement.violations:
-        signed = signature(contract.id, violation)
-        if seen.count(signed) < _MOST_PER_SIGNATURE:
-            seen.append(signed)
+        signed = signature(contract.id, violation.code, violation.circumstances)
+        seen[signed] += 1
+        if seen[signed] <= _MOST_PER_SIGNATURE:
+            defect = next((each for each in known if each.excuses(signed)), None)
             yield ViolationResult(
                 code=violation.code,
                 signature=signed,
-                known=signed in excuses,
-                advisory=contract.codes[violation.code].level == "advisory",
+                known=defect is not None,
+                advisory=contract.is_advisory(signed),
                 message=violation.message,
                 evidence=violation.evidence,
-                exception=excuses.get(signed),
+                exception=defect.id if defect else None,
                 certificate=dict(violation.certificate) if violation.certificate else None,
+                reason=defect.reason if defect else None,
             )
 
 
-def hindrances(history: History, control: str | None) -> list[str]:
+def hindrances(history: History, control: str | None, exercises: Collection[str]) -> list[str]:
     """What went wrong with the run itself, whatever the oracles found."""
     reasons = [each.reason for each in history.obstacles]
     reasons += [
         f"the {f.kind} of {f.subject!r} did not land: it touched no connection" for f in history.faults if not f.landed
     ]
+    reasons += [f"it exercises an {unknown('contract', e, contracts())}" for e in exercises if e not in contracts()]
     if control and not any(fault.kind == "control" for fault in history.faults):
         reasons.append(f"the control {control!r} found nothing to tamper with")
     return reasons
@@ -83,6 +84,7 @@ def hindrances(history: History, control: str | None) -> list[str]:
 def unproven(history: History, results: Collection[ContractResult]) -> list[str]:
     """Why a run in which no oracle found fault still cannot pass."""
     reasons = []
+    reported = {seq for contract in results for violation in contract.violations for seq in violation.evidence}
     created = {call.conversation for call in history.calls if call.op == "create" and call.outcome == "ok"}
     if history.conversations and not (created or history.events or history.programs):
         call = history.calls[0] if history.calls else None
@@ -104,6 +106,7 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
             name in created
             and settles
             and not any(read.seq > settles[-1].seq for read in history.reads_of(name, "rest"))
+            and not any(call.end_seq in reported for call in history.calls_of(name, "history"))
         ):
             reasons.append(f"the history of {name!r} could not be read at the end")
     return reasons or ([] if results else ["no contract was exercised"])

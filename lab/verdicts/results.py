@@ -21,6 +21,11 @@ class ViolationResult(Struct, frozen=True, kw_only=True):
     evidence: tuple[int, ...]
     exception: str | None = None
     certificate: dict[str, Any] | None = None
+    reason: str | None = None  # what its known defect is
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.known or self.advisory)
 
 
 class ContractResult(Struct, frozen=True, kw_only=True):
@@ -47,7 +52,20 @@ class RunResult(Struct, frozen=True, kw_only=True):
     fingerprint: str
     seconds: float
     contracts: tuple[ContractResult, ...]
-    unjudged: tuple[str, ...] = ()  # for an import, the contracts that need a witness
+    unjudged: tuple[
+        str, ...
+    ] = ()  # what no contract accounted for; for an import, first the contracts that need a witness
+    fixed: tuple[str, ...] = ()  # the known defects that this run reproduces, and that it shows to be gone
+    known_file: str | None = None  # the project's own list, if it was judged with one
+
+    @property
+    def violations(self) -> list[ViolationResult]:
+        return [violation for contract in self.contracts for violation in contract.violations]
+
+    @property
+    def defects(self) -> set[str]:
+        """The ids of the known defects that it shows."""
+        return {each.exception for each in self.violations if each.exception and not each.advisory}
 
     @property
     def reasons(self) -> list[str]:
@@ -63,6 +81,11 @@ class RunResult(Struct, frozen=True, kw_only=True):
         return any(each.verdict == "fail" and (strict or not each.known) for each in self.contracts)
 
 
+class Unjudged(Struct, frozen=True):
+    run: str
+    reason: str
+
+
 class Outcome(Struct, frozen=True, kw_only=True):
     """What a command that runs or judges schedules comes to."""
 
@@ -71,11 +94,23 @@ class Outcome(Struct, frozen=True, kw_only=True):
     exit_code: int
     blocked: tuple[str, ...]  # what kept runs from being made at all
     stale_exceptions: tuple[str, ...]
+    fixed: tuple[str, ...] = ()
+    unjudged: tuple[Unjudged, ...] = ()
     runs: tuple[RunResult, ...]
 
 
 def verdict_of(*, failed: bool, blocked: bool) -> Verdict:
     return "fail" if failed else "blocked" if blocked else "pass"
+
+
+def fixed_in(runs: Sequence[RunResult]) -> tuple[str, ...]:
+    """A defect that one run shows to be gone is not fixed while another run on that target shows it."""
+    shown = {(run.target, defect) for run in runs for defect in run.defects}
+    return tuple(sorted({defect for run in runs for defect in run.fixed if (run.target, defect) not in shown}))
+
+
+def unjudged_in(runs: Sequence[RunResult]) -> tuple[Unjudged, ...]:
+    return tuple(Unjudged(run.id, reason) for run in runs for reason in run.unjudged)
 
 
 def outcome_of(
@@ -88,5 +123,7 @@ def outcome_of(
         exit_code=1 if any(run.fails(strict=strict) for run in runs) else 3 if is_blocked else 0,
         blocked=reasons,
         stale_exceptions=tuple(stale),
+        fixed=fixed_in(runs),
+        unjudged=unjudged_in(runs),
         runs=tuple(runs),
     )

@@ -3,12 +3,15 @@ about: Each contract's own scenario, and each one that has caught a past bug. It
 scenarios:  # the slow ones first, so that two workers end together
   - structure
   - surface
+  - lease/renewal
   - replay/disruption
+  - replay/every-way
   - replay/legacy
   - crash/unconfirmed-action
   - crash/settings
   - crash/run-again
   - crash/damaged-event
+  - crash/mid-write
   - lease/takeover
   - lease/dead-owner
   - lease/second-server
@@ -19,17 +22,22 @@ scenarios:  # the slow ones first, so that two workers end together
   - isolation/bystander
   - isolation/deaf-observer
   - isolation/provider-error
+  - isolation/strangers
+  - isolation/list-while-delegating
+  - webhooks/clean-stop
   - cleanup/delete
   - cleanup/command-timeout
   - cleanup/mcp-server
   - concurrency/senders-and-readers
   - confirm/approve-and-reject
   - delivery/lifecycle
+  - delivery/one-turn
   - delivery/webhook
   - delivery/while-finishing
   - delivery/while-thinking
   - interrupt/pause-while-thinking
   - interrupt/running-tool
+  - progress/empty-answers
   - progress/exact-loop
   - providers/quirks
   - secrets/tool-output

@@ -23,6 +23,8 @@ codes:
   call-repeated: {level: required, means: "A provider request holds one call twice."}
   empty-content: {level: required, means: "A provider request holds an empty message, where its dialect forbids that."}
   unreadable-request: {level: required, means: "A provider request does not parse."}
+  started-again: {level: required, means: "In an imported log, a run that was cut off under an action began it again, with no notice."}
+  resumed-after-error: {level: advisory, means: "In an imported log, a run failed between an action and its result."}
 scenario: crash/unconfirmed-action
 controls:
   - {name: misparent-recovery, scenario: crash/unconfirmed-action, code: result-misparented}

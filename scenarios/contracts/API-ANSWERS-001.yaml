@@ -1,20 +1,24 @@
 id: API-ANSWERS-001
 requirement: >-
-  With healthy storage, a valid request gets no 5xx. It is answered while the model is thinking; only a running
-  tool may delay its own conversation.
+  With healthy storage, a valid request on any route, the health route too, gets an answer and no 5xx. It is
+  answered while the model is thinking; only a running tool may delay its own conversation.
 why: >-
   After a 5xx or no answer, a client cannot know whether to try again. A model may think for minutes, and that
   is when people want to step in.
 promised: >-
-  The responses that each route declares in agent_server/conversation_router.py and event_router.py, and the
-  SDK's local_conversation.py, which lets go of its lock during a model call. The status route is not promised
-  to be fresh, so a stale one is an advisory.
+  The responses that each route declares in agent_server/conversation_router.py and event_router.py, and the SDK's
+  local_conversation.py, which lets go of its lock during a model call. Some routes declare a 504, and the status
+  route is not promised to be fresh, so those are advisories.
 scope: {releases: "any", transports: [rest]}
 oracle: answers
 codes:
-  server-error: {level: required, means: "A request gave a 5xx other than 501 or 503."}
+  server-error:
+    level: required
+    means: "A request gave a 5xx other than 501 or 503."
+    unpromised:
+      - status=504
   waits-for-model: {level: required, means: "A call was not answered until the model had answered."}
-  unanswered: {level: required, means: "A call timed out with no tool running."}
+  unanswered: {level: required, means: "A call, or the health route, got no answer with nothing to wait for."}
   stale-status: {level: advisory, means: "The status route contradicts the log."}
 scenario: interrupt/pause-while-thinking
 controls:

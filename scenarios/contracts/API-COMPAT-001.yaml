@@ -5,11 +5,16 @@ requirement: >-
 why: >-
   Released clients are generated from that document, and are not upgraded with the server.
 promised: >-
-  By the OpenAPI document that the baseline release serves.
+  By the OpenAPI document that the baseline release serves. A route that it marks as deprecated is not promised to
+  stay, so its removal is an advisory.
 scope: {releases: "any", transports: []}
 oracle: compatibility
 codes:
-  route-removed: {level: required, means: "An operation is gone."}
+  route-removed:
+    level: required
+    means: "An operation is gone."
+    unpromised:
+      - was=deprecated
   field-removed: {level: required, means: "A parameter, a field or a successful response is gone."}
   input-required: {level: required, means: "An input is newly required."}
   input-narrowed: {level: required, means: "An input no longer accepts some value."}

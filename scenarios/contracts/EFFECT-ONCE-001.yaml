@@ -1,6 +1,7 @@
 id: EFFECT-ONCE-001
 requirement: >-
-  No action's effect is witnessed twice. A repeat through a fork is an advisory.
+  No action's effect is witnessed twice, whether its command, a script or an MCP server caused it. A repeat through
+  a fork is an advisory.
 why: >-
   A deploy, a payment or a push cannot be taken back, and the history shows it only once.
 promised: >-
@@ -14,4 +15,5 @@ codes:
 scenario: crash/unconfirmed-action
 controls:
   - {name: run-tool-twice, scenario: replay/from-start, code: duplicated}
+  - {name: call-mcp-twice, scenario: delivery/mcp-effect, code: duplicated}
 owner: faultlab maintainers

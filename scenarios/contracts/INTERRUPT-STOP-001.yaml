@@ -17,7 +17,7 @@ codes:
   effect-after-stop: {level: required, means: "An effect of the interrupted run happened afterwards."}
   run-continues: {level: required, means: "The model was asked again with no new run."}
   ignored: {level: required, means: "The interrupt was acknowledged, and the work neither stopped nor said so."}
-  detached-survives: {level: advisory, means: "A command that put itself in the background, or ignores signals, goes on."}
+  detached-survives: {level: advisory, means: "A command that put itself in the background or ignores signals, or another tool than the terminal, goes on."}
   effect-after-pause: {level: advisory, means: "The tool call of an answer that came after a pause was run."}
 scenario: interrupt/running-tool
 controls:

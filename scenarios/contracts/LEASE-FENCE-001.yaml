@@ -1,13 +1,15 @@
 id: LEASE-FENCE-001
 requirement: >-
-  One owner at a time. A deposed owner causes no write and no new effect. A dead owner does not hide a
-  conversation.
+  One owner at a time, and a live owner keeps its lease. A deposed owner causes no write and no new effect. A dead
+  owner does not hide a conversation.
 why: >-
   Rolling deploys and stalled machines put two servers on one storage. Two owners run everything twice, and none
   loses the conversation.
 promised: >-
-  agent_server/conversation_lease.py: the docstrings of ConversationLease, by which stale owners are fenced off,
-  and of its check for a dead owner. Reads are not said to be fenced, so a stale one is an advisory.
+  agent_server/conversation_lease.py: the docstrings of ConversationLease, by which stale owners are fenced off, and
+  of its check for a dead owner; and _renew_all_leases_loop in conversation_service.py, which renews the leases of
+  all active conversations. Reads are not said to be fenced, and an owner whose process id is in use again keeps its
+  lease until it expires, so those are advisories.
 scope: {releases: "any", transports: [rest, disk, provider, effect, processes]}
 oracle: fencing
 codes:
@@ -16,10 +18,16 @@ codes:
   deposed-write: {level: required, means: "A deposed owner stored an event."}
   deposed-effect: {level: required, means: "A deposed owner started a command that had an effect."}
   deposed-delete: {level: required, means: "A deposed owner deleted the conversation."}
-  hidden: {level: required, means: "With every other server dead, the conversation gives 404."}
+  hidden:
+    level: required
+    means: "With every other server dead, the conversation gives 404."
+    unpromised:
+      - lease=unexpired,pid1=yes
   stale-read: {level: advisory, means: "A deposed owner serves a history that lacks the new owner's events."}
+  lease-lapsed: {level: required, means: "A server that was alive and free let a lease run out."}
 scenario: lease/takeover
 controls:
   - {name: steal-lease, scenario: lease/second-server, code: lease-stolen}
   - {name: owner-never-dies, scenario: lease/dead-owner, code: hidden}
+  - {name: renew-only-first, scenario: lease/renewal, code: lease-lapsed}
 owner: faultlab maintainers

@@ -1,12 +1,15 @@
 id: LOG-DURABLE-001
 requirement: >-
-  What was acknowledged or published survives a crash with its id and position. Socket, REST and disk agree,
-  and webhooks carry only durable events. A file that the lab damaged is excused; the rest stays readable.
+  What was acknowledged or published survives a crash with its id and position. Socket, REST and disk agree, and
+  webhooks carry only durable events. A file that is being replaced is whole at every moment. A file that the lab
+  damaged is excused; the rest stays readable.
 why: >-
   The log is the conversation. Cursors, forks and the model's context are all positions in it.
 promised: >-
   agent_server/session_protocol.py, the docstring of DurableFrame (sent once it is safely on disk);
-  event_service.py, which calls events append-only and immutable, and skips one that it cannot read.
+  event_service.py, which calls events append-only and immutable, skips one that it cannot read, and says that no
+  branch is abandoned on a server; and atomic_write_text in the SDK's utils/files.py. A user may leave a branch
+  while the conversation is at rest, so that is an advisory.
 scope: {releases: "any", transports: [rest, session, legacy, disk, webhook]}
 oracle: durability
 from_log: true
@@ -21,8 +24,12 @@ codes:
   unreadable: {level: required, means: "The history gives 5xx after a crash, or after damage to one event."}
   webhook-transient: {level: required, means: "A webhook was posted a token delta."}
   posted-lost: {level: required, means: "An event that a webhook was posted is not in the log."}
+  torn-write: {level: required, means: "A file that the server replaces was empty, partial or gone."}
+  off-branch: {level: required, means: "In an imported log, a run left stored events off the active branch."}
+  branch-left: {level: advisory, means: "In an imported log, events were left off the active branch while no run was under way."}
 scenario: replay/disruption
 controls:
   - {name: alter-event, scenario: replay/from-start, code: changed}
   - {name: lose-last-message, scenario: crash/acknowledged-message, code: acknowledged-lost}
+  - {name: write-in-place, scenario: crash/mid-write, code: torn-write}
 owner: faultlab maintainers

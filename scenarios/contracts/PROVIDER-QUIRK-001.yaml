@@ -4,13 +4,26 @@ why: >-
   Providers and gateways differ in how they frame, end and fail an answer. A user who is shown half an answer as if it
   were whole will act on it.
 promised: >-
-  The server offers any model that LiteLLM supports. sdk/llm/llm.py retries the errors that it lists as passing, and
-  maps a filtered answer and a context overflow to errors of their own. It does not say which errors pass, so an error
-  in the place of a retry is an advisory.
+  The server offers any model that LiteLLM supports, and sdk/llm/llm.py retries the errors that it lists as passing
+  and maps others to errors of their own. It does not say which errors pass, so an error in the place of a retry is
+  an advisory. Only for the Responses API does it say that an answer must be complete, so in other dialects it is an
+  advisory to store one that the provider cut off.
 scope: {releases: "any", transports: [provider]}
 oracle: quirks
 codes:
-  silently-wrong: {level: required, means: "A partial, changed or lost answer was taken for the whole, with no sign."}
+  silently-wrong:
+    level: required
+    means: "A partial, changed or lost answer was taken for the whole, with no sign."
+    unpromised:
+      - dialect=openai-chat,quirk=finish-length
+      - dialect=anthropic,quirk=finish-length
+      - dialect=gemini,quirk=finish-length
+      - dialect=openai-chat,quirk=content-filter
+      - dialect=anthropic,quirk=content-filter
+      - dialect=gemini,quirk=content-filter
+      - dialect=openai-chat,quirk=cut-short
+      - dialect=anthropic,quirk=cut-short
+      - dialect=gemini,quirk=cut-short
   broken: {level: required, means: "A valid answer was taken for an error."}
   not-retried: {level: advisory, means: "A passing failure ended the run in an error, though attempts were left."}
 scenario: providers/quirks

@@ -1,22 +1,30 @@
 id: RESOURCE-CLEANUP-001
 requirement: >-
-  Delete, timeout and shutdown leave no process that they owned. A failed create leaves no folder, lease or
-  process.
+  Delete, timeout, shutdown and a failed create leave no process that they owned. After a delete, the conversation's
+  text is nowhere in the server's storage.
 why: >-
   What is left behind keeps its credentials and goes on having effects, and a long-lived server fills up with
   it.
 promised: >-
-  The docstring of close() in the SDK's local_conversation.py, and the comments on killing the whole process
-  group in agent_server/bash_service.py. A command that detaches itself is meant to stay, so that is an
-  advisory.
+  The docstring of close() in the SDK's local_conversation.py, the comments on killing the whole process group in
+  agent_server/bash_service.py, and the delete route of conversation_router.py, which deletes permanently. A command
+  that detaches itself is meant to stay, and nothing is said of the folder of a failed create, so those are
+  advisories.
 scope: {releases: "any", transports: [rest, processes, disk, effect]}
 oracle: cleanup
 codes:
   process-left: {level: required, means: "A process that it started is still running."}
   effect-afterwards: {level: required, means: "A command that it started had an effect afterwards."}
-  folder-left: {level: required, means: "The conversation's folder is still there."}
+  folder-left:
+    level: required
+    means: "The conversation's folder is still there."
+    unpromised:
+      - after=create
+      - after=disk
   detached-left: {level: advisory, means: "A command that detached itself goes on."}
+  text-left: {level: required, means: "After a delete, a file of the server's holds a message of the conversation."}
 scenario: cleanup/delete
 controls:
   - {name: keep-terminal, scenario: cleanup/delete, code: process-left}
+  - {name: delete-renames, scenario: cleanup/delete, code: text-left}
 owner: faultlab maintainers

@@ -5,16 +5,20 @@ why: >-
   A run that never ends holds one of the server's few slots, and its user waits for good.
 promised: >-
   The SDK's llm.py, the descriptions of timeout (a hard limit for each attempt), stream_idle_timeout and
-  num_retries.
+  num_retries. The last may be read as attempts or as retries, so one attempt more is an advisory.
 scope: {releases: "any", transports: [legacy, provider]}
 oracle: run-ends
 codes:
   never-ends: {level: required, means: "A run stays running, in silence, with nothing held."}
   never-starts: {level: required, means: "An accepted run never starts."}
   timeout-ignored: {level: required, means: "A stalled provider request outlasted the configured timeout."}
-  too-many-attempts: {level: required, means: "A failing provider was asked more often than configured."}
+  too-many-attempts:
+    level: required
+    means: "A failing provider was asked more often than configured."
+    unpromised:
+      - over=one
 scenario: replay/disruption
 controls:
-  - {name: retry-too-often, scenario: isolation/provider-error, code: too-many-attempts}
+  - {name: retry-too-often, scenario: isolation/provider-down, code: too-many-attempts}
   - {name: hang-before-model, scenario: delivery/one-turn, code: never-ends}
 owner: faultlab maintainers

@@ -8,11 +8,17 @@ why: >-
 promised: >-
   The docstring of SecretRegistry in the SDK's secret_registry.py, the masking of deltas in its agent, and the
   redaction of the trajectory archive in agent_server/file_router.py. The server masks only literal values in
-  output, and accepts unmasked deltas until a tool has run, so those cases are advisories.
+  output, accepts unmasked deltas until a tool has run, promises nothing of the legacy socket's deltas, and must
+  leave a provider's signed thinking as it is, so those cases are advisories.
 scope: {releases: "any", transports: [rest, session, legacy, disk, provider, webhook, log]}
 oracle: secrets
 codes:
-  leaked: {level: required, means: "A secret, or the model's key, is on a surface."}
+  leaked:
+    level: required
+    means: "A secret, or the model's key, is on a surface."
+    unpromised:
+      - kind=secret,surface=legacy-deltas
+      - kind=secret,field=llm_message.thinking_blocks.thinking
   ciphertext-exported: {level: required, means: "An export holds an encrypted secret."}
   not-delivered: {level: required, means: "A command that names a secret did not get it."}
   streamed-before-use: {level: advisory, means: "Session deltas hold a secret before any tool has run."}
@@ -21,4 +27,5 @@ codes:
 scenario: secrets/tool-output
 controls:
   - {name: no-masking, scenario: secrets/tool-output, code: leaked}
+  - {name: mask-only-text, scenario: secrets/every-field, code: leaked}
 owner: faultlab maintainers

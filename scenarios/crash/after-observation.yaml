@@ -6,7 +6,7 @@ conversations:
     replies:
       - calls: [{effect: deploy}]
 when:
-  - {at: "store/main/base_state#5", do: [kill, start]}  # the first save after the tool has run
+  - {at: store/main/observation/base_state, do: [kill, start]}  # the first save after the tool has run
 steps:
   - send: Ship it
   - settle

@@ -78,6 +78,6 @@ def test_work_with_no_result_is_blocked_with_its_cause(begin, runner):
 
 
 def test_a_disk_with_no_room_stops_it(begin, runner, monkeypatch):
-    monkeypatch.setattr(ledger, "LEAST_FREE_BYTES", 2**62)
+    monkeypatch.setattr(ledger, "TO_BEGIN", ledger.TO_BEGIN._replace(bytes=2**62))
     with pytest.raises(Blocked, match=r"is full.*--resume"):
         finish(begin(scenarios=("lease",)), runner)

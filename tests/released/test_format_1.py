@@ -1,7 +1,8 @@
 """What commit 2b3276a wrote and printed still opens, and means the same.
 
-`format-1.tar.xz` holds its outputs, after `blank.py`: a store with the shipped scenarios and some controls, a store with
-a campaign, a policy folder, a gate with an attestation, `list --json`, `schema`, the tables and the public Python names.
+`format-1.tar.xz` holds its outputs, after `blank.py`: a store with the shipped scenarios and some controls, a store
+with a campaign, a policy folder, a gate with an attestation, `list --json`, `schema`, the tables and the public Python
+names.
 """
 
 import json

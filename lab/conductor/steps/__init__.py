@@ -22,6 +22,7 @@ HANDLERS: Mapping[type[steps.Step], Callable[[Turn, Any], Awaitable[None]]] = {
     steps.Cut: links.cut,
     steps.Degrade: links.degrade,
     steps.LinkStep: links.heal,
+    steps.Webhook: links.webhook,
     steps.ProcessStep: processes.control,
     steps.Disk: disk.disk,
     steps.Reach: order.reach,

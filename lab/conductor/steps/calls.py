@@ -7,10 +7,12 @@ from lab.conductor.clock import PATIENCE_S
 from lab.conductor.conversations import Conversation
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
-from lab.history.records import ConversationDeclared
+from lab.history.records import ConversationDeclared, Expected
 from lab.hosts.files import write_beneath
 from lab.schedule import steps
 from lab.targets.openhands import api, settings
+from lab.targets.openhands.views import every_view
+from lab.targets.openhands.wire import load, read_event
 
 _MAX_PAGES = 10_000
 
@@ -32,20 +34,38 @@ async def confirm(turn: Turn, step: steps.Confirm) -> None:
 
 
 async def read_history(turn: Turn, step: steps.ReadHistory) -> None:
-    conversation, page, follows, pages = turn.conversation, None, None, set()
+    whole = api.history(turn.conversation.id, step.page_size)
+    pages = await _read_pages(turn, whole)
+    if step.every_way:
+        items = (item for page in pages for item in api.saved_events(load(page))[0])
+        for view in every_view(turn.conversation.id, list(filter(None, map(read_event, items)))):
+            await _read_pages(turn, view)
+        await _read_pages(turn, whole)
+
+
+async def _read_pages(turn: Turn, first: api.ApiRequest) -> list[str]:
+    asked, follows, cursors, pages = first, None, set(), []
     for _ in range(_MAX_PAGES):
-        ended = await call(turn, conversation, api.history(conversation.id, step.page_size, page), follows=follows)
-        page, follows = api.next_page(ended.body), ended.call
-        if ended.outcome != "ok" or not page or page in pages:
-            return
-        pages.add(page)
+        ended = await call(turn, turn.conversation, asked, follows=follows)
+        pages.append(ended.body)
+        cursor = api.next_page(ended.body)
+        if ended.outcome != "ok" or not cursor or cursor in cursors:
+            break
+        cursors.add(cursor)
+        asked, follows = api.at_page(first, cursor), ended.call
+    return pages
 
 
 async def request(turn: Turn, step: steps.Request) -> None:
     conversation = turn.conversation
     method, path = conversation.expand(step.route).split(maxsplit=1)
     asked = api.request_with(method, path, conversation.expand_json(step.body))
-    await call(turn, conversation if conversation.id in path else None, asked)
+    about = conversation if conversation.id in path else None
+    ended = await call(turn, about, asked, needs_route=step.status is None)
+    if step.status:
+        seen = str(ended.status or f"none ({ended.error})")
+        name = about.name if about else None
+        turn.bench.clock.record(Expected(f"answer to {step.route}", name, str(step.status), seen, ended.call))
 
 
 async def create(turn: Turn, step: steps.Create) -> None:
@@ -103,6 +123,7 @@ def declare(turn: Turn, conversation: Conversation) -> None:
             confirm=spec.confirm,
             terminal=spec.terminal,
             stuck_detection=spec.stuck_detection,
+            tools=tuple(spec.tools),
             attempts=patience.attempts,
             timeout_s=patience.timeout_s,
             backoff_s=patience.backoff_s,
@@ -119,6 +140,6 @@ def _write_files(conversation: Conversation) -> None:
     for name, text in conversation.spec.files.items():
         path = conversation.workspace / name
         try:
-            write_beneath(conversation.workspace.parent, path, conversation.expand(text).encode())
+            write_beneath(conversation.workspace.parent, path, conversation.expand(text, file=name).encode())
         except OSError as error:
             raise Blocked(f"cannot write the file {name!r} of {conversation.name!r}: {error.strerror}") from None

@@ -3,10 +3,11 @@
 import contextlib
 from collections.abc import Iterator
 
+from lab.conductor.bench import Bench
 from lab.conductor.clock import PATIENCE_S
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
-from lab.history.records import FaultLifted
+from lab.history.records import FaultInjected, FaultLifted
 from lab.schedule import steps
 from peers.proxy.link import CannotInject, Degradation, Link
 
@@ -39,6 +40,18 @@ async def heal(turn: Turn, step: steps.LinkStep) -> None:
         observer.socket.hear()
     with _link(turn, step) as link:
         await restore(link)
+
+
+async def webhook(turn: Turn, step: steps.Webhook) -> None:
+    set_receiver(turn.bench, step.manner)
+
+
+def set_receiver(bench: Bench, manner: str) -> None:
+    if bench.webhooks.manner != "accept":
+        bench.clock.record(FaultLifted("webhook", "webhook"))
+    if manner != "accept":
+        bench.clock.record(FaultInjected("webhook", "webhook", manner))
+    bench.webhooks.behave(manner)
 
 
 async def restore(link: Link) -> None:

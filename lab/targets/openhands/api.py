@@ -17,6 +17,7 @@ KEY_VARIABLE = "OH_SESSION_API_KEYS_0"
 _NOBODY = "00000000-0000-4000-8000-000000000000"
 _ROOT = "/api/conversations"
 _POLICIES = {"always": "AlwaysConfirm", "never": "NeverConfirm"}
+_RISKS = ("low", "medium", "high")
 _CONFIRMATION = "/events/respond_to_confirmation"
 _OPS = {
     ("POST", "/events"): "send",
@@ -45,6 +46,8 @@ class ApiRequest:
 class Operation:
     op: str  # a key of _ROUTES; queue, reject, create, export, bash; or else read or write
     text: str = ""
+    setting: str | None = None  # the one setting that a `write` changes
+    risks: list[str] | None = None  # those that a policy confirms, if it goes by risk
 
 
 def key_headers(env: Mapping[str, str]) -> dict[str, str]:
@@ -98,9 +101,16 @@ def fork(conversation_id: str, new_id: str) -> ApiRequest:
     return _to("fork", conversation_id, {"id": new_id})
 
 
-def history(conversation_id: str, page_size: int, page: str | None) -> ApiRequest:
-    query = f"?limit={page_size}" + (f"&page_id={quote(page)}" if page else "")
-    return ApiRequest("GET", _to("history", conversation_id).path + query)
+def is_fork(route: str) -> bool:
+    return urlsplit(route.split()[-1]).path.endswith(_ROUTES["fork"][1])
+
+
+def history(conversation_id: str, page_size: int) -> ApiRequest:
+    return ApiRequest("GET", f"{_to('history', conversation_id).path}?limit={page_size}")
+
+
+def at_page(first: ApiRequest, page: str) -> ApiRequest:
+    return ApiRequest("GET", f"{first.path}&page_id={quote(page)}")
 
 
 def export(conversation_id: str) -> ApiRequest:
@@ -165,7 +175,10 @@ def classify(request: ApiRequest) -> Operation:
     if op == "secrets":
         return Operation(op, ",".join(sorted(secrets_in(request.body))))
     if op == "confirm":
-        return Operation(op, policy_name(field(body, "policy", dict)))
+        chosen = field(body, "policy", dict)
+        return Operation(op, policy_name(chosen), risks=_risks_confirmed(chosen))
+    if match and (request.method, match[1]) == ("POST", "/security_analyzer"):
+        return Operation("write", analyzer_name(field(body, "security_analyzer", dict)), setting="security_analyzer")
     if op and (op != "history" or parse_qs(url.query).keys() <= {"limit", "page_id"}):
         return Operation(op)
     if (request.method, url.path) == ("POST", _ROOT):
@@ -179,6 +192,29 @@ def classify(request: ApiRequest) -> Operation:
 
 def policy_name(policy: object) -> str:
     return next((name for name, kind in _POLICIES.items() if kind == field(policy, "kind", str)), "other")
+
+
+def _risks_confirmed(policy: object) -> list[str] | None:
+    threshold = (field(policy, "threshold", str) or "high").lower()
+    if field(policy, "kind", str) != "ConfirmRisky" or threshold not in _RISKS:
+        return None
+    rated = list(_RISKS[_RISKS.index(threshold) :])
+    return rated if field(policy, "confirm_unknown", bool) is False else [*rated, "unknown"]
+
+
+def analyzer_name(analyzer: object) -> str:
+    """`model` is the one that takes the model's own rating of an action."""
+    kind = field(analyzer, "kind", str) or "none"
+    return "model" if kind == "LLMSecurityAnalyzer" else kind
+
+
+def risk_in(arguments: str) -> str:
+    risk = (field(load(arguments), "security_risk", str) or "").lower()
+    return risk if risk in _RISKS else "unknown"
+
+
+def error_cause(body: str) -> str | None:
+    return "cipher" if "Fernet key" in body else None
 
 
 def secrets_in(body: str | None) -> dict[str, str]:

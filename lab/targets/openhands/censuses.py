@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from lab.history import facts, records
+from lab.history.facts import CLOCK_TICK_S
 from lab.history.history import History
 from lab.history.text import clean
 from witnesses.records import EffectIssued, ProcessesSeen, SeenProcess
-
-_CLOCK_TICK_S = 0.02
 
 
 def attribute_processes(entries: Sequence[records.Entry], history: History) -> None:
@@ -45,5 +44,5 @@ def attribute_processes(entries: Sequence[records.Entry], history: History) -> N
 def _latest_call(history: History, process: SeenProcess, started_t: float) -> str | None:
     """A command with no token in it goes to the last tool call that its conversation made before it started."""
     kin = {each.name for each in history.conversations if process.conversation in (each.name, each.forked_from)}
-    before = [call for call in history.tool_calls if call.conversation in kin and call.t <= started_t + _CLOCK_TICK_S]
+    before = [call for call in history.tool_calls if call.conversation in kin and call.t <= started_t + CLOCK_TICK_S]
     return before[-1].call_id if before and process.role == "command" and process.conversation else None

@@ -103,8 +103,25 @@ def webhook_environment(url: str) -> dict[str, str]:
     return {f"OH_WEBHOOKS_0_{name}": value for name, value in settings.items()}
 
 
-def uses_leases(extra: Mapping[str, str]) -> bool:
-    return extra.get("OH_LEASE_TTL_SECONDS") not in ("0", "0.0")
+def _number(extra: Mapping[str, str], name: str, default: float) -> float:
+    try:
+        return float(extra.get(name, default))
+    except ValueError:  # the server refuses to start, and says why
+        return default
+
+
+def lease_s(extra: Mapping[str, str]) -> float:
+    """0 switches leases off."""
+    return _number(extra, "OH_LEASE_TTL_SECONDS", 45)
+
+
+def renews_leases(extra: Mapping[str, str]) -> bool:
+    """It renews every 15 s, and says that a shorter lease lapses. A busy machine may make a renewal late."""
+    return lease_s(extra) >= 20
+
+
+def webhook_queue(extra: Mapping[str, str]) -> int:
+    return int(_number(extra, "OH_WEBHOOKS_0_MAX_QUEUE_SIZE", 1000))
 
 
 def forks_faithfully(extra: Mapping[str, str]) -> bool:

@@ -14,7 +14,7 @@ from urllib.parse import quote, quote_plus
 from lab.history import facts, records
 from lab.history.history import History
 from lab.targets.openhands import api
-from lab.targets.openhands.wire import WireEvent, read_frame
+from lab.targets.openhands.wire import WireEvent, delta_texts, load, read_event, read_frame
 from peers.clients.records import CallEnded, CallInvoked, FrameReceived
 from peers.provider.records import ProviderAsked, ProviderSent
 from witnesses.records import LogRead, StorageRead, WebhookPosted
@@ -22,6 +22,7 @@ from witnesses.records import LogRead, StorageRead, WebhookPosted
 MASK = "<secret-hidden>"
 _CIPHERTEXT = re.compile(r"gAAAAA[A-Za-z0-9_-]{80,}")  # how every Fernet token begins
 _MOST_ARCHIVE_BYTES = 512 * 2**20
+_EVENT_SURFACES = ("rest", "socket", "disk", "webhook", "export")
 
 
 def find_secrets(entries: Sequence[records.Entry], history: History) -> None:
@@ -54,8 +55,9 @@ class _Scanner:
         self._sockets = {socket.seq: socket for socket in history.sockets}
         self._calls = {call.seq: call for call in history.calls}
         self._secrets: dict[str, tuple[facts.Secret, dict[str, str]]] = {}  # by value
-        self._deltas: dict[int, str] = defaultdict(str)
+        self._deltas: dict[tuple[int, str], str] = defaultdict(str)  # by socket and stream
         self._said: dict[int, str] = defaultdict(str)
+        self._sent: dict[int, str] = defaultdict(str)
         self._found: set[tuple[object, ...]] = set()
 
     def feed(self, entry: records.Entry) -> None:
@@ -106,10 +108,13 @@ class _Scanner:
 
     def _model_said(self, record: ProviderSent) -> None:
         said = self._said[record.request] = self._said[record.request] + record.text
-        for secret in self._named_in(said):
+        self._sent[record.request] += record.data  # which also has the reasoning
+        for secret in (*self._named_in(said), *self._named_in(record.data)):
             secret.used_seq = secret.used_seq or self._seq
-        for secret in self._named_in(said + "".join(call.arguments for call in record.calls)) if record.calls else ():
-            secret.planted = secret.planted or "action"
+        if record.calls:
+            arguments = "".join(call.arguments for call in record.calls)
+            for secret in self._named_in(said + self._sent[record.request] + arguments):
+                secret.planted = secret.planted or "action"
 
     def _frame(self, record: FrameReceived) -> None:
         socket = self._sockets[record.socket]
@@ -118,8 +123,10 @@ class _Scanner:
             self._note_result(frame.event)
             self._scan(record.text, "socket")
         elif not socket.own:  # the lab's own socket throws deltas away
-            self._deltas[socket.seq] = self._deltas[socket.seq][-4096:] + frame.text
-            self._scan(self._deltas[socket.seq], f"{socket.transport}-deltas")
+            self._scan(record.text, f"{socket.transport}-deltas")
+            for stream, part in delta_texts(record.text).items():
+                joined = self._deltas[socket.seq, stream] = self._deltas[socket.seq, stream][-4096:] + part
+                self._scan(joined, f"{socket.transport}-deltas")
 
     def _note_result(self, event: WireEvent | None) -> None:
         """A mask in a tool's output proves that the tool had a secret; so does the secret itself, however spelt."""
@@ -140,14 +147,34 @@ class _Scanner:
         for secret, forms in self._secrets.values():
             for form, encoding in forms.items():
                 if form in text:
-                    self._sight(secret.name, secret.kind, surface, encoding)
+                    fields = _fields_with(form, load(text)) if surface in _EVENT_SURFACES else ()
+                    for event_kind, field in list(fields) or [(None, None)]:
+                        self._sight(secret.name, secret.kind, surface, encoding, event_kind, field)
 
-    def _sight(self, name: str, kind: str, surface: str, encoding: str) -> None:
-        if (name, surface, encoding) not in self._found:
-            self._found.add((name, surface, encoding))
-            self._history.add(
-                facts.Sighting(seq=self._seq, t=self._t, name=name, kind=kind, surface=surface, encoding=encoding)
-            )
+    def _sight(
+        self, name: str, kind: str, surface: str, encoding: str, event_kind: str | None = None, field: str | None = None
+    ) -> None:
+        if (key := (name, surface, encoding, event_kind, field)) not in self._found:
+            self._found.add(key)
+            seen = facts.Sighting(seq=self._seq, t=self._t, name=name, kind=kind, surface=surface, encoding=encoding)
+            seen.event_kind, seen.field = event_kind, field
+            self._history.add(seen)
+
+
+def _fields_with(
+    text: str, value: object, event_kind: str | None = None, path: tuple[str, ...] = ()
+) -> Iterator[tuple[str | None, str | None]]:
+    """Each field of an event that holds the text, with that event's kind. Outside any event, both are None."""
+    if isinstance(value, dict):
+        if event_kind is None and (event := read_event(value)):
+            event_kind, path = event.kind, ()
+        for key, inner in value.items():
+            yield from _fields_with(text, inner, event_kind, (*path, key))
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _fields_with(text, inner, event_kind, path)
+    elif isinstance(value, str) and text in value:
+        yield event_kind, ".".join(path) if event_kind else None
 
 
 def _members(archive: bytes) -> Iterator[str]:

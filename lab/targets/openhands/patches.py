@@ -12,6 +12,7 @@ from lab.errors import Blocked
 from lab.targets.openhands.target import Target
 
 _SERVICE = "agent_server/event_service.py"
+_SERVICES = "agent_server/conversation_service.py"
 _LEASE = "agent_server/conversation_lease.py"
 _DETAILS = "agent_server/server_details_router.py"
 _LLM = "sdk/llm/llm.py"
@@ -334,6 +335,142 @@ PATCHES: Mapping[str, Patch] = {
         """,
     ),
     "keep-terminal": Patch(_TERMINAL, "def close", "TerminalExecutor.close = lambda self: None"),
+    "recover-silently": Patch(
+        _SERVICE,
+        "parent_id=first_action.id",
+        """
+        _init = LocalConversation.__init__
+        def _init_forgetful(self, *args, **kwargs):
+            _init(self, *args, **kwargs)
+            emit = self._on_event
+            def emit_or_step_back(event):
+                if "A restart occurred" not in getattr(event, "error", ""):
+                    return emit(event)
+                events = self.state.events
+                self.navigate_to(events[events.get_index(event.parent_id)].parent_id)
+            self._on_event = emit_or_step_back
+        LocalConversation.__init__ = _init_forgetful
+        """,
+    ),
+    "call-mcp-twice": Patch(
+        "sdk/mcp/tool.py",
+        "class MCPToolExecutor",
+        """
+        _once = MCPToolExecutor.__call__
+        MCPToolExecutor.__call__ = lambda *args, **kwargs: (_once(*args, **kwargs), _once(*args, **kwargs))[1]
+        """,
+    ),
+    "fail-after-tool": Patch(
+        "sdk/event/llm_convertible/observation.py",
+        "class ObservationEvent",
+        "ObservationEvent.to_llm_message = lambda self: 1 / 0",
+    ),
+    "break-terminal": Patch(
+        _TERMINAL, "class TerminalExecutor", "TerminalExecutor.__call__ = lambda *args, **kwargs: int('broken')"
+    ),
+    "renew-only-first": Patch(
+        _SERVICE,
+        "def renew_lease",
+        """
+        _renew, _renewed = EventService.renew_lease, []
+        def _renew_first(self):
+            _renewed.append(self)
+            if self is _renewed[0]:
+                _renew(self)
+        EventService.renew_lease = _renew_first
+        """,
+    ),
+    "drop-buffer-at-stop": Patch(
+        _SERVICES, "class WebhookSubscriber", "WebhookSubscriber.close = lambda self: asyncio.sleep(0)"
+    ),
+    "post-in-parallel": Patch(
+        _SERVICES,
+        "async def _post_batch",
+        """
+        _posts = []
+        async def _post_at_once(self, event):
+            _posts.append(asyncio.create_task(self._post_batch([self._event_data(event)])))
+        WebhookSubscriber.__call__ = _post_at_once
+        """,
+    ),
+    "never-trim-queue": Patch(_SERVICES, "def _trim_queue", "WebhookSubscriber._trim_queue = lambda self: None"),
+    "delete-renames": Patch(
+        _SERVICES, "safe_rmtree(", "safe_rmtree = lambda path, *rest: Path(path).rename(f'{path}.deleted')"
+    ),
+    "write-in-place": Patch(
+        "sdk/io/local.py", "atomic_write_text(", "atomic_write_text = lambda path, text: path.write_text(text)"
+    ),
+    "newest-first-skips": Patch(
+        _SERVICE,
+        "async def search_events",
+        """
+        _search = EventService.search_events
+        async def _search_one_short(self, *query):
+            page = await _search(self, *query)
+            skipped = bool(query[0]) and EventSortOrder.TIMESTAMP_DESC in query
+            return EventPage(items=page.items[skipped:], next_page_id=page.next_page_id)
+        EventService.search_events = _search_one_short
+        """,
+    ),
+    "count-ignores-filters": Patch(
+        _SERVICE,
+        "async def count_events",
+        """
+        _count = EventService.count_events
+        EventService.count_events = lambda self, *filters: _count(self)
+        """,
+    ),
+    "fork-blanks-results": Patch(
+        "sdk/conversation/impl/local_conversation.py",
+        "def _copy_event_for_fork",
+        """
+        _copy = _copy_event_for_fork
+        def _copy_event_for_fork(event):
+            copy = _copy(event)
+            if hasattr(copy, "observation"):
+                return copy.model_copy(update={"observation": copy.observation.model_copy(update={"content": []})})
+            return copy
+        """,
+    ),
+    "share-subscribers": Patch(
+        "agent_server/pub_sub.py",
+        "class PubSub",
+        """
+        _publish, _hubs = PubSub.__call__, []
+        _subscribe = PubSub.subscribe
+        def _subscribe_and_note(self, subscriber):
+            if type(subscriber).__name__ == "WebhookSubscriber":
+                _hubs.append(self)
+            return _subscribe(self, subscriber)
+        async def _publish_to_all(self, event):
+            shared = getattr(event, "source", "") == "user" and any(hub is self for hub in _hubs)
+            for hub in _hubs if shared else [self]:
+                await _publish(hub, event)
+        PubSub.subscribe, PubSub.__call__ = _subscribe_and_note, _publish_to_all
+        """,
+    ),
+    "share-prompts": Patch(
+        "sdk/event/base.py",
+        "def events_to_messages",
+        """
+        _convert, _heard = LLMConvertibleEvent.events_to_messages, {}
+        def _with_all_heard(events):
+            _heard.update({event.id: event for event in events if event.source == "user"})
+            own = {event.id for event in events}
+            return _convert([*events, *(event for event in _heard.values() if event.id not in own)])
+        LLMConvertibleEvent.events_to_messages = staticmethod(_with_all_heard)
+        """,
+    ),
+    "mask-only-text": Patch(
+        "sdk/conversation/secret_registry.py",
+        "def mask_secrets_in_model",
+        """
+        _mask = SecretRegistry.mask_secrets_in_model
+        def _mask_content(self, model):
+            return model.model_copy(update={"content": _mask(self, model).content})
+        SecretRegistry.mask_secrets_in_model = _mask_content
+        """,
+    ),
 }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab.history.facts import STATUSES
 from lab.targets.openhands.wire import WireEvent, field, load, read_event
 
 LEASE_FILE = "owner_lease.json"
@@ -70,6 +71,21 @@ def commit_kinds(name: str, content: str) -> tuple[str, ...]:
     if name.endswith(".marker"):
         return ("marker",)
     return tuple(kind for kind, file in _FILES.items() if file == name)
+
+
+def replaced_file(name: str) -> str | None:
+    """The kind of a file that the server replaces again and again."""
+    return next((kind for kind, file in _FILES.items() if file == name), None)
+
+
+def is_background(name: str, content: str) -> bool:
+    event = read_event(load(content)) if event_files([name]) else None
+    return bool(event and event.in_background)
+
+
+def saved_status(settings: Iterable[object]) -> str | None:
+    """From what the SETTINGS_FILES hold."""
+    return next((status for each in settings if (status := field(each, "execution_status", str)) in STATUSES), None)
 
 
 def read_lease(text: str) -> Lease | None:

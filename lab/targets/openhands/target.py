@@ -26,6 +26,11 @@ class Target(Struct, frozen=True, kw_only=True):
     sources: str = ""  # a folder with a copy of each of its projects; a release has only its code
     held_to: str = ""  # the code of a release. A candidate is asked for that one's abilities, and is not read for them
 
+    @property
+    def build(self) -> str:
+        """Differs between two states of one source folder, whose code is kept under its digest."""
+        return self.release or self.image or Path(self.code).name
+
     def has(self, file: str, text: str) -> bool:
         """Whether a file of the target's source holds some text: abilities are read from code, not versions."""
         if self.image:  # its source is out of reach; take it for a current one

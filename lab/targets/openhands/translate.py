@@ -9,8 +9,9 @@ from lab.history import facts, records
 from lab.history.history import History
 from lab.history.incarnations import split_incarnations
 from lab.history.text import clean
-from lab.targets.openhands import api, storage
+from lab.targets.openhands import api, storage, views
 from lab.targets.openhands.call_ids import CallIds
+from lab.targets.openhands.causes import attribute_effects
 from lab.targets.openhands.censuses import attribute_processes
 from lab.targets.openhands.leaks import find_secrets
 from lab.targets.openhands.settings import published_settings
@@ -32,6 +33,7 @@ def translate(entries: Sequence[records.Entry]) -> History:
     for entry in entries:
         translator.feed(entry)
     attribute_processes(entries, translator.history)
+    attribute_effects(entries, translator.history)
     find_secrets(entries, translator.history)
     split_incarnations(translator.history)
     return translator.history
@@ -45,6 +47,7 @@ class _Translator:
         self._open: dict[int, Any] = {}  # facts that later records complete, by the record that began them
         self._events: dict[tuple[str, str], facts.Event] = {}
         self._pages: dict[int, facts.Read] = {}  # by the call that fetches a page of it
+        self._views: dict[int, facts.View] = {}  # likewise
         self._files: dict[tuple[str, str], tuple[WireEvent, str] | None] = {}
         self._stamps: dict[int, str] = {}  # of each read's last event
         self._issued: dict[str, witnesses.EffectIssued] = {}
@@ -85,6 +88,10 @@ class _Translator:
         digest = hashlib.sha256(text.encode()).hexdigest()[:12]
         return f"{text[: facts.TEXT_CHARS]}... [{len(text)} characters, {digest}]"
 
+    def _is_stray(self, key: str, conversation: str) -> bool:
+        others = {each.model_key for each in self._declared.values()} - {self._declared[conversation].model_key}
+        return key in others or key.startswith(("***", "gAAAAA"))
+
     def _event(self, conversation: str, event: WireEvent) -> facts.Event:
         if (conversation, event.id) not in self._events:
             self._events[conversation, event.id] = self._add(
@@ -97,7 +104,7 @@ class _Translator:
                 text=self._short(event.text),
                 tool=event.tool,
                 call_id=self._call_ids.in_event(conversation, event),
-                **_copied(event, "note", "cause", "turn", "gist"),
+                **_copied(event, "note", "cause", "turn", "gist", "source", "timestamp", "exit_code", "size_bytes"),
             )
         return self._events[conversation, event.id]
 
@@ -110,6 +117,10 @@ class _Translator:
         self._add(facts.Obstacle, reason=record.reason)
 
     @_on.register
+    def _(self, record: records.RanShort) -> None:
+        self._add(facts.Obstacle, reason=f"the machine ran short: {record.reason}", voids=True)
+
+    @_on.register
     def _(self, record: records.StepBegan) -> None:
         self._add(facts.Step, lane=record.lane, line=record.line, text=record.text)
 
@@ -117,11 +128,13 @@ class _Translator:
     def _(self, record: records.ConversationDeclared) -> None:
         self._declared[record.conversation] = record
         same = _copied(record, "id", "confirm", "terminal", "attempts", "timeout_s", "backoff_s", "forked_from")
-        self._add(facts.Conversation, name=record.conversation, stuck_detection=record.stuck_detection, **same)
+        same |= {"stuck_detection": record.stuck_detection, "tools": list(record.tools)}
+        self._add(facts.Conversation, name=record.conversation, **same)
 
     @_on.register
     def _(self, record: records.ConversationImported) -> None:
-        self._add(facts.Conversation, name=record.conversation, imported=True, **_copied(record, "id", "whole"))
+        same = _copied(record, "id", "whole", "saved_status")
+        self._add(facts.Conversation, name=record.conversation, imported=True, **same)
         self._imported = self._add(facts.Read, conversation=record.conversation, via="disk")
 
     @_on.register
@@ -137,7 +150,7 @@ class _Translator:
         if record.state == "starting":
             self._first_target = self._first_target or record.target
             upgraded = record.target != self._first_target
-            same = _copied(record, "server", "pid1", "leases", "keeps_secrets")
+            same = _copied(record, "server", "pid1", "leases", "keeps_secrets", "lease_s", "renews", "webhook_queue")
             self._lives[record.server] = self._add(facts.ServerLife, upgraded=upgraded, **same)
         elif record.state == "ready":
             self._lives[record.server].ready_seq = self._seq
@@ -174,7 +187,8 @@ class _Translator:
 
     @_on.register
     def _(self, record: records.PointReached) -> None:
-        point = self._begin(facts.Point, name=record.point, **_copied(record, "conversation", "barrier", "parked"))
+        same = _copied(record, "conversation", "barrier", "parked", "moment", "racing")
+        point = self._begin(facts.Point, name=record.point, **same)
         if not record.parked:
             self._end(point)
 
@@ -190,19 +204,25 @@ class _Translator:
 
     @_on.register
     def _(self, record: records.Expected) -> None:
-        self._add(facts.Expectation, **_copied(record, "what", "conversation", "wanted", "seen"))
+        self._add(facts.Expectation, **_copied(record, "what", "conversation", "wanted", "seen", "call"))
 
     @_on.register
     def _(self, record: clients.CallInvoked) -> None:
         operation = api.classify(api.ApiRequest(record.method, record.path, record.body))
         route, text = f"{record.method} {record.path}", self._short(operation.text)
-        same = _copied(record, "conversation", "server", "client")
+        same = _copied(record, "conversation", "server", "client") | _copied(operation, "setting", "risks")
         self._begin(facts.Call, op=operation.op, text=text, route=route, **same)
         if record.follows in self._pages:
             self._pages[self._seq] = self._pages.pop(record.follows)
         elif operation.op == "history" and record.conversation and api.is_first_page(record.path):
             where = _copied(record, "conversation", "server")
             self._pages[self._seq] = self._add(facts.Read, via="rest", complete=False, **where)
+        elif record.follows in self._views:
+            self._views[self._seq] = self._views.pop(record.follows)
+        elif operation.op == "read" and (view := views.read_view(record.path, record.conversation, record.server)):
+            view.seq, view.t = self._seq, self._t
+            self.history.add(view)
+            self._views[self._seq] = view
 
     @_on.register
     def _(self, record: clients.CallEnded) -> None:
@@ -210,9 +230,12 @@ class _Translator:
         call.outcome, call.status, call.error = record.outcome, record.status, record.error
         self._end(call)
         if record.outcome != "ok":
-            call.answer = clean(api.error_in(record.body)[:300])
+            call.answer, call.cause = clean(api.error_in(record.body)[:300]), api.error_cause(record.body)
         elif call.op == "status":
             call.answer = field(load(record.body), "execution_status", str) or ""
+        if (view := self._views.get(record.call)) and record.outcome == "ok":
+            view.end_seq, view.end_t = self._seq, self._t
+            views.add_answer(view, record.body, whole=self._one_target)
         if read := self._pages.get(record.call):
             read.end_seq, read.end_t = self._seq, self._t
             page = load(record.body) if record.outcome == "ok" else None
@@ -247,6 +270,22 @@ class _Translator:
                 self._note(read, file.position, *stored)
             else:
                 read.unreadable.append(file.position)
+        for file_name, text in record.changed.items():
+            self._stored_file(name, file_name, text, writing=False)
+
+    def _stored_file(self, conversation: str, name: str, text: str | None, *, writing: bool) -> None:
+        if kind := storage.replaced_file(name):
+            state = "missing" if text is None else "whole" if isinstance(load(text), dict) else "torn"
+            self._add(facts.StoredFile, conversation=conversation, kind=kind, state=state, writing=writing)
+
+    @_on.register
+    def _(self, record: witnesses.FileSeen) -> None:
+        self._stored_file(record.conversation, record.name, record.text, writing=True)
+
+    @_on.register
+    def _(self, record: witnesses.StorageSearched) -> None:
+        found = {"files": [file for file, _ in record.found], "texts": [self._short(text) for _, text in record.found]}
+        self._add(facts.Search, **found, **_copied(record, "conversation", "call", "sought"))
 
     @_on.register
     def _(self, record: clients.SocketOpening) -> None:
@@ -289,6 +328,7 @@ class _Translator:
             facts.Request,
             streamed=prompt.streamed,
             right_key=record.key == self._declared[conversation].model_key,
+            stray_key=self._is_stray(record.key or "", conversation),
             status=None,
             finished=False,
             **_copied(record, "conversation", "number", "scripted", "dialect"),
@@ -315,7 +355,7 @@ class _Translator:
         request.finished |= record.finishes
         for call in record.calls:
             self._call_ids.issue(request.conversation, call)
-            origin = {"conversation": request.conversation, "request": request.seq}
+            origin = {"conversation": request.conversation, "request": request.seq, "risk": api.risk_in(call.arguments)}
             self._add(facts.ToolCall, call_id=call.id, tool=call.tool, arguments=self._short(call.arguments), **origin)
 
     @_on.register
@@ -350,11 +390,12 @@ class _Translator:
     @_on.register
     def _(self, record: witnesses.WebhookPosted) -> None:
         events = api.read_webhook(record.path, record.body)[1]
+        same = _copied(record, "conversation", "status", "waiting")
         if events is None:
-            self._add(facts.Post, conversation=record.conversation, kind="conversation")
+            self._add(facts.Post, kind="conversation", **same)
         for event in events or ():
             kind = "durable" if event.storable else event.point_kinds()[0]
-            self._add(facts.Post, conversation=record.conversation, kind=kind, event_id=event.id)
+            self._add(facts.Post, kind=kind, event_id=event.id, **same)
             if event.storable and record.conversation:
                 self._event(record.conversation, event)
 

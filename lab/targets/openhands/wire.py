@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from lab.history.facts import FRAME_KINDS, RESULT_KINDS
+from lab.history.text import encode_json
 
 T = TypeVar("T")
 
@@ -26,6 +27,8 @@ _STATE_KINDS = {"execution_status": "status", "full_state": "snapshot"}
 _NEVER_STORED = {"delta": "delta", "snapshot": "transient", "socket_error": "error"}
 _NOT_DONE = re.compile("did not complete|before completion|cancelled|skipped")
 _CAUSES = {"restart": "restart occurred", "interrupt": "interrupted before completion|cancelled by interrupt"}
+_LIMITS = ("MaxIterationsReached", "MaxBudgetReached")
+_BACKGROUND_KEYS = ("stats",)
 _CREDENTIALS = re.compile("Authentication|api[_ ]key|credentials", re.IGNORECASE)
 
 
@@ -47,6 +50,23 @@ class WireEvent:
         return self.kind not in _NEVER_STORED
 
     @property
+    def in_background(self) -> bool:
+        """Another thread stores it, whenever it gets the conversation's lock."""
+        return self.native_kind == "LLMCompletionLogEvent" or (self.kind == "state" and self.text in _BACKGROUND_KEYS)
+
+    @property
+    def source(self) -> str:
+        return field(self.raw, "source", str) or ""
+
+    @property
+    def exit_code(self) -> int | None:
+        return field(self.raw.get("observation"), "exit_code", int)
+
+    @property
+    def size_bytes(self) -> int:
+        return len(encode_json(self.raw))
+
+    @property
     def cause(self) -> str | None:
         told = (name for name, words in _CAUSES.items() if re.search(words, self.text))
         return next(told, None) if self.kind == "tool_error" else None
@@ -58,6 +78,8 @@ class WireEvent:
     @property
     def gist(self) -> str | None:
         """What the server's own detector of loops compares."""
+        if self.kind == "agent_message" or self.note == "prompt":
+            return hashlib.sha256(json.dumps(self.text).encode()).hexdigest()[:12]
         if self.kind not in ("action", *RESULT_KINDS):
             return None
         said = [self.raw.get(name) for name in ("thought", "action", "observation", "error", "tool_name")]
@@ -116,11 +138,6 @@ def read_event(raw: object) -> WireEvent | None:
     elif native == "ConversationStateUpdateEvent":
         kind = _STATE_KINDS.get(field(raw, "key", str) or "", "state")
     text, parent = _text(kind, raw), field(raw, "parent_id", str)
-    note = None
-    if kind == "rejection" or (kind == "tool_error" and _NOT_DONE.search(text)):
-        note = "not_done"
-    elif kind == "error" and _CREDENTIALS.search(text):
-        note = "credentials"
     return WireEvent(
         id=event_id,
         kind=kind,
@@ -130,9 +147,23 @@ def read_event(raw: object) -> WireEvent | None:
         text=text,
         tool=field(raw, "tool_name", str),
         call_id=field(raw, "tool_call_id", str),
-        note=note,
+        note=_note(kind, text, raw),
         raw=raw,
     )
+
+
+def _note(kind: str, text: str, raw: dict[str, Any]) -> str | None:
+    if kind == "rejection" or (kind == "tool_error" and _NOT_DONE.search(text)):
+        return "not_done"
+    if kind == "error" and raw.get("code") in _LIMITS:
+        return "limit"
+    if kind == "error" and _CREDENTIALS.search(text):
+        return "credentials"
+    if kind == "action" and raw.get("action") is None:
+        return "invalid"
+    if kind == "observation" and field(raw.get("observation"), "is_error", bool):
+        return "failed"
+    return "prompt" if kind == "other" and "llm_message" in raw else None
 
 
 def read_frame(text: str, transport: str) -> WireFrame:
@@ -152,10 +183,22 @@ def read_frame(text: str, transport: str) -> WireFrame:
     )
 
 
+def delta_texts(text: str) -> dict[str, str]:
+    """What a delta frame adds to each of the streams that a client joins: the answer, and the reasoning."""
+    raw = load(text)
+    streams = {
+        field(raw, "kind", str) or "": field(raw, "content", str),
+        "reasoning_content": field(raw, "reasoning_content", str),
+    }
+    return {name: part for name, part in streams.items() if part}
+
+
 def _text(kind: str, raw: dict[str, Any]) -> str:
     match kind:
         case "user_message" | "agent_message":
             found: object = _joined(raw.get("llm_message"))
+        case "other" if "llm_message" in raw:
+            found = _joined(raw["llm_message"])
         case "observation":
             found = _joined(raw.get("observation"))
         case "action":

@@ -1,0 +1,80 @@
+"""What was odd in a run, and no contract accounted for. None of it changes a verdict."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+
+from lab.history.facts import Call
+from lab.history.history import History
+from lab.oracles.context import describe_call, disturbance
+from lab.oracles.judgement import quoted
+from lab.oracles.stalls import link_broken
+
+_MOST = 50
+_COUNTED = ("/marker", "/state", "/other", "/event", "/base_state", "/lease", "Event")
+
+
+def oddities(history: History, accounted: Collection[int], from_oracles: Iterable[str]) -> list[str]:
+    """`accounted` are the records that are evidence of some violation."""
+    found = [*from_oracles, *_calls(history, accounted), *_sockets(history, accounted), *_points(history)]
+    counts = Counter(found)
+    said = [reason if count == 1 else f"{reason} ({count} times)" for reason, count in counts.items()]
+    return said if len(said) <= _MOST else [*said[:_MOST], f"and {len(said) - _MOST} more; see `faultlab show`"]
+
+
+def _calls(history: History, accounted: Collection[int]) -> Iterator[str]:
+    expected = {each.call for each in history.expectations}
+    for call in history.calls:
+        if call.seq in expected or call.end_seq is None:
+            continue
+        what = _named(history, describe_call(call).replace("A ", "a ", 1))
+        if (call.status or 0) >= 300 and call.end_seq not in accounted:
+            how = "failed" if (call.status or 0) >= 500 else "was refused"
+            yield f"{what} {how} with {call.status}" + (
+                f": {quoted(_named(history, call.answer))}" if call.answer else ""
+            )
+        elif call.status is None and call.outcome != "ok" and call.seq not in accounted:
+            yield f"{what} got no answer ({call.error}){_because(history, call)}"
+        elif call.conversation and call in history.unknown_writes(call.conversation):
+            yield f"the lab does not know what {what} does, so what the model is shown after it is not judged"
+
+
+def _named(history: History, text: str) -> str:
+    """With a conversation's name for its id, so that two runs say the same."""
+    for conversation in history.conversations:
+        if conversation.id:
+            text = text.replace(conversation.id, f"<{conversation.name}>")
+    return text
+
+
+def _because(history: History, call: Call) -> str:
+    if link_broken(history, call):
+        return ", with its link broken"
+    ends = (
+        f for f in history.faults if f.kind in ("kill", "stop", "freeze") and f.overlaps(call.seq, call.end_seq or 0)
+    )
+    if fault := next(ends, None):
+        return f", at a {fault.kind} of the server"
+    if not history.life(call.server, call.seq):
+        return ", with its server down"
+    return ", while it may rightly have waited for a tool, the model or a barrier"
+
+
+def _sockets(history: History, accounted: Collection[int]) -> Iterator[str]:
+    for socket in history.sockets:
+        end = socket.end_seq
+        if socket.own or end is None or end in accounted or socket.ending == "left":
+            continue
+        faulted = any(each.subject == socket.observer and each.overlaps(socket.seq, end) for each in history.faults)
+        if not (faulted or disturbance(history, socket.conversation, socket.seq, end).fact):
+            how = " ".join(str(part) for part in (socket.ending, socket.code, socket.reason) if part)
+            yield f"the socket of observer {socket.observer!r} ended with nothing done to it ({how})"
+
+
+def _points(history: History) -> Iterator[str]:
+    for point in history.points:
+        if not (point.parked or point.barrier):
+            continue
+        if point.racing:
+            yield f"the point {point.name} landed on a write that a timer or another thread makes, so it can move"
+        elif point.moment and point.name != point.moment and point.name.partition("#")[0].endswith(_COUNTED):
+            yield f"the point {point.name} can move when a racing write comes first; here it was {point.moment}"
