@@ -4,7 +4,7 @@ READY := .venv/.ready
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test lint setup lock bench bench-checker bench-explore bench-import bench-provider bench-campaign campaign-proofs admission-proofs bench-admission workflows relations repeatability toxiproxy containers controls track-record
+.PHONY: run test lint setup lock bench bench-checker bench-explore bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -47,6 +47,9 @@ campaign-proofs: $(READY)
 
 admission-proofs: $(READY)
 	CI=true $(BIN)/pytest -v --durations=0 tests/admission/proof.py $(ARGS)
+
+regressions: $(READY)
+	CI=true $(BIN)/pytest -v --durations=0 tests/regressions/proof.py $(ARGS)
 
 bench-admission: $(READY)
 	$(BIN)/python benchmarks/admission.py

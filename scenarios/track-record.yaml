@@ -128,3 +128,19 @@
   code: ignored
   bad: 1.23.1
   good: 1.24.0
+- id: F17
+  upstream: [4537]
+  what: The list of conversations gets no answer while a sub-agent waits for its model.
+  scenario: isolation/list-while-delegating
+  contract: ISOLATION-001
+  code: call-stalled
+  bad: 1.42.1
+  good: 1.43.0
+- id: F18
+  upstream: [3883]
+  what: A model that gives only empty answers is prompted again without end, with stuck detection on.
+  scenario: progress/empty-answers
+  contract: RUN-PROGRESS-001
+  code: exact-loop
+  bad: 1.30.0
+  good: 1.31.0

@@ -1,6 +1,7 @@
 import contextlib
 import os
 import shutil
+import tarfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,7 +13,7 @@ from lab.runner.pool import default_jobs
 from lab.schedule.catalog import Scenario, shipped
 from lab.targets.openhands.install import Installer
 from lab.targets.openhands.target import DEFAULT_RELEASE
-from tests.support import Played, parse
+from tests.support import ROOT, Played, parse
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -60,3 +61,12 @@ def play(runner):
         return Played(*runner.play([Wanted(scenario=Scenario(name, text, parse(text)), **wanted)]))
 
     return play
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """What the first release wrote, unpacked."""
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(ROOT / "tests/released/format-1.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder

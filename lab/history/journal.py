@@ -28,7 +28,8 @@ def sealed(entry: bytes) -> bytes:
 
 def _is_intact(line: bytes, began: AnyRecord) -> bool:
     body, key, rest = line.strip().rpartition(_CHECKSUM_KEY)
-    if isinstance(began, RunBegan) and began.format == 1 and not (key and len(rest) == len('"00000000"}')):
+    has_checksum = key and len(rest) == len('"00000000"}')
+    if not has_checksum and (not isinstance(began, RunBegan) or began.format == 1):
         return True  # that format has no checksums
     return rest == b'"%08x"}' % zlib.crc32(body)
 

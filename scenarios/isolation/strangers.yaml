@@ -16,7 +16,7 @@ steps:
   - {connect: old-ui, conversation: stranger, transport: legacy}
   - send: When is the launch?
   - reach: thinking
-  - {send: How do I get to Vienna?, conversation: stranger}
+  - {send: Get me to Vienna, conversation: stranger}
   - {settle: , conversation: stranger}
   - release: thinking
   - settle

@@ -11,7 +11,17 @@ from lab.schedule.catalog import shipped
 from lab.targets.openhands.tampering import FRAME_TAMPERS
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
+from lab.verdicts.signatures import covers
 from tests.support import faultlab, faultlab_json
+
+UNPROMISED = {
+    "cleanup/failed-create": "folder-left",
+    "isolation/deaf-legacy": "run-stalled",
+    "lease/dead-pid1": "hidden",
+    "providers/cut-short": "silently-wrong",
+    "providers/token-limit": "silently-wrong",
+    "secrets/streamed": "leaked",
+}
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +57,10 @@ def test_a_scenario_shows_its_known_defect_or_passes(runs, name):
     violations = [each for contract in run["contracts"] for each in contract["violations"]]
     own = [each for each in known_defects("1.58.2") if each.scenario == name]
     assert run["blocked"] == []
-    assert {one for each in own for one in each.signatures} <= {each["signature"] for each in violations}
+    for listed in (one for each in own for one in each.signatures):
+        assert any(covers(listed, each["signature"]) for each in violations), listed
+    advisories = {each["code"] for each in violations if each["advisory"]}
+    assert name not in UNPROMISED or UNPROMISED[name] in advisories
     assert all(each["known"] for each in violations if not each["advisory"])
     assert own or run["verdict"] == "pass"
 

@@ -46,8 +46,8 @@ def test_a_lone_surrogate_is_spelt_out(tmp_path):
 
 def test_a_newer_format_is_refused(tmp_path):
     path = write(tmp_path / "j")
-    path.write_text(path.read_text().replace('"format":1', '"format":2'))
-    with pytest.raises(InputError, match="format 2 is newer"):
+    path.write_text(path.read_text().replace('"format":2', '"format":3'))
+    with pytest.raises(InputError, match="format 3 is newer"):
         read_journal(path)
 
 
@@ -70,3 +70,15 @@ def test_line_endings_may_have_been_converted(tmp_path, ending):
 def test_a_file_that_is_no_journal_is_told_from_an_empty_one(tmp_path, content, flaw):
     (tmp_path / "j").write_text(content)
     assert flaw in read_journal(tmp_path / "j").flaw
+
+
+@given(st.integers(0, 999), st.sampled_from([1, 3, 64]))
+def test_no_changed_byte_goes_unnoticed(place, bits):
+    with tempfile.TemporaryDirectory() as folder:
+        path = write(Path(folder, "j"), "first", "second")
+        whole, content = read_journal(path), bytearray(path.read_bytes())
+        content[place % (len(content) - 1)] ^= bits
+        path.write_bytes(content)
+        damaged = read_journal(path)
+    assert damaged.flaw
+    assert damaged.entries == whole.entries[: len(damaged.entries)]

@@ -106,3 +106,20 @@ def test_a_baseline_that_says_nothing_never_passes():
     assert "describes no route" in judge(story.history).blocked[0]
     baseline.document = json.dumps(document())
     assert codes(judge(story.history)) == ["route-removed"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        (document(asks=thing(a=TEXT)), document(asks=thing()), "field-removed"),
+        (document(asks=thing(a=TEXT)), document(asks=thing("a", a=TEXT)), "input-required"),
+        (document(asks=thing(a=either(TEXT, NULL))), document(asks=thing(a=TEXT)), "input-narrowed"),
+        (document(answers=thing(a=TEXT)), document(answers=thing(a=NUMBER)), "type-changed"),
+        (document(answers=thing(a=TEXT)), document(answers=thing(a=TEXT, b=TEXT)), "response-widened"),
+    ],
+)
+def test_each_kind_of_change_is_a_violation_with_its_own_code(old, new, code):
+    story = Story()
+    for role, each in (("baseline", old), ("live", new)):
+        story.add(facts.ApiDocument, role=role, document=json.dumps(each))
+    assert codes(judge(story.history)) == [code]

@@ -89,3 +89,16 @@ def test_a_text_is_shown_at_most_as_often_as_it_was_sent(sent, shown):
         story.send("again", op="queue")
     answer(story, *["again"] * shown)
     assert set(codes(delivery.judge(story.finish()))) == ({"doubled"} if shown > sent else set())
+
+
+def test_a_request_that_was_on_its_way_as_the_run_passed_through_idle_rightly_lacks_the_message():
+    story = Story()
+    story.send("first")
+    story.request("first")
+    story.status("finished")
+    story.send("second", op="queue")
+    story.status("idle")
+    story.send("third")
+    story.add(facts.Chunk, request=story.request("first", "second").seq, text="", finishes=True)
+    story.request("first", "second", "third")
+    assert codes(delivery.judge(story.finish())) == []

@@ -78,3 +78,17 @@ def test_a_deposed_owners_stale_read_is_an_advisory_and_no_loss():
     story.read("rest", story.logs["main"][:1], server="server")
     story.read("disk")
     assert (codes(fencing.judge(story.history)), codes(durability.judge(story.history))) == (["stale-read"], [])
+
+
+@given(st.integers(-30, 44), st.booleans(), st.booleans())
+def test_a_live_owner_that_is_free_to_renew_keeps_its_lease(remaining_s, frozen, renews):
+    story = Story()
+    story.history.servers[0].lease_s, story.history.servers[0].renews = 45.0, renews
+    story.call("create")
+    story.idle(100)
+    if frozen:
+        story.span(facts.Fault, kind="freeze", subject="server")
+    story.add(facts.Ownership, server="server", remaining_s=remaining_s)
+    judgement = fencing.judge(story.history)
+    assert judgement.exercised == (renews and not frozen)
+    assert [each.code for each in judgement.violations] == ["lease-lapsed"] * (judgement.exercised and remaining_s <= 0)

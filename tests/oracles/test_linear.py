@@ -1,3 +1,5 @@
+import pytest
+
 from lab.history import facts
 from lab.oracles.linear import judge
 from tests.support import Story, codes
@@ -59,3 +61,14 @@ def test_reads_after_damage_or_a_delete_are_not_judged():
         end(story)
         served(story, [])
         assert codes(judge(story.history)) == []
+
+
+@pytest.mark.parametrize(("log", "expected"), [("a b", []), ("a b b", ["doubled"]), ("b a", ["reordered"])])
+def test_the_log_has_each_message_once_and_in_the_order_of_their_sends(log, expected):
+    story = Story()
+    for text in "ab":
+        story.call("send", text)
+    for text in log.split():
+        story.event("user_message", text)
+    story.read("rest", pages=[story.call("history").seq], page_ends=[len(story.logs["main"])])
+    assert codes(judge(story.history)) == expected

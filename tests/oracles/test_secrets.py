@@ -74,3 +74,11 @@ def test_a_value_is_found_wherever_it_stands_in_encoded_data(value, before, afte
         json.dumps(value),
     ):
         assert any(form in text for form in spellings(value))
+
+
+@given(st.sampled_from(["message", "action"]), st.sampled_from(["observation.metadata.suffix", "observation.command"]))
+def test_a_value_that_the_schedule_spelt_out_must_still_be_masked_in_a_result(planted, field):
+    story = Story()
+    story.add(facts.Secret, name="TOKEN", used_seq=3, planted=planted)
+    story.add(facts.Sighting, name="TOKEN", surface="disk", event_kind="observation", field=field)
+    assert ("leaked" in codes(secrets.judge(story.history))) == (field != "observation.command")

@@ -132,3 +132,38 @@ def test_deltas_of_two_attempts_are_told_apart_only_by_their_attempt():
             story.add(facts.Frame, socket=socket.seq, kind="delta", item="i", attempt=number, text=text)
         story.event("agent_message", "new")
         assert codes(streaming.judge(story.finish())) == expected
+
+
+def test_events_need_a_sync_frame_first():
+    story = Story()
+    story.frame(story.socket(), "durable", story.event("user_message"))
+    assert codes(replay.judge(story.finish())) == ["no-sync"]
+
+
+@given(st.booleans(), st.booleans())
+def test_a_replay_has_the_stored_events_and_no_transient_frame_ahead_of_them(swapped, early):
+    story = Story()
+    first, second = story.event("user_message"), story.event("agent_message")
+    socket = story.socket()
+    story.frame(socket, "sync", position=1)
+    if early:
+        story.frame(socket, "transient")
+    story.frame(socket, "durable", second if swapped else first, position=0)
+    assert codes(replay.judge(story.finish())) == ["transient-in-replay"] * early + ["wrong-event"] * swapped
+
+
+@given(st.booleans())
+def test_a_released_client_may_fail_only_under_a_fault(faulted):
+    story = Story()
+    socket = story.socket(transport="legacy", client="typescript 1.0")
+    if faulted:
+        story.add(facts.Fault, kind="cut", subject="ui")
+    story.end(socket, ending="failed")
+    assert [each.code for each in legacy.judge(story.finish()).violations] == ["client-failed"] * (not faulted)
+
+
+def test_a_stream_with_no_finish_reason_is_not_a_whole_answer():
+    story = Story()
+    story.request(text="Half", finished=False, fault="truncate")
+    story.event("agent_message", "Half")
+    assert codes(streaming.judge(story.finish())) == ["truncated-answer"]

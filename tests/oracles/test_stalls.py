@@ -119,3 +119,55 @@ def test_two_errors_have_one_signature_if_only_their_ids_differ():
         return answers.judge(story.history).violations[0].circumstances
 
     assert circumstances("no event 3f2a in /a/b") == circumstances("no event 77c1 in /c") != circumstances("no key")
+
+
+@given(st.sampled_from(["read", "export", "write", "history", "create"]))
+def test_a_call_on_any_route_needs_an_answer(op):
+    assert unanswered(lambda story: None, op=op) == ["unanswered"]
+
+
+@given(st.integers(0, 30))
+def test_a_tool_excuses_a_silence_only_while_it_runs(idle_s):
+    story = Story()
+    story.send("go")
+    story.action()
+    call = story.add(facts.Call, op="pause")
+    story.event("observation", call_id="c1")
+    story.idle(idle_s)
+    story.end(call, error="timeout")
+    story.wait("answer", "pause", False, began_seq=call.seq, ref=call.seq, seconds=idle_s + 3.0)
+    assert found(story) == ["unanswered"] * (idle_s >= 2)
+
+
+@given(st.booleans())
+def test_a_connection_is_closed_without_an_answer_only_by_a_fault(killed):
+    story = Story()
+    call = story.add(facts.Call, op="send")
+    if killed:
+        story.add(facts.Fault, kind="kill", subject="server")
+    story.end(call, error="reset")
+    assert found(story) == ["unanswered"] * (not killed)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "cpu_s", "met", "expected", "unjudged"),
+    [
+        (2.0, 2.0, True, [], 0),
+        (6.0, 5.0, True, [], 1),
+        (6.0, 0.0, True, ["unanswered"], 0),
+        (16.0, 15.0, True, ["unanswered"], 0),
+        (30.0, 8.0, False, ["unanswered"], 0),
+    ],
+)
+def test_a_busy_server_is_no_excuse_without_limit_for_the_health_route(seconds, cpu_s, met, expected, unjudged):
+    story = Story()
+    story.wait("health", met=met, seconds=seconds, server_cpu_s=cpu_s, conversation=None)
+    assert (found(story), len(answers.judge(story.history).unjudged)) == (expected, unjudged)
+
+
+@given(st.sampled_from(["paused", "running"]))
+def test_the_status_route_says_what_the_log_did(says):
+    story = Story()
+    story.status("paused")
+    story.call("status", answer=says)
+    assert found(story) == ["stale-status"] * (says != "paused")

@@ -101,9 +101,9 @@ def test_a_command_has_no_effect_after_its_timeout(late):
     story = Story()
     call = story.add(facts.Call, op="bash", text="${effect.deploy} &", conversation=None)
     if not late:
-        story.effect(None)
+        story.effect(None, call=call.seq)
     story.end(call, outcome="ok")
     census(story, "timeout", call, conversation=None)
     if late:
-        story.effect(None)
+        story.effect(None, call=call.seq)
     assert codes(cleanup.judge(story.history)) == ["effect-afterwards"] * late

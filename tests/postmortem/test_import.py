@@ -10,9 +10,10 @@ from lab.history.store import Store
 from lab.postmortem import sources
 from lab.postmortem.importing import import_conversation
 from lab.postmortem.redact import Redactor
-from lab.runner.judging import load
+from lab.runner.judging import load, stored_result
 from tests.postmortem.incidents import Log, crashed, healthy
-from tests.support import Played, faultlab, faultlab_json
+from tests.support import Played, faultlab, faultlab_json, write_files
+from witnesses.records import StorageRead
 
 
 @pytest.fixture
@@ -154,7 +155,39 @@ def test_the_schedule_of_a_real_conversation_leads_to_the_same_kinds_of_event(im
         [e.kind for e in each.history.log("main") if e.kind not in ("state", "status")] for each in (played, again)
     ]
     assert (kinds[1], again.blocked) == (kinds[0], "")
-    assert {each.split("/")[1] for each in run.signatures} <= {each.split("/")[1] for each in played.signatures}
+    assert run.result.defects <= played.result.defects
+    assert (run.result.verdict, run.result.fails(strict=False)) == (played.result.verdict, False)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "defect"),
+    [
+        ("crash/approved-action", "D2"),
+        ("crash/approved-and-forgotten", "D2b"),
+        ("confirm/message-says-no", "D12"),
+        ("crash/between-calls", "D15"),
+        ("confirm/reject-while-running", "D19"),
+        ("crash/message-while-thinking", "D20"),
+        ("crash/after-observation", "D25"),
+        ("crash/unconfirmed-action", None),
+        ("crash/before-observation", None),
+        ("crash/mid-stream", None),
+        ("interrupt/between-calls", None),
+    ],
+)
+def test_the_folder_that_a_defect_left_fails_and_that_of_a_healthy_recovery_passes(
+    imported, released, tmp_path, scenario, defect
+):
+    [folder] = [each for each in Store(released / "store").runs() if is_plain_run_of(stored_result(each), scenario)]
+    reads = [each.record for each in load(folder)[0].entries if isinstance(each.record, StorageRead)]
+    texts = {name: text for read in reads for name, text in read.changed.items()}
+    [run] = imported(write_files(tmp_path / "c", {name: texts[name] for name in reads[-1].files}))
+    assert (run.result.verdict, run.result.fails(strict=False)) == ("fail" if defect else "pass", False)
+    assert defect is None or defect in run.result.defects
+
+
+def is_plain_run_of(result, scenario):
+    return (result.scenario, result.control) == (scenario, None)
 
 
 def stagnation(imported, folder, turns):

@@ -7,28 +7,34 @@ names.
 
 import json
 import shutil
-import tarfile
-from pathlib import Path
 
 import msgspec
-import pytest
 
 import faultlab as api
 from lab.history.store import Store
 from lab.runner.judging import judge_run, stored_result
 from lab.schedule.catalog import shipped
+from lab.verdicts.exceptions import KnownList
+from lab.verdicts.signatures import covers, kind_of
 from tests.support import faultlab, faultlab_json, parse
 
-CORRECTIONS = {}
-"""By scenario and control: the required codes that are now raised, and why the released verdict was wrong."""
+ADDED = {
+    ("RUN-SUCCEEDS-001", "run-failed"): "a run that failed with nothing broken was not judged",
+    ("ISOLATION-001", "health-stalled"): "a stall of the health route after a 500 was not judged",
+}
+"""Corrections: the required codes that released runs now show as well, and why they did not."""
 
-
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
-    return folder
+DEMOTED = {
+    "cleanup/failed-create": "D18",
+    "isolation/deaf-legacy": "D5",
+    "lease/dead-pid1": "D14",
+    "providers/cut-short": "D22",
+    "providers/token-limit": "D21",
+    "secrets/streamed": "D7",
+    "admission/secret-key": "the folder of D11",
+    "isolation/provider-error": "one attempt more under retry-too-often",
+}
+"""Corrections: the scenarios in which a violation broke no written promise, and is now an advisory."""
 
 
 def read(file):
@@ -44,39 +50,36 @@ def has_fields_of(new, old):
     return old is None or new is None or type(new) is type(old)
 
 
-def is_narrowed(signature, released_signature):
-    parts, released_parts = (set(each.replace("/", ",").split(",")) for each in (signature, released_signature))
-    return released_parts <= parts
-
-
-def violations(result):
-    return [violation for contract in result.contracts for violation in contract.violations]
-
-
-def test_every_stored_run_keeps_its_verdicts(released):
-    runs, corrected = Store(released / "store").runs(), set()
+def test_every_stored_run_keeps_its_verdicts_but_for_the_corrections(released):
+    runs, added, demoted = Store(released / "store").runs(), set(), set()
     assert len(runs) > 110
     for run in runs:
         then, now = stored_result(run), judge_run(run)
         name = (then.scenario, then.control)
         assert has_fields_of(msgspec.json.decode(msgspec.json.encode(now)), read(run.result)), name
         assert (now.fingerprint, now.reasons) == (then.fingerprint, then.reasons), name
-        assert now.fails(strict=False) == then.fails(strict=False), name
         assert {each.id for each in now.contracts} >= {each.id for each in then.contracts}, name
-        for old in violations(then):
-            kept = [each for each in violations(now) if is_narrowed(each.signature, old.signature)]
-            assert (old.known, old.advisory) in {(each.known, each.advisory) for each in kept}, (name, old)
-        added = {
-            "/".join(new.signature.split("/")[:2])
-            for new in violations(now)
-            if not (new.advisory or any(is_narrowed(new.signature, old.signature) for old in violations(then)))
-        }
-        if added:
-            corrected.add(name)
-            assert added == set(CORRECTIONS[name][0].split()), name
-        else:
-            assert now.verdict == then.verdict, name
-    assert corrected == set(CORRECTIONS)
+        for old in then.violations:
+            kept = {(each.known, each.advisory) for each in now.violations if covers(old.signature, each.signature)}
+            if (old.known, old.advisory) not in kept:
+                assert kept == {(False, True)}, (name, old)
+                demoted.add(then.scenario)
+        more = [
+            e
+            for e in now.violations
+            if not (e.advisory or any(covers(o.signature, e.signature) for o in then.violations))
+        ]
+        added |= {kind_of(each.signature) for each in more}
+        assert then.control or not now.fails(strict=False), name
+        assert now.verdict == then.verdict or more or then.scenario in demoted, name
+    assert (added, demoted) == (set(ADDED), set(DEMOTED))
+
+
+def test_the_released_list_of_known_defects_still_excuses_all_that_it_did(released):
+    known = KnownList("old.yaml", (released / "policy/exceptions.yaml").read_text())
+    for run in Store(released / "store").runs():
+        if excused := stored_result(run).defects:
+            assert {each.exception for each in judge_run(run, known).violations} >= excused
 
 
 def test_every_stored_schedule_still_parses_and_is_still_shipped(released):
@@ -129,7 +132,8 @@ def test_list_keeps_its_fields_names_and_codes(released):
     assert has_fields_of(now["scenarios"], then["scenarios"])
     for section in ("contracts", "exceptions"):
         listed = {each["id"]: each for each in now[section]}
-        assert [each["id"] for each in then[section] if not has_fields_of(listed.get(each["id"]), each)] == []
+        changed = {each["id"] for each in then[section] if not has_fields_of(listed.get(each["id"]), each)}
+        assert changed <= set(DEMOTED.values())
 
 
 def keys_of(schema, path=()):

@@ -18,13 +18,13 @@ def known(play):
 
 def test_an_oracle_that_raises_blocks_its_contract(monkeypatch):
     monkeypatch.setitem(ORACLES, "replay", lambda history: 1 / 0)
-    [result] = judge_contracts(Story().history, exercises=(), known=())
+    [result], _ = judge_contracts(Story().history, exercises=(), known=())
     assert (result.id, result.verdict) == ("WS-REPLAY-001", "blocked")
 
 
 def test_an_exception_holds_only_for_its_releases(known):
     for release, excused in (("1.58.2", True), ("1.1.0", False)):
-        results = judge_contracts(known.history, exercises=(), known=known_defects(release))
+        results, _ = judge_contracts(known.history, exercises=(), known=known_defects(release))
         assert {each.known for each in results if each.verdict == "fail"} == {excused}
 
 

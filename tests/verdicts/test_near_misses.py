@@ -1,0 +1,138 @@
+"""Each known defect excuses its own history, and not the same symptom from another cause.
+
+The histories are the server's own, from the released store. A near miss changes only what tells of the cause.
+"""
+
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lab.history import facts
+from lab.history.store import Store
+from lab.runner.judging import load, stored_result
+from lab.verdicts.exceptions import known_defects
+from lab.verdicts.judge import judge_contracts
+from lab.verdicts.signatures import circumstances_of, covers, kind_of, signature
+from tests.support import Story
+
+
+def change(table, where=lambda fact: True, **fields):
+    def apply(history):
+        for fact in filter(where, getattr(history, table)):
+            for name, value in fields.items():
+                setattr(fact, name, value)
+
+    return apply
+
+
+def loaded_as_running(history):
+    change("statuses", lambda each: each.seq > history.servers[1].seq and each.snapshot, status="running")(history)
+
+
+def asked_after_the_takeover(history):
+    change("tool_calls", request=history.ownership[-1].seq)(history)
+
+
+def one_socket(history):
+    history.sockets[:] = [each for each in history.sockets if each.own or each is history.sockets[-1]]
+
+
+def sends_a_masked_key(history):
+    fork = history.conversations[-1]
+    history.add(facts.Request(seq=fork.seq + 1, conversation=fork.name, right_key=False, stray_key=True))
+
+
+def began_after_another_call(history):
+    [call] = history.tool_calls
+    history.tool_calls.insert(
+        0, facts.ToolCall(seq=call.seq, conversation="main", call_id="first", request=call.request)
+    )
+    history.add(facts.Effect(seq=call.seq, conversation="main", name="first", token="t", call_id="first"))
+
+
+def rejected_when_it_was_over(history):
+    [reject], [done] = history.calls_of("main", "reject"), [e for e in history.events if e.kind == "observation"]
+    done.seq = reject.seq - 1
+
+
+def in_one_line(history):
+    for before, event in pairwise(history.log("main")):
+        event.parent = before.id
+
+
+def after_a_server_error(idle):
+    story = Story()
+    story.call("send", status=503)
+    story.wait("health", seconds=6.0, server_cpu_s=0.0 if idle else 6.0, conversation=None).t += 4
+    return story.history
+
+
+def sent_twice(during_the_replay):
+    story = Story()
+    socket = story.socket()
+    first, second = story.event("user_message"), story.event("agent_message")
+    story.frame(socket, "sync", position=1)
+    for event in (first, first, second) if during_the_replay else (first, second, second):
+        story.frame(socket, "durable", event)
+    return story.finish()
+
+
+ANOTHER_POLICY = change("settings", lambda each: each.value == "never", value="other")
+NO_NOTICE = change("events", cause=None)
+MISPARENTED = change("events", lambda each: each.kind == "observation", parent=None)
+NEAR_MISSES = {
+    "D1": ANOTHER_POLICY,
+    "D1b": ANOTHER_POLICY,
+    "D2": loaded_as_running,
+    "D2b": loaded_as_running,
+    "D3": asked_after_the_takeover,
+    "D3b": NO_NOTICE,
+    "D4": one_socket,
+    "D6": sends_a_masked_key,
+    "D8": began_after_another_call,
+    "D10": change("events", size_bytes=2**20),
+    "D11": change("calls", cause=None),
+    "D12": change("statuses", lambda each: each.status == "waiting_for_confirmation", status="running"),
+    "D15": NO_NOTICE,
+    "D16": MISPARENTED,
+    "D16b": MISPARENTED,
+    "D17": change("tool_calls", arguments="sleep 600"),
+    "D19": rejected_when_it_was_over,
+    "D20": in_one_line,
+    "D23": change("events", lambda each: each.kind == "agent_message", text="Other words"),
+    "D24": change("faults", subject="marker"),
+    "D25": in_one_line,
+    "D27": in_one_line,
+}
+WRITTEN_BY_HAND = {"D26": sent_twice, "D28": after_a_server_error}
+
+
+def violations(history):
+    judged, _ = judge_contracts(history, exercises=(), known=known_defects())
+    return [violation for contract in judged for violation in contract.violations]
+
+
+@pytest.mark.parametrize("defect", known_defects(), ids=lambda each: each.id)
+def test_a_defect_excuses_its_own_cause_and_not_a_near_miss(defect, released, request):
+    if defect.id in WRITTEN_BY_HAND:
+        own, near = WRITTEN_BY_HAND[defect.id](False), WRITTEN_BY_HAND[defect.id](True)
+    else:
+        stored = {(run.scenario, run.control): f for f in Store(released / "store").runs() if (run := stored_result(f))}
+        folder = stored.get((defect.scenario, None)) or request.getfixturevalue("play")(defect.scenario).folder
+        own, near = load(folder)[1], load(folder)[1]
+        NEAR_MISSES[defect.id](near)
+    excused = {kind_of(each.signature) for each in violations(own) if each.exception == defect.id}
+    assert excused & {kind_of(each.signature) for each in violations(near) if each.is_new}
+
+
+CIRCUMSTANCES = st.dictionaries(st.sampled_from(["a", "by", "at"]), st.sampled_from(["x", "xy", "GET /a/b", "p,q"]))
+
+
+@given(CIRCUMSTANCES, CIRCUMSTANCES)
+def test_a_listed_signature_covers_exactly_those_that_have_all_its_circumstances(listed, seen):
+    ours, theirs = signature("A-001", "code", listed), signature("A-001", "code", seen)
+    assert circumstances_of(ours) == {f"{name}={value}" for name, value in listed.items()}
+    assert covers(ours, theirs) == (listed.items() <= seen.items())
+    assert not covers(ours, signature("A-001", "code-too", seen))
