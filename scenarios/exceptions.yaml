@@ -213,8 +213,19 @@
 - id: D28
   signatures:
     - ISOLATION-001/health-stalled/by=server-error,server=busy
+  also:
+    - API-ANSWERS-001/unanswered/op=health,server=deposed-and-busy
   releases: ==1.58.2
   reason: >-
-    The traceback of each request that fails with 500 is laid out for the log on the event loop. That takes seconds
-    of CPU, during which the server answers nobody.
+    The traceback of a request that fails with 500, or of a write after a lost lease, is laid out for the log on the
+    event loop. That takes seconds of CPU, during which the server answers nobody.
   scenario: crash/disk-full
+- id: D29
+  signatures: []  # no barrier can hold the server in this window
+  also:
+    - API-ANSWERS-001/server-error/error=internal-server-error,op=interrupt,run=ending
+  releases: ==1.58.2
+  reason: >-
+    An interrupt cancels the run's task a moment later. If the run has just ended by then, the task's own clean-up is
+    cancelled, and the interrupt, which waits for it, gives 500.
+  scenario: interrupt/while-finishing

@@ -26,8 +26,9 @@ from lab.schedule.drafts import Draft, StepDraft
 from lab.schedule.model import Schedule
 from lab.verdicts.results import RunResult
 
-_BARRIER = "swept"
+_BARRIER, _CALL = "swept", "swept-call"
 _ONLY_WAIT = ("wait", "settle", "reach", "join", "expect")
+_CALLS = ("interrupt", "pause", "message", "reject")
 _REACH_WITHIN = "15s"
 
 
@@ -212,6 +213,8 @@ def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Dr
     fix_points(draft, place.history)
     when = {"at": place.name, "do": steps}
     draft["when"].append(when)
+    if place.name.startswith("store/") and fault in _CALLS:
+        _let_it_land_first(draft, when, place)
     if place.steps_begun:  # a barrier that is open from the start parks nothing, and still tells who has passed
         when["hold"] = _BARRIER
         draft["steps"] = [{"release": _BARRIER}, *draft["steps"], {"reach": _BARRIER, "within": _REACH_WITHIN}]
@@ -221,6 +224,13 @@ def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Dr
         draft["servers"] = {name: short, "successor": server}
     draft["steps"] += _resume(draft, place, {"server": "successor"} if fault == "takeover" else {})
     return draft
+
+
+def _let_it_land_first(draft: Draft, when: StepDraft, place: _Place) -> None:
+    """A server that is parked in a write takes no call. Afterwards the call would race the model's next answer."""
+    number = sum(each.seq < place.point.seq for each in place.history.requests_of(place.conversation)) + 1
+    when["do"] = [when["do"][0] | {"background": _CALL}, {"join": _CALL}]
+    draft["when"].append({"at": f"provider/{place.conversation}/{number}", "do": [{"join": _CALL}], "optional": True})
 
 
 def _resume(draft: Draft, place: _Place, at: dict[str, str]) -> list[StepDraft]:

@@ -5,8 +5,9 @@ import re
 from lab.history.facts import Call, Wait
 from lab.history.history import History
 from lab.oracles.context import describe_call
-from lab.oracles.isolation import health_stall
+from lab.oracles.isolation import health_stall, is_passing_load
 from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.logs import WAITING
 from lab.oracles.ownership import deposed
 from lab.oracles.stalls import (
     IDLE_SILENCE_S,
@@ -36,7 +37,9 @@ def judge(history: History) -> Judgement:
                     "cause": call.cause,
                     "status": "504" if call.status == 504 else None,
                 }
-                judgement.flag("server-error", message, call, call.end_seq, op=call.op, **how)
+                judgement.flag(
+                    "server-error", message, call, call.end_seq, op=call.op, run=_run_ending(history, call), **how
+                )
         elif call.op == "status" and call.outcome == "ok":
             _check_status(history, call, judgement)
         elif call.error == "reset":
@@ -86,9 +89,17 @@ def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
         return
     said, silence_s = f"had no answer for {wait.seconds:.1f} s", wait.seconds - wait.lag_s
     if not wait.met or wait.server_cpu_s >= _HEALTH_CPU_S or (was_idle(wait) and silence_s >= IDLE_SILENCE_S):
-        judgement.flag("unanswered", f"The health route {said}.", wait, op="health")
+        lost = any(deposed(history, each.name, wait.subject, wait.seq) for each in history.conversations)
+        server = "deposed-and-busy" if lost and is_passing_load(history, wait) else None
+        judgement.flag("unanswered", f"The health route {said}.", wait, op="health", server=server)
     elif silence_s >= IDLE_SILENCE_S:
         judgement.unjudged.append(f"the health route {said}, while the server used {wait.server_cpu_s:.1f} s of CPU")
+
+
+def _run_ending(history: History, call: Call) -> str | None:
+    """`ending` if the run came to its own end while the call was under way."""
+    ends = (each for each in history.statuses_of(call.conversation or "") if each.status in ("finished", WAITING))
+    return "ending" if any(call.open_at(each.seq) and not each.snapshot for each in ends) else None
 
 
 def _excused(history: History, call: Call) -> bool:

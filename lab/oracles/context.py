@@ -158,4 +158,5 @@ def describe(event: Event | None) -> str:
 def describe_call(call: Call) -> str:
     if call.op in ("read", "write"):
         return call.route
-    return f"A {call.op} call" + (f" for {call.conversation!r}" if call.conversation else "")
+    article = "An" if call.op[0] in "aeiou" else "A"
+    return f"{article} {call.op} call" + (f" for {call.conversation!r}" if call.conversation else "")

@@ -65,10 +65,15 @@ def _check_observer(history: History, wait: Wait, judgement: Judgement) -> None:
 
 def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
     if cause := health_stall(history, wait):
-        recovered = any(each.what == "health" and each.met and each.seq >= wait.seq for each in history.waits)
-        server = "busy" if cause.kind == "server-error" and recovered and not was_idle(wait) else None
+        server = "busy" if cause.kind == "server-error" and is_passing_load(history, wait) else None
         message = f"The health route had no answer for {wait.seconds:.1f} s, {cause.words}."
         judgement.flag("health-stalled", message, cause.span, cause.span.end_seq, wait, by=cause.kind, server=server)
+
+
+def is_passing_load(history: History, wait: Wait) -> bool:
+    """Whether the server was at work during a stall of its health route, and answered again afterwards."""
+    recovered = any(each.what == "health" and each.met and each.seq >= wait.seq for each in history.waits)
+    return recovered and not was_idle(wait)
 
 
 def health_stall(history: History, wait: Wait) -> Interference | None:

@@ -19,6 +19,7 @@ from lab.targets.openhands.translate import translate
 from lab.verdicts.exceptions import KnownList, known_defects
 from lab.verdicts.judge import hindrances, judge_contracts, unproven
 from lab.verdicts.results import ContractResult, RunResult, verdict_of
+from lab.verdicts.signatures import kind_of
 
 
 def load(folder: RunFolder) -> tuple[Recording, History]:
@@ -72,8 +73,8 @@ def judge(folder: RunFolder, recording: Recording, history: History) -> RunResul
 
 def _broken(contracts: Sequence[ContractResult]) -> set[str]:
     """A fingerprint is blind to timing, and whether the health route stalls depends on the machine's speed."""
-    required = ((each.id, one.code) for each in contracts for one in each.violations if not one.advisory)
-    return {f"{contract}/{code}" for contract, code in required if code != "health-stalled"}
+    required = (one.signature for each in contracts for one in each.violations if not one.advisory)
+    return {"/".join(kind_of(each)) for each in required if "/health-stalled" not in each and "op=health" not in each}
 
 
 def recheck(folder: RunFolder, known: KnownList | None = None) -> RunResult:

@@ -1,5 +1,6 @@
 """What was odd in a run, and no contract accounted for. None of it changes a verdict."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
@@ -26,7 +27,7 @@ def _calls(history: History, accounted: Collection[int]) -> Iterator[str]:
     for call in history.calls:
         if call.seq in expected or call.end_seq is None:
             continue
-        what = _named(history, describe_call(call).replace("A ", "a ", 1))
+        what = _named(history, re.sub(r"^A(?=n? )", "a", describe_call(call)))
         if (call.status or 0) >= 300 and call.end_seq not in accounted:
             how = "failed" if (call.status or 0) >= 500 else "was refused"
             yield f"{what} {how} with {call.status}" + (

@@ -69,6 +69,14 @@ def after_a_server_error(idle):
     return story.history
 
 
+def interrupt_fails(in_mid_run):
+    story = Story()
+    call = story.add(facts.Call, op="interrupt")
+    story.status("paused" if in_mid_run else "finished")
+    story.end(call, status=500, answer="Internal Server Error")
+    return story.history
+
+
 def sent_twice(during_the_replay):
     story = Story()
     socket = story.socket()
@@ -106,7 +114,7 @@ NEAR_MISSES = {
     "D25": in_one_line,
     "D27": in_one_line,
 }
-WRITTEN_BY_HAND = {"D26": sent_twice, "D28": after_a_server_error}
+WRITTEN_BY_HAND = {"D26": sent_twice, "D28": after_a_server_error, "D29": interrupt_fails}
 
 
 def violations(history):
