@@ -52,6 +52,7 @@ def _search_storage(bench: Bench, deleted: Conversation, call: int) -> None:
     folders = [bench.setup.folder.storage, *(server.folder for server in bench.servers.values())]
     forks = _forks_by_request(bench)
     spared = {bench.folder_of(each) for each in others if not each.deleted}
+    spared |= {server.overlay for server in bench.servers.values()}
     bench.storage.search(deleted.name, call, set() if forks else texts, folders, spared)
 
 

@@ -130,7 +130,7 @@ class Bench:
                 )
             server.probe_port = self.peers_port
         if (control := self.setup.control) and control in PATCHES and not server.spec.target:
-            server.target, server.forks = patched(server.target, control, server.folder / "overlay"), False
+            server.target, server.forks = patched(server.target, control, server.overlay), False
             self.clock.record(FaultInjected("control", control))
 
     async def _add_link(

@@ -37,13 +37,14 @@ class Commits:
         file = commit.path.partition("/")[2]
         kinds = storage.commit_kinds(file, commit.content)
         names = tuple(f"store/{conversation}/{kind}" for kind in kinds)
-        if storage.replaced_file(file) and commit.stage != "opening":
+        if storage.replaced_file(file):
             self._witness.look_at(conversation, file, self._root / commit.path)
             midway = f"{names[0]}/midway"
             if commit.stage == "emptied":
                 await self._points.at_asyncio((midway,), conversation=conversation)
                 return
-            names += (midway,)
+            if commit.stage == "renaming":
+                names += (midway,)
         if storage.event_files([file]):
             self._raced[conversation] = storage.is_background(file, commit.content)
         racing = self._raced.get(conversation, False) and kinds[0] in ("marker", "state", "other")

@@ -39,6 +39,7 @@ class Server:
         self.name, self.port = name, port
         self.spec, self.target = setup.schedule.servers[name], setup.targets[name]
         self.folder = scratch / f"s{list(setup.schedule.servers).index(name)}"
+        self.overlay = self.folder / "overlay"  # where a control keeps its copy of the server's code
         self.host = make_host(setup, name, scratch, enclosure, self._exited)
         self.extra_env = dict(self.spec.env)
         self.headers = api.key_headers(self.spec.env)

@@ -8,6 +8,7 @@ from lab.history.facts import RUN_OPS
 from lab.history.history import History
 from lab.oracles import ORACLES
 from lab.oracles.judgement import Judgement
+from lab.oracles.ownership import creation, deposed
 from lab.verdicts.contracts import Contract, contracts
 from lab.verdicts.exceptions import KnownDefect
 from lab.verdicts.results import ContractResult, ViolationResult, verdict_of
@@ -92,7 +93,7 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
             f"the server created no conversation ({call and (call.status or call.error)} {call and call.answer})"
         )
     for name in (each.name for each in history.conversations if not reasons):
-        if any(call.outcome != "fail" for call in history.calls_of(name, "delete")):
+        if any(call.outcome != "fail" for call in history.calls_of(name, "delete")) or _had_no_source(history, name):
             continue
         asked, settles = history.calls_of(name, *RUN_OPS, "queue"), history.waits_of(name, "settle")
         heard = any(e.conversation == name and e.kind == "user_message" for e in history.events) or history.requests_of(
@@ -110,3 +111,13 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
         ):
             reasons.append(f"the history of {name!r} could not be read at the end")
     return reasons or ([] if results else ["no contract was exercised"])
+
+
+def _had_no_source(history: History, name: str) -> bool:
+    """A fork is rightly refused if its source is gone, or has passed to another server."""
+    fork = history.conversation(name)
+    if not fork.forked_from or creation(history, name):
+        return False
+    deleted = any(call.outcome == "ok" and call.seq < fork.seq for call in history.calls_of(fork.forked_from, "delete"))
+    moved = any(deposed(history, fork.forked_from, life.server, fork.seq) for life in history.servers)
+    return deleted or moved or _had_no_source(history, fork.forked_from)

@@ -3,12 +3,13 @@ from xml.etree import ElementTree
 import pytest
 from msgspec.structs import replace
 
+from lab.history import facts
 from lab.oracles import ORACLES
 from lab.report.junit import junit_xml
 from lab.verdicts.exceptions import known_defects, stale
-from lab.verdicts.judge import judge_contracts
+from lab.verdicts.judge import judge_contracts, unproven
 from lab.verdicts.results import outcome_of
-from tests.support import Story
+from tests.support import Story, result
 
 
 @pytest.fixture(scope="module")
@@ -18,8 +19,8 @@ def known(play):
 
 def test_an_oracle_that_raises_blocks_its_contract(monkeypatch):
     monkeypatch.setitem(ORACLES, "replay", lambda history: 1 / 0)
-    [result], _ = judge_contracts(Story().history, exercises=(), known=())
-    assert (result.id, result.verdict) == ("WS-REPLAY-001", "blocked")
+    [judged], _ = judge_contracts(Story().history, exercises=(), known=())
+    assert (judged.id, judged.verdict) == ("WS-REPLAY-001", "blocked")
 
 
 def test_an_exception_holds_only_for_its_releases(known):
@@ -55,3 +56,15 @@ def test_junit_keeps_text_as_text(known):
         root = ElementTree.fromstring(junit_xml(outcome_of([run], strict=strict), strict=strict))
         assert (root.get("failures"), root.get("skipped")) == counts
         assert root.find(".//error").text == "</error>\\x1b[2J\\ud800"
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_fork_that_was_refused_blocks_the_run_unless_its_source_was_gone(deleted):
+    story = Story()
+    story.call("create")
+    if deleted:
+        story.call("delete")
+    story.add(facts.Conversation, name="copy", forked_from="main")
+    story.call("fork", outcome="fail", status=404)
+    story.call("run", conversation="copy", outcome="fail", status=404)
+    assert bool(unproven(story.history, result(passed=["MODEL-001"]).contracts)) == (not deleted)
