@@ -16,7 +16,7 @@ def test_a_built_schedule_runs_and_gives_typed_results(tmp_path):
 
 
 def test_a_failure_tells_its_story_unless_known_ones_are_allowed(tmp_path):
-    with pytest.raises(AssertionError, match=r"(?s)happened twice.*What happened.*kill server.*Reproduce"):
+    with pytest.raises(AssertionError, match=r"(?s)What happened.*kill server.*happened twice.*Reproduce"):
         faultlab.assert_passes("crash/approved-action", store=tmp_path)
     assert (
         faultlab.assert_passes(faultlab.load("crash/approved-action"), store=tmp_path, allow_known=True).verdict

@@ -26,6 +26,7 @@ class Clock:
         self.journal = journal
         self.listeners: list[Callable[[int, Struct], None]] = []
         self.folders: tuple[Path, ...] = ()  # those that the servers write to
+        self.on_shortage: Callable[[], object] = object
         self.server_cpu_s: Callable[[], float] = float
         self._changed = trio.Event()
         self._lags: list[tuple[float, float]] = []
@@ -52,6 +53,7 @@ class Clock:
             if lacking := shortage(folder, TO_GO_ON):
                 self.folders = ()
                 self.journal.append(RanShort(lacking))
+                self.on_shortage()
                 return
 
     def pulse(self) -> None:

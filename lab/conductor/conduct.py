@@ -49,6 +49,7 @@ async def _play(setup: Setup, journal: Journal) -> None:
         if not conversation.later
     ]
     async with open_bench(setup, clock) as (bench, nursery):
+        clock.on_shortage = nursery.cancel_scope.cancel  # no verdict will stand, so there is no use in going on
         try:
             await bench.assemble(nursery)
             for server in bench.servers.values():

@@ -51,7 +51,9 @@ class _Place:
         return self.point.racing or bool(re.fullmatch(r"(frame/[^/]+|webhook)/state(#\d+)?", self.point.name))
 
     def is_named_by(self, pattern: str) -> bool:
-        return _matches(self.name, pattern) or _matches(self.point.name, pattern)
+        return _matches(self.point.name, pattern) or fnmatchcase(
+            self.name, pattern.replace("#1/", "/").removesuffix("#1")
+        )
 
     @property
     def steady(self) -> bool:

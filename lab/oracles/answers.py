@@ -78,6 +78,9 @@ def _check_silences(history: History, judgement: Judgement) -> None:
 
 def _check_dropped(history: History, call: Call, judgement: Judgement) -> None:
     """A server that ends by itself blocks the run, so only one that lives on is blamed."""
+    life = history.life(call.server, call.seq)
+    if not (life and life.ready_seq and life.ready_seq < call.seq):  # a proxy in front of no server hangs up
+        return
     if not (history.obstacles or link_broken(history, call) or server_held(history, call.seq, call.end_seq or 0)):
         message = f"{describe_call(call)} had its connection closed, with no answer."
         judgement.flag("unanswered", message, call, call.end_seq, op=call.op, connection="closed")

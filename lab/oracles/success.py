@@ -9,6 +9,7 @@ from lab.oracles.judgement import Judgement, quoted
 
 _HARMLESS_FAULTS = ("control", "deafen", "inject", "webhook")
 _STOPS = ("interrupt", "pause", "delete")
+_COMMAND_ALONE = re.compile(r'\{"command": "([^"\\]|\\.)*"\}')
 _EFFECT = re.compile(r'\{"command": "\$\{effect\.[^}]+\}"\}')
 
 
@@ -82,8 +83,10 @@ class _Runs:
             return
         plain = self._only_effects(call.seq) and not any(e.exit_code == -1 and e.seq < result.seq for e in self._events)
         failed = result.kind == "tool_error" or result.note == "failed"
-        if plain and (failed or result.exit_code):
-            message = f"With nothing broken, the command {quoted(action.text)} failed: {quoted(result.text)}."
+        # The server writes a tool's error itself when the tool has raised. A command alone cannot ask for that.
+        raised = result.kind == "tool_error" and (call.tool != "terminal" or _COMMAND_ALONE.fullmatch(call.arguments))
+        if raised or (plain and (failed or result.exit_code)):
+            message = f"With nothing broken, the call {quoted(action.text)} failed: {quoted(result.text)}."
             self._judgement.flag("tool-failed", message, call, result)
         elif failed:
             message = f"The tool {call.tool!r} reported a failure: {quoted(result.text)}."

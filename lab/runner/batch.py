@@ -137,6 +137,7 @@ class Runner:
     ) -> None:
         """Keeps nothing. Each run is started before the next is asked for."""
         self.options.store.create()
+        self.options.store.check_room()
         self._pool.play(map(self._job, wanted), self.options.store, started, finished)
 
     def play_all(self, wanted: Sequence[Wanted]) -> None:

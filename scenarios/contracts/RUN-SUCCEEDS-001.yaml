@@ -11,7 +11,7 @@ scope: {releases: "any", transports: [rest, legacy, provider, effect]}
 oracle: run-succeeds
 codes:
   run-failed: {level: required, means: "With no fault before it, a run ended in an error event or status."}
-  tool-failed: {level: required, means: "With no fault before it, an effect's own command failed."}
+  tool-failed: {level: required, means: "With no fault before it, a tool raised an error, or an effect's own command failed."}
   tool-error: {level: advisory, means: "With no fault before it, some other tool call reported a failure."}
 scenario: delivery/one-turn
 controls:

@@ -46,9 +46,8 @@ def test_scenarios_controls_and_sweeps_are_played_reported_promoted_and_pruned(b
     store = ("--store", campaign.store.path)
     code, again = faultlab_json("campaign", "--resume", *store, "--html", tmp_path / "c.html")
     assert (code, len(again["runs"]), len(campaign.store.runs())) == (0, 6, 6)
-    assert faultlab_json("sql", "SELECT DISTINCT exception FROM findings WHERE NOT advisory", *store)[1] == [
-        {"exception": "D2"}
-    ]
+    query = "SELECT DISTINCT exception FROM findings WHERE NOT advisory ORDER BY 1"
+    assert faultlab_json("sql", query, *store)[1] == [{"exception": "D16"}, {"exception": "D2"}]
     promote = ("promote", found.findings[0].signature, "--to", tmp_path / "s.yaml", *store)
     assert [faultlab(*promote).returncode for _ in range(2)] == [0, 2]
     assert "approve" in (tmp_path / "s.yaml").read_text()

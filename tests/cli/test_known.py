@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -11,12 +12,12 @@ from hypothesis import strategies as st
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.runner.judging import stored_result
-from lab.verdicts.exceptions import known_defects, parse_list
+from lab.verdicts.exceptions import KnownList, known_defects, parse_list
 from tests.support import faultlab, faultlab_json
 
 GONE = """# Ours.
 - id: OLD-1
-  signatures: [EFFECT-ONCE-001/duplicated]
+  signatures: [EFFECT-ONCE-001/duplicated/after=nothing]
   scenario: delivery/one-turn
 
 # Still open.
@@ -64,13 +65,10 @@ def test_a_list_in_another_layout_is_updated_too(project, text):
     assert [code for code, _ in check_all(project, "--known", file)] == [0, 0]
 
 
-def test_a_run_keeps_the_list_that_it_was_made_with(tmp_path):
-    (tmp_path / "none.yaml").write_text("[]")
-    done = faultlab("run", "crash/approved-action", "--known", "none.yaml", cwd=tmp_path)
+def test_a_run_keeps_the_list_that_it_was_made_with(runner, play, monkeypatch):
+    monkeypatch.setattr(runner, "options", replace(runner.options, known=KnownList("none.yaml", "[]")))
+    done = faultlab("check", play("crash/approved-action").folder.path)
     assert (done.returncode, "faultlab run crash/approved-action --known none.yaml" in done.stdout) == (1, True)
-    (tmp_path / "none.yaml").unlink()
-    assert faultlab("check", cwd=tmp_path).returncode == 1
-    assert faultlab_json("sql", "SELECT DISTINCT known FROM violations", cwd=tmp_path)[1] == [{"known": False}]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from tests.support import faultlab, faultlab_json
 
 
 def test_a_patched_server_is_caught_and_its_twin_is_clear(tmp_path):
-    code, document = faultlab_json("controls", "EFFECT-ONCE-001", "--store", tmp_path)
+    code, document = faultlab_json("controls", "run-tool-twice", "--store", tmp_path)
     [proof] = document["proofs"]
     assert (code, proof["name"], proof["bad"]["state"], proof["good"]["state"]) == (
         0,

@@ -35,7 +35,7 @@ steps:
   - settle
   - queue: Later
 """
-APPROVED_BY_MESSAGE = "EFFECT-CONSENT-001/approved-by-message"
+APPROVED_BY_MESSAGE = "EFFECT-CONSENT-001/approved-by-message/asked=yes"
 
 
 def scenario(name):

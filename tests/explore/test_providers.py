@@ -24,7 +24,7 @@ def test_the_matrix_tells_outcomes_apart_and_shows_what_changed(runner):
         ("same", "pass"),
         ("retry", "pass"),
         ("error", "pass"),
-        ("silent", "known"),
+        ("silent", "advisory"),
     ]
     later = [structs.replace(cells[0], outcome="error", verdict="fail"), structs.replace(cells[3], verdict="fail")]
     assert providers.changes(cells, later) == [(cells[0], later[0])]

@@ -73,3 +73,12 @@ def test_only_a_command_that_the_lab_wrote_must_work(tool, command, result, expe
     story.event("action", call_id="c1")
     story.event("observation", call_id="c1", **result)
     assert codes(judge(story.finish())) == expected
+
+
+@given(st.sampled_from(["invalid", None]))
+def test_a_tool_may_raise_only_if_its_call_was_not_valid(note):
+    story = after_a_good_run()
+    story.add(facts.ToolCall, call_id="c1", arguments='{"command": "ls"}')
+    story.event("action", call_id="c1", note=note)
+    story.event("tool_error", call_id="c1")
+    assert codes(judge(story.finish())) == ["tool-failed"] * (note is None)

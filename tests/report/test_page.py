@@ -144,7 +144,9 @@ def test_the_index_has_a_matrix_for_contracts_sweeps_and_providers(opened, d2, t
         copy = shutil.copytree(
             d2.folder.path, tmp_path / f"runs/{number}", ignore=shutil.ignore_patterns("result.json")
         )
-        (copy / "journal.jsonl").write_text(d2.folder.journal.read_text().replace(names[0], name, 1))
+        first, rest = d2.folder.journal.read_text().split("\n", 1)
+        renamed = first.replace(names[0], name).rpartition(',"crc"')[0] + "}"
+        (copy / "journal.jsonl").write_bytes(sealed(renamed.encode()) + rest.encode())
     faultlab("report", "--store", tmp_path, "--html", tmp_path / "index.html")
     page = opened(tmp_path / "index.html")
     expect(page.locator("h2")).to_have_text(["Scenario by contract", "Sweep of s on 1.58.2", "Providers on 1.58.2"])

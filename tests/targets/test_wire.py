@@ -31,7 +31,7 @@ def test_a_request_is_classified_as_the_operation_that_built_it(text, run):
     assert api.classify(api.message(ID, text, run=run)) == api.Operation("send" if run else "queue", text)
     for op in ("run", "interrupt", "pause", "approve", "reject", "delete", "status"):
         assert api.classify(api.command(op, ID)).op == op
-    assert api.classify(api.history(ID, 5, text)).op == "history"
+    assert api.classify(api.at_page(api.history(ID, 5), text)).op == "history"
 
 
 def test_a_filtered_search_is_no_read_of_the_whole_history():
