@@ -51,9 +51,9 @@ class _Place:
         return self.point.racing or bool(re.fullmatch(r"(frame/[^/]+|webhook)/state(#\d+)?", self.point.name))
 
     def is_named_by(self, pattern: str) -> bool:
-        return _matches(self.point.name, pattern) or fnmatchcase(
-            self.name, pattern.replace("#1/", "/").removesuffix("#1")
-        )
+        """An event's name chooses that event, and not the writes that are named after it."""
+        whole = pattern.replace("#1/", "/").removesuffix("#1")
+        return _matches(self.point.name, pattern) or fnmatchcase(self.name, whole)
 
     @property
     def steady(self) -> bool:

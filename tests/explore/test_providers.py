@@ -26,5 +26,7 @@ def test_the_matrix_tells_outcomes_apart_and_shows_what_changed(runner):
         ("error", "pass"),
         ("silent", "advisory"),
     ]
-    later = [structs.replace(cells[0], outcome="error", verdict="fail"), structs.replace(cells[3], verdict="fail")]
-    assert providers.changes(cells, later) == [(cells[0], later[0])]
+    assert providers.changes(cells, cells) == []
+    known, new = (structs.replace(cells[3], verdict=each) for each in ("known", "fail"))
+    broken = structs.replace(cells[0], outcome="error", verdict="fail")
+    assert providers.changes([cells[0], known], [broken, new]) == [(cells[0], broken)]

@@ -12,8 +12,8 @@ pytestmark = pytest.mark.usefixtures("source")
 
 RECOVERY = (
     f"{SERVER}/event_service.py",
-    "self._conversation._on_event(error_event)",
-    "self._conversation.navigate_to(first_action.parent_id)",
+    ")\n                    self._conversation._on_event(error_event)",
+    ")\n                    self._conversation.navigate_to(first_action.parent_id)",
 )
 REGRESSIONS = {
     "recovery": (RECOVERY, "crash/unconfirmed-action", "EFFECT-ACCOUNTED-001/hidden-from-model"),

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from lab.history.journal import sealed
 from tests.postmortem.incidents import Log, crashed
 from tests.support import faultlab, faultlab_json
 
