@@ -70,7 +70,8 @@ def _list_flaw(view: View, due: list[Event], possible: list[Event], whole: Read)
         return "views-differ", "is in another order than the history"
     # Of an answer whose later pages were not asked for, only what comes before its last event is due.
     reached = allowed if view.complete else allowed[: allowed.index(view.ids[-1])] if view.ids else []
-    if lacking := [event for event in due if event.id in set(reached) - got]:
+    absent = set(reached) - got
+    if lacking := [event for event in due if event.id in absent]:
         return "views-differ", f"lacks the {describe(lacking[0])}"
     digests = dict(zip(whole.ids, whole.digests, strict=True))
     if any(digests[event_id] != digest for event_id, digest in zip(view.ids, view.digests, strict=True)):
