@@ -100,9 +100,20 @@ def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
 
 
 def _run_ending(history: History, call: Call) -> str | None:
-    """`ending` if the run came to its own end while the call was under way."""
-    ends = (each for each in history.statuses_of(call.conversation or "") if each.status in ("finished", WAITING))
-    return "ending" if any(call.open_at(each.seq) and not each.snapshot for each in ends) else None
+    """`ending` if the run came to its own end while the call was under way.
+
+    A server that has lost the conversation fails each run at its first write, and cannot say so.
+    """
+    name = call.conversation or ""
+    ends = (each for each in history.statuses_of(name) if each.status in ("finished", "error", WAITING))
+    if any(call.open_at(each.seq) and not each.snapshot for each in ends):
+        return "ending"
+    started = [each for each in history.starters(name) if each.server == call.server and each.ended_before(call.seq)]
+    if not started:
+        return None
+    deletes = (each for each in history.calls_of(name, "delete") if each.outcome == "ok" and each.server != call.server)
+    lost = any(each.seq < started[-1].seq for each in deletes) or deposed(history, name, call.server, started[-1].seq)
+    return "ending" if lost else None
 
 
 def _excused(history: History, call: Call) -> bool:

@@ -92,7 +92,7 @@ def health_stall(history: History, wait: Wait) -> Interference | None:
     ]
     # The server reports an error before it answers with it.
     failures[:0] = [
-        (call.t, Interference("server-error", f"while a {call.op} call failed with {call.status}", call))
+        (call.t, Interference("server-error", f"while a call ({call.op}) failed with {call.status}", call))
         for call in history.calls
         if (call.status or 0) >= 500 and (call.end_t or 0) > began_t - _AFTERMATH_S
     ]

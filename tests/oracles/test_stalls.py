@@ -171,3 +171,13 @@ def test_the_status_route_says_what_the_log_did(says):
     story.status("paused")
     story.call("status", answer=says)
     assert found(story) == ["stale-status"] * (says != "paused")
+
+
+@given(st.booleans())
+def test_a_run_on_a_server_that_has_lost_the_conversation_is_known_to_be_ending(lost):
+    story = Story()
+    if lost:
+        story.call("delete", server="other")
+    story.call("run")
+    story.call("interrupt", outcome="unknown", status=500)
+    assert answers.judge(story.history).violations[0].circumstances.get("run") == ("ending" if lost else None)
