@@ -123,6 +123,7 @@
     - ACTION-RESULT-001/result-without-call/after=restart-while-pending,approved=yes,log=intact
   also:
     - ACTION-RESULT-001/result-without-call/after=kill,approved=yes,log=intact
+    - ACTION-RESULT-001/result-without-call/approved=yes,carried=restart,log=intact
   releases: ==1.58.2
   reason: >-
     Loading a conversation drops a pending action from the model's view. Once it is approved, the provider is sent
@@ -131,6 +132,8 @@
 - id: D16b
   signatures:
     - ACTION-RESULT-001/result-without-call/after=fork-while-pending,approved=yes,log=intact
+  also:
+    - ACTION-RESULT-001/result-without-call/approved=yes,carried=fork,log=intact
   releases: ==1.58.2
   reason: >-
     A fork drops a pending action from the model's view, as a restart does.

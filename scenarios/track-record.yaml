@@ -142,5 +142,5 @@
   scenario: progress/empty-answers
   contract: RUN-PROGRESS-001
   code: exact-loop
-  bad: 1.30.0
-  good: 1.31.0
+  bad: 1.37.1
+  good: 1.38.0

@@ -98,8 +98,13 @@ class History:
         return {rule.subject: rule for rule in self.rules if rule.kind == kind}
 
     def last_read(self, conversation: str) -> facts.Read | None:
-        """The best account of a conversation's log: the last from disk, or else the last by REST."""
+        """The best account of a conversation's log: the last from disk, or else the last by REST.
+
+        Whatever is in its folder after a delete is no longer that log.
+        """
         reads = self.reads_of(conversation, "disk") or self.reads_of(conversation, "rest")
+        deletes = [call for call in self.calls_of(conversation, "delete") if call.outcome == "ok"]
+        reads = [read for read in reads if not any(call.ended_before(read.seq) for call in deletes)] or reads
         return reads[-1] if reads else None
 
     def log(self, conversation: str) -> list[facts.Event]:

@@ -55,12 +55,15 @@ def _witnessed_context(history: History, conversation: str, call_id: str | None,
         done = min(each.seq for each in history.events if (each.call_id, each.kind) == (call_id, "observation"))
         raced = any(began and call.overlaps(began.seq, done) for call in rejects)
         more = {"rejected": "while-running" if raced else None}
-    if asked and found.kind == "nothing":  # it may have been loaded from disk while it waited for its approval
-        across = carried_across(history, conversation, asked.seq, began.seq if approved and began else asked.seq)
+    # It may have been loaded from disk while it waited for its approval.
+    across = asked and carried_across(history, conversation, asked.seq, (approved or asked).seq)
+    if asked and across and found.kind == "nothing":
         cause = (
             creation(history, conversation) if across == "fork" else disturbance(history, None, asked.seq, until).fact
         )
-        found = Disturbance(f"{across}-while-pending", cause) if across else found
+        found = Disturbance(f"{across}-while-pending", cause)
+    elif approved:
+        more["carried"] = across
     circumstances = {"after": found.kind, "approved": "yes" if approved else "no"} | more
     return ActionContext(circumstances, (asked, approved, found.fact))
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.oracles import effects, interrupts
+from lab.oracles.circumstances import action_context
 from lab.targets.openhands.causes import file_runs_once, runs_once
 from tests.support import Story, codes
 
@@ -64,3 +65,27 @@ def test_an_answer_that_came_after_a_pause_had_its_effect():
     story.action()
     story.effect()
     assert codes(interrupts.judge(story.finish())) == ["effect-after-pause"]
+
+
+def test_what_a_server_writes_after_a_delete_is_not_the_log_that_must_account_for_an_effect():
+    story = Story()
+    story.action()
+    story.effect()
+    story.event("observation", call_id="c1")
+    story.finish()
+    story.call("delete")
+    story.read("disk", [])
+    assert codes(effects.judge_accounted(story.history)) == []
+
+
+@given(st.booleans())
+def test_an_action_that_was_loaded_while_pending_is_told_so_whatever_happens_to_it_later(restarted):
+    story = Story()
+    story.action()
+    story.status("waiting_for_confirmation")
+    if restarted:
+        story.restart()
+    story.call("approve")
+    story.call("interrupt")
+    found = action_context(story.finish(), "main", "c1").circumstances
+    assert (found["after"], found["carried"]) == ("interrupt", "restart" if restarted else None)
