@@ -56,7 +56,7 @@ def _witnessed_context(history: History, conversation: str, call_id: str | None,
         raced = any(began and call.overlaps(began.seq, done) for call in rejects)
         more = {"rejected": "while-running" if raced else None}
     # It may have been loaded from disk while it waited for its approval.
-    across = asked and carried_across(history, conversation, asked.seq, (approved or asked).seq)
+    across = carried_across(history, conversation, asked.seq, (approved or asked).seq) if asked else None
     if asked and across and found.kind == "nothing":
         cause = (
             creation(history, conversation) if across == "fork" else disturbance(history, None, asked.seq, until).fact
