@@ -23,9 +23,11 @@
     - EFFECT-ONCE-001/duplicated/after=kill,approved=yes,loaded=pending
   also:
     - ACTION-RESULT-001/started-again/after=kill,approved=yes,loaded=pending
+    - EFFECT-ONCE-001/duplicated/after=freeze,approved=yes,loaded=pending
   releases: ==1.58.2
   reason: >-
-    The approval is not saved before the tool runs, so after a crash the action looks pending and runs again.
+    The approval is not saved before the tool runs, so after a crash or a takeover the action looks pending and runs
+    again.
   scenario: crash/approved-action
 - id: D2b
   signatures:
@@ -123,6 +125,7 @@
     - ACTION-RESULT-001/result-without-call/after=restart-while-pending,approved=yes,log=intact
   also:
     - ACTION-RESULT-001/result-without-call/after=kill,approved=yes,log=intact
+    - ACTION-RESULT-001/result-without-call/after=freeze,approved=yes,loaded=pending,log=intact
     - ACTION-RESULT-001/result-without-call/approved=yes,carried=restart,log=intact
   releases: ==1.58.2
   reason: >-
