@@ -65,7 +65,6 @@ class Conversation(Fact, kw_only=True):
     imported: bool = False  # all that is known of it is its log
     whole: bool = True  # False if some of an imported log is missing
     saved_status: str | None = None  # of an import, the status in its saved state
-    tools: list[str] = []
 
 
 class ServerLife(Span, kw_only=True):

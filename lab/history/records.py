@@ -65,7 +65,6 @@ class ConversationDeclared(Struct, frozen=True, kw_only=True, tag="conversation_
     forked_from: str | None = None
     workspace: str = ""
     stuck_detection: bool = False
-    tools: tuple[str, ...] = ()
 
 
 class ConversationImported(Struct, frozen=True, kw_only=True, tag="conversation_imported"):

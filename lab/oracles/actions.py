@@ -8,7 +8,8 @@ from lab.history.history import History
 from lab.oracles.circumstances import action_context, is_offered_again
 from lab.oracles.context import END, at_rest, damaged, describe, tool_call
 from lab.oracles.judgement import Judgement
-from lab.oracles.logs import WAITING, began_again, left_on_purpose, recovered, statuses
+from lab.oracles.lifecycle import WAITING
+from lab.oracles.logs import began_again, left_on_purpose, recovered, statuses
 
 _MOST_VIOLATIONS = 50  # each takes a look at the whole history
 

@@ -7,7 +7,7 @@ from lab.history.history import History
 from lab.oracles.context import describe_call
 from lab.oracles.isolation import health_stall, is_passing_load
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.logs import WAITING
+from lab.oracles.lifecycle import WAITING
 from lab.oracles.ownership import deposed
 from lab.oracles.stalls import (
     IDLE_SILENCE_S,

@@ -11,7 +11,8 @@ from lab.history.facts import RESULT_KINDS, Event, Fact, Fault
 from lab.history.history import History
 from lab.oracles.branches import off_branch
 from lab.oracles.context import END, Disturbance, approval, disturbance, earlier_calls, lineage, tool_call
-from lab.oracles.logs import WAITING, began_again, recovered, statuses
+from lab.oracles.lifecycle import WAITING
+from lab.oracles.logs import began_again, recovered, statuses
 from lab.oracles.ownership import carried_across, creation
 
 

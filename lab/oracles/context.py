@@ -13,7 +13,7 @@ END = 2**62
 _SERVER_FAULTS = ("kill", "stop", "freeze", "disk", "damage")
 _DETACHES = re.compile(r"\b(nohup|setsid|disown|trap|daemon)\b")
 _BACKGROUNDS = re.compile(r"(?<![&>|])&(?![&>])")
-_STOPS = ("interrupt", "pause", "delete")
+STOPS = ("interrupt", "pause", "delete")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def disturbance(
     ]
     found += [
         Disturbance(call.op, call)
-        for call in history.calls_of(conversation, *_STOPS)
+        for call in history.calls_of(conversation, *STOPS)
         if call.outcome != "fail" and call.overlaps(first, last) and not (faults_first and found)
     ]
     return min(found, key=lambda each: each.fact.seq if each.fact else END, default=Disturbance())

@@ -2,7 +2,7 @@
 
 from lab.history.facts import Call, Fact, Wait
 from lab.history.history import History
-from lab.oracles.context import END, earlier_calls, last_status, outlives_its_action, running_actions
+from lab.oracles.context import END, earlier_calls, last_status, outlives_its_action, running_actions, tool_call
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.ownership import deposed
 from lab.oracles.stalls import Stall, interference, server_held, stalled_calls
@@ -88,7 +88,7 @@ class _Interrupt:
 
     def _flag_command(self, code: str, what: str, call_id: str | None, proof: Fact | int | None) -> None:
         history = self._history
-        call = next((each for each in history.tool_calls if each.call_id == call_id), None)
+        call = tool_call(history, call_id)
         if outlives_its_action(history, call_id, background_counts=True) or (call and call.tool != "terminal"):
             self._flag("detached-survives", what, proof)
             return

@@ -9,7 +9,6 @@ from lab.oracles.branches import off_branch
 from lab.oracles.context import describe, earlier_calls
 from lab.oracles.judgement import Judgement, quoted
 
-WAITING = "waiting_for_confirmation"
 _GRAVEST_FIRST = {"user_message": "message", "observation": "result", "agent_message": "answer", "action": "action"}
 
 

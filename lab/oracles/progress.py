@@ -1,7 +1,7 @@
 """A run does not go round in circles for long.
 
 A turn is one answer of the model with its results: tool calls, or a message and what the server itself said to it.
- Its score is how much of it is new against the turns just before:
+Its score is how much of it is new against the turns just before:
 the share of its actions' character n-grams that they lack, or all of it if its results differ from each of
 theirs, which is what leaves polling and paging alone. Clock times, timings, UUIDs and words that only
 echo the action are no change.

@@ -4,11 +4,10 @@ import re
 
 from lab.history.facts import Event, Fact, Request
 from lab.history.history import History
-from lab.oracles.context import END, lineage, provider_failed, tool_call
+from lab.oracles.context import END, STOPS, lineage, provider_failed, tool_call
 from lab.oracles.judgement import Judgement, quoted
 
 _HARMLESS_FAULTS = ("control", "deafen", "inject", "webhook")
-_STOPS = ("interrupt", "pause", "delete")
 _COMMAND_ALONE = re.compile(r'\{"command": "([^"\\]|\\.)*"\}')
 _EFFECT = re.compile(r'\{"command": "\$\{effect\.[^}]+\}"\}')
 
@@ -38,7 +37,7 @@ class _Runs:
         self._breaks += history.servers[1:]  # another may take the conversation over
         for name in names:
             self._breaks += [*filter(_troubled, history.requests_of(name)), *history.unknown_writes(name)]
-            self._breaks += [call for call in history.calls_of(name, *_STOPS) if call.outcome != "fail"]
+            self._breaks += [call for call in history.calls_of(name, *STOPS) if call.outcome != "fail"]
         self._whole_until = min((each.seq for each in self._breaks), default=END)
         self._events = [
             event

@@ -52,9 +52,8 @@ class RunResult(Struct, frozen=True, kw_only=True):
     fingerprint: str
     seconds: float
     contracts: tuple[ContractResult, ...]
-    unjudged: tuple[
-        str, ...
-    ] = ()  # what no contract accounted for; for an import, first the contracts that need a witness
+    # What no contract accounted for. For an import, the contracts that need a witness come first.
+    unjudged: tuple[str, ...] = ()
     fixed: tuple[str, ...] = ()  # the known defects that this run reproduces, and that it shows to be gone
     known_file: str | None = None  # the project's own list, if it was judged with one
 

@@ -123,7 +123,6 @@ def declare(turn: Turn, conversation: Conversation) -> None:
             confirm=spec.confirm,
             terminal=spec.terminal,
             stuck_detection=spec.stuck_detection,
-            tools=tuple(spec.tools),
             attempts=patience.attempts,
             timeout_s=patience.timeout_s,
             backoff_s=patience.backoff_s,

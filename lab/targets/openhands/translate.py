@@ -128,7 +128,7 @@ class _Translator:
     def _(self, record: records.ConversationDeclared) -> None:
         self._declared[record.conversation] = record
         same = _copied(record, "id", "confirm", "terminal", "attempts", "timeout_s", "backoff_s", "forked_from")
-        same |= {"stuck_detection": record.stuck_detection, "tools": list(record.tools)}
+        same |= {"stuck_detection": record.stuck_detection}
         self._add(facts.Conversation, name=record.conversation, **same)
 
     @_on.register
