@@ -25,6 +25,8 @@ from typing import Any
 
 Order = dict[str, Any]
 
+OWNER = ".owner"  # ends the name of the file that marks a scratch folder as ours
+
 _PR_SET_CHILD_SUBREAPER = 36
 _NEW_MOUNTS, _NEW_USERS, _NEW_PIDS = 0x20000, 0x10000000, 0x20000000
 _MS_REC_PRIVATE = 0x4000 | 0x40000
@@ -126,7 +128,14 @@ class Keeper:
                     os.waitpid(pid, 0)
                 os.waitpid(-1, os.WNOHANG)
         if self._scratch:  # a lab that is still alive has taken this order back
-            shutil.rmtree(self._scratch, ignore_errors=True)
+            remove_scratch(self._scratch)
+
+
+def remove_scratch(folder: str) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    if not os.path.exists(folder):
+        with contextlib.suppress(OSError):
+            os.unlink(folder + OWNER)
 
 
 def _children() -> list[int]:

@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import os
-import shutil
 import socket
 import tempfile
 from collections.abc import Iterator
@@ -12,12 +11,12 @@ from pathlib import Path
 import psutil
 
 from lab.hosts.engine import has_containers, remove_containers
+from lab.hosts.keeper_main import OWNER, remove_scratch
 
 MARKER = "FAULTLAB_SCRATCH"
 """Names its scratch folder in the environment of every process that we start, in case its keeper is killed."""
 
 _PREFIX = "faultlab-"
-_OWNER = ".faultlab-owner"
 _LONGEST_PARENT = 24  # a Unix socket's path holds 107 bytes, and tmux adds some 60 of its own
 
 
@@ -28,11 +27,14 @@ def _parent() -> Path:
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """While its owner file is locked the folder is in use; the lock goes when we do, however we go."""
+    """While its owner file is locked the folder is in use; the lock goes when we do, however we go.
+
+    That file lies beside the folder and is removed after it, so a sweep also finds a removal that was cut short.
+    """
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=_parent()))
     with (folder / "unlocked").open("w") as owner:
         fcntl.flock(owner, fcntl.LOCK_EX)
-        (folder / "unlocked").rename(folder / _OWNER)
+        (folder / "unlocked").rename(folder.with_suffix(OWNER))
         try:
             yield folder
         finally:
@@ -41,19 +43,20 @@ def scratch_folder() -> Iterator[Path]:
 
 def sweep_abandoned() -> None:
     """Remove the folders of labs that were killed, with the processes and containers that they started."""
-    for owner in _parent().glob(f"{_PREFIX}*/{_OWNER}"):
+    for owner in _parent().glob(f"{_PREFIX}*{OWNER}"):
         with contextlib.suppress(OSError), owner.open() as file:
-            if owner.stat().st_uid == os.getuid():
+            folder = owner.with_suffix("")
+            if all(each.lstat().st_uid == os.getuid() for each in (owner, folder) if os.path.lexists(each)):
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                end_marked(owner.parent)
-                remove_containers(owner.parent)
-                _remove(owner.parent)
+                end_marked(folder)
+                remove_containers(folder)
+                _remove(folder)
 
 
 def _remove(folder: Path) -> None:
     """A folder stays for as long as it is the only trail to a container."""
     if not has_containers(folder):
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_scratch(str(folder))
 
 
 def end_marked(folder: Path) -> None:

@@ -1,11 +1,12 @@
 import os
+import subprocess
 import sys
 
 import psutil
 
 from lab.hosts.launch import Launch, spawn_keeper
 from lab.hosts.scratch import MARKER, scratch_folder, sweep_abandoned
-from tests.support import eventually
+from tests.support import eventually, faultlab_json
 
 ESCAPE_ARTIST = """
 import subprocess, time
@@ -35,7 +36,25 @@ def test_a_sweep_takes_what_a_killed_lab_left_and_nothing_in_use():
     with scratch_folder() as in_use:
         abandoned = in_use.with_name(in_use.name + "x")
         abandoned.mkdir()
-        (abandoned / ".faultlab-owner").touch()
+        abandoned.with_suffix(".owner").touch()
         orphan = psutil.Popen(["sleep", "300"], env={**os.environ, MARKER: str(abandoned)})
         sweep_abandoned()
         assert (orphan.wait(30), abandoned.exists(), in_use.exists()) == (-9, False, True)
+
+
+KILLED_WHILE_REMOVING = """
+import os
+from lab.hosts.scratch import scratch_folder
+os.rmdir = lambda *args, **kwargs: os._exit(9)
+with scratch_folder():
+    pass
+"""
+
+
+def test_a_sweep_finishes_a_removal_that_was_cut_short():
+    with scratch_folder() as parent:
+        env = {**os.environ, "TMPDIR": str(parent)}
+        assert subprocess.run([sys.executable, "-c", KILLED_WHILE_REMOVING], env=env).returncode == 9
+        assert list(parent.glob("faultlab-*"))
+        faultlab_json("list", env=env)
+        assert not list(parent.glob("faultlab-*"))
