@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 import faultlab
-from lab.history.formats import read_operations
+from lab.history.formats import read_history
 from lab.oracles.linearizability import MODELS
 
 TARGETS = {"etcd": 10, "c50-ok": 2, "c50-bad": 0.5}
@@ -31,11 +31,11 @@ def for_porcupine(model, operations):
             seen, new = op.value if op.name == "cas" else (op.result, op.value)
             row |= {"Seen": -1 if seen is None else seen, "Set": new}
         rows.append(row)
-    return json.dumps({"Model": model, "Operations": rows})
+    return json.dumps({"Model": model.removeprefix("strict-"), "Operations": rows})
 
 
 def measure(program, model, files):
-    histories = list(filter(None, map(read_operations, files)))
+    histories = [each.operations for each in map(read_history, files) if each.operations]
     lines = "\n".join(for_porcupine(model, each) for each in histories)
     rounds = []
     for _ in range(ROUNDS):
@@ -61,7 +61,8 @@ def main():
         subprocess.run(["go", "build", "-o", program], cwd=module, check=True)
         where = ["go", "list", "-m", "-f", "{{.Dir}}", "github.com/anishathalye/porcupine"]
         folder = folder or Path(subprocess.check_output(where, cwd=module, text=True).strip(), "test_data")
-        sets = {"etcd": ("register", sorted(folder.glob("jepsen/*.log")))}
+        # Porcupine's own model of these logs takes a failed cas for a comparison.
+        sets = {"etcd": ("strict-register", sorted(folder.glob("jepsen/*.log")))}
         sets |= {file.stem: ("kv", [file]) for file in sorted(folder.glob("kv/*.txt"))}
         if not (sets["etcd"][1] and TARGETS.keys() <= sets.keys()):
             sys.exit(f"{folder} does not hold the histories")

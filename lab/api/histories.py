@@ -17,7 +17,7 @@ def linearize(
     timeout_s: float = linearizing.DEFAULT_TIMEOUT_S,
     memory_bytes: int = linearizing.DEFAULT_MEMORY_BYTES,
 ) -> Linearized:
-    """Check a history against your own model, or against `register`, `kv` or `log`."""
+    """Check a history against your own model, or against `register`, `strict-register`, `kv` or `log`."""
     if isinstance(model, str):
         if model not in MODELS:
             raise InputError(unknown("model", model, MODELS))

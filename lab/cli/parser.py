@@ -220,7 +220,14 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     linearize = command("linearize", "linearize:linearize", "check histories for linearizability", store=False)
     linearize.add_argument("files", nargs="+", metavar="FILE", help="a Jepsen log, EDN maps or JSON Lines")
-    linearize.add_argument("--model", required=True, choices=("register", "kv", "log"), help="the data type")
+    linearize.add_argument(
+        "--model", required=True, choices=("register", "strict-register", "kv", "log"), help="the data type"
+    )
+    linearize.add_argument(
+        "--keys",
+        choices=("independent", "none"),
+        help="whether values are Jepsen's [key value] (default: as the file shows, with a note)",
+    )
     linearize.add_argument("--timeout", metavar="DURATION", help="CPU time for each file (default: 60s)")
     linearize.add_argument("--memory", metavar="SIZE", help="memory for each search (default: 1GiB)")
 

@@ -16,7 +16,7 @@ STALE = """\
 
 
 @pytest.mark.skipif(not PUBLIC.is_dir(), reason="FAULTLAB_HISTORIES names no folder of Porcupine's test histories")
-@pytest.mark.parametrize(("folder", "model"), [("jepsen", "register"), ("kv", "kv")])
+@pytest.mark.parametrize(("folder", "model"), [("jepsen", "register"), ("jepsen", "strict-register"), ("kv", "kv")])
 def test_the_public_histories_get_porcupines_verdicts(folder, model):
     expected = json.loads((PUBLIC / "expected.json").read_text())
     names = [name for name in expected if name.startswith(folder)]
@@ -27,6 +27,51 @@ def test_the_public_histories_get_porcupines_verdicts(folder, model):
         for name in names
     }
     assert all(each["minimal"] and each["conflict"] for each in found if each["verdict"] == "fail")
+
+
+@pytest.mark.skipif(not (PUBLIC / "knossos").is_dir(), reason="FAULTLAB_HISTORIES has no knossos/good and knossos/bad")
+def test_knossos_histories_get_its_verdicts():
+    files = sorted(PUBLIC.glob("knossos/*/*.edn"))
+    _, found = faultlab_json("linearize", *map(str, files), "--model", "register")
+    expected = [
+        "fail" if file.parent.name == "bad" else "pass" if ":invoke" in file.read_text() else "blocked"
+        for file in files
+    ]
+    assert [each["verdict"] for each in found] == expected
+    assert len(expected) == 120 and expected.count("blocked") == 1
+
+
+def lines(*entries):
+    return "\n".join(f"{{:process 0, :type :{kind}, :f :{f}, :value {value}}}" for kind, f, value in entries)
+
+
+def done(f, value, ending="ok"):
+    return ("invoke", f, value), (ending, f, value)
+
+
+FAILED_CAS = lines(*done("write", 1), *done("cas", "[1 2]", "fail"))
+KEYED = lines(*done("write", "[7 1]"), *done("write", "[8 5]"), *done("cas", "[7 [1 2]]"))
+KEYED += lines(("invoke", "read", "[7 nil]"), ("ok", "read", "[7 2]")).replace("{", "\n{")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "code", "said"),
+    [
+        (FAILED_CAS, [], 0, "--model strict-register"),
+        (FAILED_CAS, ["--model", "strict-register"], 1, "did not find 1"),
+        (KEYED, [], 0, "--keys none"),
+        (KEYED, ["--keys", "none"], 1, "no operation can have left the register so"),
+        (KEYED.replace("[7 2]", "[7 1]"), [], 1, "on key 7"),
+        (f"({FAILED_CAS})", [], 0, "2 operations"),
+        (f"({FAILED_CAS})".replace("\n", " "), ["--model", "strict-register"], 1, "invoked by entries 1 and 3"),
+        ("0\t:invoke\t:write\t1\n0\t:info\t:write\t1\tit said\n  no leader\n", [], 0, "1 operations"),
+    ],
+)
+def test_jepsens_files_mean_what_they_mean_to_jepsen(tmp_path, text, options, code, said):
+    (tmp_path / "h").write_text(text)
+    result = faultlab("linearize", "h", "--model", "register", *options, cwd=tmp_path)
+    assert result.returncode == code
+    assert said in " ".join(result.stdout.split())
 
 
 def test_verdicts_and_exit_codes(tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.errors import InputError
-from lab.history.formats import parse_operations, read_operations
+from lab.history.formats import parse_history, read_history
 
 LOG = """\
 INFO  jepsen.util - 0\t:invoke\t:write\t3
@@ -29,15 +29,34 @@ EDN = "".join(f"{{:process {p}, :type :{t}, :f :{f}, :value {v or 'nil'}, :time 
 MEANT = [("write", "ok", 3, None), ("cas", "unknown", (3, 4), None), ("read", "ok", None, 4)]
 
 
+def parse_operations(text, origin):
+    return parse_history(text, origin).operations
+
+
 def gist(operations):
     return [(op.name, op.outcome, op.value, op.result) for op in sorted(operations, key=lambda op: op.number)]
 
 
-@pytest.mark.parametrize("text", [LOG, EDN, JSONL, LOG.replace("INFO  jepsen.util - ", "")])
+ARRAY = list(map(json.loads, JSONL.splitlines()))
+LAYOUTS = {
+    "log": LOG,
+    "history.txt": LOG.replace("INFO  jepsen.util - ", ""),
+    "maps": EDN,
+    "list": f"({EDN})",
+    "vector on one line": "[" + EDN.replace("\n", " ") + "]",
+    "pretty maps": "[" + EDN.replace(", :", ",\n  :") + "] ; the end",
+    "discarded": EDN.replace(":time", "#_:x :time") + "#_ {:process 9, :type :ok, :f :read}",
+    "json lines": JSONL,
+    "array on one line": json.dumps(ARRAY),
+    "pretty array": json.dumps(ARRAY, indent=2),
+}
+
+
+@pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
 @pytest.mark.parametrize(("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n\r\n"), ("utf-16", "\r\n")])
 def test_every_form_gives_the_same_operations_however_it_is_saved(tmp_path, text, encoding, ending):
     (tmp_path / "h").write_bytes(text.replace("\n", ending).encode(encoding))
-    assert gist(read_operations(tmp_path / "h")) == MEANT
+    assert gist(read_history(tmp_path / "h").operations) == MEANT
 
 
 @pytest.mark.parametrize(
@@ -61,6 +80,54 @@ def test_newer_layouts_of_the_log_and_of_edn():
     stamped = LOG.replace("INFO  jepsen.util - ", "INFO [2020-01-02 03:04:05,678] jepsen worker 0 - jepsen.util ")
     tagged = "[" + EDN.replace("{", "#jepsen.history.Op{") + "{:process :nemesis, :type :info, :f :stop, :value #{1}}]"
     assert gist(parse_operations(stamped, "h")) == gist(parse_operations(tagged, "h")) == MEANT
+
+
+@pytest.mark.parametrize("label", ["", "INFO  jepsen.util - "])
+@pytest.mark.parametrize("gap", ["\t", "   "])
+def test_an_error_may_span_lines_and_hides_no_operation(label, gap):
+    failed = f'{label}0 :invoke :write 1\n{label}0 :info :write 1 said:\n  "no leader (\n503\n'.replace(" ", gap)
+    assert gist(parse_operations(failed + LOG, "h")) == [("write", "unknown", 1, None), *MEANT]
+    with pytest.raises(InputError, match=r"h:5: .*did you mean 'invoke'"):
+        parse_operations(failed + "1 :invok :read nil".replace(" ", gap), "h")
+
+
+def maps(*events):
+    return "".join(f"{{:process 0 :type :{kind} :f :{f} :value {value}}}\n" for kind, f, value in events)
+
+
+WRITE = [("invoke", "write", "[7 1]"), ("ok", "write", "[7 1]")]
+
+
+@pytest.mark.parametrize(
+    ("events", "key", "option"),
+    [
+        ([*WRITE, ("invoke", "read", "[7 nil]"), ("info", "read", ":timeout")], 7, "--keys none"),
+        ([*WRITE, ("invoke", "cas", "[7 [1 2]]")], 7, "--keys none"),
+        ([*WRITE, ("invoke", "read", "nil"), ("ok", "read", "[7 1]")], None, "--keys independent"),
+        ([*WRITE, ("invoke", "cas", "[[7 1] [7 2]]")], None, "--keys independent"),
+        ([*WRITE, ("invoke", "write", "3")], None, None),
+        ([("invoke", "cas", "[1 2]")], None, None),
+    ],
+)
+def test_pairs_are_keys_only_where_the_file_shows_it_and_the_other_reading_is_named(events, key, option):
+    found = parse_history(maps(*events), "h")
+    assert {op.key for op in found.operations} == {key}
+    assert [option in note for note in found.notes] == ([True] if option else [])
+
+
+def test_the_option_settles_what_pairs_are():
+    text = maps(*WRITE, ("invoke", "read", "nil"), ("ok", "read", "[8 1]"))
+    keyed, plain = (parse_history(text, "h", choice) for choice in ("independent", "none"))
+    assert [(op.key, op.value, op.result) for op in keyed.operations] == [(7, 1, None), (8, None, 1)]
+    assert [(op.key, op.value, op.result) for op in plain.operations] == [(None, (7, 1), None), (None, None, (8, 1))]
+    assert keyed.notes == plain.notes == []
+    with pytest.raises(InputError, match=r"h:1: with independent keys, a write has \[key value\]"):
+        parse_history(EDN, "h", "independent")
+
+
+def test_entries_that_share_a_line_are_counted():
+    with pytest.raises(InputError, match=r"h: entry 7: process 9 ends"):
+        parse_history(LAYOUTS["vector on one line"] + " {:process 9 :type :ok :f :read}", "h")
 
 
 def test_a_failure_keeps_its_error():
@@ -95,10 +162,10 @@ def test_a_malformed_line_is_refused_by_its_number(text, line, cause):
 
 
 @given(
-    st.sampled_from([LOG, EDN, JSONL]),
+    st.sampled_from(list(LAYOUTS.values())),
     st.integers(0, 400),
     st.integers(0, 9),
-    st.text('{}[]":, \n\t#\\0ax-.e', max_size=6),
+    st.text('{}[]()":;, \n\t_#\\0ax-.e', max_size=6),
 )
 def test_damage_gives_operations_or_an_input_error(text, at, cut, junk):
     with contextlib.suppress(InputError):

@@ -5,45 +5,68 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from lab.history.formats.entries import Entry, Malformed, Word, from_fields, frozen_mapping
+from lab.history.formats.entries import Entry, Malformed, Word, from_fields, frozen_mapping, is_mapping
 
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|;.*|#?\{|[\[\]()}"]|\\.\w*|[^\s,\[\]{}()";]+')
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|;.*|#_|#?\{|[\[\]()}"]|\\.\w*|[^\s,\[\]{}()";]+')
 _NUMBER = re.compile(r"[-+]?[0-9]{1,100}(N|(\.[0-9]*)?([eE][-+]?[0-9]+)?M?)")
 _CLOSERS = {"[": "]", "(": ")", "{": "}", "#{": "}"}
-_MAP = Word("map")
+_END = object()
 _MOST_DEPTH = 50
 
 
-def values(text: str) -> list[Any]:
-    return _until(None, iter(_TOKEN.findall(text)), 0)
-
-
-def read_line(number: int, text: str) -> Entry | None:
-    """One map. The brackets of a vector that holds the whole history are passed over."""
-    found = values(text.removeprefix("[").removesuffix("]"))
-    if not found:
-        return None
-    if len(found) > 1 or not isinstance(found[0], tuple) or found[0][:1] != (_MAP,):
-        raise Malformed("expected one EDN map, as in {:process 0, :type :invoke, :f :read, :value nil}")
-    return from_fields(number, {key.text[1:]: value for key, value in found[0][1:] if isinstance(key, Word)})
-
-
-def _until(closer: str | None, tokens: Iterator[str], depth: int) -> list[Any]:
+def values(text: str, most: int) -> tuple[list[Any], str]:
+    """The first values of a text, and the rest of it."""
     found: list[Any] = []
+    tokens = _Tokens(text, 0)
+    while len(found) < most and (value := _value(tokens, None, 0)) is not _END:
+        found.append(value)
+    return found, text[tokens.end :].strip()
+
+
+def read_entry(text: str, start: int, line: int) -> tuple[Entry | None, int]:
+    """The map that begins at `start`, and where it ends."""
+    discarded = text.startswith("#_", start)
+    tokens = _Tokens(text, start + len("#_") if discarded else start)
+    found = _value(tokens, None, 0)
+    if discarded:
+        return None, tokens.end
+    if not is_mapping(found):
+        raise Malformed("expected an EDN map, as in {:process 0, :type :invoke, :f :read, :value nil}")
+    return from_fields(line, {key.text[1:]: value for key, value in found[1:] if isinstance(key, Word)}), tokens.end
+
+
+class _Tokens:
+    def __init__(self, text: str, start: int) -> None:
+        self._matches, self.end = _TOKEN.finditer(text, start), start
+
+    def __iter__(self) -> Iterator[str]:
+        for match in self._matches:
+            self.end = match.end()
+            yield match[0]
+
+
+def _value(tokens: _Tokens, closer: str | None, depth: int) -> Any:
+    """The next value, or _END at the end of the collection or text that it would be in."""
+    if depth > _MOST_DEPTH:
+        raise Malformed(f"nested deeper than the limit of {_MOST_DEPTH} levels")
     for token in tokens:
         if token == closer:
-            return found
+            return _END
         if token in _CLOSERS:
-            if depth == _MOST_DEPTH:
-                raise Malformed(f"nested deeper than the limit of {_MOST_DEPTH} levels")
-            found.append(_collection(token, _until(_CLOSERS[token], tokens, depth + 1)))
-        elif token in ("]", ")", "}", '"'):
+            items = []
+            while (item := _value(tokens, _CLOSERS[token], depth + 1)) is not _END:
+                items.append(item)
+            return _collection(token, items)
+        if token in ("]", ")", "}", '"'):
             raise Malformed("a string is not closed" if token == '"' else f"a stray {token!r}")
-        elif token[0] not in ";#":  # a comment, or a tag such as #inst
-            found.append(_atom(token))
+        if token == "#_":
+            if _value(tokens, closer, depth + 1) is _END:
+                raise Malformed("#_ has nothing to discard")
+        elif token[0] not in ";#" or token.startswith("##"):  # not a comment, nor a tag such as #inst
+            return _atom(token)
     if closer:
-        raise Malformed(f"the line ends before its {closer!r}")
-    return found
+        raise Malformed(f"it ends before its {closer!r}")
+    return _END
 
 
 def _collection(opener: str, items: list[Any]) -> Any:

@@ -1,4 +1,4 @@
-"""One line of a history file, in any of its forms, and how lines pair up into operations."""
+"""One entry of a history file, in any of its forms, and how entries pair up into operations."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
@@ -14,7 +14,8 @@ _OUTCOMES: Mapping[str, Literal["ok", "fail", "unknown"]] = {
     "unknown": "unknown",
 }
 _TYPES = ("invoke", *_OUTCOMES)
-_READS = ("read", "get")
+READS = ("read", "get")
+COMMENTS = (";", "# ", "//", "```", "\x1a")
 NEMESIS = "nemesis"
 
 
@@ -48,21 +49,28 @@ class Entry(NamedTuple):
     more: bool | None = None
 
 
+_MAP = Word("map")
+
+
 def frozen_mapping(pairs: Iterable[tuple[Any, Any]]) -> tuple[Any, ...]:
-    return (Word("map"), *sorted(pairs, key=repr))
+    return (_MAP, *sorted(pairs, key=repr))
+
+
+def is_mapping(value: object) -> bool:
+    return isinstance(value, tuple) and value[:1] == (_MAP,)
 
 
 def from_fields(line: int, fields: Mapping[str, Any]) -> Entry | None:
     """None for a line of the nemesis, which does nothing to the data."""
     process = fields.get("process")
     if process is None:
-        raise Malformed("no 'process'; each line needs 'process', 'type' and 'f'")
+        raise Malformed("no 'process'; each entry needs 'process', 'type' and 'f'")
     if _name(process) == NEMESIS:
         return None
     kind, name = _name(fields.get("type")), _name(fields.get("f"))
     if not kind or not name:
         raise Malformed(
-            f"{'f' if kind else 'type'!r} is missing or is not a name; each line needs 'process', 'type' and 'f'"
+            f"{'f' if kind else 'type'!r} is missing or is not a name; each entry needs 'process', 'type' and 'f'"
         )
     offset, more = fields.get("offset"), fields.get("more")
     if offset is not None and not (isinstance(offset, int) and offset >= 0):
@@ -78,8 +86,8 @@ def _name(value: object) -> str | None:
     return text.removeprefix(":") if isinstance(text, str) else None
 
 
-def pair_up(entries: Iterable[Entry]) -> list[Operation]:
-    """A line's number is its time, and an operation's number is that of the line that invoked it."""
+def pair_up(entries: Iterable[Entry], unit: str) -> list[Operation]:
+    """An entry's number is its time, and an operation's number is that of the entry that invoked it."""
     operations: list[Operation] = []
     waiting: dict[Hashable, Entry] = {}
     for entry in entries:
@@ -87,25 +95,25 @@ def pair_up(entries: Iterable[Entry]) -> list[Operation]:
         if entry.type not in _TYPES:
             raise Malformed(unknown("type", entry.type, _TYPES), entry.line)
         if entry.type == "invoke" and invoked:
-            cause = f"process {entry.process!r:.60} invokes while its {invoked.name} of line {invoked.line} is open"
+            cause = f"process {entry.process!r:.60} invokes while its {invoked.name} of {unit} {invoked.line} is open"
             raise Malformed(cause, entry.line)
         if entry.type == "invoke":
             waiting[entry.process] = entry
         elif invoked is None:
             raise Malformed(f"process {entry.process!r:.60} ends an operation that it has not invoked", entry.line)
         else:
-            operations.append(_operation(invoked, entry))
-    operations += (_operation(each, each._replace(type="unknown")) for each in waiting.values())
+            operations.append(_operation(invoked, entry, unit))
+    operations += (_operation(each, each._replace(type="unknown"), unit) for each in waiting.values())
     return operations
 
 
-def _operation(invoked: Entry, ended: Entry) -> Operation:
-    outcome, reads = _OUTCOMES[ended.type], invoked.name in _READS
+def _operation(invoked: Entry, ended: Entry, unit: str) -> Operation:
+    outcome, reads = _OUTCOMES[ended.type], invoked.name in READS
     for field in ("name", "key", *(("value",) if outcome == "ok" and not reads else ())):
         began_with, ends_with = getattr(invoked, field), getattr(ended, field)
-        if ends_with is not None and ends_with != began_with:
+        if ends_with is not None and ends_with != began_with and not (reads and began_with is None):
             differs = f"whose {field} is {began_with!r:.60}, not {ends_with!r:.60}"
-            raise Malformed(f"this ends the operation of line {invoked.line}, {differs}", ended.line)
+            raise Malformed(f"this ends the operation of {unit} {invoked.line}, {differs}", ended.line)
     result = ended.value if reads and outcome == "ok" else None
     if outcome == "fail":  # older logs have the error in the place of the value
         result = ended.error if ended.error is not None or ended.value == invoked.value else ended.value
@@ -117,7 +125,7 @@ def _operation(invoked: Entry, ended: Entry) -> Operation:
         outcome=outcome,
         value=None if reads else invoked.value,
         result=result,
-        key=invoked.key,
+        key=ended.key if invoked.key is None else invoked.key,
         process=invoked.process,
         offset=(invoked.offset if ended.offset is None else ended.offset) or 0,
         more=bool(ended.more),

@@ -1,4 +1,4 @@
-"""JSON Lines: an object for each invocation and for each ending."""
+"""JSON Lines, or one array: an object for each invocation and for each ending."""
 
 import json
 from typing import Any
@@ -8,20 +8,16 @@ from lab.history.formats.entries import Entry, Malformed, Word, from_fields, fro
 _PLAIN = {str, int, type(None)}
 
 
-def read_line(number: int, text: str) -> Entry | None:
-    """The brackets and commas of an array with an object on each line are passed over."""
-    text = text.removeprefix("[").removesuffix("]").removesuffix(",")
-    if not text:
-        return None
+def read_entry(text: str, start: int, line: int) -> tuple[Entry | None, int]:
+    """The object that begins at `start`, and where it ends."""
     try:
-        fields = _DECODER.decode(text)
+        fields, end = _DECODER.raw_decode(text, start)
         if not isinstance(fields, dict):
             raise Malformed('expected an object, as in {"process": 0, "type": "invoke", "f": "read"}')
-        return from_fields(
-            number, {name: each if type(each) in _PLAIN else _frozen(each) for name, each in fields.items()}
-        )
+        plain = {name: each if type(each) in _PLAIN else _frozen(each) for name, each in fields.items()}
+        return from_fields(line, plain), end
     except json.JSONDecodeError as error:
-        raise Malformed(f"not valid JSON: {error.msg} at column {error.colno}; each line holds one object") from None
+        raise Malformed(f"not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}") from None
     except RecursionError:
         raise Malformed("nested too deeply") from None
     except ValueError as error:

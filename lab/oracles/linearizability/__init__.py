@@ -12,7 +12,12 @@ from lab.oracles.linearizability.positions import find_conflict
 from lab.oracles.linearizability.racing import Budget, OutOfBudget, refuted
 from lab.oracles.linearizability.register import Register
 
-MODELS: Mapping[str, Model] = {"register": Register(), "kv": KeyValue(), "log": log.Log()}
+MODELS: Mapping[str, Model] = {
+    "register": Register(),
+    "strict-register": Register(failed_cas_compared=True),
+    "kv": KeyValue(),
+    "log": log.Log(),
+}
 
 
 def unlimited() -> None:

@@ -10,8 +10,18 @@ from lab.oracles.linearizability.model import ILLEGAL, Model, shown
 _NAMES = ("read", "write", "cas")
 
 
+def may_have_compared(operation: Operation) -> bool:
+    return operation.name == "cas" and operation.outcome == "fail" and operation.result is None
+
+
 class Register(Model):
-    """A `cas` that failed with no error named found another value, and so says something about the order."""
+    """A failure says only that the operation did not take place, as in Jepsen.
+
+    With `failed_cas_compared`, a `cas` that failed with no error named found another value, which limits the order.
+    """
+
+    def __init__(self, *, failed_cas_compared: bool = False) -> None:
+        self._failed_cas_compared = failed_cas_compared
 
     def step(self, state: Any, operation: Operation) -> Any:
         if operation.name == "write":
@@ -34,7 +44,7 @@ class Register(Model):
         return None
 
     def _counts(self, operation: Operation) -> bool:
-        return operation.outcome != "fail" or (operation.name == "cas" and operation.result is None)
+        return operation.outcome != "fail" or (self._failed_cas_compared and may_have_compared(operation))
 
     def _sameness(self, operation: Operation) -> object:
         return operation.name, operation.value

@@ -30,12 +30,12 @@ def log(state, op):
     return state if (rest[: len(op.result)] if op.more else rest) == op.result else NO
 
 
-STEPS = {"register": (register, None), "kv": (kv, ""), "log": (log, ())}
+STEPS = {"register": (register, None), "strict-register": (register, None), "kv": (kv, ""), "log": (log, ())}
 
 
 def linearizable(model, operations, optional=()):
     step, initial = STEPS[model]
-    live = [op for op in operations if op.outcome != "fail" or op.name == "cas"]
+    live = [op for op in operations if op.outcome != "fail" or (op.name, model) == ("cas", "strict-register")]
     live = [op for op in live if op.outcome == "ok" or op.name not in ("read", "get")]
 
     def extend(states, left):
@@ -108,4 +108,4 @@ def _log_fields(rng, state, number, lie):
     return {"name": "read", "result": state[offset : offset + size], "offset": offset, "more": more}
 
 
-_FIELDS = {"register": _register_fields, "kv": _kv_fields, "log": _log_fields}
+_FIELDS = {"register": _register_fields, "strict-register": _register_fields, "kv": _kv_fields, "log": _log_fields}

@@ -53,7 +53,7 @@ def test_the_logs_step_means_what_its_direct_check_decides(operations):
     assert (refuted([live], MODELS["log"], unlimited) is None) == (check(operations, MODELS["log"]) is None)
 
 
-@pytest.mark.parametrize("model", ["register", "kv"])
+@pytest.mark.parametrize("model", ["register", "strict-register", "kv"])
 def test_a_conflict_suffices_and_needs_each_of_its_operations(model):
     @settings(max_examples=EXAMPLES)
     @given(histories(model))
