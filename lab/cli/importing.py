@@ -8,7 +8,7 @@ from lab.cli.run import conclude
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.history.text import read_text
-from lab.postmortem import sources
+from lab.postmortem import files, sources
 from lab.postmortem.importing import import_conversation
 from lab.targets.openhands.target import DEFAULT_RELEASE
 
@@ -21,23 +21,23 @@ def import_all(arguments: Namespace) -> int:
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: there is no such file or folder")
-    for found in sources.find(paths):
-        store.create()
-        try:
+    try:
+        for found in sources.find(paths):
+            store.create()
             results.append(
                 import_conversation(found, store, baseline=release or DEFAULT_RELEASE, log=log, known=arguments.known)
             )
-        except RecursionError:
-            raise InputError(f"{found.source}: an event of {found.name} is nested too deeply") from None
-        except OSError as error:
-            raise InputError(f"cannot write to the store {store.path}: {error.strerror}") from None
+    except RecursionError:
+        raise InputError(f"{', '.join(arguments.paths)}: something in it is nested too deeply") from None
+    except OSError as error:
+        raise InputError(f"cannot write to the store {store.path}: {error.strerror}") from None
     return conclude(results, [], arguments)
 
 
 def _read_log(path: Path) -> str:
     """A log may have been cut anywhere, so bytes that are not text do not stop it."""
     try:
-        return read_text(path, sources.MAX_BYTES)
+        return read_text(path, files.MAX_BYTES)
     except InputError as error:
         if "not valid" not in str(error):
             raise

@@ -7,22 +7,12 @@ from hypothesis import strategies as st
 
 from lab.errors import InputError
 from lab.history.store import Store
-from lab.postmortem import sources
-from lab.postmortem.importing import import_conversation
+from lab.postmortem import files
 from lab.postmortem.redact import Redactor
 from lab.runner.judging import load, stored_result
 from tests.postmortem.incidents import Log, crashed, healthy
-from tests.support import Played, faultlab, faultlab_json, write_files
+from tests.support import faultlab, faultlab_json, write_files
 from witnesses.records import StorageRead
-
-
-@pytest.fixture
-def imported(tmp_path):
-    def imported(*paths, log=None):
-        (store := Store(tmp_path / "store")).create()
-        return [Played(import_conversation(each, store, baseline="1.58.2", log=log)) for each in sources.find(paths)]
-
-    return imported
 
 
 def zipped(folder, file, top):
@@ -93,7 +83,7 @@ def test_a_damaged_file_is_named_and_raises_no_false_alarm(imported, tmp_path, d
 
 
 def test_an_archive_that_would_expand_past_the_limit_is_refused(imported, tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 500)
+    monkeypatch.setattr(files, "MAX_BYTES", 500)
     with pytest.raises(InputError, match="more than the limit"):
         imported(zipped(healthy().save(tmp_path / "c"), tmp_path / "c.zip", ""))
 

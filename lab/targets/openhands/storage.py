@@ -12,6 +12,7 @@ from lab.targets.openhands.wire import WireEvent, field, load, read_event
 LEASE_FILE = "owner_lease.json"
 _FILES = {"lease": LEASE_FILE, "meta": "meta.json", "base_state": "base_state.json"}
 EVENTS_FOLDER, SETTINGS_FILES = "events", ("base_state.json", "meta.json")
+_MOST_DIGITS = 18  # what a 64-bit column holds
 _EVENT_FILE = re.compile(r"events/event-([0-9]+)-([^/.]+)\.json")
 
 
@@ -35,7 +36,7 @@ def conversation_folder(storage: Path, conversation_id: str) -> Path:
 
 def event_files(names: Iterable[str]) -> list[EventFile]:
     matches = filter(None, map(_EVENT_FILE.fullmatch, names))
-    return sorted(EventFile(int(match[1]), match[2], match[0]) for match in matches)
+    return sorted(EventFile(int(match[1].lstrip("0")[:_MOST_DIGITS] or 0), match[2], match[0]) for match in matches)
 
 
 def event_name(position: int) -> str:

@@ -1,0 +1,15 @@
+import pytest
+
+from lab.history.store import Store
+from lab.postmortem import sources
+from lab.postmortem.importing import import_conversation
+from tests.support import Played
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def imported(*paths, log=None):
+        (store := Store(tmp_path / "store")).create()
+        return [Played(import_conversation(each, store, baseline="1.58.2", log=log)) for each in sources.find(paths)]
+
+    return imported
