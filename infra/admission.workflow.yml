@@ -1,4 +1,5 @@
 # A merge gate for the server's repository: copy it to .github/workflows/. docs/admission.md sets it up.
+# It has not been run on GitHub. A public repository must first allow pull_request_target in an Actions policy.
 #
 # On pull_request_target, GitHub runs this file as the default branch has it, so a pull request cannot edit it. No step
 # runs anything of the candidate's but `faultlab admit`, which confines it, and its job is given no secret.
@@ -25,18 +26,19 @@ jobs:
     outputs:
       signer: ${{ steps.key.outputs.signer }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.event.repository.default_branch }}
           path: trusted
           sparse-checkout: faultlab-gate
           persist-credentials: false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.event.pull_request.head.sha }}
           path: candidate
           fetch-depth: 0
           persist-credentials: false
+          allow-unsafe-pr-checkout: true # a fork's code runs only inside faultlab's sandbox; add no step that runs it
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
@@ -72,7 +74,7 @@ jobs:
     timeout-minutes: 15
     environment: faultlab
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.event.repository.default_branch }}
           path: trusted

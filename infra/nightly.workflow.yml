@@ -1,5 +1,6 @@
 # A GitHub Actions workflow for the server's repository: copy it to .github/workflows/, and set the variable FAULTLAB
 # to what pip should install, such as git+URL@REV. The store is cached from night to night, and holds the history.
+# It has not been run on GitHub.
 name: faultlab nightly
 on:
   schedule:
@@ -10,10 +11,10 @@ permissions:
 concurrency: faultlab-nightly
 jobs:
   campaign:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: server
           persist-credentials: false
@@ -25,6 +26,7 @@ jobs:
           FAULTLAB: ${{ vars.FAULTLAB }}
         run: |
           sudo apt-get update -qq && sudo apt-get install -qq -y tmux
+          sudo sysctl -q kernel.apparmor_restrict_unprivileged_userns=0 # scenarios with pid1 need a user namespace
           pip install "$FAULTLAB"
       - uses: actions/cache/restore@v4
         with:
