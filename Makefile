@@ -1,16 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+LOWEST := .tools/lowest
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test lint setup lock bench bench-checker bench-explore bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
+.PHONY: run test lowest lint setup lock bench bench-checker bench-explore bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# The oldest release of each dependency that pyproject.toml allows. The providers' packages need newer ones.
+lowest: $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(PYTHON) $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[cluster]'
+	$(BIN)/uv pip install --quiet --python $(LOWEST) pytest pytest-xdist hypothesis jsonschema
+	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile -m 'not server' \
+		--ignore tests/peers/test_official_clients.py --ignore tests/peers/test_tool_conversations.py $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,7 +1,7 @@
 import contextlib
 import os
 import shutil
-import tarfile
+import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -19,6 +19,13 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"target", "runner"} & set(item.fixturenames):
+            item.add_marker("server")
 
 
 @pytest.fixture(scope="session")
@@ -67,6 +74,5 @@ def play(runner):
 def released(tmp_path_factory):
     """What the first release wrote, unpacked."""
     folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(ROOT / "tests/released/format-1.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+    subprocess.run(["tar", "--no-same-owner", "-xf", ROOT / "tests/released/format-1.tar.xz"], cwd=folder, check=True)
     return folder

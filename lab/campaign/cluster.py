@@ -6,11 +6,12 @@ A task hands its schedule to processes that are tied to the worker by pipes, so 
 import contextlib
 import io
 import shutil
-import tarfile
 import threading
 import time
+import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -57,10 +58,8 @@ def play_item(campaign: str, item: bytes, header: bytes, rules: str) -> bytes | 
     except (Blocked, InputError) as error:
         said: bytes | str = str(error)
     else:
-        with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz", compresslevel=1) as archive:
-            archive.add(result.dir, ".")
+        said = _packed(Path(result.dir))
         shutil.rmtree(result.dir)
-        said = packed.getvalue()
     if bench:
         bench.timer = threading.Timer(_IDLE_S, release, [campaign])
         bench.timer.daemon = True
@@ -68,6 +67,15 @@ def play_item(campaign: str, item: bytes, header: bytes, rules: str) -> bytes | 
         with _lock:
             _idle.setdefault(campaign, []).append(bench)
     return said
+
+
+def _packed(folder: Path) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+        for path in folder.rglob("*"):
+            if not path.is_symlink() and (path.is_file() or path.is_dir()):
+                archive.write(path, path.relative_to(folder))
+    return packed.getvalue()
 
 
 def _new_bench(header: Header) -> _Bench:
@@ -138,8 +146,7 @@ def _take(engine: Engine, item: Item, future: Any) -> None:
         return
     folder = engine.ledger.store.run(fresh_id())
     engine.started(item, folder.id)
-    with tarfile.open(fileobj=io.BytesIO(said)) as archive:
-        kept = [each for each in archive if each.name != f"./{folder.result.name}" and (each.isfile() or each.isdir())]
-        archive.extractall(folder.path, kept, filter="data")
+    with zipfile.ZipFile(io.BytesIO(said)) as archive:  # a zip gives no links, and no names outside the folder
+        archive.extractall(folder.path, set(archive.namelist()) - {folder.result.name})
     write_json(folder.result, result := judge_run(folder))
     engine.finished(item, result)

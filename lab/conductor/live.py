@@ -63,12 +63,12 @@ class Live:
             parts=_shaped(said, scripted.parts),
             calls=tuple(calls),
             reasoning=said.heard.reasoning,
-            signature=said.heard.signature,
             finish=said.heard.finish or "stop",
-            relayed=() if calls or scripted.quirk else said.chunks,
+            relayed=said.chunks,
         )
         self._keep(conversation, answer, uses)
-        return answer
+        # Reasoning that is not in the provider's own bytes has lost its signature, and would be refused.
+        return answer if answer.relayed else replace(answer, reasoning="")
 
     def _use(self, tool: str, arguments: str, shape: Sequence[model.ToolUse]) -> model.ToolUse:
         if tool in HARMLESS_TOOLS or self._upstream.allow_shell:

@@ -1,11 +1,23 @@
 """Anthropic's Messages API."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 
-from peers.provider.dialect import INPUT_TOKENS, OUTPUT_TOKENS, Dialect, Heard, as_json, named, object_of, parsed
+from peers.provider.dialect import (
+    INPUT_TOKENS,
+    OUTPUT_TOKENS,
+    SIGNATURE,
+    Dialect,
+    Event,
+    Heard,
+    as_json,
+    named,
+    object_of,
+    parsed,
+)
 from peers.provider.script import Message, Prompt, ToolCall
 
 _ERRORS = {
@@ -26,6 +38,7 @@ class _Block(Struct):
     id: str = ""
     tool_use_id: str = ""
     content: Any = None
+    signature: str | None = None
 
 
 class _Message(Struct):
@@ -54,7 +67,14 @@ class Anthropic(Dialect):
             raise ValueError("`messages` is empty")
         last = request.messages[-1]
         messages = (part for each in request.messages for part in _messages(each, each is last))
-        return Prompt(model=request.model, streamed=bool(request.stream), messages=tuple(messages))
+        blocks = (block for each in request.messages if isinstance(each.content, list) for block in each.content)
+        return Prompt(
+            model=request.model,
+            streamed=bool(request.stream),
+            messages=tuple(messages),
+            turns_merge=True,
+            invalid=tuple(filter(None, map(_invalid, blocks))),
+        )
 
     @staticmethod
     def error(status: int, message: str, kind: str = "") -> str:
@@ -64,26 +84,40 @@ class Anthropic(Dialect):
         )
 
     @staticmethod
-    def hear(said: dict[str, Any], heard: Heard) -> None:
+    def hear(said: Event, heard: Heard) -> None:
+        if any(block.get("type") == "tool_use" for block in (said.get("message") or {}).get("content") or ()):
+            raise ValueError("a call before the stream's first block")
         delta = said.get("delta") or {}
         blocks = dict(enumerate(said.get("content") or ())) | {said.get("index"): said.get("content_block") or delta}
         for index, block in blocks.items():
             heard.texts += filter(None, [block.get("text")])
             heard.reasoning += block.get("thinking") or ""
-            heard.signature += block.get("signature") or ""
             if block.get("type") == "tool_use":
                 heard.call(index, block["id"], block["name"], as_json(block["input"]) if block.get("input") else "")
-            elif "partial_json" in block:
+            elif "partial_json" in block and index in heard.calls:  # and not of a tool that the provider runs
                 heard.call(index, None, None, block["partial_json"])
         if reason := said.get("stop_reason") or delta.get("stop_reason"):
             heard.finish = next((ours for ours, theirs in _STOPS.items() if theirs == reason), "stop")
 
+    def rewrite(self, said: Event) -> Iterator[Event]:
+        for place, block in enumerate(said.get("content") or ()):
+            if block.get("type") == "tool_use":
+                call = self.swap(place)
+                block |= _tool_use(call, object_of(call))
+        index, block = said.get("index"), said.get("content_block") or {}
+        if block.get("type") == "tool_use":
+            call = self.swap(index)
+            yield said | {"content_block": block | _tool_use(call, {})}
+            for piece in self.pieces(call):
+                delta = {"type": "input_json_delta", "partial_json": piece}
+                yield {"type": "content_block_delta", "index": index, "delta": delta}
+        elif index not in self.swapped or "delta" not in said:
+            yield said
+
     def whole(self) -> str:
         answer = self.answer
-        content: list[object] = []
-        content += [{"type": "thinking", "thinking": answer.reasoning, "signature": answer.signature}] * bool(
-            answer.reasoning
-        )
+        thinking = {"type": "thinking", "thinking": answer.reasoning, "signature": SIGNATURE}
+        content: list[object] = [thinking] * bool(answer.reasoning)
         content += [{"type": "text", "text": answer.text}] * bool(answer.text)
         content += [_tool_use(call, object_of(call)) for call in answer.calls]
         return as_json(self._message(content, self._reason, OUTPUT_TOKENS))
@@ -92,7 +126,7 @@ class Anthropic(Dialect):
         return (
             self._open({"type": "thinking", "thinking": "", "signature": ""})
             + self._delta("thinking_delta", thinking=text)
-            + self._delta("signature_delta", signature=self.answer.signature)
+            + self._delta("signature_delta", signature=SIGNATURE)
         )
 
     def text(self, text: str) -> str:
@@ -138,6 +172,14 @@ class Anthropic(Dialect):
 
 def _tool_use(call: ToolCall, arguments: object) -> dict[str, object]:
     return {"type": "tool_use", "id": call.id, "name": call.tool, "input": arguments}
+
+
+def _invalid(block: _Block) -> tuple[str | None, str] | None:
+    if block.type == "tool_use" and not re.fullmatch("[a-zA-Z0-9_-]+", block.id):
+        return block.id, "holds a call whose id is not only letters, digits, `_` and `-`"
+    if block.type == "thinking" and block.signature is None:
+        return None, "holds thinking without its signature"
+    return None
 
 
 def _messages(message: _Message, is_last: bool) -> Iterator[Message]:

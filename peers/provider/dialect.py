@@ -1,7 +1,9 @@
 """What a wire format must be able to do."""
 
 import json
+import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar
 
@@ -12,6 +14,10 @@ from peers.provider.script import Answer, Prompt, ToolCall
 T = TypeVar("T")
 
 INPUT_TOKENS, OUTPUT_TOKENS = 10, 5
+SIGNATURE = "c2NyaXB0ZWQ="  # what the provider vouches for scripted reasoning with
+_ARGUMENT_CHARS = 7
+
+Event = dict[str, Any]
 
 
 @dataclass
@@ -20,7 +26,6 @@ class Heard:
 
     texts: list[str] = field(default_factory=list)
     reasoning: str = ""
-    signature: str = ""
     calls: dict[object, list[str]] = field(default_factory=dict)  # id, tool and arguments
     finish: str | None = None
 
@@ -35,8 +40,9 @@ class Dialect(ABC):
     name: ClassVar[str]
     key_header: ClassVar[str] = "Authorization"
 
-    def __init__(self, answer: Answer, reply_id: str, model: str) -> None:
-        self.answer, self.id, self.model = answer, reply_id, model
+    def __init__(self, answer: Answer, reply_id: str, prompt: Prompt) -> None:
+        self.answer, self.id, self.prompt, self.model = answer, reply_id, prompt, prompt.model
+        self.swapped: dict[object, ToolCall] = {}  # by the key that `hear` knows the real call by
 
     @staticmethod
     @abstractmethod
@@ -46,12 +52,33 @@ class Dialect(ABC):
     @staticmethod
     @abstractmethod
     def error(status: int, message: str, kind: str = "") -> str:
-        """The body of an HTTP error."""
+        """The body of an HTTP error. `kind` may be `overflow` for a prompt too long, or `route` for a wrong one."""
 
     @staticmethod
     @abstractmethod
-    def hear(said: dict[str, Any], heard: Heard) -> None:
+    def hear(said: Event, heard: Heard) -> None:
         """Take in one event of a real provider's stream, or its whole answer."""
+
+    @abstractmethod
+    def rewrite(self, said: Event) -> Iterator[Event]:
+        """What to pass on for a real provider's event, or whole answer: the same but for the answer's own calls."""
+
+    def swap(self, key: object) -> ToolCall:
+        """The call that stands for a real one. They are given out in the order in which `hear` met them."""
+        if key not in self.swapped:
+            self.swapped[key] = self.answer.calls[len(self.swapped)]
+        return self.swapped[key]
+
+    @property
+    def splits_arguments(self) -> bool:
+        return self.answer.quirk in ("split-arguments", "interleaved-calls")
+
+    def pieces(self, call: ToolCall) -> list[str]:
+        if not self.splits_arguments:
+            return [call.arguments]
+        return [
+            call.arguments[start : start + _ARGUMENT_CHARS] for start in range(0, len(call.arguments), _ARGUMENT_CHARS)
+        ]
 
     @abstractmethod
     def whole(self) -> str: ...
@@ -86,6 +113,18 @@ def as_json(value: object) -> str:
 
 def data(value: object) -> str:
     return f"data: {as_json(value)}\n\n"
+
+
+def payload(event: str) -> str:
+    """The data of a server-sent event."""
+    return "\n".join(line[5:].strip() for line in re.split("\r\n|\n|\r", event) if line.startswith("data:"))
+
+
+def only_one(choices: list[Event] | None) -> list[Event]:
+    """A call in a second choice would get through unseen."""
+    if len(choices or ()) > 1:
+        raise ValueError("several choices")
+    return choices or []
 
 
 def named(kind: str, **fields: object) -> str:

@@ -3,11 +3,24 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from peers.provider.dialect import INPUT_TOKENS, OUTPUT_TOKENS, Dialect, Heard, as_json, data, object_of, parsed
+from peers.provider.dialect import (
+    INPUT_TOKENS,
+    OUTPUT_TOKENS,
+    SIGNATURE,
+    Dialect,
+    Event,
+    Heard,
+    as_json,
+    data,
+    object_of,
+    only_one,
+    parsed,
+)
 from peers.provider.script import Message, Prompt, ToolCall
 
 _STATUSES = {
@@ -28,13 +41,18 @@ _USAGE = {
 _OVERFLOW = "The input token count (1100000) exceeds the maximum number of tokens allowed (1048576)."
 
 
+# Google's JSON takes a single object wherever a list of them is due.
 class _Content(Struct):
-    parts: list[dict[str, Any]] = []
-    role: str = "user"
+    given: list[dict[str, Any]] | dict[str, Any] = field(name="parts", default_factory=list)
+    role: str | None = "user"
+
+    @property
+    def parts(self) -> list[dict[str, Any]]:
+        return self.given if isinstance(self.given, list) else [self.given]
 
 
 class _Request(Struct):
-    contents: list[_Content]
+    contents: list[_Content] | _Content
 
 
 def name_for(tool: object, arguments: object, seen: Counter[str]) -> str:
@@ -56,7 +74,7 @@ class Gemini(Dialect):
         messages: list[Message] = []
         seen: Counter[str] = Counter()
         awaited: list[tuple[object, str]] = []  # a result with no id answers the first open call of its name
-        for content in contents:
+        for content in contents if isinstance(contents, list) else [contents]:
             calls = [call for part in content.parts if (call := _field(part, "functionCall", "function_call"))]
             ids = [str(call.get("id") or name_for(call.get("name"), call.get("args") or {}, seen)) for call in calls]
             texts = tuple(str(part["text"]) for part in content.parts if "text" in part and not part.get("thought"))
@@ -72,7 +90,8 @@ class Gemini(Dialect):
             if texts or ids or not content.parts:
                 role = "assistant" if content.role == "model" else "user"
                 # A part with an empty text is how clients pad the model's empty turn, and Gemini takes it.
-                empty = not (ids or (texts if role == "assistant" else any(texts)))
+                has_more = any(part.keys() - {"text"} for part in content.parts)
+                empty = not (has_more or (texts if role == "assistant" else any(texts)))
                 messages.append(Message(role=role, texts=texts, calls=tuple(ids), empty=empty))
         return Prompt(model=route[1], streamed=bool(route[2]), messages=tuple(messages))
 
@@ -84,10 +103,9 @@ class Gemini(Dialect):
         )
 
     @staticmethod
-    def hear(said: dict[str, Any], heard: Heard) -> None:
-        for candidate in (said.get("candidates") or ())[:1]:
+    def hear(said: Event, heard: Heard) -> None:
+        for candidate in only_one(said.get("candidates")):
             for part in (candidate.get("content") or {}).get("parts") or ():
-                heard.signature = heard.signature or part.get("thoughtSignature") or ""
                 if call := _field(part, "functionCall", "function_call"):
                     heard.call(len(heard.calls), call.get("id"), call.get("name"), as_json(call.get("args") or {}))
                 elif part.get("thought"):
@@ -96,6 +114,14 @@ class Gemini(Dialect):
                     heard.texts += filter(None, [part.get("text")])
             if reason := candidate.get("finishReason"):
                 heard.finish = next((ours for ours, theirs in _FINISHES.items() if theirs == reason), "filter")
+
+    def rewrite(self, said: Event) -> Iterator[Event]:
+        for candidate in said.get("candidates") or ():
+            for part in (candidate.get("content") or {}).get("parts") or ():
+                if real := _field(part, "functionCall", "function_call"):
+                    call = self.swap(len(self.swapped))
+                    real |= {"name": call.tool, "args": object_of(call)}
+        yield said
 
     def whole(self) -> str:
         answer = self.answer
@@ -123,7 +149,7 @@ class Gemini(Dialect):
         return data({**said, "modelVersion": self.model, "responseId": self.id})
 
     def _call(self, index: int, call: ToolCall) -> dict[str, object]:
-        signed = {"thoughtSignature": self.answer.signature} if self.answer.signature and not index else {}
+        signed = {} if index else {"thoughtSignature": SIGNATURE}
         return {"functionCall": {"id": call.id, "name": call.tool, "args": object_of(call)}, **signed}
 
     def _body(self, parts: list[object], *, last: bool = False) -> dict[str, object]:

@@ -1,10 +1,11 @@
 """OpenAI's chat completions. Reasoning goes in `reasoning_content`, as the providers that copy this API send it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 
-from peers.provider.dialect import INPUT_TOKENS, OUTPUT_TOKENS, Dialect, Heard, as_json, data, parsed
+from peers.provider.dialect import INPUT_TOKENS, OUTPUT_TOKENS, Dialect, Event, Heard, as_json, data, only_one, parsed
 from peers.provider.script import Message, Prompt, ToolCall
 
 CREATED = 1_700_000_000
@@ -15,6 +16,7 @@ _USAGE = {
 }
 _CODES = {401: "invalid_api_key", 404: "model_not_found", 429: "rate_limit_exceeded"}
 _FINISHES = {"stop": "stop", "length": "length", "filter": "content_filter"}
+_OLD_CALL = "function_call"  # what a model answers with when it is given `functions` and not `tools`
 _OVERFLOW = "This model's maximum context length is 128000 tokens. However, your messages resulted in 130000 tokens."
 
 
@@ -31,12 +33,20 @@ class _Message(Struct):
     content: str | list[_Part] | None = None
     tool_calls: list[_Call] | None = None
     tool_call_id: str | None = None
+    function_call: Any = None
+    audio: Any = None
+    refusal: Any = None
+
+
+class _StreamOptions(Struct):
+    include_usage: bool | None = False
 
 
 class _Request(Struct):
     model: str
     messages: list[_Message]
     stream: bool | None = False
+    stream_options: _StreamOptions | None = None
 
 
 class OpenAiChat(Dialect):
@@ -49,27 +59,60 @@ class OpenAiChat(Dialect):
         if not request.messages:
             raise ValueError("`messages` is empty")
         return Prompt(
-            model=request.model, streamed=bool(request.stream), messages=tuple(map(_message, request.messages))
+            model=request.model,
+            streamed=bool(request.stream),
+            messages=tuple(map(_message, request.messages)),
+            wants_usage=bool(request.stream_options and request.stream_options.include_usage),
+            ids_are_unique=False,
+            invalid=tuple((None, "holds an empty `tool_calls`") for each in request.messages if each.tool_calls == []),
         )
 
     @staticmethod
     def error(status: int, message: str, kind: str = "") -> str:
-        code = "context_length_exceeded" if kind == "overflow" else _CODES.get(status)
+        code = {"overflow": "context_length_exceeded", "route": "unknown_url"}.get(kind, _CODES.get(status))
         family = "server_error" if status >= 500 else "requests" if status == 429 else "invalid_request_error"
         said = _OVERFLOW if kind == "overflow" else message
         return as_json({"error": {"message": said, "type": family, "param": None, "code": code}})
 
     @staticmethod
-    def hear(said: dict[str, Any], heard: Heard) -> None:
-        for choice in (said.get("choices") or ())[:1]:
+    def hear(said: Event, heard: Heard) -> None:
+        for choice in only_one(said.get("choices")):
             part = choice.get("delta") or choice.get("message") or {}
             heard.texts += filter(None, [part.get("content")])
             heard.reasoning += part.get("reasoning_content") or ""
             for number, call in enumerate(part.get("tool_calls") or ()):
                 function = call.get("function") or {}
                 heard.call(call.get("index", number), call.get("id"), function.get("name"), function.get("arguments"))
+            if function := part.get(_OLD_CALL):
+                heard.call(_OLD_CALL, None, function.get("name"), function.get("arguments"))
             if reason := choice.get("finish_reason"):
                 heard.finish = next((ours for ours, theirs in _FINISHES.items() if theirs == reason), "stop")
+
+    def rewrite(self, said: Event) -> Iterator[Event]:
+        later: list[Event] = []
+        for choice in said.get("choices") or ():
+            part = choice.get("delta") or choice.get("message") or {}
+            opened = []
+            for number, real in enumerate(part.pop("tool_calls", None) or ()):
+                key = real.get("index", number)
+                extras = {
+                    name: value for name, value in real.items() if name not in ("id", "type", "function", "custom")
+                }
+                if key in self.swapped:
+                    opened += [extras] if extras.keys() - {"index"} else []
+                    continue
+                call = self.swap(key)
+                whole = "delta" not in choice or choice.get("finish_reason")
+                first, *rest = [call.arguments] if whole else self.pieces(call)
+                opened.append(extras | _call(call, first))
+                deltas = ({"tool_calls": [{"index": key, "function": {"arguments": piece}}]} for piece in rest)
+                later += [said | {"choices": [choice | {"delta": delta}]} for delta in deltas]
+            part |= {"tool_calls": opened} if opened else {}
+            if part.pop(_OLD_CALL, None) and _OLD_CALL not in self.swapped:
+                call = self.swap(_OLD_CALL)
+                part[_OLD_CALL] = {"name": call.tool, "arguments": call.arguments}
+        yield said
+        yield from later
 
     def whole(self) -> str:
         answer = self.answer
@@ -92,7 +135,8 @@ class OpenAiChat(Dialect):
         return self._delta({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})
 
     def finish(self) -> list[str]:
-        return [self._delta({}, self._reason), self.aside("usage"), "data: [DONE]\n\n"]
+        usage = [self.aside("usage")] if self.prompt.wants_usage else []
+        return [self._delta({}, self._reason), *usage, "data: [DONE]\n\n"]
 
     def aside(self, kind: str) -> str:
         more = {"usage": _USAGE} if kind == "usage" else {"prompt_filter_results": [{"prompt_index": 0}]}
@@ -119,12 +163,13 @@ class OpenAiChat(Dialect):
 
 def _message(message: _Message) -> Message:
     content = message.content or []
+    may_be_empty = message.tool_calls or message.function_call or message.audio or message.refusal
     return Message(
         role="system" if message.role == "developer" else message.role,
         texts=(content,) if isinstance(content, str) else tuple(part.text for part in content),
         calls=tuple(call.id for call in message.tool_calls or ()),
         result_of=(message.tool_call_id or "") if message.role == "tool" else None,
-        empty=message.content in (None, []) and not message.tool_calls,
+        empty=message.content in (None, []) and not may_be_empty and message.role != "function",
     )
 
 

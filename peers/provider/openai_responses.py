@@ -1,15 +1,16 @@
 """OpenAI's Responses API."""
 
+from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
 from msgspec import Struct
 
-from peers.provider.dialect import INPUT_TOKENS, OUTPUT_TOKENS, Dialect, Heard, as_json, named, parsed
+from peers.provider.dialect import INPUT_TOKENS, OUTPUT_TOKENS, Dialect, Event, Heard, as_json, named, parsed
 from peers.provider.openai_chat import CREATED, OpenAiChat
 from peers.provider.script import Answer, Message, Prompt, ToolCall
 
-_USAGE = {
+USAGE = {
     "input_tokens": INPUT_TOKENS,
     "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
     "output_tokens": OUTPUT_TOKENS,
@@ -18,50 +19,60 @@ _USAGE = {
 }
 _INCOMPLETE = {"length": "max_output_tokens", "filter": "content_filter"}
 _OVERFLOW = "Your input exceeds the context window of this model. Please adjust your input and try again."
-
-
-class _Part(Struct):
-    text: str = ""
+_PAIRED = ("function_call", "custom_tool_call", "apply_patch_call")  # each must have its `_output`
 
 
 class _Item(Struct):
-    type: str = "message"
+    type: str | None = None
+    id: Any = None
     role: str = ""
-    content: str | list[_Part] | None = None
-    call_id: str = ""
-    output: str | list[_Part] | None = None
+    content: Any = None
+    call_id: str | None = None
+    output: Any = None
+
+    @property
+    def is_reference(self) -> bool:
+        return self.type == "item_reference" or bool(self.id and not self.type and not self.role)
 
 
 class _Request(Struct):
-    model: str
-    input: str | list[_Item]
+    model: str = ""
+    input: str | list[_Item] | None = None
     stream: bool | None = False
     previous_response_id: str | None = None
+    conversation: Any = None
+    prompt: Any = None
 
 
 class OpenAiResponses(Dialect):
     name = "openai-responses"
 
-    def __init__(self, answer: Answer, reply_id: str, model: str) -> None:
-        super().__init__(answer, reply_id, model)
+    def __init__(self, answer: Answer, reply_id: str, prompt: Prompt) -> None:
+        super().__init__(answer, reply_id, prompt)
         self._sequence = count()
         self._begun = False
         self._items: list[dict[str, Any]] = []  # as they stand so far
         self._open: list[int] = []
         self._calls: dict[int, int] = {}  # each call's place among the items
+        self._real_calls: set[object] = set()  # the places and ids of a real provider's calls
 
     @staticmethod
     def read(body: str, path: str) -> Prompt:
         request = parsed(body, _Request)
-        items = [_Item(role="user", content=request.input)] if isinstance(request.input, str) else request.input
-        messages = tuple(filter(None, map(_message, items)))
-        if request.previous_response_id:  # the calls that its results answer are in the provider's own memory
-            asked = {call for each in messages for call in each.calls}
-            earlier = dict.fromkeys(
-                each.result_of for each in messages if each.result_of and each.result_of not in asked
-            )
-            messages = (Message(role="assistant", calls=tuple(earlier)), *messages)
-        return Prompt(model=request.model, streamed=bool(request.stream), messages=messages, results_adjoin=False)
+        follows = request.previous_response_id
+        if not (request.model or request.prompt or follows):
+            raise ValueError("`model` is missing")
+        if request.input is None and not (request.prompt or request.conversation or follows):
+            raise ValueError("`input` is missing")
+        items = [_Item(role="user", content=request.input)] if isinstance(request.input, str) else request.input or []
+        return Prompt(
+            model=request.model,
+            streamed=bool(request.stream),
+            messages=tuple(filter(None, map(_message, items))),
+            follows=follows,
+            has_unseen_items=bool(request.conversation) or any(item.is_reference for item in items),
+            results_adjoin=False,
+        )
 
     @staticmethod
     def error(status: int, message: str, kind: str = "") -> str:
@@ -71,27 +82,55 @@ class OpenAiResponses(Dialect):
         return as_json({"error": fields | {"code": "context_length_exceeded"}})
 
     @staticmethod
-    def hear(said: dict[str, Any], heard: Heard) -> None:
+    def hear(said: Event, heard: Heard) -> None:
         kind, streamed = said.get("type", ""), "type" in said
         if kind == "response.output_text.delta":
             heard.texts.append(said["delta"])
         response = said.get("response") or said
         for item in [*filter(None, [said.get("item")]), *(response.get("output") or ())]:
-            if str(item.get("type")).endswith("_call") and kind != "response.output_item.added":
-                heard.calls[item.get("call_id")] = [
-                    item.get("call_id") or "",
-                    item.get("name") or "",
-                    item.get("arguments") or "",
-                ]
-            elif item.get("type") == "function_call":
-                heard.call(item.get("call_id"), item.get("call_id"), item.get("name"), None)
+            if _is_call(item):
+                arguments = item.get("arguments")
+                given = arguments if isinstance(arguments, str) else ""
+                heard.calls[item["call_id"]] = [item["call_id"], item.get("name") or "", given]
             elif item.get("type") == "message" and not streamed:
                 heard.texts += [part.get("text") or "" for part in item["content"]]
-            elif item.get("type") == "reasoning":
-                heard.reasoning = "".join(part["text"] for part in item.get("summary") or ())
+        if thoughts := [item for item in response.get("output") or () if item.get("type") == "reasoning"]:
+            heard.reasoning = "".join(part["text"] for item in thoughts for part in item.get("summary") or ())
         if response.get("status") in ("completed", "incomplete"):
             reason = (response.get("incomplete_details") or {}).get("reason")
             heard.finish = next((ours for ours, theirs in _INCOMPLETE.items() if theirs == reason), "stop")
+
+    def rewrite(self, said: Event) -> Iterator[Event]:
+        item, response = said.get("item") or {}, said.get("response") or said
+        if response.get("output"):
+            response["output"] = [self._swapped(each) if _is_call(each) else each for each in response["output"]]
+        if not _is_call(item):
+            if not {said.get("item_id"), said.get("output_index")} & self._real_calls:
+                yield said
+            return
+        self._real_calls |= {item.get("id"), said.get("output_index")} - {None}
+        call, item = self.swap(item["call_id"]), self._swapped(item)
+        if said["type"] != "response.output_item.added":
+            yield said | {"item": item}
+            return
+        yield said | {"item": item | {"arguments": ""}}
+        at = {"item_id": item["id"], "output_index": said.get("output_index"), "sequence_number": 0}
+        for piece in self.pieces(call):
+            yield {"type": "response.function_call_arguments.delta", **at, "delta": piece}
+        yield {
+            "type": "response.function_call_arguments.done",
+            **at,
+            "name": item["name"],
+            "arguments": item["arguments"],
+        }
+
+    def _swapped(self, item: Event) -> Event:
+        """Its id ties it to the reasoning before it. Only a function call's own kind of id will do."""
+        call = self.swap(item["call_id"])
+        if item["type"] != "function_call" or not item.get("id"):
+            item = {"id": f"fc_{call.id}", "type": "function_call", "status": item.get("status", "completed")}
+        kept = {name: value for name, value in item.items() if name != "namespace" or call.tool == item.get("name")}
+        return kept | {"call_id": call.id, "name": call.tool, "arguments": call.arguments}
 
     def whole(self) -> str:
         answer = self.answer
@@ -170,7 +209,7 @@ class OpenAiResponses(Dialect):
             "parallel_tool_calls": True,
             "tool_choice": "auto",
             "tools": [],
-            "usage": _USAGE if ended else None,
+            "usage": USAGE if ended else None,
         }
 
     def _begin(self) -> str:
@@ -198,12 +237,27 @@ class OpenAiResponses(Dialect):
         return events
 
 
+def _is_call(item: Event) -> bool:
+    """One for the caller to make. What the provider runs by itself, such as a search, has no `call_id`."""
+    return str(item.get("type")).endswith("_call") and bool(item.get("call_id")) and item.get("execution") != "server"
+
+
 def _message(item: _Item) -> Message | None:
-    if item.type == "function_call":
-        return Message(role="assistant", calls=(item.call_id,))
-    said = item.output if item.type == "function_call_output" else item.content
-    texts = (said,) if isinstance(said, str) else tuple(part.text for part in said or ())
-    if item.type == "function_call_output":
-        return Message(role="tool", texts=texts, result_of=item.call_id, empty=said is None)
+    kind = item.type or "message"
+    if kind in _PAIRED:
+        return Message(role="assistant", calls=(item.call_id or "",))
+    if kind.removesuffix("_output") in _PAIRED:
+        empty = item.output is None and kind != "apply_patch_call_output"
+        return Message(role="tool", texts=_texts(item.output), result_of=item.call_id, empty=empty)
+    if kind != "message" or item.is_reference:
+        return None
     role = "system" if item.role == "developer" else item.role
-    return Message(role=role, texts=texts, empty=said is None) if item.type == "message" else None
+    return Message(role=role, texts=_texts(item.content), empty=item.content is None)
+
+
+def _texts(content: object) -> tuple[str, ...]:
+    if isinstance(content, list) and all(isinstance(part, dict) for part in content):
+        return tuple(str(part.get("text", "")) for part in content)
+    if content is not None and not isinstance(content, str):
+        raise ValueError("content is a string or a list of parts")
+    return () if content is None else (content,)

@@ -7,8 +7,9 @@ error    the user or the model is told that something went wrong
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
-from peers.provider.script import Answer, Chunk, StreamFault
+from peers.provider.script import Answer, Chunk, Part, StreamFault
 
 _CHAT, _RESPONSES, _ANTHROPIC, _GEMINI = ALL = ("openai-chat", "openai-responses", "anthropic", "gemini")
 
@@ -24,11 +25,14 @@ class Quirk:
 
 
 def _first_half(answer: Answer, *then: StreamFault, finish: str = "stop") -> Answer:
-    return replace(answer, parts=(answer.text[: max(1, len(answer.text) // 2)], *then), calls=(), finish=finish)
+    """A real provider's reasoning is left out, since it would not take it back without its own signature."""
+    parts: tuple[Part, ...] = (answer.text[: max(1, len(answer.text) // 2)], *then)
+    reasoning = "" if answer.relayed else answer.reasoning
+    return replace(answer, parts=parts, calls=(), finish=finish, reasoning=reasoning, relayed=())
 
 
-def _failing(status: int, **fields: object) -> Callable[[Answer], Answer]:
-    return lambda answer: replace(answer, status=status, parts=(), calls=(), **fields)  # type: ignore[arg-type]
+def _failing(status: int, **fields: Any) -> Callable[[Answer], Answer]:
+    return lambda answer: replace(answer, status=status, parts=(), calls=(), relayed=(), **fields)
 
 
 def _first_call(answer: Answer, **fields: str) -> Answer:
@@ -114,3 +118,4 @@ QUIRKS: Mapping[str, Quirk] = {
     "context-overflow": Quirk("400: the prompt is too long.", "error", script=_failing(400, error="overflow")),
 }
 STREAM_ONLY = frozenset(name for name, each in QUIRKS.items() if not each.script and name != "reused-call-id")
+SSE_ONLY = frozenset(("comments", "no-space"))

@@ -4,61 +4,79 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
-from peers.provider.dialect import Dialect
+from peers.provider import relaying
+from peers.provider.dialect import Dialect, payload
 from peers.provider.quirks import QUIRKS
 from peers.provider.script import Chunk, Hold, StreamFault
 
 Piece = Chunk | Hold | StreamFault
-
-_ARGUMENT_CHARS = 7
 
 
 def stream(writer: Dialect) -> Iterator[Piece]:
     """In every dialect, the reasoning, each part of the text and each call is one chunk."""
     answer = writer.answer
     wire = QUIRKS[answer.quirk].wire if answer.quirk else None
-    for piece in _relayed(writer) if answer.relayed else _pieces(writer):
+    pieces = _pieces(writer)
+    for piece in pieces if writer.prompt.sse else _as_array(pieces):
         if wire and isinstance(piece, Chunk):
             yield from wire(piece)
         else:
             yield piece
 
 
-def _relayed(writer: Dialect) -> Iterator[Piece]:
-    """The real provider's chunks stand for the parts of the text, one for one."""
-    chunks = iter(writer.answer.relayed)
-    for part in writer.answer.parts:
-        if not isinstance(part, str):
-            yield part
-            continue
-        for chunk in chunks:
-            yield chunk
-            if chunk.text:
-                break
-    yield from chunks
+def in_array(event: str, *, first: bool) -> str:
+    return ("[" if first else ",\r\n") + payload(event) + "\n"
+
+
+def _as_array(pieces: Iterator[Piece]) -> Iterator[Piece]:
+    first = True
+    for piece in pieces:
+        if not isinstance(piece, Chunk):
+            yield piece
+        elif payload(piece.data):
+            yield replace(piece, data=in_array(piece.data, first=first))
+            first = False
+    yield Chunk(data="[]" if first else "]")
 
 
 def _pieces(writer: Dialect) -> Iterator[Piece]:
+    """A real provider's chunks of text stand for the parts of the text, one for one."""
     answer = writer.answer
+    real = relaying.stream(writer) if answer.relayed else None
     if answer.quirk == "empty-choices":
         yield Chunk(data=writer.aside("empty"))
-    if answer.reasoning:
+    if answer.reasoning and not real:
         yield Chunk(data=writer.reasoning(answer.reasoning))
     for number, part in enumerate(answer.parts):
-        yield Chunk(data=writer.text(part), text=part) if isinstance(part, str) else part
+        if not isinstance(part, str):
+            yield part
+        elif real:
+            yield from _through_next_text(real)
+        else:
+            yield Chunk(data=writer.text(part), text=part)
         if answer.quirk == "usage-chunk" and not number:
             yield Chunk(data=writer.aside("usage"))
     if answer.quirk == "usage-chunk" and not answer.parts:
         yield Chunk(data=writer.aside("usage"))
+    if real:
+        yield from real
+        return
     yield from _calls(writer)
     finish, *rest = writer.finish()
     yield Chunk(data=finish, finishes=True)
     yield from (Chunk(data=each) for each in rest)
 
 
+def _through_next_text(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    for chunk in chunks:
+        yield chunk
+        if chunk.text:
+            return
+
+
 def _calls(writer: Dialect) -> Iterator[Chunk]:
     answer = writer.answer
-    if answer.quirk not in ("split-arguments", "interleaved-calls"):
+    if not writer.splits_arguments:
         for index, call in enumerate(answer.calls):
             yield Chunk(data=writer.open_call(index, call) + writer.arguments(index, call.arguments), calls=(call,))
         return
@@ -66,9 +84,9 @@ def _calls(writer: Dialect) -> Iterator[Chunk]:
     def piecemeal(index: int) -> Iterator[Chunk]:
         call = answer.calls[index]
         yield Chunk(data=writer.open_call(index, call))
-        for start in range(0, len(call.arguments), _ARGUMENT_CHARS):
-            chunk = Chunk(data=writer.arguments(index, call.arguments[start : start + _ARGUMENT_CHARS]))
-            yield replace(chunk, calls=(call,)) if start + _ARGUMENT_CHARS >= len(call.arguments) else chunk
+        *pieces, last = writer.pieces(call)
+        yield from (Chunk(data=writer.arguments(index, piece)) for piece in pieces)
+        yield Chunk(data=writer.arguments(index, last), calls=(call,))
 
     calls = list(map(piecemeal, range(len(answer.calls))))
     for turn in zip_longest(*calls) if answer.quirk == "interleaved-calls" else calls:

@@ -33,12 +33,11 @@ class Answer:
     status: int | None = None
     scripted: bool = True
     reasoning: str = ""
-    signature: str = "c2NyaXB0ZWQ="  # what a provider vouches for its reasoning with
     finish: str = "stop"  # or length, or filter
     error: str = ""  # for an HTTP error, `overflow` if the prompt is too long
     retry_after_s: int | None = None
     quirk: str | None = None
-    relayed: tuple["Chunk", ...] = ()  # a real provider's own bytes, to be sent in place of ours
+    relayed: tuple["Chunk", ...] = ()  # a real provider's own bytes, to be sent with `calls` in place of its calls
 
     @property
     def text(self) -> str:
@@ -58,8 +57,15 @@ class Message:
 class Prompt:
     model: str = ""
     streamed: bool = False
+    sse: bool = True  # or else a stream is one JSON array
     messages: tuple[Message, ...] = ()
+    wants_usage: bool = False
+    follows: str | None = None  # the id of an earlier answer, whose calls the provider remembers
+    has_unseen_items: bool = False  # some of it is kept by the provider, and may hold any call or result
     results_adjoin: bool = True  # nothing may come between a call and its result
+    turns_merge: bool = False  # messages of the assistant in a row count as one
+    ids_are_unique: bool = True  # or else a call's id is free again once it has its result
+    invalid: tuple[tuple[str | None, str], ...] = ()  # for each bad field, the call that it is of and what is wrong
     unreadable: str | None = None  # why the request could not be parsed
 
 

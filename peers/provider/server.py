@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 from aiohttp import web
 
 from peers.hooks import AtPoint, Record
-from peers.provider import rendering
+from peers.provider import relaying, rendering, side_routes
 from peers.provider.dialect import Dialect
 from peers.provider.dialects import dialect_at, read_prompt
-from peers.provider.flaws import Flaw, find_flaws
-from peers.provider.quirks import QUIRKS, STREAM_ONLY
+from peers.provider.flaws import Flaw, Memory, find_flaws
+from peers.provider.quirks import QUIRKS, SSE_ONLY, STREAM_ONLY
 from peers.provider.records import ProviderAsked, ProviderEnded, ProviderFaulted, ProviderQuirked, ProviderSent
 from peers.provider.script import Answer, Chunk, Hold, Prompt, StreamFault
 
@@ -55,26 +55,30 @@ class Provider:
     ) -> None:
         self._identify, self.record, self.at, self.may_park = identify, record, at, may_park
         self._counts: Counter[str] = Counter()
-        self._issued: set[str] = set()
-        self._reused: set[str | None] = set()
+        self.memory = Memory()
         self.stalls_ended = asyncio.Event()
         self.on_flaw: Callable[[int, Flaw], object] = lambda *_: None
 
     def routes(self, prefix: str = "/provider/{key}") -> list[web.RouteDef]:
-        return [web.post(prefix + "/{rest:.*}", self._handle)]
+        return [web.route("*", prefix + "/{rest:.*}", self._handle)]
 
     def end_stalls(self) -> None:
         """Let every stalled answer, now and from now on, carry on."""
         self.stalls_ended.set()
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
-        body, path = (await request.read()).decode(errors="replace"), "/" + request.match_info["rest"]
+        body, path = "", "/" + request.match_info["rest"]
+        with contextlib.suppress(web.RequestPayloadError):  # a body that does not decompress is then unreadable
+            body = (await request.read()).decode(errors="replace")
         caller, dialect = self._identify(request.match_info.get("key", ""), request.headers), dialect_at(path)
-        if caller is None or dialect is None:
+        if caller is None:
             raise web.HTTPNotFound
-        asked = Asked(dialect, path, body, request.headers, read_prompt(dialect.name, body, path))
+        if dialect is None or request.method != "POST":
+            return side_routes.answer(request, path, body, live=bool(caller.relay))
+        sse = dialect.name != "gemini" or "sse" in (request.query.get("alt"), request.query.get("$alt"))
+        asked = Asked(dialect, path, body, request.headers, replace(read_prompt(dialect.name, body, path), sse=sse))
         self._counts[caller.conversation] += 1
-        number, flaws = self._counts[caller.conversation], list(find_flaws(asked.prompt, self._reused))
+        number, flaws = self._counts[caller.conversation], list(find_flaws(asked.prompt, self.memory))
         for flaw in flaws:
             self.on_flaw(number, flaw)
         refuses = caller.strict and flaws
@@ -92,7 +96,7 @@ class Provider:
                 if caller.relay and not answer.status:
                     answer = await caller.relay(answer, asked)
                 # A caller may tell a retry from the same stream only by a fresh id.
-                writer = dialect(self._quirked(answer, asked, seq), uuid.uuid4().hex[:24], asked.prompt.model)
+                writer = dialect(self._quirked(answer, asked, seq), uuid.uuid4().hex[:24], asked.prompt)
                 await exchange.play(writer, streamed=asked.prompt.streamed)
                 hung_up = False
         finally:
@@ -100,15 +104,13 @@ class Provider:
         return exchange.response
 
     def _quirked(self, answer: Answer, asked: Asked, seq: int) -> Answer:
-        ids = {call.id for call in answer.calls}
-        repeats = ids & self._issued
-        self._reused |= repeats
-        self._issued |= ids
         if not (name := answer.quirk):
             return answer
         quirk = QUIRKS[name]
         has = {"": True, "text": answer.text, "call": answer.calls, "calls": answer.calls[1:]}[quirk.needs]
         fits = asked.dialect.name in quirk.dialects and (asked.prompt.streamed or name not in STREAM_ONLY)
+        fits = fits and (asked.prompt.sse or name not in SSE_ONLY)
+        repeats = any(call.id in self.memory.issued for call in answer.calls)
         landed = bool(has and fits and (repeats or name != "reused-call-id"))
         self.record(ProviderQuirked(seq, name, quirk.expects, landed))
         if not landed:
@@ -142,7 +144,7 @@ class _Exchange:
             await self.response.write_eof(self._take())
 
     async def _stream(self, writer: Dialect) -> None:
-        await self._begin(200, "text/event-stream")
+        await self._begin(200, "text/event-stream" if writer.prompt.sse else "application/json")
         may_park = None if writer.answer.quirk else self._provider.may_park
         pieces = rendering.stream(writer)
         piece = next(pieces, None)
@@ -163,7 +165,7 @@ class _Exchange:
         """With no chunks to come between, holds and faults come after the headers and before the body."""
         await self._begin(200, "application/json")
         answer = writer.answer
-        body = answer.relayed[0].data if answer.relayed else writer.whole()
+        body = relaying.whole(writer) if answer.relayed else writer.whole()
         for part in answer.parts:
             if isinstance(part, StreamFault) and part.kind in ("abort", "truncate"):
                 self._send(Chunk(data=body[:40]))
@@ -184,15 +186,15 @@ class _Exchange:
                 await stalls_ended.wait()
             case "keepalive":
                 while not stalls_ended.is_set():
-                    await self.response.write(b": keep-alive\n\n" if streamed else b"\n")
+                    await self.response.write(b": keep-alive\n\n" if streamed and writer.prompt.sse else b"\n")
                     with contextlib.suppress(TimeoutError):
                         await asyncio.wait_for(stalls_ended.wait(), _KEEPALIVE_EVERY_S)
             case "garbage":
                 garbage = '{"choices": [{"delta": <<garbage>>'
                 event = "event: content_block_delta\n" * (writer.name == "anthropic")
-                self._send(Chunk(data=f"{event}data: {garbage}\n\n" if streamed else garbage))
+                self._send_last(f"{event}data: {garbage}\n\n" if streamed else garbage, writer)
             case "error":
-                self._send(Chunk(data=writer.stream_error(message) if streamed else writer.error(500, message)))
+                self._send_last(writer.stream_error(message) if streamed else writer.error(500, message), writer)
             case "abort" if transport := self._request.transport:
                 reset_on_close = struct.pack("ii", 1, 0)
                 transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, reset_on_close)
@@ -207,9 +209,15 @@ class _Exchange:
         await self.response.prepare(self._request)
         self.status = status
 
+    def _send_last(self, data: str, writer: Dialect) -> None:
+        if writer.prompt.streamed and not writer.prompt.sse:
+            data = rendering.in_array(data, first=not self._sent) + "]"
+        self._send(Chunk(data=data))
+
     def _send(self, chunk: Chunk) -> None:
         # Recorded first: whatever the server does with the chunk must come later in the journal.
         self._provider.record(ProviderSent(self._seq, chunk.data, chunk.text, chunk.calls, chunk.finishes))
+        self._provider.memory.sent(self._seq, chunk.data, chunk.calls)
         self._sent += 1
         self._unwritten.append(chunk.data)
 

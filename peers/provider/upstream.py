@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 
 import aiohttp
 
-from peers.provider.dialect import Heard
+from peers.provider.dialect import Heard, payload
 from peers.provider.script import Chunk, Upstream
 from peers.provider.server import Asked
 
@@ -15,6 +15,9 @@ _WITHIN_S = 300
 _MOST_BYTES = 32 * 2**20
 _PASSED_ON = ("anthropic-version", "anthropic-beta")
 _HIDDEN = "<upstream-key>"
+_BAD_KEY = re.compile(
+    "API_KEY_(INVALID|EXPIRED)|API key (not valid|expired)|valid API key"
+)  # Google says so with a 400
 
 
 class UpstreamFailed(Exception):
@@ -49,6 +52,8 @@ async def ask(upstream: Upstream, asked: Asked) -> Said:
         cause = str(error).replace(upstream.key, _HIDDEN) or type(error).__name__
         raise UpstreamFailed(f"the upstream {upstream.url} could not be asked: {cause}") from None
     text, wait = raw.decode(errors="replace").replace(upstream.key, _HIDDEN), response.headers.get("Retry-After", "")
+    if response.status == 400 and _BAD_KEY.search(text):
+        raise UpstreamFailed("the upstream answered 400, and says that the key is not valid")
     if response.status in (401, 403, 404) or 300 <= response.status < 400:
         raise UpstreamFailed(f"the upstream answered {response.status}; check its URL, the model and the key")
     if response.status >= 400:
@@ -71,13 +76,14 @@ def _read(upstream: Upstream, asked: Asked, text: str) -> Said:
     heard, chunks = Heard(), []
     events = re.split(r"(?<=\n\n)|(?<=\r\n\r\n)", text) if asked.prompt.streamed else [text]
     for event in filter(None, events):
-        lines = [line[5:].strip() for line in re.split("\r\n|\n|\r", event) if line.startswith("data:")]
-        payload, had, finished = "\n".join(lines) if asked.prompt.streamed else event, len(heard.texts), heard.finish
+        data, had, finished = payload(event) if asked.prompt.streamed else event, len(heard.texts), heard.finish
         try:
-            if payload not in ("", "[DONE]"):
-                asked.dialect.hear(json.loads(payload), heard)
+            if data not in ("", "[DONE]"):
+                asked.dialect.hear(json.loads(data), heard)
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise UpstreamFailed(f"the upstream's answer is not {asked.dialect.name}: {payload[:80]!r}") from None
+            raise UpstreamFailed(
+                f"the upstream's answer is not one answer in {asked.dialect.name}: {data[:80]!r}"
+            ) from None
         heard.texts[had:] = filter(None, ["".join(heard.texts[had:])])
         chunks.append(Chunk(data=event, text="".join(heard.texts[had:]), finishes=bool(heard.finish and not finished)))
     said = Said(200, tuple(chunks), heard, None)

@@ -22,6 +22,7 @@ codes:
   result-repeated: {level: required, means: "A provider request holds two results for one call."}
   call-repeated: {level: required, means: "A provider request holds one call twice."}
   empty-content: {level: required, means: "A provider request holds an empty message, where its dialect forbids that."}
+  invalid-field: {level: required, means: "A provider request holds a field that its dialect forbids, such as unsigned thinking."}
   unreadable-request: {level: required, means: "A provider request does not parse."}
   started-again: {level: required, means: "In an imported log, a run that was cut off under an action began it again, with no notice."}
   resumed-after-error: {level: advisory, means: "In an imported log, a run failed between an action and its result."}

@@ -8,6 +8,7 @@ import pytest
 from lab.hosts.scratch import reserved_port
 from peers.provider.dialects import DIALECTS
 from peers.provider.script import Upstream
+from tests import upstream
 from tests.aimock import aimock
 from tests.support import faultlab_json
 
@@ -66,6 +67,24 @@ def test_a_live_run_keeps_its_barriers_runs_no_command_and_plays_again_offline(l
     assert again.result.fingerprint == played.result.fingerprint
     chunks = [[chunk.text for chunk in each.chunks if chunk.text] for each in (history, again.passed())]
     assert chunks[0] == chunks[1] and chunks[0][:2] == ["It has s", "hipped, "]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sealed"),
+    [
+        ("openai-responses", ["rs_2", "bW9yZQ==", "fc_1", "fc_2"]),
+        ("anthropic", ["c2lnLW9uZQ==", "cmVkYWN0ZWQ=", "c2lnLXR3bw=="]),
+        ("gemini", ["Y2FsbA=="]),
+    ],
+)
+def test_the_server_can_send_a_real_providers_reasoning_back(play, runner, monkeypatch, dialect, sealed):
+    """The server itself keeps less than all of it, so only these parts are looked for."""
+    with upstream.strict_upstream() as url:
+        monkeypatch.setattr(runner, "options", replace(runner.options, upstream=Upstream(url, "m", upstream.KEY, 5)))
+        played = play(f"conversations: {{main: {{dialect: {dialect}}}}}\nsteps: [send: Ship it]")
+    second = [line for line in played.folder.journal.read_text().splitlines() if '"provider_asked"' in line][1]
+    assert [part for part in sealed if part not in second] == []
+    assert [effect.name for effect in played.history.effects] == ["live-1", "live-2"]
 
 
 def test_a_command_runs_only_when_that_is_asked_for(live, play, tmp_path):

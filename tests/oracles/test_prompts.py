@@ -26,16 +26,15 @@ RESULT = {"role": "tool", "tool_call_id": "c1", "content": "done"}
         ("openai-chat", [USER, CALL, USER], "call-without-result"),
         ("openai-chat", [USER, CALL, USER, RESULT], "result-out-of-place"),
         ("openai-chat", [USER, CALL, RESULT, RESULT], "result-repeated"),
-        ("openai-chat", [USER, CALL, RESULT, CALL, RESULT], "call-repeated"),
+        ("openai-chat", [USER, CALL, CALL, RESULT], "call-repeated"),
+        ("openai-chat", [USER, {**CALL, "content": "x", "tool_calls": []}], "invalid-field"),
         ("anthropic", [{"role": "user", "content": ""}], "empty-content"),
         ("openai-chat", "none", "unreadable-request"),
     ],
 )
 def test_each_flaw_of_a_request_is_a_violation(dialect, messages, code):
     story = Story()
-    for flaw in find_flaws(
-        read_prompt(dialect, json.dumps({"model": "m", "max_tokens": 9, "messages": messages}), ""), ()
-    ):
+    for flaw in find_flaws(read_prompt(dialect, json.dumps({"model": "m", "max_tokens": 9, "messages": messages}), "")):
         story.add(facts.PromptFlaw, code=flaw.code, call_id=flaw.call_id, sentence=flaw.sentence)
     found = [each.code for each in actions.judge(story.finish()).violations]
     assert found[:1] == ([code] if code else [])

@@ -8,7 +8,7 @@ from peers.provider import rendering
 from peers.provider.dialect import Heard
 from peers.provider.dialects import DIALECTS, read_prompt
 from peers.provider.flaws import find_flaws
-from peers.provider.script import Answer, ToolCall
+from peers.provider.script import Answer, Prompt, ToolCall
 
 PATH = "/v1beta/models/m:generateContent"
 MESSAGES = {
@@ -54,14 +54,14 @@ def test_each_dialect_finds_what_its_provider_refuses(dialect):
     assert flaws(user, call, result, user) == set()
     assert flaws(user, call, user) == {"call-without-result"}
     assert flaws(user, result) == {"result-without-call"}
-    assert "call-repeated" in flaws(user, call, result, call, result)
+    assert ("call-repeated" in flaws(user, call, result, call, result)) == (dialect != "openai-chat")
     assert flaws(empty, user) == {"empty-content"}
     assert flaws(user, call, user, result) == (set() if dialect == "openai-responses" else {"result-out-of-place"})
     assert flaws(7) == {"unreadable-request"}
 
 
 WORDS = st.sampled_from(
-    ["messages", "input", "contents", "parts", "role", "content", "type", "functionCall", "tool_result", "id"]
+    ["messages", "input", "contents", "parts", "role", "content", "type", "functionCall", "tool_result", "id", "output"]
 )
 JSON = st.recursive(
     st.none() | st.integers() | WORDS,
@@ -87,9 +87,9 @@ def test_no_request_makes_the_reader_raise(dialect, value):
 def test_what_a_dialect_writes_it_hears_again(dialect, texts, reasoning, arguments, finish):
     calls = tuple(ToolCall(f"c{n}", "tool", json.dumps(each)) for n, each in enumerate(arguments))
     answer = Answer(parts=tuple(texts), reasoning=reasoning, calls=calls, finish=finish)
-    stream = "".join(chunk.data for chunk in rendering.stream(dialect(answer, "id", "m")))
+    stream = "".join(chunk.data for chunk in rendering.stream(dialect(answer, "id", Prompt())))
     events = [line[6:] for line in stream.split("\n") if line.startswith("data: {")]
-    for said in (events, [dialect(answer, "id", "m").whole()]):
+    for said in (events, [dialect(answer, "id", Prompt()).whole()]):
         heard = Heard()
         for each in said:
             dialect.hear(json.loads(each), heard)

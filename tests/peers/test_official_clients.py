@@ -23,7 +23,7 @@ def chat(url, stream):
         base_url=f"{url}/v1", api_key="k", max_retries=0, _strict_response_validation=True
     ).chat.completions
     if stream:
-        with api.stream(model="m", messages=USER) as events:
+        with api.stream(model="m", messages=USER, stream_options={"include_usage": True}) as events:
             whole = events.get_final_completion()
     else:
         whole = api.create(model="m", messages=USER)

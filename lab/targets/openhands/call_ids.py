@@ -10,14 +10,11 @@ from peers.provider.script import ToolCall
 
 class CallIds:
     def __init__(self) -> None:
-        self.reused: set[str | None] = set()
         self._ours: dict[str, str] = {}  # by every name that a call goes by
         self._unclaimed: dict[str, list[ToolCall]] = defaultdict(list)  # by conversation
         self._seen: dict[str, Counter[str]] = defaultdict(Counter)
 
     def issue(self, conversation: str, call: ToolCall) -> None:
-        if call.id in self._ours:
-            self.reused.add(call.id)
         self._ours[call.id] = call.id
         self._ours.setdefault(name_for(call.tool, object_of(call), self._seen[conversation]), call.id)
         self._unclaimed[conversation].append(call)

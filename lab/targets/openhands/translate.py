@@ -20,7 +20,7 @@ from lab.targets.openhands.wire import WireEvent, field, load, read_event, read_
 from peers.clients import records as clients
 from peers.provider import records as provider
 from peers.provider.dialects import read_prompt
-from peers.provider.flaws import find_flaws
+from peers.provider.flaws import Memory, find_flaws
 from peers.proxy import records as proxy
 from witnesses import records as witnesses
 
@@ -54,7 +54,7 @@ class _Translator:
         self._declared: dict[str, records.ConversationDeclared] = {}
         self._lives: dict[str, facts.ServerLife] = {}
         self._first_target = ""
-        self._call_ids = CallIds()
+        self._call_ids, self._memory = CallIds(), Memory()
 
     def feed(self, entry: records.Entry) -> None:
         self._seq, self._t = entry.seq, entry.t
@@ -343,7 +343,7 @@ class _Translator:
                     "result_of": message.result_of and ours(message.result_of),
                 }
                 self._add(facts.PromptMessage, number=number, text=self._short(text), **same)
-        for flaw in find_flaws(prompt, self._call_ids.reused):
+        for flaw in find_flaws(prompt, self._memory):
             call_id = flaw.call_id and ours(flaw.call_id)
             self._add(facts.PromptFlaw, conversation=conversation, call_id=call_id, **_copied(flaw, "code", "sentence"))
 
@@ -351,6 +351,7 @@ class _Translator:
     def _(self, record: provider.ProviderSent) -> None:
         request: facts.Request = self._open[record.request]
         self._add(facts.Chunk, request=request.seq, text=self._short(record.text), finishes=record.finishes)
+        self._memory.sent(record.request, record.data, record.calls)
         request.text += record.text
         request.finished |= record.finishes
         for call in record.calls:

@@ -1,0 +1,88 @@
+"""What agents ask a provider for besides answers. None of it uses up a reply."""
+
+import re
+import uuid
+from typing import Any
+
+from aiohttp import web
+
+from peers.provider.anthropic import Anthropic
+from peers.provider.dialect import Dialect, parsed
+from peers.provider.gemini import Gemini
+from peers.provider.openai_chat import CREATED, OpenAiChat
+from peers.provider.openai_responses import USAGE
+
+_LISTED_MODEL = "lab"
+_CHARS_PER_TOKEN = 4
+
+
+def answer(request: web.Request, path: str, body: str, *, live: bool) -> web.Response:
+    dialect = _dialect(request, path)
+    if request.method == "GET" and (route := re.search("/models(?:/([^:]+))?$", path)):
+        return web.json_response(_model(dialect, route[1]) if route[1] else _models(dialect))
+    tokens = max(1, len(body) // _CHARS_PER_TOKEN)
+    counts = {
+        "/messages/count_tokens": {"input_tokens": tokens},
+        "/responses/input_tokens": {"object": "response.input_tokens", "input_tokens": tokens},
+        ":countTokens": {"totalTokens": tokens},
+    }
+    if request.method != "POST" or not path.endswith((*counts, "/responses/compact")):
+        return _refusal(dialect, 404, f"faultlab's provider has no route {request.method} {path}.")
+    try:
+        asked = parsed(body, dict[str, Any])
+    except (ValueError, RecursionError) as error:
+        return _refusal(dialect, 400, f"The request is not a JSON object: {error}.")
+    if count := next((count for ending, count in counts.items() if path.endswith(ending)), None):
+        return web.json_response(count)
+    if live:  # the real provider would refuse our summary in the next request
+        return _refusal(dialect, 404, "faultlab does not compact a conversation in a live run.")
+    return web.json_response(_compacted(asked.get("input")))
+
+
+def _dialect(request: web.Request, path: str) -> type[Dialect]:
+    if (
+        Gemini.key_header in request.headers
+        or "key" in request.query
+        or re.search(r"/v1(beta|alpha)\d*/(?!openai)", path)
+    ):
+        return Gemini
+    is_anthropic = Anthropic.key_header in request.headers or "anthropic-version" in request.headers
+    return Anthropic if is_anthropic or "/v1/messages" in path else OpenAiChat
+
+
+def _refusal(dialect: type[Dialect], status: int, message: str) -> web.Response:
+    return web.Response(status=status, text=dialect.error(status, message, "route"), content_type="application/json")
+
+
+def _model(dialect: type[Dialect], name: str) -> dict[str, object]:
+    if dialect is Gemini:
+        methods = ["generateContent", "countTokens"]
+        return {"name": f"models/{name}", "displayName": name, "supportedGenerationMethods": methods}
+    if dialect is Anthropic:
+        released = {"created_at": "2023-11-14T22:13:20Z", "lifecycle": "active"}
+        return {"type": "model", "id": name, "display_name": name, **released}
+    return {"object": "model", "id": name, "created": CREATED, "owned_by": "faultlab"}
+
+
+def _models(dialect: type[Dialect]) -> dict[str, object]:
+    models = [_model(dialect, _LISTED_MODEL)]
+    if dialect is Anthropic:
+        return {"data": models, "has_more": False, "first_id": _LISTED_MODEL, "last_id": _LISTED_MODEL}
+    return {"models": models} if dialect is Gemini else {"object": "list", "data": models}
+
+
+def _compacted(given: object) -> dict[str, object]:
+    """The user's messages, and then one item that stands for all the rest."""
+    items = given if isinstance(given, list) else [{"role": "user", "content": given}] if given else []
+    output: list[object] = []
+    for item in items:
+        if isinstance(item, dict) and item.get("role") == "user":
+            content = item.get("content")
+            parts = [{"type": "input_text", "text": content}] if isinstance(content, str) else content
+            output.append({"id": _id("msg"), "type": "message", "status": "completed", **item, "content": parts})
+    output.append({"id": _id("cmp"), "type": "compaction", "encrypted_content": "c3VtbWFyeQ=="})
+    return {"id": _id("resp"), "object": "response.compaction", "created_at": CREATED, "output": output, "usage": USAGE}
+
+
+def _id(prefix: str) -> str:
+    return f"{prefix}_{uuid.uuid4().hex[:24]}"
