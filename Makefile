@@ -5,21 +5,28 @@ LOWEST := .tools/lowest
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test lowest lint setup lock bench bench-checker bench-explore bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
+.PHONY: run test slow-tests wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow' $(ARGS)
+
+slow-tests: $(READY)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow $(ARGS)
+
+wheel-proofs: $(READY)
+	CI=true $(BIN)/pytest -v --durations=0 tests/plugins/proof.py $(ARGS)
 
 # The oldest release of each dependency that pyproject.toml allows. The providers' packages need newer ones.
 lowest: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(PYTHON) $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[cluster]'
 	$(BIN)/uv pip install --quiet --python $(LOWEST) pytest pytest-xdist hypothesis jsonschema
-	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile -m 'not server' \
-		--ignore tests/peers/test_official_clients.py --ignore tests/peers/test_tool_conversations.py $(ARGS)
+	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile -m 'not server and not slow' \
+		--ignore tests/peers/test_official_clients.py --ignore tests/peers/test_tool_conversations.py \
+		--ignore tests/report/test_page.py $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

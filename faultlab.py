@@ -1,4 +1,4 @@
-"""faultlab's command and its Python API. The packages beside this file (`lab`, `peers`, `witnesses`) are private."""
+"""faultlab's command and its Python API. The packages beside this file are private."""
 
 import os
 import sys
@@ -10,16 +10,53 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lab.api import (
         ILLEGAL,
+        Adapter,
+        Ask,
         Blocked,
+        Capabilities,
+        Client,
+        Command,
         ContractResult,
+        EventFile,
+        EventKind,
+        Handle,
+        History,
+        HttpAnswer,
+        HttpRequest,
         InputError,
+        Installing,
+        Judgement,
+        Launcher,
+        Lease,
+        Leases,
+        LeaseTerms,
         Linearized,
         Model,
+        Op,
         Operation,
+        RawFrame,
+        Reader,
+        Releases,
         RunResult,
         Schedule,
+        SeenAnswer,
+        SeenEvent,
+        SeenFrame,
+        Site,
+        StatusName,
+        Storage,
+        Story,
+        Stream,
+        StreamKind,
+        Subscription,
+        Target,
+        Violation,
         ViolationResult,
+        WarmStart,
+        WarmStarts,
+        Wire,
         assert_passes,
+        facts,
         linearize,
         load,
         run,
@@ -27,16 +64,53 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ILLEGAL",
+    "Adapter",
+    "Ask",
     "Blocked",
+    "Capabilities",
+    "Client",
+    "Command",
     "ContractResult",
+    "EventFile",
+    "EventKind",
+    "Handle",
+    "History",
+    "HttpAnswer",
+    "HttpRequest",
     "InputError",
+    "Installing",
+    "Judgement",
+    "Launcher",
+    "Lease",
+    "LeaseTerms",
+    "Leases",
     "Linearized",
     "Model",
+    "Op",
     "Operation",
+    "RawFrame",
+    "Reader",
+    "Releases",
     "RunResult",
     "Schedule",
+    "SeenAnswer",
+    "SeenEvent",
+    "SeenFrame",
+    "Site",
+    "StatusName",
+    "Storage",
+    "Story",
+    "Stream",
+    "StreamKind",
+    "Subscription",
+    "Target",
+    "Violation",
     "ViolationResult",
+    "WarmStart",
+    "WarmStarts",
+    "Wire",
     "assert_passes",
+    "facts",
     "linearize",
     "load",
     "main",
@@ -45,7 +119,7 @@ __all__ = [
 
 
 class _OwnPackages:
-    """Finds our packages beside this file, even when a user's own `lab/` is earlier on the path."""
+    """In a checkout, finds our packages beside this file, even when a user's own `lab/` is earlier on the path."""
 
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None, /) -> ModuleSpec | None:
@@ -55,7 +129,8 @@ class _OwnPackages:
 
 
 def _prefer_own_packages() -> None:
-    if _OwnPackages not in sys.meta_path:
+    is_wheel = bool(__package__)  # which keeps them inside itself
+    if not is_wheel and _OwnPackages not in sys.meta_path:
         sys.meta_path.insert(0, _OwnPackages)
 
 

@@ -36,7 +36,7 @@ def measure(seed, runs, *, stock):
     with tempfile.TemporaryDirectory() as store:
         runner = Runner(Options(store=Store(Path(store)), stock=stock, jobs=default_jobs()), ProgressDisplay(runs))
         try:
-            runner.install(Wanted.target)
+            runner.supplies.install(runner.adapter.default_target)
             began, machine, lab = time.monotonic(), machine_cpu_s(), lab_cpu_s()
             drafts = islice(schedules(seed), runs)
             results = runner.play((Wanted(scenario=scenario_of("generated", each)) for each in drafts), trial=True)

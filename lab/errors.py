@@ -26,3 +26,7 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> str:
     nearest = get_close_matches(name[:80], names, n=1, cutoff=0)[0]
     listed = ", ".join(names[:40]) + (", ..." if len(names) > 40 else "")
     return f"{refusal}; the nearest is {nearest!r} (valid: {listed})"
+
+
+def newer_format(found: object, newest: int) -> str:
+    return f"format {found} is newer than this faultlab reads ({newest}); upgrade faultlab"

@@ -20,10 +20,10 @@ class _Token:
 class EffectSink:
     """`performer` says which conversation is running a token's command: a fork can run its source's."""
 
-    def __init__(self, performer: Callable[[EffectIssued], str], record: Record, at: AtPoint) -> None:
+    def __init__(self, url: str, performer: Callable[[EffectIssued], str], record: Record, at: AtPoint) -> None:
         self._performer, self._record, self._at = performer, record, at
         self._tokens: dict[str, _Token] = {}
-        self.url = ""
+        self._url = url
 
     def routes(self) -> list[web.RouteDef]:
         return [web.post("/effect/{token}", self._handle)]
@@ -42,7 +42,7 @@ class EffectSink:
     ) -> str:
         """A shell command with a fresh token. Without `secret` it needs no quoting, so it fits in any other."""
         token = secrets.token_hex(8)
-        command = f"curl -qsS --noproxy 127.0.0.1 -XPOST {self.url}/effect/{token}"
+        command = f"curl -qsS --noproxy 127.0.0.1 -XPOST {self._url}/effect/{token}"
         if secret:
             command += f' --data-raw "${secret}"'
         issued = EffectIssued(token, name, command, conversation, call_id, embedded, secret, once_in)

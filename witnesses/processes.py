@@ -22,8 +22,9 @@ class Sight:
 class ProcessWitness:
     """A process belongs to the conversation whose workspace it, or an ancestor, was first seen in."""
 
-    def __init__(self, workspaces: Mapping[str, Path]) -> None:
-        self._workspaces = workspaces
+    def __init__(self, workspaces: Mapping[str, Path], *, keeps_shell: bool) -> None:
+        """A server that `keeps_shell` runs its commands below a shell of its own, which is no command."""
+        self._workspaces, self._keeps_shell = workspaces, keeps_shell
         self._owners: dict[psutil.Process, str] = {}
 
     def look(self, family: Sequence[psutil.Process], server_pid: int | None) -> Sight:
@@ -40,7 +41,10 @@ class ProcessWitness:
                     role, owner = "multiplexer", None  # older releases share one among all conversations
                 else:
                     below_server = process.ppid() == server_pid or (parent and parent.role == "multiplexer")
-                    role, owner = "helper" if below_server else "command", self._owner(process, parent)
+                    role, owner = (
+                        "helper" if below_server and self._keeps_shell else "command",
+                        self._owner(process, parent),
+                    )
                 command = " ".join(process.cmdline())[:_COMMAND_CHARS]
                 age_s = round(uptime_s - (process.create_time() - booted), 2)
                 seen[process.pid] = SeenProcess(process.pid, process.ppid(), role, command, owner, age_s)

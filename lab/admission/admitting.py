@@ -1,6 +1,7 @@
 """Takes a candidate, builds it and plays the roster on it. This is run from the bundle's own copy."""
 
 import contextlib
+import hashlib
 import os
 import shutil
 import sys
@@ -10,7 +11,6 @@ from pathlib import Path
 
 from msgspec import structs
 
-from lab.admission.building import Builder, wheel_digests
 from lab.admission.candidate import Candidate, digest_of, take
 from lab.admission.definition import Definition
 from lab.admission.results import Judged, judge_roster
@@ -21,10 +21,10 @@ from lab.hosts.sandbox import check_confinement, installation, system_folders
 from lab.hosts.scratch import scratch_folder
 from lab.hosts.tools import ToolFailed
 from lab.runner.batch import Runner, Wanted
-from lab.targets.openhands.clients import needed_folders
-from lab.targets.openhands.companions import sdk_program
-from lab.targets.openhands.source import find_source
-from lab.targets.openhands.target import NAMESPACE, PACKAGES, Target
+from lab.targets.confining import needed_folders
+from lab.targets.extras import Candidates
+from lab.targets.registry import require
+from lab.targets.target import Target
 
 
 class Admission:
@@ -43,9 +43,7 @@ class Admission:
             if self._order.confined:
                 self._check_hidden(baseline)
             try:
-                self._build(
-                    runner, Builder(scratch, baseline, confined=self._order.confined, say=runner.progress.say), projects
-                )
+                self._build(runner, baseline, scratch, projects)
             except ToolFailed as error:
                 raise Blocked(f"the candidate could not be built:\n{error}") from None
             runner.play(self._wanted(runner, self._candidate.target))
@@ -53,29 +51,29 @@ class Admission:
     def _check_hidden(self, baseline: Target) -> None:
         seen = [*system_folders(), *installation(sys.executable), *needed_folders([baseline], [])]
         if os.path.isdir(word := self._order.target or ""):
-            source = find_source(Path(word), word)
-            seen += [*source.projects, *source.others]
+            built, others = require(Candidates, "admit").projects_in(Path(word), word)
+            seen += [*built, *others]
         for path in self._order.hidden:
             if around := [each for each in seen if Path(path).resolve().is_relative_to(each.resolve())]:
                 raise InputError(f"{path} is in {around[0]}, which the candidate can read; keep it elsewhere")
 
-    def _build(self, runner: Runner, builder: Builder, projects: list[Path]) -> None:
+    def _build(self, runner: Runner, baseline: Target, scratch: Path, projects: list[Path]) -> None:
         assert self._candidate
-        label, release = self._candidate.target, self._definition.baseline
-        if projects:
-            wanted = builder.build_wheels(projects)
-            self._candidate = structs.replace(self._candidate, wheels=wheel_digests(wanted))
-            if kept := self._order.wheels:
-                os.makedirs(kept, exist_ok=True)
-                for wheel in wanted:
-                    shutil.copy(wheel, kept)
-        else:
-            release = label.removeprefix("v")
-            wanted = [f"{name}=={release}" for name in PACKAGES]
-        server, sdk = builder.install(label, wanted, runner.day_of(release))
+        builder, label = require(Candidates, "admit"), self._candidate.target
+        built = builder.build_candidate(
+            label, projects, baseline, scratch, runner.supplies.how, confined=self._order.confined
+        )
+        digests = {Path(wheel).name: hashlib.sha256(Path(wheel).read_bytes()).hexdigest() for wheel in built.wheels}
+        self._candidate = structs.replace(self._candidate, wheels=digests)
+        if (kept := self._order.wheels) and built.wheels:
+            os.makedirs(kept, exist_ok=True)
+            for wheel in built.wheels:
+                shutil.copy(wheel, kept)
         if not projects:
-            self._candidate = structs.replace(self._candidate, digest=digest_of(Path(server.code, NAMESPACE)))
-        runner.adopt(server, sdk_program(sdk))
+            self._candidate = structs.replace(
+                self._candidate, digest=digest_of(Path(built.server.code, builder.namespace))
+            )
+        runner.supplies.adopt(built.server, built.sdk)
 
     def _wanted(self, runner: Runner, target: str) -> Iterator[Wanted]:
         for scenario in (each.scenario() for each in self._definition.roster):
@@ -103,6 +101,6 @@ class Admission:
 def _release(runner: Runner, release: str) -> Target:
     """One that the bundle names. That it is missing is no mistake of the user's."""
     try:
-        return runner.install(release)
+        return runner.supplies.install(release)
     except InputError as error:
         raise Blocked(f"the bundle needs {release}: {error}") from None

@@ -5,20 +5,20 @@ import io
 import os
 import shutil
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from lab.admission.definition import FORMAT, Definition
-from lab.errors import InputError
-from lab.hosts.sandbox import ROOT
+from lab.admission.definition import BUNDLE_FORMAT, Definition
+from lab.errors import InputError, newer_format
+from lab.hosts.layout import FRONT, PACKAGES, ROOT, as_in_the_checkout
 
 DEFINITION, LOCK, DATA = "bundle.json", "requirements.lock", "scenarios"
 MOST_BYTES = 256 * 2**20
 
-_CODE = ("lab", "peers", "witnesses")
 _MAIN = "from lab.cli.bundled import main\n\nmain()\n"
 _LITTER = shutil.ignore_patterns("__pycache__", "*.pyc", ".*", "*~")
 _SECRETS = (".key", ".pem")
@@ -53,10 +53,8 @@ class Bundle:
     @cached_property
     def definition(self) -> Definition:
         try:
-            if (found := msgspec.json.decode(self.files[DEFINITION], type=_Versioned).format) > FORMAT:
-                raise InputError(
-                    f"{self.origin}: format {found} is newer than this faultlab reads ({FORMAT}); upgrade faultlab"
-                )
+            if (found := msgspec.json.decode(self.files[DEFINITION], type=_Versioned).format) > BUNDLE_FORMAT:
+                raise InputError(f"{self.origin}: {newer_format(found, BUNDLE_FORMAT)}")
             return msgspec.json.decode(self.files[DEFINITION], type=Definition)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise InputError(f"{self.origin}: its {DEFINITION} is damaged: {error}") from None
@@ -83,9 +81,13 @@ def read_bundle(file: Path) -> Bundle:
 
 
 def copy_data(source: Path, destination: Path) -> None:
-    """A bundle is handed around, so it takes no key, and nothing through a link."""
     if not (source / "contracts").is_dir() or not (source / "exceptions.yaml").is_file():
         raise InputError(f"{source} has no contracts/ or no exceptions.yaml; `faultlab bundle init DIR` makes a start")
+    _copy_unless_secret(source, destination)
+
+
+def _copy_unless_secret(source: Path, destination: Path) -> None:
+    """A bundle is handed around, so it takes no key, and nothing through a link."""
 
     def left_out(parent: str, names: list[str]) -> set[str]:
         litter = _LITTER(parent, names)
@@ -100,12 +102,25 @@ def copy_data(source: Path, destination: Path) -> None:
         raise InputError(f"cannot copy {source} to {destination}: {error}") from None
 
 
-def stage(data: Path, folder: Path) -> None:
-    """This faultlab's code, with `data` in the place of its own."""
-    for name in _CODE:
-        shutil.copytree(ROOT / name, folder / name, ignore=_LITTER)
+def stage(data: Path, contracts: Sequence[Path], folder: Path) -> None:
+    """This faultlab's code, with `data` in the place of its own, and the user's `contracts` among the others.
+
+    A checkout and a wheel give the same files.
+    """
+
+    def copy_code(source: str | Path, copy: str | Path) -> None:
+        Path(copy).write_bytes(as_in_the_checkout(Path(source)))
+
+    for name in PACKAGES:
+        shutil.copytree(ROOT / name, folder / name, ignore=_LITTER, copy_function=copy_code)
+    copy_code(FRONT, folder / "faultlab.py")
     (folder / "__main__.py").write_text(_MAIN)
     copy_data(data, folder / DATA)
+    for own in contracts:
+        taken = set(os.listdir(folder / DATA / "contracts")) & set(os.listdir(own))
+        if taken := taken - _LITTER(str(own), list(taken)):
+            raise InputError(f"{own / min(taken)} has the name of a file among the bundle's contracts; rename it")
+        _copy_unless_secret(own, folder / DATA / "contracts")
 
 
 def pack(folder: Path) -> Bundle:

@@ -12,9 +12,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from lab.errors import Blocked, InputError
+from lab.hosts.git import JUNK, check_out, git_environment, without_credentials
 from lab.hosts.tools import ToolFailed, run_tool
-from lab.targets.openhands.install import RELEASE
-from lab.targets.openhands.source import JUNK, check_out, find_source, git_environment, without_credentials
+from lab.targets.extras import Candidates
+from lab.targets.optional import Releases
+from lab.targets.registry import require
 
 _MOST_BYTES = 2**30
 _MOST_FILES = 100_000
@@ -29,19 +31,19 @@ class Candidate(Struct, frozen=True, kw_only=True):
 
 
 def take(word: str, base: str | None, scratch: Path) -> tuple[Candidate, list[Path]]:
-    """Copies its projects into `scratch/sources`, and returns the copies of PACKAGES. A release has none."""
+    """Copies its projects into `scratch/sources`, and returns the copies of those to build. A release has none."""
     if word.startswith("docker:"):
         raise InputError("an image cannot be admitted: the gate reads and builds a source")
-    if match := RELEASE.fullmatch(word):
+    if release := require(Releases, "admit").release_named(word):
         if base is not None:
             raise InputError("--base goes with a git checkout, and not with a release")
-        return Candidate(target=f"v{match[1]}"), []  # not the name under which the cache has it
+        return Candidate(target=f"v{release}"), []  # not the name under which the cache has it
     try:
         root = check_out(word, scratch)[0] if word.startswith("git+") else Path(word)
     except ToolFailed as error:
         raise Blocked(without_credentials(f"could not fetch {word}:\n{error}")) from None
-    source, root = find_source(root, without_credentials(word)), root.resolve()
-    projects = (*source.projects, *source.others)
+    built, others = require(Candidates, "admit").projects_in(root, without_credentials(word))
+    root, projects = root.resolve(), (*built, *others)
     if outside := [each for each in projects if not each.is_relative_to(root) or each == root]:
         raise InputError(f"{word}: a project is a link to {outside[0]}, outside the source")
     git = _Git(root, projects) if (root / ".git").exists() else None
@@ -62,7 +64,7 @@ def take(word: str, base: str | None, scratch: Path) -> tuple[Candidate, list[Pa
         revision=revision,
         merge_base=git.merge_base(base) if git and base is not None else None,
     )
-    return candidate, [copies[each] for each in source.projects]
+    return candidate, [copies[each] for each in built]
 
 
 def digest_of(folder: Path) -> str:

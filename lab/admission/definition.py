@@ -11,13 +11,13 @@ from lab.oracles import ORACLES
 from lab.schedule.catalog import Scenario, select
 from lab.schedule.parse import parse_schedule
 from lab.schedule.steps import Connect
-from lab.targets.openhands.clients import TYPESCRIPT_VERSION
-from lab.targets.openhands.patches import PATCHES
-from lab.targets.openhands.tampering import FRAME_TAMPERS
+from lab.targets.extras import Controls, ReleasedClients
+from lab.targets.registry import adapter, require
 from lab.verdicts.contracts import Contract, contracts, controls
 from lab.verdicts.exceptions import KnownDefect, known_defects
 
 FORMAT = 1
+BUNDLE_FORMAT = 2  # from 2 on, a contract may have `needs`, and an oracle in a file
 
 _MOST_ENTRIES = 10_000
 
@@ -34,7 +34,7 @@ class Required(Struct, frozen=True):
 
 
 class Definition(Struct, frozen=True, kw_only=True):
-    format: int = FORMAT
+    format: int = BUNDLE_FORMAT
     baseline: str  # the release that gives the exceptions, the OpenAPI document and the dependencies' day
     budget_s: float | None
     roster: tuple[Required, ...]
@@ -52,7 +52,8 @@ def define(campaign: Path, baseline: str) -> Definition:
     entries = []
     for item in roster(plan, campaign.parent, ["candidate"], []):
         name = item.name.removeprefix(f"{campaign.parent}/")
-        entries += [] if item.control else [Required(name, item.text)]
+        if not item.control:
+            entries.append(Required(name, item.text))
         if len(entries) > _MOST_ENTRIES:
             raise InputError(f"{campaign.name}: more entries than a roster's limit of {_MOST_ENTRIES:,}")
     schedules = [each.scenario().schedule for each in entries]
@@ -60,7 +61,7 @@ def define(campaign: Path, baseline: str) -> Definition:
     consumers: dict[str, set[str]] = {}
     for schedule in schedules:
         for step in (step for step in schedule.all_steps() if isinstance(step, Connect) and step.client):
-            usual = TYPESCRIPT_VERSION if step.transport == "typescript" else baseline
+            usual = require(ReleasedClients, "a client").client_version(step.transport or "", baseline)
             consumers.setdefault(step.transport or "", set()).add(step.version or usual)
         for server in (each for each in schedule.servers.values() if each.target):
             consumers.setdefault("server", set()).add(server.target or "")
@@ -72,22 +73,23 @@ def define(campaign: Path, baseline: str) -> Definition:
         controls=tuple(name for name, (contract, _) in controls().items() if {ALL, contract.id, name} & proved),
         consumers={name: tuple(sorted(versions)) for name, versions in sorted(consumers.items())},
         contracts=tuple(contracts().values()),
-        exceptions=tuple(known_defects(baseline)),
+        exceptions=tuple(known_defects(adapter().data, baseline)),
     )
 
 
 def _check_manifests() -> None:
+    planted = require(Controls, "a bundle")
     for contract in contracts().values():
-        if contract.oracle not in ORACLES:
+        if not contract.is_users and contract.oracle not in ORACLES:
             raise InputError(f"{contract.id} names the oracle {contract.oracle!r}, which does not exist")
         for control in contract.controls:
             select([control.scenario], contracts())
-            if control.name not in (*PATCHES, *FRAME_TAMPERS) or control.code not in contract.codes:
+            if control.name not in (*planted.patches, *planted.tampers) or control.code not in contract.codes:
                 raise InputError(f"{contract.id}: the control {control.name!r} or its code does not exist")
 
 
 def check_in_force(definition: Definition) -> None:
     """What was reviewed is the definition, and what judges is the data beside it."""
     stated = definition.contracts, definition.exceptions
-    if stated != (tuple(contracts().values()), tuple(known_defects(definition.baseline))):
+    if stated != (tuple(contracts().values()), tuple(known_defects(adapter().data, definition.baseline))):
         raise InputError("the bundle's contracts or exceptions are not those that its bundle.json states")

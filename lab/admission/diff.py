@@ -17,6 +17,8 @@ from lab.errors import InputError
 from lab.history.routes import route_key
 from lab.schedule import drafts
 from lab.schedule.steps import Layers, Routes, Step
+from lab.targets.features import declared
+from lab.targets.registry import adapter
 from lab.verdicts.contracts import Contract, Scope
 from lab.verdicts.signatures import covers
 
@@ -76,7 +78,8 @@ def _shape(text: str) -> drafts.Draft:
 def _relaxed(old: Step, new: Step) -> Iterator[str]:
     if isinstance(old, Layers) and isinstance(new, Layers):
         for name, allowed in new.may_use.items():
-            yield from [f"{name} is now a layer"] * (name not in old.may_use)
+            if name not in old.may_use:
+                yield f"{name} is now a layer"
             yield from (f"{name} may now use {each}" for each in allowed if each not in old.may_use.get(name, ()))
         for name, owners in old.owners.items():
             added = [each for each in new.owners.get(name, ["any module"]) if each not in owners]
@@ -84,8 +87,8 @@ def _relaxed(old: Step, new: Step) -> Iterator[str]:
     if isinstance(old, Routes) and isinstance(new, Routes):
         marks = {route_key(route): mark for route, mark in {**old.marks, **old.optional}.items()}
         for route, mark in {**new.marks, **new.optional}.items():
-            if marks.get(route_key(route)) not in (mark, "public"):
-                yield from [f"{route} is now public"] * (mark == "public")
+            if mark == "public" and marks.get(route_key(route)) != "public":
+                yield f"{route} is now public"
         needed = set(map(route_key, new.marks))
         yield from (f"{route} may now be missing" for route in old.marks if route_key(route) not in needed)
         yield from (f"a route may now be computed in {each}" for each in new.computed if each not in old.computed)
@@ -117,6 +120,8 @@ def _contracts(old: Definition, new: Definition) -> Iterator[Weakening]:
 def _contract(old: Contract, new: Contract) -> Iterator[Weakening]:
     if old.oracle != new.oracle:
         yield Weakening("oracle-changed", old.id, f"{new.oracle}, from {old.oracle}")
+    if added := sorted(set(new.needs) - set(old.needs) - set(declared(adapter()).features)):
+        yield Weakening("scope-narrowed", old.id, f"needs {', '.join(added)}")
     yield from (Weakening("scope-narrowed", old.id, each) for each in _narrowed(old.scope, new.scope))
     for name in (name for name, code in old.codes.items() if code.level == "required"):
         if name not in new.codes or new.codes[name].level != "required":
@@ -138,7 +143,8 @@ def _narrowed(old: Scope, new: Scope) -> Iterator[str]:
         lost = any(each in before and each not in after for each in tried)
     except (InvalidSpecifier, ValueError):
         lost = old.releases != new.releases
-    yield from [f"releases {new.releases}, from {old.releases}"] * lost
+    if lost:
+        yield f"releases {new.releases}, from {old.releases}"
 
 
 def _settings(old: Definition, new: Definition) -> Iterator[Weakening]:
@@ -165,5 +171,8 @@ def _files(old: Bundle, new: Bundle) -> Iterator[Weakening]:
             == f"{DATA}/baselines/{new.definition.baseline}.json"
         ):
             yield Weakening("baseline-changed", name, how)
+        elif name.startswith(f"{DATA}/contracts/") and not name.endswith((".yaml", ".yml")):
+            if how != "added":  # code that is new can change no verdict until a manifest or other code names it
+                yield Weakening("oracle-changed", name, how)
         elif name != DEFINITION and not name.startswith(f"{DATA}/"):
             yield Weakening("verifier-changed", name, how)

@@ -20,9 +20,9 @@ from msgspec import Struct
 from lab.admission.bundle import LOCK, Bundle
 from lab.errors import Blocked, InputError
 from lab.hosts.cache import cached
+from lab.hosts.git import without_credentials
 from lab.hosts.scratch import scratch_folder
 from lab.hosts.tools import ToolFailed, end_with_parent, run_uv
-from lab.targets.openhands.source import without_credentials
 
 T = TypeVar("T")
 

@@ -5,39 +5,54 @@ import io
 import json
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 
+from lab import plugins
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.report.terminal import print_run
-from lab.runner.batch import Options, Runner, Silence, Wanted, check_queries
+from lab.runner.batch import NoProgress, Options, Runner, Wanted, check_queries
 from lab.schedule import drafts
-from lab.schedule.catalog import Scenario, select
+from lab.schedule.catalog import Scenario, select_one
 from lab.schedule.parse import parse_schedule
-from lab.targets.openhands.target import DEFAULT_RELEASE
-from lab.verdicts.contracts import contracts
+from lab.targets import registry
+from lab.verdicts import contracts as manifests
+from lab.verdicts.promises import promises_in
 from lab.verdicts.results import RunResult
+
+_Path = str | os.PathLike[str]
+_Paths = _Path | Sequence[_Path]
 
 _lock = threading.Lock()
 _runner: Runner | None = None
 
 
+def _using(adapter: _Path | None, contracts: _Paths) -> AbstractContextManager[None]:
+    folders = [contracts] if isinstance(contracts, str | os.PathLike) else contracts
+    paths = [os.fspath(folder) for folder in folders]
+    return plugins.using(plugins.chosen(None if adapter is None else os.fspath(adapter), paths))
+
+
 class Schedule:
     """A checked schedule, from the text of a file or from the same thing as dicts and lists."""
 
-    def __init__(self, source: str | Mapping[str, Any], *, name: str = "schedule") -> None:
+    def __init__(self, source: str | Mapping[str, Any], *, name: str = "schedule", contracts: _Paths = ()) -> None:
+        """`contracts` are the folders of any of your own that it `exercises`."""
         try:
             text = source if isinstance(source, str) else json.dumps(dict(source), indent=1)
         except (TypeError, ValueError) as error:
             raise InputError(f"{name}: {error}") from None
-        schedule = parse_schedule(text, origin=name, contracts=contracts())
+        with _using(None, contracts):
+            known = manifests.contracts()
+        schedule = parse_schedule(text, origin=name, contracts=known)
         if not isinstance(source, str):
             text = drafts.as_text(drafts.from_text(text))
-            schedule = parse_schedule(text, origin=name, contracts=contracts())
+            schedule = parse_schedule(text, origin=name, contracts=known)
         self._scenario = Scenario(name, text, schedule)
         check_queries(self._scenario)
 
@@ -56,34 +71,40 @@ class Schedule:
 _Source = Schedule | Mapping[str, Any] | str | os.PathLike[str]
 
 
-def load(scenario: str | os.PathLike[str]) -> Schedule:
+def load(scenario: _Path, *, contracts: _Paths = ()) -> Schedule:
     """A shipped scenario by its name, or a file."""
-    found = select([os.fspath(scenario)], contracts())
-    if len(found) > 1:
-        raise InputError(f"{scenario} holds {len(found)} scenarios; name one, such as {found[0].name}")
-    return Schedule(found[0].text, name=found[0].name)
+    with _using(None, contracts):
+        found = select_one(os.fspath(scenario), manifests.contracts())
+    return Schedule(found.text, name=found.name, contracts=contracts)
 
 
 def run(
     schedule: _Source,
     *,
-    target: str = DEFAULT_RELEASE,
-    store: str | os.PathLike[str] = ".faultlab",
+    target: str | None = None,
+    store: _Path = ".faultlab",
     stock: bool = False,
+    adapter: _Path | None = None,
+    contracts: _Paths = (),
 ) -> RunResult:
     """Play it and judge it. The fork server stays for later calls, until the program ends."""
     global _runner
-    if not isinstance(schedule, Schedule):
-        schedule = Schedule(schedule) if isinstance(schedule, Mapping) else load(schedule)
-    with _lock:
+    if isinstance(schedule, Mapping):
+        schedule = Schedule(schedule, contracts=contracts)
+    elif not isinstance(schedule, Schedule):
+        schedule = load(schedule, contracts=contracts)
+    with _lock, _using(adapter, contracts):
+        promises_in(registry.adapter().data)  # so that a bad plug-in is refused before anything runs
+        if _runner and _runner.plugins != plugins.in_force():
+            _runner.close()
+            _runner = None
         if _runner is None:
-            _runner = Runner(Options(store=Store(Path(store))), Silence())
+            _runner = Runner(Options(store=Store(Path(store))), NoProgress())
             atexit.register(_runner.close)
         _runner.use_store(Store(Path(store)))
+        spec = _runner.adapter.default_target if target is None else os.fspath(target)
         try:
-            return _runner.play(
-                [Wanted(scenario=schedule._scenario, target=os.fspath(target), stock=stock)], trial=True
-            )[0]
+            return _runner.play([Wanted(scenario=schedule._scenario, target=spec, stock=stock)], trial=True)[0]
         except BaseException:  # its worker may be in mid-run
             _runner.close()
             _runner = None
@@ -93,18 +114,20 @@ def run(
 def assert_passes(
     schedule: _Source,
     *,
-    target: str = DEFAULT_RELEASE,
-    store: str | os.PathLike[str] = ".faultlab",
+    target: str | None = None,
+    store: _Path = ".faultlab",
     stock: bool = False,
     allow_known: bool = False,
+    adapter: _Path | None = None,
+    contracts: _Paths = (),
 ) -> RunResult:
     """Raises AssertionError, with the story of the violation, if the run fails or is blocked."""
     __tracebackhide__ = True
-    result = run(schedule, target=target, store=store, stock=stock)
+    result = run(schedule, target=target, store=store, stock=stock, adapter=adapter, contracts=contracts)
     if result.fails(strict=not allow_known) or result.is_blocked:
         story = io.StringIO()
-        print_run(
-            Console(file=story, highlight=False, markup=False, emoji=False, soft_wrap=True, color_system=None), [result]
-        )
+        out = Console(file=story, highlight=False, markup=False, emoji=False, soft_wrap=True, color_system=None)
+        with _using(adapter, contracts):
+            print_run(out, [result])
         raise AssertionError(story.getvalue().rstrip())
     return result

@@ -23,7 +23,8 @@ from lab.errors import Blocked, InputError
 from lab.history.store import Store, fresh_id
 from lab.history.text import write_json
 from lab.hosts.scratch import scratch_folder, sweep_abandoned
-from lab.runner.batch import Options, Runner, Silence
+from lab.plugins import Plugins, in_force, using
+from lab.runner.batch import NoProgress, Options, Runner
 from lab.runner.judging import judge_run, rules_digest
 
 _CONNECT_S = 20
@@ -44,10 +45,18 @@ _idle: dict[str, list[_Bench]] = {}  # by campaign
 _lock = threading.Lock()
 
 
-def play_item(campaign: str, item: bytes, header: bytes, rules: str) -> bytes | str:
+def play_item(campaign: str, item: bytes, header: bytes, plugins: bytes, rules: str) -> bytes | str:
     """On a worker: the run's folder as an archive, or why there is none."""
-    if rules != rules_digest():
-        return "a worker of the cluster has another version of faultlab"
+    with using(msgspec.json.decode(plugins, type=Plugins)):
+        try:
+            if rules != rules_digest():
+                return "a worker of the cluster has another version of faultlab, or of a plug-in"
+        except InputError as error:
+            return f"on a worker of the cluster, {error}"
+        return _play_item(campaign, item, header)
+
+
+def _play_item(campaign: str, item: bytes, header: bytes) -> bytes | str:
     with _lock:
         bench = _idle[campaign].pop() if _idle.get(campaign) else None
     if bench and bench.timer:
@@ -83,7 +92,7 @@ def _new_bench(header: Header) -> _Bench:
     stack = contextlib.ExitStack()
     store = Store(stack.enter_context(scratch_folder()))
     options = Options(store=store, baseline=header.baseline, stock=header.stock, known=header.known)
-    return _Bench(stack, stack.enter_context(contextlib.closing(Runner(options, Silence()))))
+    return _Bench(stack, stack.enter_context(contextlib.closing(Runner(options, NoProgress()))))
 
 
 def release(campaign: str) -> None:
@@ -127,7 +136,13 @@ def _play(dask: Any, client: Any, engine: Engine, items: Iterable[Item]) -> None
         elif time.monotonic() - staffed_at > _NO_WORKERS_S:
             raise Blocked(f"the cluster has had no worker for {_NO_WORKERS_S} s")
         while len(under_way) < max(1, threads) and (item := next(waiting, None)):
-            arguments = (engine.ledger.id, msgspec.json.encode(item), header, rules_digest())
+            arguments = (
+                engine.ledger.id,
+                msgspec.json.encode(item),
+                header,
+                msgspec.json.encode(in_force()),
+                rules_digest(),
+            )
             under_way[client.submit(play_item, *arguments, pure=False)] = item
         if not under_way:
             return

@@ -98,10 +98,10 @@ def locally(runner: Runner) -> Player:
             for item in items:
                 each, word = item.wanted(), item.target
                 try:
-                    runner.install(word)
+                    runner.supplies.install(word)
                     word = item.id
                     for server in each.scenario.schedule.servers.values():
-                        runner.install(server.target or item.target)
+                        runner.supplies.install(server.target or item.target)
                 except (Blocked, InputError) as error:
                     engine.troubles[word] = str(error)
                     continue

@@ -13,13 +13,14 @@ import msgspec
 from msgspec import Struct
 
 from lab.campaign.roster import Item
-from lab.errors import Blocked, InputError
+from lab.errors import Blocked, InputError, newer_format
 from lab.history.room import TO_BEGIN, shortage
 from lab.history.store import Store, fresh_id
 from lab.history.text import encode_json, write_json
+from lab.plugins import DEFAULT_ADAPTER
 from lab.runner.judging import stored_result
 from lab.verdicts.exceptions import KnownList
-from lab.verdicts.results import RunResult
+from lab.verdicts.results import RunResult, Skipped
 
 T = TypeVar("T")
 
@@ -42,6 +43,9 @@ class Header(Struct, frozen=True, kw_only=True):
     stock: bool
     budget_s: float | None
     known: KnownList | None = None
+    adapter: str = DEFAULT_ADAPTER
+    own_contracts: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
 
 
 class _Line(Struct, frozen=True):
@@ -54,7 +58,7 @@ def read_json(path: Path, shape: type[T]) -> T:
     try:
         raw = msgspec.json.decode(path.read_bytes())
         if isinstance(raw, dict) and isinstance(newer := raw.get("format"), int) and newer > FORMAT:
-            raise InputError(f"{path}: format {newer} is newer than this faultlab reads ({FORMAT}); upgrade faultlab")
+            raise InputError(f"{path}: {newer_format(newer, FORMAT)}")
         return msgspec.convert(raw, shape)
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}") from None

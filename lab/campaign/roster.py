@@ -10,12 +10,17 @@ from msgspec import Struct
 from lab.campaign.plan import ALL, Plan
 from lab.errors import InputError
 from lab.explore import providers
+from lab.explore.exploration import require_state_model
 from lab.explore.generate import schedules
 from lab.runner.batch import Wanted, check_queries
 from lab.schedule.catalog import Scenario, select, shipped
 from lab.schedule.drafts import as_text
 from lab.schedule.parse import parse_schedule
+from lab.targets.extras import Controls
+from lab.targets.features import playable
+from lab.targets.registry import adapter, require
 from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.results import Skipped
 
 MAX_ITEMS = 1_000_000
 ORDER = ("corpus", "scenario", "control", "provider", "sweep", "swept", "explore")
@@ -46,22 +51,39 @@ def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def roster(plan: Plan, home: Path, targets: Sequence[str], corpus: Sequence[tuple[str, str]]) -> Iterator[Item]:
-    """`corpus` has the name and the text of each reproducer. Bad input is raised before the first item."""
+def roster(
+    plan: Plan,
+    home: Path,
+    targets: Sequence[str],
+    corpus: Sequence[tuple[str, str]],
+    skipped: list[Skipped] | None = None,
+) -> Iterator[Item]:
+    """`corpus` has the name and the text of each reproducer. Bad input is raised before the first item.
+
+    What came with a family, and the adapter cannot play, is added to `skipped` before the first item too.
+    """
 
     def chosen(word: str) -> list[Scenario]:
         known = word == ALL or any(word.rstrip("/") in (name, name.split("/")[0]) for name in shipped())
         beside = home / word if not known and (home / word).exists() else None
-        return select([] if word == ALL else [str(beside or word)], contracts())
+        kept, left_out = playable(select([] if word == ALL else [str(beside or word)], contracts()), adapter())
+        if skipped is not None:
+            skipped.extend(left_out)
+        return kept
 
     scenarios = {each.name: each for word in plan.scenarios for each in chosen(word)}
     planted = [each for contract, each in controls().values() if {ALL, contract.id, each.name} & set(plan.controls)]
+    if planted:
+        require(Controls, "`controls` in a campaign")
+    if plan.explore:
+        require_state_model()
     twins = {each.name: each for control in planted for each in chosen(control.scenario)}
     sweeps = [(each, sweep) for sweep in plan.sweeps for each in chosen(sweep.scenario)]
     for each in (*scenarios.values(), *(each for each, _ in sweeps)):
         check_queries(each)
     if len(targets) * (len(scenarios) * plan.repeat + sum(each.runs for each in plan.explore)) > MAX_ITEMS:
         raise InputError(f"the campaign has more runs than the limit of {MAX_ITEMS:,}")
+    quirked = list(providers.scenarios(plan.providers.dialects, plan.providers.quirks)) if plan.providers else []
     reproducers = {text: name for name, text in corpus}
     named = {each.text: each.name for each in (*scenarios.values(), *twins.values())}
 
@@ -78,7 +100,7 @@ def roster(plan: Plan, home: Path, targets: Sequence[str], corpus: Sequence[tupl
                 "text": twins[control.scenario].text,
                 "control": control.name,
             }
-        for each in providers.scenarios(plan.providers.dialects, plan.providers.quirks) if plan.providers else ():
+        for each in quirked:
             yield {"kind": "provider", "name": each.name, "text": each.text}
         for each, sweep in sweeps:
             yield {

@@ -12,6 +12,7 @@ from lab.campaign.triage import Triaged, triage
 from lab.explore import exploration
 from lab.history.store import Store
 from lab.runner.judging import kept_result
+from lab.targets.registry import adapter
 from lab.verdicts.contracts import controls
 from lab.verdicts.exceptions import known_defects, stale
 from lab.verdicts.following import Followed
@@ -124,7 +125,7 @@ def summarise(
     )
     tally, exceptions = (
         Tally(ledger.id, header.name, list(header.targets), verdict, *counts),
-        [e.id for e in known_defects(None, header.known.text if header.known else None)],
+        [e.id for e in known_defects(adapter().data, None, header.known.text if header.known else None)],
     )
     return Summary(
         verdict=verdict,
@@ -140,7 +141,7 @@ def summarise(
         reached=reached,
         exceptions=exceptions,
         added_exceptions=[each for each in exceptions if past and each not in past[-1].exceptions],
-        stale_exceptions=stale(plain),
+        stale_exceptions=stale(plain, adapter().data),
         fixed=list(fixed_in(plain)),
         unjudged=list(unjudged_in(plain)),
         trend=[*(each.tally for each in past), tally][-_TREND_CAMPAIGNS:],

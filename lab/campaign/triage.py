@@ -8,6 +8,8 @@ from lab.campaign.corpus import Reproducer
 from lab.campaign.roster import Item, digest_of
 from lab.explore.findings import name_of
 from lab.history.database import in_memory, lay_out
+from lab.targets.registry import adapter
+from lab.verdicts.contracts import contracts
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.following import Followed
 from lab.verdicts.proofs import past_bugs
@@ -15,17 +17,6 @@ from lab.verdicts.results import RunResult
 from lab.verdicts.signatures import covers
 
 STATES = ("regressed", "new", "flaky", "open", "known", "unchecked", "fixed")
-_GRAVEST = ("EFFECT-ONCE-001", "EFFECT-CONSENT-001", "SECRET-BOUNDARY-001", "LEASE-FENCE-001/deposed-effect")
-_GRAVE = (
-    "LOG-",
-    "MSG-DELIVERY",
-    "EFFECT-",
-    "ACTION-RESULT",
-    "LEASE-FENCE",
-    "INTERRUPT-STOP",
-    "CONFIG-",
-    "PROVIDER-QUIRK",
-)
 _OF_THE_LAB = ("EXPECT-001", "MODEL-001")
 _MOST_RUNS_KEPT = 3
 
@@ -162,11 +153,18 @@ def _advise(finding: Triaged, reproducer: Reproducer | None, fixed: Sequence[Tri
     contract, code = kind = finding.signature.split("/")[:2]
     tried = reproducer.reproduction if reproducer else None
     finding.name, finding.brief = name_of(finding.signature), reproducer.brief if reproducer else None
-    grave = 3 if finding.signature.startswith(_GRAVEST) else 2 if contract.startswith(_GRAVE) else 1
-    finding.harm = 0 if finding.advisory else grave
-    alike = [e.id for e in known_defects() if any(each.split("/")[:2] == kind for each in (*e.signatures, *e.also))]
+    finding.harm = 0 if finding.advisory else _harm(*kind)
+    alike = [
+        e.id
+        for e in known_defects(adapter().data)
+        if any(each.split("/")[:2] == kind for each in (*e.signatures, *e.also))
+    ]
     finding.similar = [
-        *(f"{bug.id}, fixed in {bug.good}" for bug in past_bugs().values() if [bug.contract, bug.code] == kind),
+        *(
+            f"{bug.id}, fixed in {bug.good}"
+            for bug in past_bugs(adapter().data).values()
+            if [bug.contract, bug.code] == kind
+        ),
         *dict.fromkeys(
             f"{e.name}, fixed in {e.fixed_in}" for e in fixed if e.signature.split("/")[:2] == kind and e is not finding
         ),
@@ -200,3 +198,11 @@ def _advise(finding: Triaged, reproducer: Reproducer | None, fixed: Sequence[Tri
 def _rank(finding: Triaged) -> tuple[object, ...]:
     sureness = finding.shown / finding.attempts if finding.attempts else 0
     return not finding.shown, -finding.harm, -sureness, STATES.index(finding.state), finding.signature
+
+
+def _harm(contract: str, code: str) -> int:
+    """A finding may outlive its contract."""
+    manifest = contracts().get(contract)
+    if manifest is None or code not in manifest.codes:
+        return 1
+    return manifest.codes[code].harm or manifest.harm

@@ -17,11 +17,12 @@ from lab.cli.options import baseline
 from lab.cli.output import print_json
 from lab.errors import Blocked, InputError
 from lab.hosts.scratch import scratch_folder
+from lab.plugins import DEFAULT_ADAPTER, in_force
 from lab.report.progress import say
 from lab.report.proofs import print_proofs
 from lab.report.terminal import STYLES, console, near, text
 from lab.schedule.catalog import SHIPPED
-from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.targets.registry import default_release
 from lab.verdicts.proofs import Proofs
 
 
@@ -44,14 +45,16 @@ def init(arguments: Namespace) -> int:
 
 
 def build(arguments: Namespace) -> int:
+    if in_force().adapter != DEFAULT_ADAPTER:
+        raise InputError(f"the gate works only with the adapter {DEFAULT_ADAPTER!r}")
     gate, data = Gate(Path(arguments.gate)), Path(arguments.folder or SHIPPED)
     if gate.path.is_relative_to(data.resolve()):
         raise InputError(f"the gate {gate.path} is inside {data}, so each bundle would hold the earlier ones")
     order = Order(
-        op="define", roster=arguments.roster, baseline=baseline(arguments) or DEFAULT_RELEASE, python=arguments.python
+        op="define", roster=arguments.roster, baseline=baseline(arguments) or default_release(), python=arguments.python
     )
     with scratch_folder() as scratch:
-        stage(data, scratch / "verifier")
+        stage(data, list(map(Path, in_force().contracts)), scratch / "verifier")
         try:
             definition = ask_folder(Path(sys.executable), scratch / "verifier", order, Definition)
         except InputError as error:

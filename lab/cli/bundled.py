@@ -7,7 +7,7 @@ import shutil
 import signal
 import sys
 import tempfile
-from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -22,15 +22,21 @@ from lab.campaign.plan import find_file
 from lab.cli.playing import running
 from lab.cli.proving import prove_controls
 from lab.errors import Blocked, InputError
-from lab.history.store import RunFolder
+from lab.history.store import RunFolder, Store
 from lab.history.text import encode_json, write_json
-from lab.hosts.sandbox import ROOT
+from lab.hosts.layout import ROOT
 from lab.hosts.scratch import scratch_folder
 from lab.report.page import write_pages
 from lab.report.progress import say
+from lab.runner.batch import Options
+from lab.runner.pool import default_jobs
+from lab.runner.supplies import Supplies
+from lab.schedule.catalog import kept_baseline
 from lab.schedule.steps import CompareApi
-from lab.targets.openhands.companions import api_baseline, kept_baseline
-from lab.targets.openhands.install import RELEASE, Installer
+from lab.targets.extras import Surface
+from lab.targets.optional import Releases
+from lab.targets.registry import adapter, require
+from lab.targets.target import Installing
 
 
 def main() -> None:
@@ -49,7 +55,8 @@ def main() -> None:
 def _define(order: Order) -> Definition:
     definition = define(find_file(order.roster), order.baseline or "")
     if any(each.scenario().schedule.has(CompareApi) for each in definition.roster):
-        found = api_baseline(definition.baseline, Installer(python=order.python, baseline=None, say=say).install)
+        supplies = Supplies(adapter(), Installing(say=say, python=order.python))
+        found = require(Surface, "a bundle").api_baseline(definition.baseline, supplies.install)
         if found.missing:
             raise Blocked(f"there is no OpenAPI baseline: {found.missing}")
         kept_baseline(definition.baseline).parent.mkdir(exist_ok=True)
@@ -62,17 +69,19 @@ def _obey(order: Order) -> object:
     definition = msgspec.json.decode((ROOT / DEFINITION).read_bytes(), type=Definition)
     check_in_force(definition)
     order = _leave_the_folder(order)
-    options = Namespace(store=order.store, python=order.python, jobs=order.jobs, baseline=definition.baseline)
     if order.op == "judge":
         return _judge(order, definition)
+    options = Options(
+        store=Store(Path(order.store)),
+        python=order.python,
+        jobs=order.jobs or default_jobs(),
+        baseline=definition.baseline,
+    )
     if order.op == "controls":
-        return prove_controls(
-            Namespace(**vars(options), names=definition.controls, target=definition.baseline, stock=False)
-        )
+        return prove_controls(definition.controls, definition.baseline, options)
     compileall.compile_dir(ROOT, quiet=2)  # a confined worker could not keep its bytecode
     admission = Admission(definition, order)
-    options.stock, options.confined = True, order.confined
-    with running(options, len(definition.roster), loads=False) as runner:
+    with running(replace(options, stock=True, confined=order.confined), len(definition.roster), loads=False) as runner:
         admission.play(runner)
     judged = admission.judged(runner)
     with contextlib.suppress(OSError):
@@ -86,7 +95,7 @@ def _leave_the_folder(order: Order) -> Order:
     order = msgspec.structs.replace(
         order,
         target=os.path.abspath(target)
-        if target and os.path.isdir(target) and not RELEASE.fullmatch(target)
+        if target and os.path.isdir(target) and not require(Releases, "admit").release_named(target)
         else target,
         python=os.path.abspath(python) if python else order.python,
         hidden=tuple(map(os.path.abspath, order.hidden)),

@@ -17,7 +17,7 @@ from lab.campaign.prune import prune as prune_store
 from lab.campaign.roster import roster
 from lab.cli.options import baseline, quantity
 from lab.cli.output import print_json
-from lab.cli.playing import running
+from lab.cli.playing import options_of, running
 from lab.errors import Blocked, InputError
 from lab.explore.findings import Investigator
 from lab.history.store import Store
@@ -26,8 +26,9 @@ from lab.report.junit import junit_xml
 from lab.report.summary import print_fixed_and_known, print_unjudged
 from lab.report.terminal import STYLES, console, near, text
 from lab.schedule.shapes import LONG_DURATION, MEMORY
-from lab.targets.openhands.target import DEFAULT_RELEASE
-from lab.verdicts.results import RunResult, outcome_of
+from lab.targets.registry import adapter
+from lab.verdicts.contracts import own_contracts
+from lab.verdicts.results import RunResult, Skipped, outcome_of
 
 _COPIES = {"html": "report.html", "markdown": "report.md", "junit": "junit.xml"}
 
@@ -35,6 +36,11 @@ _COPIES = {"html": "report.html", "markdown": "report.md", "junit": "junit.xml"}
 def campaign(arguments: Namespace) -> int:
     store = Store(Path(arguments.store))
     budget_s = quantity("--budget", LONG_DURATION, arguments.budget)
+    if other := next((each for each in Ledger.all(store) if each.header.adapter != adapter().name), None):
+        # Its findings and its corpus would be taken for this agent's.
+        raise InputError(
+            f"the store {store.path} has campaigns of the adapter {other.header.adapter!r}; give another --store"
+        )
     try:
         for option in _COPIES:
             _copy(getattr(arguments, option), b"")
@@ -53,9 +59,10 @@ def _begin(store: Store, arguments: Namespace) -> Ledger:
         raise InputError("name a campaign or its file, or give --resume")
     file = find_file(arguments.file)
     plan = read_plan(file)
-    targets = tuple(dict.fromkeys(arguments.target or plan.targets or [DEFAULT_RELEASE]))
+    targets = tuple(dict.fromkeys(arguments.target or plan.targets or [adapter().default_target]))
     kept = [(f"corpus/{each.name}", each.text) for each in corpus.reproducers(store).values()]
-    items = roster(plan, file.parent, targets, kept)
+    skipped: list[Skipped] = []
+    items = roster(plan, file.parent, targets, kept, skipped)
     header = Header(
         name=file.stem,
         about=plan.about,
@@ -64,6 +71,9 @@ def _begin(store: Store, arguments: Namespace) -> Ledger:
         stock=arguments.stock,
         budget_s=plan.budget_s,
         known=arguments.known,
+        adapter=adapter().name,
+        own_contracts=own_contracts(),
+        skipped=tuple(dict.fromkeys(skipped)),
     )
     store.create()
     return Ledger.create(store, header, items)
@@ -81,13 +91,16 @@ def _unfinished(store: Store, arguments: Namespace) -> Ledger:
         )
     if arguments.known and arguments.known.text != (found[-1].header.known and found[-1].header.known.text):
         raise InputError(f"campaign {found[-1].id} began with another list of known defects, which cannot change")
+    if own_contracts() != found[-1].header.own_contracts:
+        began_with = ", ".join(found[-1].header.own_contracts) or "none"
+        raise InputError(f"campaign {found[-1].id} began with other --contracts ({began_with}), which cannot change")
     return found[-1]
 
 
 def _run(ledger: Ledger, budget_s: float | None, arguments: Namespace) -> int:
     arguments.baseline, arguments.stock = ledger.header.baseline, ledger.header.stock
     arguments.known = ledger.header.known
-    with running(arguments) as runner:
+    with running(options_of(arguments)) as runner:
         runner.progress.say(f"Campaign {ledger.id}")
         engine = Engine(ledger, runner.progress, budget_s)
         cluster = arguments.scheduler and on_cluster(arguments.scheduler, ledger.id)
@@ -108,7 +121,10 @@ def _run(ledger: Ledger, budget_s: float | None, arguments: Namespace) -> int:
     runs = [run for _, run in results if run]
     missed = [f"the control {each.name} was not detected" for each in found.controls if each.verdict == "fail"]
     outcome = outcome_of(
-        [run for run in runs if not run.control], strict=arguments.strict, blocked=[*missed, *found.blocked]
+        [run for run in runs if not run.control],
+        strict=arguments.strict,
+        blocked=[*missed, *found.blocked],
+        skipped=ledger.header.skipped,
     )
     write_json(ledger.report, found)
     made = (

@@ -8,12 +8,16 @@ from lab.cli.output import print_json
 from lab.report.terminal import console, text
 from lab.schedule.catalog import select
 from lab.schedule.grammar import json_schema
+from lab.targets.extras import Controls
+from lab.targets.features import declared, playable
+from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
 
 
 def list_all(arguments: Namespace) -> int:
-    scenarios = select([], contracts())
+    scenarios, skipped = playable(select([], contracts()), adapter())
+    defects, planted = known_defects(adapter().data), controls() if isinstance(adapter(), Controls) else {}
     if arguments.json:
         listed = [
             {"name": each.name, "about": each.schedule.about, "exercises": each.schedule.exercises}
@@ -24,7 +28,10 @@ def list_all(arguments: Namespace) -> int:
                 "format": 1,
                 "scenarios": listed,
                 "contracts": list(contracts().values()),
-                "exceptions": known_defects(),
+                "exceptions": defects,
+                "adapter": adapter().name,
+                "features": declared(adapter()).features,
+                "skipped": skipped,
             }
         )
         return 0
@@ -32,10 +39,9 @@ def list_all(arguments: Namespace) -> int:
         "Scenario": [(each.name, each.schedule.about) for each in scenarios],
         "Contract": [(each.id, each.requirement) for each in contracts().values()],
         "Control": [
-            (name, f"makes {each.scenario} fail {owner.id} with {each.code}")
-            for name, (owner, each) in controls().items()
+            (name, f"makes {each.scenario} fail {owner.id} with {each.code}") for name, (owner, each) in planted.items()
         ],
-        "Known defect": [(each.id, f"{each.reason} ({each.scenario})") for each in known_defects()],
+        "Known defect": [(each.id, f"{each.reason} ({each.scenario})") for each in defects],
     }
     out = console()
     for title, rows in sections.items():

@@ -5,17 +5,15 @@ from collections.abc import Sequence
 
 from packaging.version import Version
 
-from lab.cli.options import check_names, followed, listed, one_scenario
+from lab.cli.options import check_names, followed, listed, one_scenario, release, target_of
 from lab.cli.output import print_json
-from lab.cli.playing import running
+from lab.cli.playing import options_of, running
 from lab.errors import InputError
 from lab.explore import relations as metamorphic
 from lab.explore.bisect import Bisector
 from lab.report.terminal import STYLES, console, text
 from lab.runner.batch import Runner
 from lab.schedule.catalog import select
-from lab.targets.openhands.install import RELEASE
-from lab.targets.openhands.target import DEFAULT_RELEASE
 from lab.verdicts.contracts import contracts
 from lab.verdicts.results import FORMAT, verdict_of
 
@@ -24,11 +22,11 @@ _EXIT_CODES = {"pass": 0, "fail": 1, "blocked": 3}
 
 def bisect(arguments: Namespace) -> int:
     scenario, chosen = one_scenario(arguments.scenario), followed(arguments)
-    good, bad = (_release(name, getattr(arguments, name)) for name in ("good", "bad"))
+    good, bad = (release(f"--{name}", getattr(arguments, name)) for name in ("good", "bad"))
     if Version(good) == Version(bad):
         raise InputError("--good and --bad are the same release")
     arguments.stock = True
-    with running(arguments) as runner:
+    with running(options_of(arguments)) as runner:
         bisector = Bisector(runner, scenario, good, bad)
         bisector.bisect(chosen.contract if chosen else None, arguments.code)
     found = bisector.found
@@ -41,20 +39,14 @@ def bisect(arguments: Namespace) -> int:
     return _conclude(runner, [], arguments, bisect=found)
 
 
-def _release(option: str, word: str) -> str:
-    if not (match := RELEASE.fullmatch(word)):
-        raise InputError(f"--{option} takes a release, such as {DEFAULT_RELEASE}, not {word[:80]!r}")
-    return match[1]
-
-
 def relations(arguments: Namespace) -> int:
     names = listed(arguments.only) or list(metamorphic.RELATIONS)
     check_names("relation", names, metamorphic.RELATIONS)
     scenarios = select(arguments.scenarios or [metamorphic.SCENARIO], contracts())
     found: list[metamorphic.Comparison] = []
-    with running(arguments) as runner:
+    with running(options_of(arguments)) as runner:
         for scenario in scenarios:
-            target = arguments.target or DEFAULT_RELEASE
+            target = target_of(arguments)
             found += metamorphic.compare(runner, scenario, names, target, controls=arguments.controls)
     if not (found or runner.blocked):
         runner.blocked.append("none of these relations applies")

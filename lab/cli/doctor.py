@@ -5,59 +5,32 @@ import os
 import shutil
 from argparse import Namespace
 
-from msgspec import Struct
-
 from lab.cli.output import print_json
 from lab.conductor import toxiproxy_server
 from lab.errors import Blocked
 from lab.hosts import sandbox
 from lab.hosts.cache import cache_folder
 from lab.hosts.engine import engine_socket
-from lab.hosts.python import check_python, installed_python
 from lab.report.terminal import STYLES, console, text
-from lab.targets.openhands.clients import NODE_TOOLS
-from lab.targets.openhands.install import installed_releases
-from lab.targets.openhands.launch import TOOLS
-from lab.targets.openhands.target import PYTHON
-
-
-class Check(Struct):
-    name: str
-    found: str | None
-    blocks: str
-    fix: str
-    required: bool = True
+from lab.targets.extras import Requirement, refinements
+from lab.targets.registry import adapter
 
 
 def doctor(arguments: Namespace) -> int:
-    python = check_python(arguments.python, PYTHON) if arguments.python else installed_python(PYTHON)
-    releases = installed_releases()
+    refined = refinements(adapter())
+    releases = refined.installed_releases()
+    curl = Requirement("curl", shutil.which("curl"), "effects", "install your system's curl package")
     checks = [
-        Check(
-            "python 3.12",
-            str(python) if python else None,
-            "installing a server",
-            "`run` tries to fetch one with uv or micromamba; or install one, or give --python",
-        ),
-        *(
-            Check(tool, shutil.which(tool), blocks, f"install your system's {tool} package")
-            for tool, blocks in TOOLS.items()
-        ),
-        *(
-            Check(
-                tool, shutil.which(tool), "transport: typescript", "install Node 18 or newer, with npm", required=False
-            )
-            for tool in NODE_TOOLS
-        ),
-        Check(
+        *(refined.requirements(arguments.python) or [curl]),
+        Requirement(
             toxiproxy_server.PROGRAM,
             shutil.which(toxiproxy_server.PROGRAM),
             "--proxy toxiproxy",
             toxiproxy_server.HOW_TO_GET,
             required=False,
         ),
-        Check("confinement", _confinement(), "admit", sandbox.HOW_TO_GET, required=False),
-        Check(
+        Requirement("confinement", _confinement(), "admit", sandbox.HOW_TO_GET, required=False),
+        Requirement(
             "container engine",
             _usable_engine_socket(),
             "--target docker:IMAGE",

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from lab.cli.options import check_names, followed, listed, one_scenario, write_junit
+from lab.cli.options import check_names, followed, listed, one_scenario, target_of, write_junit
 from lab.cli.output import print_json
-from lab.cli.playing import running
+from lab.cli.playing import options_of, running
 from lab.errors import Blocked, InputError
 from lab.explore import coverage, exploration
 from lab.explore.findings import Investigator, group, stored_scenario
@@ -20,7 +20,7 @@ from lab.report.findings import print_matrix, print_tally
 from lab.report.terminal import console, text
 from lab.runner.batch import Runner
 from lab.runner.judging import judge_run
-from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.targets.registry import adapter
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.findings import Finding
 from lab.verdicts.results import RunResult, outcome_of
@@ -33,8 +33,8 @@ def sweep(arguments: Namespace) -> int:
     check_names("fault", faults, FAULTS)
     write_junit(arguments)
     scenario, findings = one_scenario(arguments.scenario), []
-    with running(arguments) as runner:
-        swept = Sweep(runner, scenario, arguments.target or DEFAULT_RELEASE)
+    with running(options_of(arguments)) as runner:
+        swept = Sweep(runner, scenario, target_of(arguments))
         swept.play(faults, listed(arguments.points))
         findings = group(runner.results)
         _investigate(runner, findings, arguments, None)
@@ -45,12 +45,13 @@ def sweep(arguments: Namespace) -> int:
 
 
 def explore(arguments: Namespace) -> int:
+    exploration.require_state_model()
     seed, findings = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed, []
     runs = arguments.runs or (None if arguments.minutes else _DEFAULT_RUNS)
     write_junit(arguments)
-    with running(arguments) as runner:
+    with running(options_of(arguments)) as runner:
         runner.progress.say(f"Exploring with seed {seed}")
-        exploration.explore(runner, arguments.target or DEFAULT_RELEASE, seed, runs=runs, minutes=arguments.minutes)
+        exploration.explore(runner, target_of(arguments), seed, runs=runs, minutes=arguments.minutes)
         findings = group(runner.results)
         _investigate(runner, findings, arguments, seed)
     reached = exploration.reached(runner.results)
@@ -67,6 +68,8 @@ def explore(arguments: Namespace) -> int:
 def shrink(arguments: Namespace) -> int:
     folder = Store(Path(arguments.store)).find(arguments.run)
     began = read_journal(folder.journal).began
+    if began.adapter != adapter().name:
+        raise InputError(f"run {folder.id} was played with the adapter {began.adapter[:80]!r}; give that to --adapter")
     if began.known_file and began.known is not None:
         arguments.known = arguments.known or KnownList(began.known_file, began.known)
     run = judge_run(folder, arguments.known)
@@ -82,7 +85,7 @@ def shrink(arguments: Namespace) -> int:
             else f"run {run.id} has no violation to shrink"
         )
     arguments.baseline = run.baseline
-    with running(arguments) as runner:
+    with running(options_of(arguments)) as runner:
         finding = findings[0]
         Investigator(runner, attempts=arguments.attempts).investigate(
             finding, run, reproduce=arguments.strict or not finding.exception

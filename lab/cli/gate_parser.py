@@ -8,13 +8,15 @@ from functools import partial
 def add_gate_commands(
     command: Callable[..., ArgumentParser], bundle: ArgumentParser, installs: Callable[[ArgumentParser], None]
 ) -> None:
-    action = partial(command, store=False, under=bundle.add_subparsers(metavar="ACTION", required=True))
+    action = partial(command, store=False, plugins=False, under=bundle.add_subparsers(metavar="ACTION", required=True))
     keygen = action("keygen", "bundle:keygen", "make an Ed25519 key")
     keygen.add_argument("name", metavar="NAME", help="writes NAME.key and NAME.pub")
     init = action("init", "bundle:init", "copy the shipped contracts, scenarios and exceptions, to edit them")
     init.add_argument("folder", metavar="DIR")
 
-    build = action("build", "bundle:build", "put them under one digest, with this faultlab and its dependencies")
+    build = action(
+        "build", "bundle:build", "put them under one digest, with this faultlab and its dependencies", plugins=True
+    )
     build.add_argument("folder", nargs="?", metavar="DIR", help="as `init` makes it (default: what is shipped)")
     build.add_argument(
         "--roster", default="pull-request", metavar="CAMPAIGN", help="a name or a file (default: %(default)s)"
@@ -31,14 +33,19 @@ def add_gate_commands(
     activate.add_argument("bundle", metavar="BUNDLE", help="a digest or its start, or a file")
     activate.add_argument("--key", required=True, metavar="FILE", help="the owner's private key")
 
-    admit = command("admit", "admit:admit", "build a candidate, confined, and play the active bundle's roster on it")
+    # These two often run inside the candidate, so they read no settings and load only the code in the bundle.
+    admit = command(
+        "admit", "admit:admit", "build a candidate, confined, and play the active bundle's roster on it", plugins=False
+    )
     admit.add_argument("--target", required=True, metavar="T", help="a source folder, git+URL@REV or a release")
     admit.add_argument("--base", metavar="REV", help="attest the candidate's merge base with this")
     admit.add_argument("--key", metavar="FILE", help="sign an attestation with this private key")
     admit.add_argument("--out", metavar="DIR", help="where to write it (default: in the store)")
     admit.add_argument("--unconfined", action="store_true", help="let the candidate run as you; the result says so")
 
-    verify = command("verify", "admit:verify", "check an attestation, and judge its journals again", store=False)
+    verify = command(
+        "verify", "admit:verify", "check an attestation, and judge its journals again", store=False, plugins=False
+    )
     verify.add_argument("attestation", metavar="DIR", help="what `admit` wrote")
     verify.add_argument("--signer", metavar="FILE", help="the public half of admit's --key (default: the owner's)")
     verify.add_argument("--head", metavar="COMMIT", help="fail unless this was the candidate")

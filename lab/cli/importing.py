@@ -8,9 +8,10 @@ from lab.cli.run import conclude
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.history.text import read_text
-from lab.postmortem import files, sources
 from lab.postmortem.importing import import_conversation
-from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.targets.extras import Incidents
+from lab.targets.incidents import MAX_BYTES
+from lab.targets.registry import default_release, require
 
 
 def import_all(arguments: Namespace) -> int:
@@ -22,10 +23,10 @@ def import_all(arguments: Namespace) -> int:
         if not path.exists():
             raise InputError(f"{path}: there is no such file or folder")
     try:
-        for found in sources.find(paths):
+        for found in require(Incidents, "import").find_conversations(paths):
             store.create()
             results.append(
-                import_conversation(found, store, baseline=release or DEFAULT_RELEASE, log=log, known=arguments.known)
+                import_conversation(found, store, baseline=release or default_release(), log=log, known=arguments.known)
             )
     except RecursionError:
         raise InputError(f"{', '.join(arguments.paths)}: something in it is nested too deeply") from None
@@ -37,7 +38,7 @@ def import_all(arguments: Namespace) -> int:
 def _read_log(path: Path) -> str:
     """A log may have been cut anywhere, so bytes that are not text do not stop it."""
     try:
-        return read_text(path, files.MAX_BYTES)
+        return read_text(path, MAX_BYTES)
     except InputError as error:
         if "not valid" not in str(error):
             raise

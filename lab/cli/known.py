@@ -6,21 +6,23 @@ from pathlib import Path
 
 from lab.cli.options import known_list
 from lab.cli.output import print_json
+from lab.cli.settings import read_settings
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.report.terminal import STYLES, console, text
 from lab.runner.listing import update
-from lab.verdicts.exceptions import SHIPPED_LIST, KnownList, parse_list
+from lab.targets.registry import adapter
+from lab.verdicts.exceptions import KnownList, list_in, parse_list
 
 _DEFAULT_FILE = "faultlab-known.yaml"
 
 
 def known(arguments: Namespace) -> int:
-    if arguments.file and arguments.known:
+    if arguments.file and arguments.known not in (None, read_settings().get("known")):
         raise InputError("name the list once: as FILE, or with --known")
     file = arguments.file or arguments.known or _DEFAULT_FILE
     exists = os.path.exists(file)
-    before = known_list(file) if exists else KnownList(file, SHIPPED_LIST.read_text(encoding="utf-8"))
+    before = known_list(file) if exists else KnownList(file, list_in(adapter().data).text)
     after = update(before, Store(Path(arguments.store)))
     if not arguments.dry_run and (after.text != before.text or not exists):
         _write(Path(file).resolve(), after.text)

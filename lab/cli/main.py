@@ -49,10 +49,27 @@ def _run(argv: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    from lab import plugins
+    from lab.cli import settings
     from lab.hosts.scratch import sweep_abandoned
 
     sweep_abandoned()
+    settings.fill_in(options, settings.read_settings() if options.reads_settings else {})
     module, _, function = options.handler.partition(":")
-    code: int = getattr(importlib.import_module(f"lab.cli.{module}"), function)(options)
+    handler = getattr(importlib.import_module(f"{__package__}.{module}"), function)
+    chosen = plugins.chosen(options.adapter, options.contracts or ()) if options.reads_settings else plugins.Plugins()
+    with plugins.using(chosen):
+        try:
+            if options.reads_settings:
+                from lab.cli.options import load_plugins
+
+                load_plugins(options)
+            code: int = handler(options)
+        except (InputError, Blocked, BrokenPipeError):
+            raise
+        except Exception as error:
+            if blamed := plugins.blame(error):
+                raise Blocked(blamed) from None
+            raise
     sys.stdout.flush()
     return code

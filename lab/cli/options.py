@@ -9,17 +9,30 @@ from urllib.parse import urlsplit
 from lab.errors import Blocked, InputError, unknown
 from lab.history.text import clean, read_text
 from lab.report.junit import junit_xml
-from lab.schedule.catalog import Scenario, select
+from lab.schedule.catalog import Scenario, select_one
 from lab.schedule.document import Problem, Scalar
 from lab.schedule.shapes import Names, Shape
-from lab.targets.openhands.install import RELEASE
+from lab.targets.optional import Releases
+from lab.targets.registry import adapter, default_release, require
 from lab.verdicts.contracts import contracts
-from lab.verdicts.exceptions import KnownList, parse_list
+from lab.verdicts.exceptions import MOST_LIST_BYTES, KnownList, known_defects, parse_list
 from lab.verdicts.following import Followed
+from lab.verdicts.promises import promises_in
 from lab.verdicts.results import Outcome
 from peers.provider.script import Upstream
 
-_MOST_LIST_BYTES = 2**20
+
+def load_plugins(arguments: Namespace) -> None:
+    """So that a bad one is refused before anything runs. A list of known defects may name the user's contracts."""
+    contracts()
+    promises_in(adapter().data)
+    known_defects(adapter().data)
+    if isinstance(file := vars(arguments).get("known"), str) and arguments.handler != "known:known":
+        arguments.known = known_list(file)
+
+
+def target_of(arguments: Namespace) -> str:
+    return adapter().default_target if arguments.target is None else str(arguments.target)
 
 
 def check_names(what: str, names: Iterable[str], valid: Collection[str]) -> None:
@@ -29,10 +42,7 @@ def check_names(what: str, names: Iterable[str], valid: Collection[str]) -> None
 
 
 def one_scenario(word: str) -> Scenario:
-    found = select([word], contracts())
-    if len(found) > 1:
-        raise InputError(f"{word} holds {len(found)} scenarios; name one, such as {found[0].name}")
-    return found[0]
+    return select_one(word, contracts())
 
 
 def followed(arguments: Namespace) -> Followed | None:
@@ -61,9 +71,8 @@ def listed(given: Collection[str] | None) -> list[str]:
 
 def upstream(arguments: Namespace) -> Upstream | None:
     """The key is taken out of the environment, so that no process of the lab's inherits it."""
-    url = getattr(arguments, "upstream", None)
-    if url is None:
-        if getattr(arguments, "allow_shell", False) or ("upstream" in arguments and arguments.model):
+    if (url := arguments.upstream) is None:
+        if "model" in arguments and (arguments.allow_shell or arguments.model):
             raise InputError("--model and --allow-shell go with --upstream")
         return None
     try:
@@ -80,15 +89,21 @@ def upstream(arguments: Namespace) -> Upstream | None:
     return Upstream(url, arguments.model, key, arguments.max_requests, arguments.allow_shell)
 
 
+def release(option: str, word: str) -> str:
+    if (named := require(Releases, option).release_named(word)) is None:
+        raise InputError(f"{option} takes a release, such as {default_release()}, not {word[:80]!r}")
+    return named
+
+
 def baseline(arguments: Namespace) -> str | None:
-    given: str | None = getattr(arguments, "baseline", None)
-    if given is not None and not RELEASE.fullmatch(given):
-        raise InputError(f"--baseline takes a release, such as 1.58.2, not {given!r}")
-    return given and given.removeprefix("v")
+    """A stored run of an adapter with no releases has an empty one."""
+    if arguments.baseline is None or arguments.baseline == default_release() == "":
+        return None
+    return release("--baseline", arguments.baseline)
 
 
 def known_list(file: str) -> KnownList:
-    text = read_text(Path(file), _MOST_LIST_BYTES)
+    text = read_text(Path(file), MOST_LIST_BYTES)
     parse_list(text, file)
     return KnownList(clean(file), text)
 

@@ -36,12 +36,6 @@ def _minutes(text: str) -> float:
     return float(text)
 
 
-def _known_list(file: str) -> object:
-    from lab.cli.options import known_list  # `--help` loads none of the lab
-
-    return known_list(file)
-
-
 def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = _Parser(
         prog="faultlab",
@@ -53,20 +47,27 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     def command(
-        name: str, handler: str, about: str, *, store: bool = True, under: Any = commands
+        name: str, handler: str, about: str, *, store: bool = True, plugins: bool = True, under: Any = commands
     ) -> argparse.ArgumentParser:
+        """Without `plugins`, it reads no settings either."""
         sub: argparse.ArgumentParser = under.add_parser(name, help=about, description=about, allow_abbrev=False)
-        sub.set_defaults(handler=handler)
+        sub.set_defaults(handler=handler, reads_settings=plugins)
         sub.add_argument("--json", action="store_true", help="print one JSON document on standard output")
         if store:
+            sub.add_argument("--store", metavar="DIR", help="where runs are kept (default: .faultlab)")
+        if plugins:
             sub.add_argument(
-                "--store", default=".faultlab", metavar="DIR", help="where runs are kept (default: %(default)s)"
+                "--adapter", metavar="NAME", help="the agent: an installed adapter, or FILE.py (default: openhands)"
+            )
+            sub.add_argument(
+                "--contracts", action="append", metavar="DIR", help="also judge by the contracts in this folder"
             )
         return sub
 
     def plays(sub: argparse.ArgumentParser) -> None:
         sub.add_argument("--stock", action="store_true", help="start each server as its users do, not by forking")
         installs(sub)
+        sub.set_defaults(baseline=None, known=None, repeat=1, proxy="exact", toxiproxy=None, upstream=None)
 
     def installs(sub: argparse.ArgumentParser) -> None:
         sub.add_argument(
@@ -78,17 +79,18 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         sub.add_argument(
             "--target",
             metavar="T",
-            help="a release (default: 1.58.2), a source folder, git+URL@REV or docker:IMAGE",
+            help="read by the adapter; for openhands, a release, a source folder, git+URL@REV or docker:IMAGE",
         )
         sub.add_argument(
             "--baseline", metavar="RELEASE", help="whose known defects apply to a target that is not a release"
         )
 
     def judges(sub: argparse.ArgumentParser) -> None:
-        sub.add_argument("--strict", action="store_true", help="treat known violations as new")
+        sub.add_argument(
+            "--strict", action="store_true", help="fail on known violations, and on contracts that are not promised"
+        )
         sub.add_argument(
             "--known",
-            type=_known_list,
             metavar="FILE",
             help="the project's known defects, in place of the shipped list",
         )
@@ -123,6 +125,19 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         plays(sub)
         judges(sub)
 
+    init = command(
+        "init", "init:init", "start a project: its settings and a first schedule", store=False, plugins=False
+    )
+    init.add_argument("folder", nargs="?", default=".", metavar="DIR", help="where (default: here)")
+    init.add_argument(
+        "--adapter", metavar="NAME", help="an installed adapter; or FILE.py, of which it writes a skeleton"
+    )
+    init.add_argument("--contracts", metavar="DIR", help="also write a first contract of your own there")
+
+    conform = command("conform", "conform:conform", "check that an adapter does what its protocol asks")
+    targets(conform)
+    plays(conform)
+
     run = command("run", "run:run", "run schedules and judge them")
     run.add_argument(
         "scenarios",
@@ -143,13 +158,14 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     providers = command("providers", "providers:providers", "run every dialect with every quirk, and print the matrix")
     providers.add_argument("--target", action="append", metavar="T", help="as for run; give two to see what changed")
+    providers.set_defaults(many_targets=True)
     providers.add_argument("--baseline", metavar="RELEASE", help="as for run")
     providers.add_argument("--dialects", action="append", metavar="LIST", help="some of " + _DIALECTS)
     providers.add_argument("--quirks", action="append", metavar="LIST", help="the rows to run (default: all)")
     plays(providers)
     judges(providers)
 
-    serve = command("serve", "serve:serve", "play a schedule's replies to any agent", store=False)
+    serve = command("serve", "serve:serve", "play a schedule's replies to any agent")
     serve.add_argument("file", metavar="FILE", help="a schedule, which needs no steps")
     serve.add_argument(
         "--port", type=_count(65535, 0), default=0, metavar="N", help="on 127.0.0.1 (default: a free one)"
@@ -218,7 +234,9 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     record.add_argument("--code", metavar="CODE", help="follow this violation code")
     plays(record)
 
-    linearize = command("linearize", "linearize:linearize", "check histories for linearizability", store=False)
+    linearize = command(
+        "linearize", "linearize:linearize", "check histories for linearizability", store=False, plugins=False
+    )
     linearize.add_argument("files", nargs="+", metavar="FILE", help="a Jepsen log, EDN maps or JSON Lines")
     linearize.add_argument(
         "--model", required=True, choices=("register", "strict-register", "kv", "log"), help="the data type"
@@ -252,6 +270,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     campaign.add_argument(
         "--target", action="append", metavar="T", help="in the place of the file's targets; may be repeated"
     )
+    campaign.set_defaults(many_targets=True)
     campaign.add_argument("--baseline", metavar="RELEASE", help="as for run")
     campaign.add_argument("--resume", action="store_true", help="do what is left of the latest such campaign")
     campaign.add_argument("--budget", metavar="DURATION", help="in the place of the file's")
@@ -290,7 +309,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     sql = command("sql", "stored:sql", "query the histories of all stored runs")
     sql.add_argument("query", metavar="QUERY", help="DuckDB SQL; `SHOW TABLES` lists the tables")
     command("list", "catalog:list_all", "list the scenarios, contracts, controls and known defects", store=False)
-    command("schema", "catalog:schema", "print the JSON Schema of schedules", store=False)
+    command("schema", "catalog:schema", "print the JSON Schema of schedules", store=False, plugins=False)
     doctor = command("doctor", "doctor:doctor", "say what is installed, and what each missing tool blocks", store=False)
     doctor.add_argument("--python", metavar="PATH", help="check this Python instead of looking for one")
     return parser, list(commands.choices)

@@ -5,6 +5,7 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import structlog
@@ -19,40 +20,40 @@ from lab.runner.judging import rules_digest, table_rows
 from lab.runner.pool import default_jobs
 
 
-def play(wanted: Sequence[Wanted], arguments: Namespace) -> Runner:
-    with running(arguments, len(wanted) * getattr(arguments, "repeat", 1)) as runner:
+def options_of(arguments: Namespace) -> Options:
+    return Options(
+        store=Store(Path(arguments.store)),
+        baseline=baseline(arguments),
+        python=arguments.python,
+        stock=arguments.stock,
+        proxy="exact" if arguments.toxiproxy is None and arguments.proxy == "exact" else "toxiproxy",
+        toxiproxy=arguments.toxiproxy,
+        upstream=upstream(arguments),
+        repeat=arguments.repeat,
+        known=arguments.known,
+        jobs=arguments.jobs or default_jobs(),
+    )
+
+
+def play(wanted: Sequence[Wanted], options: Options) -> Runner:
+    with running(options, len(wanted) * options.repeat) as runner:
         runner.play_all(wanted)
     return runner
 
 
 @contextlib.contextmanager
-def running(arguments: Namespace, total: int = 0, *, loads: bool = True) -> Iterator[Runner]:
+def running(options: Options, total: int = 0, *, loads: bool = True) -> Iterator[Runner]:
     """Ctrl-C, and whatever blocks the work, end the `with` block and are noted in the runner's `blocked`.
 
     Without `loads`, the histories are left for `sql` to load when it needs them.
     """
-    release, live = baseline(arguments), upstream(arguments)
     structlog.configure(logger_factory=structlog.WriteLoggerFactory(sys.stderr))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
             signal.signal(number, signal.default_int_handler)
     with ProgressDisplay(total) as progress, contextlib.ExitStack() as stack:
-        address = getattr(arguments, "toxiproxy", None)
-        if getattr(arguments, "proxy", "exact") == "toxiproxy" or address is not None:
-            address = stack.enter_context(toxiproxy_server(address))
-        options = Options(
-            store=Store(Path(arguments.store)),
-            baseline=release,
-            python=arguments.python,
-            stock=arguments.stock,
-            proxy="toxiproxy" if address else "exact",
-            toxiproxy=address,
-            upstream=live,
-            repeat=getattr(arguments, "repeat", 1),
-            confined=getattr(arguments, "confined", False),
-            known=getattr(arguments, "known", None),
-            jobs=arguments.jobs or default_jobs(),
-        )
+        if options.proxy == "toxiproxy":
+            options = replace(options, toxiproxy=stack.enter_context(toxiproxy_server(options.toxiproxy)))
         runner = Runner(options, progress)
         try:
             with contextlib.closing(runner):

@@ -6,28 +6,31 @@ import msgspec
 
 from lab.cli.options import check_names, listed, write_junit
 from lab.cli.output import print_json
-from lab.cli.playing import running
+from lab.cli.playing import options_of, running
 from lab.errors import InputError
 from lab.explore import providers as matrix
 from lab.report.findings import print_matrix
 from lab.report.summary import print_summary
 from lab.report.terminal import STYLES, console, text
 from lab.runner.batch import Wanted
-from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.targets.registry import adapter
 from lab.verdicts.results import outcome_of
 from peers.provider.dialects import DIALECTS
 
 
 def providers(arguments: Namespace) -> int:
-    dialects, rows = listed(arguments.dialects) or list(DIALECTS), listed(arguments.quirks) or list(matrix.ROWS)
+    dialects, rows = (
+        listed(arguments.dialects) or list(adapter().capabilities.dialects),
+        listed(arguments.quirks) or list(matrix.ROWS),
+    )
     check_names("dialect", dialects, DIALECTS)
     check_names("quirk", rows, matrix.ROWS)
-    targets = list(dict.fromkeys(arguments.target or [DEFAULT_RELEASE]))
+    targets = list(dict.fromkeys(arguments.target or [adapter().default_target]))
     if len(targets) > 2:
         raise InputError("give one --target, or two to compare")
     write_junit(arguments)
     scenarios = list(matrix.scenarios(dialects, rows))
-    with running(arguments, len(scenarios) * len(targets)) as runner:
+    with running(options_of(arguments), len(scenarios) * len(targets)) as runner:
         runner.play_all([Wanted(scenario=each, target=target) for target in targets for each in scenarios])
     outcome, cells = (
         outcome_of(runner.results, strict=arguments.strict, blocked=runner.blocked),

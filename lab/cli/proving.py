@@ -3,33 +3,35 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
-from lab.cli.options import check_names
+from lab.cli.options import check_names, target_of
 from lab.cli.output import print_json
-from lab.cli.playing import play
+from lab.cli.playing import options_of, play
 from lab.report.proofs import print_proofs
 from lab.report.terminal import console
-from lab.runner.batch import Runner, Wanted
+from lab.runner.batch import Options, Runner, Wanted
 from lab.schedule.catalog import select
-from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.targets.extras import Controls
+from lab.targets.registry import adapter, require
 from lab.verdicts import contracts as manifests
 from lab.verdicts.following import Followed
 from lab.verdicts.proofs import Proofs, conclude, past_bugs, prove_control, prove_past_bug
 
 
 def controls(arguments: Namespace) -> int:
-    return _print(prove_controls(arguments), arguments, "Control")
+    return _print(prove_controls(arguments.names, target_of(arguments), options_of(arguments)), arguments, "Control")
 
 
-def prove_controls(arguments: Namespace) -> Proofs:
+def prove_controls(names: Sequence[str], target: str, options: Options) -> Proofs:
     """Each scenario also runs without its control, which proves nothing if it fails that way by itself."""
-    declared, target = manifests.controls(), arguments.target or DEFAULT_RELEASE
-    check_names("control or contract", arguments.names, {*declared, *manifests.contracts()})
+    require(Controls, "controls")
+    declared = manifests.controls()
+    check_names("control or contract", names, {*declared, *manifests.contracts()})
     chosen = [
         (contract, control)
         for contract, control in declared.values()
-        if not arguments.names or {contract.id, control.name} & set(arguments.names)
+        if not names or {contract.id, control.name} & set(names)
     ]
-    batch = _play([(c.scenario, target, name) for _, c in chosen for name in (c.name, None)], arguments)
+    batch = _play([(c.scenario, target, name) for _, c in chosen for name in (c.name, None)], options)
     results = {(run.scenario, run.control): run for run in batch.results}
     proofs = [
         prove_control(
@@ -47,9 +49,13 @@ def prove_controls(arguments: Namespace) -> Proofs:
 
 def track_record(arguments: Namespace) -> int:
     names, contract = [name.upper() for name in arguments.names], arguments.contract
-    check_names("past bug", names, past_bugs())
+    check_names("past bug", names, past_bugs(adapter().data))
     check_names("contract", [contract] if contract else [], manifests.contracts())
-    bugs = [bug for bug in past_bugs().values() if (bug.id in names if names else contract in (None, bug.contract))]
+    bugs = [
+        bug
+        for bug in past_bugs(adapter().data).values()
+        if (bug.id in names if names else contract in (None, bug.contract))
+    ]
     followed = {
         bug.id: Followed(
             contract or bug.contract, arguments.code or (bug.code if contract in (None, bug.contract) else None)
@@ -61,7 +67,9 @@ def track_record(arguments: Namespace) -> int:
             f"code of {each.contract}", [each.code] if each.code else [], manifests.contracts()[each.contract].codes
         )
     arguments.stock = True  # with a run or two on each release, a fork server would save nothing
-    batch = _play([(bug.scenario, release, None) for bug in bugs for release in (bug.bad, bug.good)], arguments)
+    batch = _play(
+        [(bug.scenario, release, None) for bug in bugs for release in (bug.bad, bug.good)], options_of(arguments)
+    )
     results = {(run.scenario, run.target): run for run in batch.results}
     proofs = [
         prove_past_bug(
@@ -72,12 +80,12 @@ def track_record(arguments: Namespace) -> int:
     return _print(conclude(proofs, batch.results, batch.blocked), arguments, "Bug")
 
 
-def _play(runs: Sequence[tuple[str, str, str | None]], arguments: Namespace) -> Runner:
+def _play(runs: Sequence[tuple[str, str, str | None]], options: Options) -> Runner:
     wanted = [
         Wanted(scenario=select([name], manifests.contracts())[0], target=target, control=control)
         for name, target, control in dict.fromkeys(runs)
     ]
-    return play(wanted, arguments)
+    return play(wanted, options)
 
 
 def _print(outcome: Proofs, arguments: Namespace, title: str) -> int:

@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from lab.cli.options import check_names, followed, write_junit
+from lab.cli.options import check_names, followed, target_of, write_junit
 from lab.cli.output import print_json
 from lab.errors import InputError, unknown
 from lab.explore.scenarios import in_dialect
@@ -14,17 +15,20 @@ from lab.report.summary import print_outcome
 from lab.report.terminal import console
 from lab.runner.judging import recheck
 from lab.schedule.catalog import select
-from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.targets.extras import Controls
+from lab.targets.features import playable
+from lab.targets.registry import adapter, require
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import stale
 from lab.verdicts.following import Followed
-from lab.verdicts.results import RunResult, outcome_of
+from lab.verdicts.results import RunResult, Skipped, outcome_of
 from peers.provider.dialects import DIALECTS
 
 
 def run(arguments: Namespace) -> int:
     words, control = arguments.scenarios, arguments.control
     if control is not None:
+        require(Controls, "--control")
         if control not in controls():
             raise InputError(unknown("control", control, controls()))
         words = words or [controls()[control][1].scenario]
@@ -33,18 +37,19 @@ def run(arguments: Namespace) -> int:
     scenarios = select(words, contracts())
     if arguments.dialect:
         check_names("dialect", [arguments.dialect], DIALECTS)
-        scenarios = [in_dialect(each, arguments.dialect) for each in scenarios]
+        scenarios = [replace(in_dialect(each, arguments.dialect), named=each.named) for each in scenarios]
     chosen = followed(arguments)
     if arguments.code and not chosen:
         raise InputError("--code goes with --contract")
     write_junit(arguments)
 
-    from lab.cli.playing import play
+    from lab.cli.playing import options_of, play
     from lab.runner.batch import Wanted
 
-    target = DEFAULT_RELEASE if arguments.target is None else arguments.target
-    batch = play([Wanted(scenario=each, target=target, control=control) for each in scenarios], arguments)
-    return conclude(batch.results, batch.blocked, arguments, chosen)
+    scenarios, skipped = playable(scenarios, adapter())
+    wanted = [Wanted(scenario=each, target=target_of(arguments), control=control) for each in scenarios]
+    batch = play(wanted, options_of(arguments))
+    return conclude(batch.results, batch.blocked, arguments, chosen, skipped)
 
 
 def check(arguments: Namespace) -> int:
@@ -52,9 +57,14 @@ def check(arguments: Namespace) -> int:
 
 
 def conclude(
-    results: Sequence[RunResult], blocked: Sequence[str], arguments: Namespace, chosen: Followed | None = None
+    results: Sequence[RunResult],
+    blocked: Sequence[str],
+    arguments: Namespace,
+    chosen: Followed | None = None,
+    skipped: Sequence[Skipped] = (),
 ) -> int:
-    outcome = outcome_of(results, strict=arguments.strict, blocked=blocked, stale=stale(results))
+    outdated = stale([run for run in results if run.adapter == adapter().name], adapter().data)
+    outcome = outcome_of(results, strict=arguments.strict, blocked=blocked, stale=outdated, skipped=skipped)
     write_pages(results)
     if chosen:
         outcome = chosen.decide(outcome)

@@ -2,25 +2,41 @@
 
 import asyncio
 import contextlib
-import json
+import os
 import signal
+import socket
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
 from aiohttp import web
 
 from lab.cli.options import upstream
+from lab.cli.output import print_json
 from lab.conductor.serving import Served
 from lab.errors import InputError
-from lab.history.text import read_text
+from lab.history.journal import Journal
+from lab.history.records import RunBegan, RunEnded
+from lab.history.store import Store
+from lab.history.text import clean, read_text, write_json
+from lab.hosts.scratch import scratch_folder
+from lab.plugins import NO_ADAPTER
+from lab.report.page import write_pages
+from lab.report.terminal import console, print_run
 from lab.report.text import inert
+from lab.runner.judging import judge_run
 from lab.schedule.catalog import shipped
 from lab.schedule.document import MAX_FILE_BYTES
+from lab.schedule.model import Schedule
 from lab.schedule.parse import parse_schedule
-from lab.verdicts.contracts import contracts
+from lab.targets.features import declared_by_nobody
+from lab.targets.registry import adapter
+from lab.verdicts.contracts import contracts, own_contracts
 from lab.verdicts.results import FORMAT, verdict_of
+from peers.provider.script import Upstream
 
 
 def serve(arguments: Namespace) -> int:
@@ -30,19 +46,73 @@ def serve(arguments: Namespace) -> int:
     live = upstream(arguments)
     if arguments.record and not live:
         raise InputError("--record goes with --upstream")
+    with _store(arguments.store) as store:
+        return _serve_and_judge(arguments, text, schedule, live, store)
+
+
+@contextlib.contextmanager
+def _store(path: str) -> Iterator[Store]:
+    """It is often started in a container or a folder that cannot be written, and must still serve."""
     with contextlib.ExitStack() as stack:
-        journal, recording = (_open(stack, name) for name in (arguments.journal, arguments.record))
-        served = Served(schedule, live, journal, lambda news: print(inert(news), file=sys.stderr, flush=True))
-        asyncio.run(_serve(served, arguments.port))
+        try:
+            (store := Store(Path(path))).create()
+        except InputError as error:
+            stack.callback(_say, f"The run was not kept: {error}")
+            (store := Store(stack.enter_context(scratch_folder()))).create()
+        yield store
+
+
+def _serve_and_judge(arguments: Namespace, text: str, schedule: Schedule, live: Upstream | None, store: Store) -> int:
+    with contextlib.ExitStack() as stack:
+        copy, recording = (_open(stack, name) for name in (arguments.journal, arguments.record))
+        listener = stack.enter_context(_listen(arguments.port))
+        (folder := store.new_run()).schedule.write_text(text, encoding="utf-8")
+        journal = stack.enter_context(contextlib.closing(Journal(folder.journal, keep=False)))
+        journal.append(_beginning(arguments.file))
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        served = Served(schedule, adapter(), url, upstream=live, journal=journal, copy=copy, say=_say)
+        asyncio.run(_serve(served, listener, url))
+        journal.append(RunEnded())
         if served.live and recording:
             recording.truncate(0)
             recording.write(served.live.recording(text).encode())
-    verdict = verdict_of(failed=bool(served.violations), blocked=bool(served.blocked))
+    write_json(folder.result, run := judge_run(folder))
+    write_pages([run])
+    # An agent that called no tool exercises no contract, which does not block the command.
+    verdict = verdict_of(
+        failed=bool(served.violations) or run.verdict == "fail",
+        blocked=bool(served.blocked) or any(each.blocked for each in run.contracts),
+    )
     code = {"pass": 0, "fail": 1, "blocked": 3}[verdict]
     if arguments.json:
         said = {"verdict": verdict, "exit_code": code, "violations": served.violations, "blocked": served.blocked}
-        print(json.dumps({"format": FORMAT, **said}))
+        print_json({"format": FORMAT, **said, "runs": [run]})
+    else:
+        print_run(console(), [run])
     return code
+
+
+def _beginning(scenario: str) -> RunBegan:
+    return RunBegan(
+        scenario=clean(scenario),
+        target="served",
+        baseline="",
+        started_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
+        adapter=NO_ADAPTER,
+        declared=declared_by_nobody(adapter()),
+        own_contracts=own_contracts(),
+    )
+
+
+def _say(news: str) -> None:
+    print(inert(news), file=sys.stderr, flush=True)
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise InputError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}") from None
 
 
 def _open(stack: contextlib.ExitStack, name: str | None) -> BinaryIO | None:
@@ -52,19 +122,15 @@ def _open(stack: contextlib.ExitStack, name: str | None) -> BinaryIO | None:
         raise InputError(f"cannot write {name}: {error.strerror}") from None
 
 
-async def _serve(served: Served, port: int) -> None:
+async def _serve(served: Served, listener: socket.socket, url: str) -> None:
     stopped = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stopped.set)
     runner = web.AppRunner(served.application(), handler_cancellation=True, shutdown_timeout=0.05, access_log=None)
     await runner.setup()
     try:
-        try:
-            await web.TCPSite(runner, "127.0.0.1", port).start()
-        except OSError as error:
-            raise InputError(f"cannot listen on port {port}: {error.strerror}") from None
-        served.sink.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
-        print(f"Serving on {served.sink.url} until Ctrl-C", file=sys.stderr, flush=True)
+        await web.SockSite(runner, listener).start()
+        _say(f"Serving on {url} until Ctrl-C")
         await stopped.wait()
     finally:
         await runner.cleanup()

@@ -8,18 +8,16 @@ from lab.conductor.bench import Bench
 from lab.conductor.clock import GRACE_S, PATIENCE_S
 from lab.conductor.conversations import Conversation
 from lab.conductor.servers import Server
+from lab.history.kinds import Occasion, Op
 from lab.schedule.steps import Request
-from lab.targets.openhands import api
 from peers.clients.records import CallEnded
 from witnesses.records import SeenProcess
 
 
-async def after_call(
-    bench: Bench, server: Server, conversation: Conversation | None, op: str, ended: CallEnded
-) -> None:
+async def after_call(bench: Bench, server: Server, conversation: Conversation | None, op: Op, ended: CallEnded) -> None:
     owner = conversation.root.name if conversation else None
     answered_ok = ended.outcome == "ok"
-    if op == "bash" and answered_ok and api.bash_timed_out(ended.body):
+    if op == "bash" and answered_ok and bench.setup.refined.timed_out(ended.body):
         entries = bench.clock.journal.entries
         since = trio.current_time() - (entries[-1].t - entries[ended.call - 1].t)
 
@@ -37,8 +35,9 @@ async def after_call(
             call=ended.call,
         )
     elif conversation and ((op == "delete" and answered_ok) or (op == "create" and (ended.status or 0) >= 400)):
+        occasion: Occasion = "delete" if op == "delete" else "create"
         await await_gone(
-            bench, server, op, lambda each: each.conversation == owner, conversation=conversation, call=ended.call
+            bench, server, occasion, lambda each: each.conversation == owner, conversation=conversation, call=ended.call
         )
         bench.read_storage(conversation)
         if op == "delete":
@@ -50,37 +49,39 @@ def _search_storage(bench: Bench, deleted: Conversation, call: int) -> None:
     others = [each for each in bench.conversations.values() if each is not deleted]
     texts = {text for text in deleted.said if text.strip() and not any(text in each.said for each in others)}
     folders = [bench.setup.folder.storage, *(server.folder for server in bench.servers.values())]
-    forks = _forks_by_request(bench)
-    spared = {bench.folder_of(each) for each in others if not each.deleted}
+    forks = _forks_by_request(bench, deleted)
+    spared = {bench.setup.folder_of(each.id) for each in others if not each.deleted and bench.setup.storage}
     spared |= {server.overlay for server in bench.servers.values()}
     bench.storage.search(deleted.name, call, set() if forks else texts, folders, spared)
 
 
-def _forks_by_request(bench: Bench) -> bool:
+def _forks_by_request(bench: Bench, conversation: Conversation) -> bool:
     """Whether the server may hold a fork that the schedule has not declared."""
     requests = (step.route for step in bench.setup.schedule.all_steps() if isinstance(step, Request))
-    return any(api.is_fork(route) for route in requests)
+    asked = (route.replace("${conversation}", conversation.id).split(maxsplit=1) for route in requests)
+    operations = (bench.setup.refined.classify(method, path, None) for method, path in asked)
+    return any(operation and operation.op == "fork" for operation in operations)
 
 
 async def await_gone(
     bench: Bench,
     server: Server,
-    occasion: str,
-    doomed: Callable[[SeenProcess], bool],
+    occasion: Occasion,
+    should_end: Callable[[SeenProcess], bool],
     *,
     conversation: Conversation | None = None,
     call: int | None = None,
 ) -> None:
-    """Give the doomed processes, and the conversation's open work, time to go. Then take a census."""
+    """Give the processes that should end, and the conversation's open work, time to go. Then take a census."""
     began, name = trio.current_time(), conversation.name if conversation else None
-    work = {seq for seq, (owner, _) in bench.open_work.items() if owner == name}
+    work = {seq for seq, (owner, _) in bench.work.open.items() if owner == name}
     gone = False
 
     async def done() -> bool:
         nonlocal gone
         sight = bench.look(server)
-        left = {each.pid for each in sight.processes if doomed(each)}
-        gone = not left and not work & bench.open_work.keys()
+        left = {each.pid for each in sight.processes if should_end(each)}
+        gone = not left and not work & bench.work.open.keys()
         return gone or (trio.current_time() - began > GRACE_S and not left & sight.runnable)
 
     watch = bench.clock.stopwatch("gone", GRACE_S, name)

@@ -14,7 +14,7 @@ from lab.hosts.host import Host
 from lab.hosts.process import ProcessHost
 from lab.hosts.sandbox import Sandbox, own_code
 from lab.schedule.steps import Cut, Deafen, Degrade
-from lab.targets.openhands.clients import needed_folders
+from lab.targets.confining import needed_folders
 from peers.hooks import Record
 from peers.proxy.exact import AtPiece, ExactLink
 from peers.proxy.link import CannotInject, Link

@@ -1,6 +1,9 @@
 """One call to the server, with all that the lab keeps track of around it."""
 
 import contextlib
+import json
+from dataclasses import replace
+from typing import cast
 from urllib.parse import urlsplit
 
 import httpx
@@ -11,34 +14,72 @@ from lab.conductor.clock import GRACE_S, PATIENCE_S
 from lab.conductor.conversations import Conversation
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
+from lab.history.kinds import Op, Outcome
 from lab.schedule.steps import ApiStep
-from lab.targets.openhands import api
+from lab.targets.extras import Classified
+from lab.targets.protocol import Ask, HttpAnswer, HttpRequest
 from peers.clients.consumer import Consumer
 from peers.clients.records import CallEnded, CallInvoked
 
 _READS = ("history", "status", "read", "export")
 
 
+class _Wire:
+    """Sends an adapter's requests for one operation."""
+
+    def __init__(self, turn: Turn, conversation: Conversation, ask: Ask) -> None:
+        self._turn, self._conversation, self._ask = turn, conversation, ask
+        self.ended: list[CallEnded] = []  # the calls that were the operation itself
+
+    async def http(self, request: HttpRequest, *, next_page: bool = False) -> HttpAnswer:
+        ask, conversation = self._ask, self._conversation
+        if ask.op == "create":
+            request = replace(request, json=conversation.expand_json(request.json))
+        meant = Classified(request.op or ask.op, "" if request.op else ask.text, also_ok=request.also_ok)
+        follows = self.ended[-1].call if next_page and self.ended else None
+        ended = await call(self._turn, conversation, request, meant, follows=follows)
+        if meant.op == ask.op:
+            self.ended.append(ended)
+        return HttpAnswer(cast(Outcome, ended.outcome), ended.status, ended.body)
+
+
+async def invoke(
+    turn: Turn, conversation: Conversation, op: Op, text: str = "", *, page_size: int = 100
+) -> list[CallEnded]:
+    """Has the adapter carry out an operation. Returns its calls: one, or one for each page."""
+    bench = turn.bench
+    ask = Ask(op=op, conversation=bench.handle(conversation), target=turn.server.target, text=text, page_size=page_size)
+    await bench.setup.adapter.invoke(ask, wire := _Wire(turn, conversation, ask))
+    if not wire.ended:
+        raise Blocked(f"`{turn.step.source}`: the adapter {bench.setup.adapter.name!r} sent no request for {op}")
+    return wire.ended
+
+
 async def call(
     turn: Turn,
     conversation: Conversation | None,
-    asked: api.ApiRequest,
+    asked: HttpRequest,
+    meant: Classified | None = None,
     *,
     follows: int | None = None,
     needs_route: bool = True,
 ) -> CallEnded:
-    operation, name = api.classify(asked), conversation.name if conversation else None
+    body = None if asked.json is None else json.dumps(asked.json)
+    classified = turn.bench.setup.refined.classify(asked.method, asked.path, body)
+    operation = classified or meant or Classified("read" if asked.method == "GET" else "write")
     invoked = CallInvoked(
         getattr(turn.step, "via", None) or turn.lane,
         turn.server.name,
-        name,
+        conversation.name if conversation else None,
         asked.method,
         asked.path,
-        asked.body,
+        body,
         follows,
+        operation.op,
+        "" if classified else operation.text,
     )
     if conversation is None:
-        ended = await _exchange(turn, invoked, operation.op)
+        ended = await _exchange(turn, invoked, operation)
     else:
         conversation.open_calls[operation.op] += 1
         try:
@@ -53,13 +94,11 @@ async def call(
     return ended
 
 
-async def _call_about(
-    turn: Turn, conversation: Conversation, invoked: CallInvoked, operation: api.Operation
-) -> CallEnded:
+async def _call_about(turn: Turn, conversation: Conversation, invoked: CallInvoked, operation: Classified) -> CallEnded:
     bench, server, op = turn.bench, turn.server, operation.op
     owner = bench.leases.owner(conversation) if len(bench.servers) > 1 else None
     if owner and owner is not server and owner.frozen:
-        await bench.leases.outwait([conversation])
+        await bench.leases.let_lapse([conversation])
     bench.note_lease(conversation)
     feed = None if op in (*_READS, "create") else await bench.feed(conversation, server)
     if feed:
@@ -70,7 +109,7 @@ async def _call_about(
         bench.read_storage(conversation)
         bench.look(server)  # while its processes can still say whose they are
     moment = feed.activity.asking(op) if feed else 0
-    ended = await _exchange(turn, invoked, op)
+    ended = await _exchange(turn, invoked, operation)
     if feed:
         await bench.flush(feed.socket, server)
         accepted = None if ended.outcome == "unknown" else (ended.status or 400) < 300
@@ -82,11 +121,12 @@ async def _call_about(
     return ended
 
 
-async def _exchange(turn: Turn, invoked: CallInvoked, op: str) -> CallEnded:
-    bench, server, within_s = turn.bench, turn.server, turn.step.within_s
+async def _exchange(turn: Turn, invoked: CallInvoked, operation: Classified) -> CallEnded:
+    bench, server, within_s, op = turn.bench, turn.server, turn.step.within_s, operation.op
 
     async def sent() -> None:
-        """A round trip behind the request: by then the server has taken it up, and later steps come later."""
+        """A ping that is sent after the request is answered after the server has taken the request up. Only then
+        does the schedule go on, so that its next step reaches the server second."""
         conversation = bench.conversations.get(invoked.conversation or "")
         if conversation and (feed := conversation.feeds.get(server.name)):
             await bench.flush(feed.socket, server, GRACE_S)
@@ -94,20 +134,20 @@ async def _exchange(turn: Turn, invoked: CallInvoked, op: str) -> CallEnded:
 
     consumer = _consumer(turn)
     watch = bench.clock.stopwatch("answer", within_s, invoked.conversation, cpu_s=server.cpu_s)
-    seq = watch.began_seq + 1  # the call's own record comes next
+    seq = bench.clock.record(invoked)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(watch.mark, op, seq)
         if consumer:
             turn.issued.set()
-            text = api.classify(api.ApiRequest(invoked.method, invoked.path, invoked.body)).text
-            ended = await consumer.call(invoked, op, text, within_s=within_s)
+            ended = await consumer.call(seq, op, operation.text, within_s=within_s)
         else:
             ended = await bench.rest.call(
+                seq,
                 invoked,
                 port=bench.port_of(f"api/{server.name}", server.port),
                 within_s=within_s,
                 headers=server.headers,
-                also_ok=api.also_ok(op),
+                also_ok=operation.also_ok,
                 on_sent=(lambda: bench.nursery.start_soon(sent)) if turn.step.background or turn.in_when else None,
             )
         nursery.cancel_scope.cancel()
@@ -127,7 +167,7 @@ def _consumer(turn: Turn) -> Consumer | None:
     return observer.socket
 
 
-async def _has_route(turn: Turn, asked: api.ApiRequest) -> bool:
+async def _has_route(turn: Turn, asked: HttpRequest) -> bool:
     """A 404 may mean the conversation or the route. Only a missing route also gives 404 for a wrong method."""
     with trio.move_on_after(PATIENCE_S), contextlib.suppress(httpx.RequestError):
         url = f"http://127.0.0.1:{turn.server.port}{urlsplit(asked.path).path}"

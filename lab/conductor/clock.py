@@ -8,6 +8,7 @@ import trio
 from msgspec import Struct
 
 from lab.history.journal import Journal
+from lab.history.kinds import WaitKind
 from lab.history.records import Obstructed, RanShort, Waited
 from lab.history.room import TO_GO_ON, shortage
 
@@ -22,12 +23,17 @@ _POLL_S = 0.01
 
 
 class Clock:
-    def __init__(self, journal: Journal) -> None:
-        self.journal = journal
+    def __init__(
+        self,
+        journal: Journal,
+        *,
+        folders: tuple[Path, ...] = (),
+        on_shortage: Callable[[], object] = object,
+        server_cpu_s: Callable[[], float] = float,
+    ) -> None:
+        """`folders` are those that the servers write to. `on_shortage` is called if one of them runs out of room."""
+        self.journal, self._folders, self._on_shortage, self._server_cpu_s = journal, folders, on_shortage, server_cpu_s
         self.listeners: list[Callable[[int, Struct], None]] = []
-        self.folders: tuple[Path, ...] = ()  # those that the servers write to
-        self.on_shortage: Callable[[], object] = object
-        self.server_cpu_s: Callable[[], float] = float
         self._changed = trio.Event()
         self._lags: list[tuple[float, float]] = []
         self._tick_due = trio.current_time() + _TICK_S
@@ -49,11 +55,11 @@ class Clock:
 
     def _check_room(self) -> None:
         """It comes before each record, so that no failure for want of room is in a journal without its cause."""
-        for folder in self.folders:
+        for folder in self._folders:
             if lacking := shortage(folder, TO_GO_ON):
-                self.folders = ()
+                self._folders = ()
                 self.journal.append(RanShort(lacking))
-                self.on_shortage()
+                self._on_shortage()
                 return
 
     def pulse(self) -> None:
@@ -78,9 +84,14 @@ class Clock:
         await trio.sleep(seconds)
 
     def stopwatch(
-        self, what: str, within_s: float, conversation: str | None = None, *, cpu_s: Callable[[], float] | None = None
+        self,
+        what: WaitKind,
+        within_s: float,
+        conversation: str | None = None,
+        *,
+        cpu_s: Callable[[], float] | None = None,
     ) -> "Stopwatch":
-        cpu_s = cpu_s or self.server_cpu_s
+        cpu_s = cpu_s or self._server_cpu_s
         return Stopwatch(
             self, what, within_s, conversation, len(self.journal.entries), trio.current_time(), cpu_s, cpu_s()
         )
@@ -99,7 +110,7 @@ class Clock:
 @dataclass(frozen=True)
 class Stopwatch:
     clock: Clock
-    what: str
+    what: WaitKind
     within_s: float
     conversation: str | None
     began_seq: int

@@ -6,10 +6,12 @@ also named after the event that it follows, as in `store/main/observation#2/mark
 
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 
 from lab.conductor.points import Points
-from lab.targets.openhands import storage
+from lab.conductor.setup import Setup
+from lab.targets.optional import Storage
+from lab.targets.seen import SeenEvent
+from lab.targets.stored import replaced_file
 from peers.probe import Commit
 from witnesses.storage import StorageWitness
 
@@ -18,27 +20,35 @@ _FOLLOWERS = ("marker", "base_state", "meta", "lease", "state", "other")
 
 class Commits:
     def __init__(
-        self, root: Path, conversation_of: Callable[[str], str | None], points: Points, witness: StorageWitness
+        self, setup: Setup, conversation_of: Callable[[str], str | None], points: Points, witness: StorageWitness
     ) -> None:
-        self._root, self._conversation_of, self._points, self._witness = root, conversation_of, points, witness
+        self._setup, self._conversation_of, self._points, self._witness = setup, conversation_of, points, witness
         self._counts: Counter[str] = Counter()
         self._last_event: dict[str, str] = {}  # by conversation, the point of the last event that has a fixed place
         self._raced: dict[str, bool] = {}  # whether the very last event had none
 
     def name(self, commit: Commit) -> tuple[str, str] | None:
         """Its conversation and its kind, if it is a point at all."""
-        hex_id, _, file = commit.path.partition("/")
-        conversation, kinds = self._conversation_of(hex_id), storage.commit_kinds(file, commit.content)
-        if commit.stage == "emptied" and not storage.replaced_file(file):
+        folder, _, file = commit.path.partition("/")
+        conversation, kinds = self._conversation_of(folder), self._read(commit)[0]
+        if commit.stage == "emptied" and not replaced_file(self._setup.adapter_as(Storage), file):
             return None
         return (conversation, kinds[0]) if conversation and kinds else None
 
+    def _read(self, commit: Commit) -> tuple[tuple[str, ...], SeenEvent | None]:
+        """Every KIND by which a point may name it, and the event that it writes."""
+        storage, file = self._setup.adapter_as(Storage), commit.path.partition("/")[2]
+        if storage.event_files([file]):
+            event = storage.read_stored(commit.content)
+            return event.point_kinds() if event else ("event",), event
+        return tuple(filter(None, [storage.file_kind(file)])), None
+
     async def reach(self, commit: Commit, conversation: str) -> None:
-        file = commit.path.partition("/")[2]
-        kinds = storage.commit_kinds(file, commit.content)
+        storage, file = self._setup.adapter_as(Storage), commit.path.partition("/")[2]
+        kinds, event = self._read(commit)
         names = tuple(f"store/{conversation}/{kind}" for kind in kinds)
-        if storage.replaced_file(file):
-            self._witness.look_at(conversation, file, self._root / commit.path)
+        if replaced_file(storage, file):
+            self._witness.look_at(conversation, file, self._setup.folder.storage / commit.path)
             midway = f"{names[0]}/midway"
             if commit.stage == "emptied":
                 await self._points.at_asyncio((midway,), conversation=conversation)
@@ -46,7 +56,7 @@ class Commits:
             if commit.stage == "renaming":
                 names += (midway,)
         if storage.event_files([file]):
-            self._raced[conversation] = storage.is_background(file, commit.content)
+            self._raced[conversation] = bool(event and event.in_background)
         racing = self._raced.get(conversation, False) and kinds[0] in ("marker", "state", "other")
         racing |= kinds[0] == "lease" and conversation in self._last_event  # it is renewed by a timer
         moment = None if racing else self._moment(conversation, kinds[0], names[0])

@@ -1,12 +1,12 @@
 """Plays one schedule into one journal."""
 
+import shutil
 import traceback
 
 import structlog
 
 from lab.conductor import ending
 from lab.conductor.bench import open_bench
-from lab.conductor.clock import Clock
 from lab.conductor.guest import run_as_guest
 from lab.conductor.health import watch_health
 from lab.conductor.player import Player
@@ -15,8 +15,8 @@ from lab.conductor.steps import processes
 from lab.errors import Blocked
 from lab.history.journal import Journal
 from lab.history.records import Obstructed, RunEnded
+from lab.plugins import DEFAULT_ADAPTER, blame
 from lab.schedule.steps import Create
-from lab.targets.openhands.launch import missing_tools
 
 
 def conduct(setup: Setup, journal: Journal, *, stop_fd: int | None = None) -> bool:
@@ -28,33 +28,51 @@ def conduct(setup: Setup, journal: Journal, *, stop_fd: int | None = None) -> bo
         structlog.get_logger().error("the lab failed", traceback=traceback.format_exc())
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
-        journal.append(Obstructed(f"the lab itself failed ({type(error).__name__}: {error}); see lab.log"))
+        journal.append(_obstacle(error, setup))
     if not finished:
         journal.append(Obstructed("the run was interrupted"))
     journal.append(RunEnded())
     return finished
 
 
+def _obstacle(error: Exception, setup: Setup) -> Obstructed:
+    if isinstance(error, Blocked):
+        return Obstructed(str(error))
+    if blamed := blame(error):
+        return Obstructed(blamed, voids=True)
+    reason = f"the lab itself failed ({type(error).__name__}: {error}); see lab.log"
+    if setup.adapter.name != DEFAULT_ADAPTER:
+        reason += f". The adapter {setup.adapter.name!r} may have returned something that its protocol does not allow"
+    return Obstructed(reason)
+
+
+def _missing_programs(setup: Setup) -> list[str]:
+    if all(target.image for target in setup.targets.values()) or not setup.schedule.needs_server:
+        return []
+    needed = setup.refined.needed_programs(setup.schedule) | ({"curl"} if setup.schedule.effects else set())
+    return sorted(name for name in needed if not shutil.which(name))
+
+
 async def _play(setup: Setup, journal: Journal) -> None:
-    clock, schedule = Clock(journal), setup.schedule
-    if missing := missing_tools(schedule, setup.targets.values()):
-        clock.record(Obstructed(f"this schedule needs {' and '.join(missing)} on PATH; see `faultlab doctor`"))
+    schedule = setup.schedule
+    if missing := _missing_programs(setup):
+        journal.append(Obstructed(f"this schedule needs {' and '.join(missing)} on PATH; see `faultlab doctor`"))
         return
-    if reasons := [each.missing for each in setup.clients.values() if each.missing]:
-        clock.record(Obstructed(reasons[0]))
+    if reasons := [client.missing for client in setup.clients.values() if client.missing]:
+        journal.append(Obstructed(reasons[0]))
         return
     creates = [
         Create(verb="create", name=name, source=f"create: {name}")
         for name, conversation in schedule.conversations.items()
         if not conversation.later
     ]
-    async with open_bench(setup, clock) as (bench, nursery):
-        clock.on_shortage = nursery.cancel_scope.cancel  # no verdict will stand, so there is no use in going on
+    async with open_bench(setup, journal) as bench:
         try:
-            await bench.assemble(nursery)
+            await bench.assemble()
             for server in bench.servers.values():
-                nursery.start_soon(watch_health, bench, server)
+                bench.nursery.start_soon(watch_health, bench, server)
             player = Player(bench)
+            bench.nursery.start_soon(player.play_whens)
             if schedule.needs_server:
                 await processes.start(bench, next(iter(bench.servers.values())), 0)
                 await player.play([*creates, *schedule.steps])
@@ -63,7 +81,7 @@ async def _play(setup: Setup, journal: Journal) -> None:
                 await player.play(schedule.steps)
                 await player.join_all()
         except Blocked as error:
-            clock.record(Obstructed(str(error)))
+            bench.clock.record(Obstructed(str(error)))
         finally:
             if bench.live:
                 recording = bench.live.recording(setup.folder.schedule.read_text(encoding="utf-8"))

@@ -7,25 +7,26 @@ import uuid
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from lab.conductor.feed import Feed
+from lab.history.kinds import RUN_OPS
 from lab.schedule import model
 from lab.schedule.shapes import NAME_PATTERN, Json
-from lab.targets.openhands.causes import file_runs_once
-from lab.targets.openhands.settings import shell_call
+from lab.targets.features import dialect_of
+from lab.targets.protocol import Adapter, Handle
+from lab.translate.causes import file_runs_once
 from peers.provider.script import Answer, ToolCall
-from peers.provider.server import Caller
 from witnesses.effects import EffectSink
-
-if TYPE_CHECKING:
-    from lab.conductor.live import Live
 
 PLACEHOLDER = re.compile(rf"\$\{{(conversation|workspace|(effect|secret)\.({NAME_PATTERN}))\}}")
 _UNSCRIPTED = Answer(parts=("Nothing more is scripted.",), scripted=False)
+
+
+def new_model_key() -> str:
+    return f"sk-faultlab-{secrets.token_hex(12)}"
 
 
 @dataclass(eq=False)
@@ -36,20 +37,24 @@ class Conversation:
     all_secrets: Mapping[str, str]
     workspace: Path
     home: str  # the server that last accepted a call for it
-    id: str = field(default_factory=lambda: str(uuid.uuid4()))
-    model_key: str = field(default_factory=lambda: f"sk-faultlab-{secrets.token_hex(12)}")
+    adapter: Adapter
+    sent: Counter[str] = field(default_factory=Counter)  # how often each message has been sent
+    key: str = field(default_factory=lambda: str(uuid.uuid4()))  # in its provider's URL, and its id to begin with
+    model_key: str = field(default_factory=new_model_key)
     source: "Conversation | None" = None  # what it was forked from
     declared: bool = False  # its creation has been tried
     deleted: bool = False
-    live: bool = False  # a real model makes its calls
     reply: model.Reply | None = None  # the one that was last served
     open_calls: Counter[str] = field(default_factory=Counter)  # by operation
     said: set[str] = field(default_factory=set)  # the user's messages and the model's answers
     feeds: dict[str, Feed] = field(default_factory=dict)  # by server
+    messages: set[str] = field(default_factory=set)  # the user's alone
+    published: dict[str, int] = field(default_factory=dict)  # the positions of the events that its feeds have seen
+    notes: dict[str, Any] = field(default_factory=dict)  # the adapter's
 
     def __post_init__(self) -> None:
         self._replies: Iterator[model.Reply] = (each for each in self.spec.replies for _ in range(each.times))
-        self._sent: Counter[str] = Counter()
+        self.id = self.key
         self._last_call: str | None = None
 
     @property
@@ -58,16 +63,17 @@ class Conversation:
 
     @property
     def busy(self) -> bool:
-        asked = any(self.open_calls[op] for op in ("send", "run", "approve"))
+        asked = any(self.open_calls[op] for op in RUN_OPS)
         return asked or any(feed.live and feed.activity.busy for feed in self.feeds.values())
 
     def message(self, text: str, size_bytes: int) -> str:
         """The server gives a message no id, so its text must be unique: a repeat gets a number."""
         text = self.expand(text)
-        self._sent[text] += 1
-        if self._sent[text] > 1:
-            text = f"{text} [{self._sent[text]}]"
+        self.sent[text] += 1
+        if self.sent[text] > 1:
+            text = f"{text} [{self.sent[text]}]"
         self.said.add(text)
+        self.messages.add(text)
         missing = max(0, size_bytes - len(text.encode()))
         return text + (" pad" * (missing // 4 + 1))[:missing]
 
@@ -92,23 +98,29 @@ class Conversation:
             return [self.expand_json(each, call_id) for each in value]
         return self.expand(value, call_id) if isinstance(value, str) else value
 
-    def caller(self, live: "Live | None", *, strict: bool) -> Caller:
-        self.live = live is not None
-        return Caller(
-            conversation=self.name,
-            strict=strict,
-            next_answer=partial(live.next_answer, self) if live else self.next_answer,
-            relay=partial(live.relay, self) if live else None,
+    def handle(self, provider_url: str) -> Handle:
+        return Handle(
+            name=self.name,
+            id=self.id,
+            workspace=self.workspace,
+            confirm=self.spec.confirm == "always",
+            settings=self.spec.settings,
+            provider_url=provider_url,
+            model_key=self.model_key,
+            dialect=dialect_of(self.spec, self.adapter),
+            notes=self.notes,
+            spec=self.spec,
         )
 
-    def next_answer(self) -> Answer:
+    def next_answer(self, *, with_calls: bool = True) -> Answer:
+        """A live model makes its own calls."""
         reply = self.reply = next(self._replies, None)
         if reply is None:
             return _UNSCRIPTED
         parts = tuple(self.expand(part) if isinstance(part, str) else part for part in reply.text)
         self.said.add("".join(part for part in parts if isinstance(part, str)))
         reuses = [self._last_call if reply.quirk == "reused-call-id" else None]
-        uses = () if self.live else reply.calls
+        uses = reply.calls if with_calls else ()
         calls = tuple(self.call(use, call_id) for use, call_id in zip_longest(uses, reuses[: len(uses)]))
         reasoning = self.expand(reply.reasoning)
         return Answer(
@@ -130,5 +142,5 @@ class Conversation:
             )
         else:
             command = self.expand(use.shell or "", call_id)
-        tool, arguments = shell_call(command)
-        return ToolCall(call_id, tool, json.dumps(arguments))
+        tool, arguments = self.adapter.effect_call(command)
+        return ToolCall(call_id, tool, json.dumps(dict(arguments)))

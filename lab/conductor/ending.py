@@ -7,7 +7,7 @@ import os
 import trio
 
 from lab.conductor.bench import Bench
-from lab.conductor.calling import call
+from lab.conductor.calling import invoke
 from lab.conductor.conversations import Conversation
 from lab.conductor.health import probe
 from lab.conductor.player import Player
@@ -18,8 +18,8 @@ from lab.errors import Blocked
 from lab.history.records import FaultInjected, FaultLifted, Obstructed, RanShort, StepBegan
 from lab.history.room import SHORTAGE_ERRORS
 from lab.schedule.model import Schedule
+from lab.schedule.points import never_reached
 from lab.schedule.steps import ReadHistory, Step
-from lab.targets.openhands import api
 from peers.provider.script import Hold
 from witnesses.records import LogRead
 
@@ -29,8 +29,8 @@ _WITHIN_S = Step(verb="").within_s
 async def end(bench: Bench, player: Player) -> None:
     bench.clock.record(StepBegan("ending", 0, "undo the faults, settle and read"))
     fired = -1
-    while fired != bench.whens_fired:  # a `when` that is reached only now may break things again
-        fired = bench.whens_fired
+    while fired != bench.points.whens_fired:  # a `when` that is reached only now may break things again
+        fired = bench.points.whens_fired
         await _restore(bench)
         await player.join_all()
         await _revive(bench)
@@ -67,10 +67,12 @@ async def _read(bench: Bench, conversation: Conversation) -> None:
     """A deposed owner still answers, with a stale history, so the lease on disk says whom to ask."""
     owner = bench.leases.owner(conversation) or bench.home_of(conversation)
     step = ReadHistory(verb="history", source="history", conversation=conversation.name, server=owner.name)
-    await calls.read_history(Turn(bench, step, "ending"), step)
-    if conversation.spec.secrets:
+    ops = bench.setup.adapter.capabilities.ops
+    if "history" in ops:
+        await calls.read_history(Turn(bench, step, "ending"), step)
+    if conversation.spec.secrets and "export" in ops:
         with contextlib.suppress(Blocked):  # a release with no export has one surface fewer
-            await call(Turn(bench, step, "ending"), conversation, api.export(conversation.id))
+            await invoke(Turn(bench, step, "ending"), conversation, "export")
 
 
 async def _restore(bench: Bench) -> None:
@@ -113,7 +115,7 @@ def _never_reached(bench: Bench) -> list[str]:
     barriers = _scripted_barriers(bench.setup.schedule) - set(bench.points.arrivals)
     return [
         *(f"nothing reached the barrier {name!r}" for name in sorted(barriers)),
-        *(f"nothing reached the point {point.removesuffix('#1')}" for point in missed),
+        *(never_reached(point) for point in missed),
         *(f"no frame came for {name!r} to inject ahead of" for name, each in bench.observers.items() if each.to_inject),
     ]
 

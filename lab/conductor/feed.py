@@ -1,39 +1,67 @@
-"""The lab's own socket to a conversation, from which it learns the status without asking the lagging route."""
+"""The lab's own stream of a conversation, from which it learns the status. No schedule can break its link."""
 
-from lab.conductor.activity import Activity
+from collections.abc import Callable
+
 from lab.conductor.clock import Clock
 from lab.conductor.servers import Server
-from lab.targets.openhands import api
-from lab.targets.openhands.wire import read_frame
+from lab.targets.extras import refinements
+from lab.targets.frames import read_frame
+from lab.targets.protocol import Adapter, Handle, Subscription
+from lab.targets.runs import StatusTracker
 from peers.clients.records import SocketOpening
 from peers.clients.socket import Socket
+from peers.clients.sse import EventStream
+
+
+def open_stream(
+    adapter: Adapter,
+    subscription: Subscription,
+    observer: str | None,
+    server: Server,
+    port: int,
+    clock: Clock,
+    on_text: Callable[[str], None],
+) -> Socket:
+    """With no observer, it is the lab's own. The caller runs it."""
+    stream = adapter.subscribe(subscription)
+    opening = SocketOpening(
+        observer or "lab",
+        server.name,
+        subscription.conversation.name,
+        stream.path,
+        own=observer is None,
+        transport=subscription.transport,
+        replay=subscription.replay,
+        after=subscription.after,
+    )
+    connect = EventStream if subscription.transport == "sse" else Socket
+    headers = {**server.headers, **stream.headers}
+    return connect(opening, port=port, record=clock.record, on_text=on_text, on_change=clock.pulse, headers=headers)
 
 
 class Feed:
-    """It uses the legacy socket, which every release has, and no link that a schedule can break."""
+    """It notes the position of each stored event in `published`."""
 
-    def __init__(self, conversation: str, conversation_id: str, server: Server, clock: Clock) -> None:
+    def __init__(
+        self, adapter: Adapter, conversation: Handle, server: Server, clock: Clock, published: dict[str, int]
+    ) -> None:
+        capabilities = adapter.capabilities
         self.server, self.life = server, server.life
-        self.activity = Activity()
-        path = api.legacy_socket(conversation_id, replay=False)
-        self.socket = Socket(
-            SocketOpening("lab", server.name, conversation, path, own=True),
-            port=server.port,
-            record=clock.record,
-            on_text=self._on_text,
-            on_change=clock.pulse,
-            headers=server.headers,
-        )
+        self.activity = refinements(adapter).run_tracker() or StatusTracker(capabilities.send_while_running)
+        self._adapter, self._published = adapter, published
+        self._transport = capabilities.stream(capabilities.own_stream).name
+        subscription = Subscription(conversation=conversation, transport=self._transport, replay=False)
+        self.socket = open_stream(adapter, subscription, None, server, server.port, clock, self._on_text)
 
     @property
     def live(self) -> bool:
         return not self.socket.closed and self.server.alive and self.life == self.server.life
 
     def _on_text(self, text: str) -> None:
-        event = read_frame(text, "legacy").event
-        if event and event.kind == "snapshot":
-            self.activity.saw_snapshot(event.text)
-        elif event and event.kind == "status":
-            self.activity.saw_status(event.text)
-        elif event and event.kind == "user_message":
-            self.activity.saw_message(event.text)
+        frame = read_frame(self._adapter, text, self._transport)
+        if frame.event:
+            self.activity.saw(frame.event)
+        if frame.event and frame.kind == "durable":
+            self._published.setdefault(
+                frame.event.id, len(self._published) if frame.position is None else frame.position
+            )

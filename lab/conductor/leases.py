@@ -1,21 +1,22 @@
 """Who owns each conversation, according to the lease on disk."""
 
 import time
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
 from lab.conductor.clock import Clock
 from lab.conductor.conversations import Conversation
 from lab.conductor.servers import Server
+from lab.conductor.setup import Setup
 from lab.history.records import LeaseRead
-from lab.targets.openhands import launch, storage
+from lab.targets import optional
 
 _STOCK_START_S = 10.0
 
 
 class Leases:
-    def __init__(self, servers: Mapping[str, Server], folder_of: Callable[[Conversation], Path], clock: Clock) -> None:
-        self._servers, self._folder_of, self._clock = servers, folder_of, clock
+    def __init__(self, setup: Setup, servers: Mapping[str, Server], clock: Clock) -> None:
+        self._setup, self._servers, self._clock = setup, servers, clock
+        self._adapter = setup.adapter if isinstance(setup.adapter, optional.Leases) else None
         self._holders: dict[str, tuple[Server, int]] = {}  # by the id in a lease: the server, and which of its lives
         self._last: dict[str, Server | None] = {}
         self._past: set[tuple[str, Server, int]] = set()  # conversation, owner and its life
@@ -23,7 +24,7 @@ class Leases:
     def owner(self, conversation: Conversation, *, claimant: Server | None = None) -> Server | None:
         """None if there is no lease or its holder is dead. An old lease names no process: a new holder in one
         is taken for the `claimant`, the server that was just used."""
-        lease = storage.load_lease(self._folder_of(conversation))
+        lease = self._read(conversation)
         if lease is None:
             return None
         alive = [each for each in self._servers.values() if each.alive]
@@ -41,7 +42,7 @@ class Leases:
 
     def note_if_aged(self, conversation: Conversation) -> None:
         """Record the lease if the run has lasted so long that it would have lapsed, had nobody renewed it."""
-        shortest_s = min(launch.lease_s(each.spec.env) for each in self._servers.values())
+        shortest_s = min(server.lease.seconds for server in self._servers.values())
         if 0 < shortest_s < self._clock.journal.entries[-1].t:
             self._record(conversation, None)
 
@@ -58,12 +59,16 @@ class Leases:
         owner = self._last.get(conversation.name)
         return owner if owner is not server and (conversation.name, server, server.life) in self._past else None
 
-    async def outwait(self, conversations: list[Conversation]) -> None:
-        """Let a short lease lapse, as it would during a stock start. A fork would outrun it, to another verdict."""
+    async def let_lapse(self, conversations: list[Conversation]) -> None:
+        """A short lease runs out during a stock start. A forked server starts sooner, would find it still held, and
+        so would give another verdict."""
         remaining = [self._remaining_s(each) or 0.0 for each in conversations]
         if short := [seconds for seconds in remaining if 0 < seconds <= _STOCK_START_S]:
             await self._clock.pass_time(max(short) + 0.01)
 
     def _remaining_s(self, conversation: Conversation) -> float | None:
-        lease = storage.load_lease(self._folder_of(conversation))
+        lease = self._read(conversation)
         return round(lease.expires_at - time.time(), 3) if lease else None
+
+    def _read(self, conversation: Conversation) -> optional.Lease | None:
+        return self._adapter.read_lease(self._setup.folder_of(conversation.id)) if self._adapter else None

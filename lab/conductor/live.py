@@ -8,13 +8,13 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from lab.conductor.conversations import PLACEHOLDER, Conversation
 from lab.schedule import drafts, model
-from lab.targets.openhands.settings import HARMLESS_TOOLS
 from peers.provider.script import Answer, Hold, Part, StreamFault, ToolCall, Upstream
-from peers.provider.server import Asked
+from peers.provider.server import Asked, Caller
 from peers.provider.upstream import Said, UpstreamFailed, ask
 
 
@@ -28,7 +28,7 @@ class Live:
         self._dialects: dict[str, str] = {}
 
     def next_answer(self, conversation: Conversation) -> Answer:
-        answer = conversation.next_answer()
+        answer = conversation.next_answer(with_calls=False)
         if answer.status:  # a scripted error needs no upstream
             self._keep(conversation, answer, ())
         return answer
@@ -54,7 +54,7 @@ class Live:
             self._keep(conversation, answer, ())
             return answer
         uses = [
-            self._use(tool, arguments, shapes[n : n + 1])
+            self._use(conversation, tool, arguments, shapes[n : n + 1])
             for n, (_, tool, arguments) in enumerate(said.heard.calls.values())
         ]
         calls = [self._call(conversation, use, call) for use, call in zip(uses, said.heard.calls.values(), strict=True)]
@@ -70,8 +70,10 @@ class Live:
         # Reasoning that is not in the provider's own bytes has lost its signature, and would be refused.
         return answer if answer.relayed else replace(answer, reasoning="")
 
-    def _use(self, tool: str, arguments: str, shape: Sequence[model.ToolUse]) -> model.ToolUse:
-        if tool in HARMLESS_TOOLS or self._upstream.allow_shell:
+    def _use(
+        self, conversation: Conversation, tool: str, arguments: str, shape: Sequence[model.ToolUse]
+    ) -> model.ToolUse:
+        if tool in conversation.adapter.capabilities.harmless_tools or self._upstream.allow_shell:
             given = None
             with contextlib.suppress(ValueError):
                 given = json.loads(arguments)
@@ -104,6 +106,13 @@ class Live:
             conversation["replies"] = self._replies[name]
             conversation |= {"dialect": self._dialects[name]} if name in self._dialects else {}
         return drafts.as_text(draft)
+
+
+def caller(conversation: Conversation, live: Live | None, *, strict: bool) -> Caller:
+    if live is None:
+        return Caller(conversation=conversation.name, strict=strict, next_answer=conversation.next_answer)
+    next_answer, relay = partial(live.next_answer, conversation), partial(live.relay, conversation)
+    return Caller(conversation=conversation.name, strict=strict, next_answer=next_answer, relay=relay)
 
 
 def _shaped(said: Said, script: Sequence[Part]) -> tuple[Part, ...]:

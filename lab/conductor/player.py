@@ -25,7 +25,6 @@ class Player:
         self._main = trio.CancelScope()
         self.backgrounds: dict[str, list[trio.Event]] = {}
         self.obstructed = False
-        bench.on_when = self._begin_when
 
     async def play(self, script: Sequence[steps.Step]) -> None:
         with self._main:
@@ -35,7 +34,7 @@ class Player:
         """A `when` interrupts: the next step waits for it, unless that step is one that it could be waiting for."""
         for step in script:
             if not (in_when or isinstance(step, steps.Release)):
-                await self._bench.clock.until(lambda: not self._bench.whens_running)
+                await self._bench.clock.until(lambda: not self._bench.points.whens_running)
             if self.obstructed:
                 return
             await self._step(Turn(self._bench, step, lane, self.backgrounds, in_when=in_when))
@@ -50,15 +49,15 @@ class Player:
         """Needs no bound: every step has its own."""
         await self._bench.clock.until(
             lambda: (
-                not self._bench.whens_running
+                not self._bench.points.whens_running
                 and all(done.is_set() for each in self.backgrounds.values() for done in each)
             )
         )
 
-    def _begin_when(self, when: When, parking: Parking) -> None:
-        self._bench.whens_running += 1
-        self._bench.whens_fired += 1
-        self._bench.nursery.start_soon(self._play_when, when, parking)
+    async def play_whens(self) -> None:
+        """For as long as the run lasts."""
+        async for when, parking in self._bench.points.fired:
+            self._bench.nursery.start_soon(self._play_when, when, parking)
 
     async def _play_when(self, when: When, parking: Parking) -> None:
         """Many calls wait for the very peer that is parked, so they get a grace and are joined after its release."""
@@ -78,8 +77,7 @@ class Player:
                     if turn.answered.is_set() and step.times == 1:
                         await done.wait()
             bench.points.lane_done(parking)
-        bench.whens_running -= 1
-        bench.clock.pulse()
+        bench.points.when_done()
 
     async def _step(self, turn: Turn) -> None:
         if name := turn.step.background:

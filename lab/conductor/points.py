@@ -25,10 +25,13 @@ class Parking:
 
 
 class Points:
-    """`on_when` is told to run the steps of a `when`, and calls `lane_done` once the peer may go on."""
+    """Each `when` that has steps to do comes out of `fired`. Whoever plays it calls `lane_done` once the peer may go
+    on, and `when_done` at its end."""
 
-    def __init__(self, whens: Iterable[When], clock: Clock, on_when: Callable[[When, Parking], None]) -> None:
-        self._clock, self._on_when = clock, on_when
+    def __init__(self, whens: Iterable[When], clock: Clock) -> None:
+        self._clock = clock
+        self._fire, self.fired = trio.open_memory_channel[tuple[When, Parking]](float("inf"))  # each fires only once
+        self.whens_fired = self.whens_running = 0
         self._counts: Counter[str] = Counter()
         self._released: set[str] = set()
         self._all_released = False
@@ -80,6 +83,10 @@ class Points:
         parking.lanes -= 1
         self._open_if_free(parking)
 
+    def when_done(self) -> None:
+        self.whens_running -= 1
+        self._clock.pulse()
+
     def holding(self, prefix: str, conversation: str | None = None) -> list[Parking]:
         found = [each for each in self.parked if each.point.startswith(prefix)]
         return [each for each in found if conversation is None or each.conversation == conversation]
@@ -111,7 +118,9 @@ class Points:
             return None
         self.parked.add(parking)
         for when in whens:
-            self._on_when(when, parking)
+            self.whens_fired += 1
+            self.whens_running += 1
+            self._fire.send_nowait((when, parking))
         return parking
 
     def _open_if_free(self, parking: Parking) -> None:

@@ -1,9 +1,12 @@
 """One declared server, through all its lives."""
 
 import contextlib
+import shutil
 import signal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 import httpx
@@ -15,51 +18,60 @@ from lab.conductor.backends import make_host
 from lab.conductor.clock import PATIENCE_S, Clock
 from lab.conductor.setup import Setup
 from lab.errors import Blocked
-from lab.history.records import FaultLifted, Obstructed, ServerChanged
+from lab.history.records import FaultInjected, FaultLifted, Obstructed, ServerChanged
 from lab.hosts.enclosure import Enclosure, pids_of
-from lab.hosts.launch import Launch, log_tail
-from lab.targets.openhands import api, launch, settings
+from lab.hosts.launch import KEEPER_SCRIPT, Launch, log_tail
+from lab.hosts.surroundings import bare_environment
+from lab.targets.extras import Controls, Webhooks
+from lab.targets.features import dialect_of
+from lab.targets.optional import Leases, LeaseTerms, WarmStarts
+from lab.targets.protocol import Site
 
 _START_WITHIN_S = 120
 
 
+@dataclass(frozen=True, kw_only=True)
+class Surroundings:
+    """What all servers of a run share."""
+
+    scratch: Path
+    enclosure: Enclosure | None
+    http: httpx.AsyncClient
+    peers_port: int
+    closed_port: int
+    provider_url: Callable[[], str]  # for a server with one model setting
+    model_key: str
+
+
 class Server:
-    def __init__(
-        self,
-        name: str,
-        setup: Setup,
-        clock: Clock,
-        http: httpx.AsyncClient,
-        *,
-        scratch: Path,
-        port: int,
-        dead_end: int,
-        enclosure: Enclosure | None,
-    ) -> None:
+    def __init__(self, name: str, port: int, setup: Setup, clock: Clock, around: Surroundings) -> None:
         self.name, self.port = name, port
         self.spec, self.target = setup.schedule.servers[name], setup.targets[name]
-        self.folder = scratch / f"s{list(setup.schedule.servers).index(name)}"
+        self.folder = around.scratch / f"s{list(setup.schedule.servers).index(name)}"
         self.overlay = self.folder / "overlay"  # where a control keeps its copy of the server's code
-        self.host = make_host(setup, name, scratch, enclosure, self._exited)
-        self.extra_env = dict(self.spec.env)
-        self.headers = api.key_headers(self.spec.env)
-        self.probe_port: int | None = None
-        self.forks = True
+        self.host = make_host(setup, name, around.scratch, around.enclosure, self._exited)
+        self.headers: Mapping[str, str] = {}
+        self.health_path: str | None = None
         self.state = "down"  # starting, up, stopping
         self.frozen = False
         self.life = 0
         self.pid: int | None = None
-        self._clock, self._http, self._dead_end = clock, http, dead_end
-        self._storage, self._log = setup.folder.storage, setup.folder.server_log(name)
-        self._doomed = False
-        self._traits: dict[str, Any] = {
-            "pid1": self.spec.pid1,
-            "leases": launch.lease_s(self.spec.env) > 0,
-            "lease_s": launch.lease_s(self.spec.env),
-            "renews": launch.renews_leases(self.spec.env),
-            "webhook_queue": launch.webhook_queue(self.spec.env) if self.spec.webhook else 0,
-            "keeps_secrets": settings.keeps_secrets(each.env for each in setup.schedule.servers.values()),
-        }
+        self._setup, self._clock, self._around = setup, clock, around
+        self._log = setup.folder.server_log(name)
+        self._told_to_end = False
+        adapter = setup.adapter
+        self.lease = adapter.lease_terms(self.spec.env) if isinstance(adapter, Leases) else LeaseTerms(0, renewed=False)
+        self._forks = isinstance(adapter, WarmStarts) and adapter.forks_faithfully(self.spec.env)
+        if self.target.image and setup.schedule.needs_probe:
+            raise Blocked("points inside storage need a probe in the server's Python, which an image does not allow")
+        if (
+            isinstance(adapter, Controls)
+            and setup.control
+            and setup.control in adapter.patches
+            and not self.spec.target
+        ):
+            self.target, self._forks = adapter.patched(self.target, setup.control, self.overlay), False
+            clock.record(FaultInjected("control", setup.control))
 
     @property
     def up(self) -> bool:
@@ -76,10 +88,9 @@ class Server:
 
     async def start(self, within_s: float) -> None:
         within_s = max(within_s, _START_WITHIN_S)
-        fork = self.forks and self.host.can_fork and launch.forks_faithfully(self.spec.env)
-        if fork:
+        if self._forks and self.host.can_fork:
             # A fork that shared its parent's configuration would never make this run's storage.
-            if await self._launch(within_s, fork=True) and self._storage.is_dir():
+            if await self._launch(within_s, fork=True) and self._setup.folder.storage.is_dir():
                 return
             structlog.get_logger().warning(
                 "a forked server was unusable; starting a stock one", log=log_tail(self._log)
@@ -92,7 +103,7 @@ class Server:
 
     async def end(self, number: signal.Signals) -> None:
         if self.alive:
-            self.state, self._doomed = "stopping", True
+            self.state, self._told_to_end = "stopping", True
             await self.host.signal(number)
 
     async def freeze(self) -> None:
@@ -118,51 +129,90 @@ class Server:
         except psutil.Error:
             return 0.0
 
-    async def _launch(self, within_s: float, *, fork: bool) -> bool:
-        env = launch.server_environment(
-            self.target, self.folder, self._dead_end, storage=self._storage, extra=self.extra_env
+    def _plan(self) -> tuple[Launch, str]:
+        """How to start it, and the path that says when it is ready."""
+        setup, around = self._setup, self._around
+        env = dict(self.spec.env)
+        if self.spec.webhook:
+            env = setup.adapter_as(Webhooks).webhook_environment(f"http://127.0.0.1:{around.peers_port}/webhook") | env
+        bare = bare_environment(self.folder, around.closed_port)
+        if self.target.image:
+            del bare["PATH"]
+        if not isinstance(setup.adapter, WarmStarts):  # a forked server shows that it is usable by making this
+            setup.folder.storage.mkdir(exist_ok=True)
+        site = Site(
+            port=self.port,
+            folder=self.folder,
+            storage=setup.folder.storage,
+            env=bare,
+            schedule_env=env,
+            provider_url=around.provider_url(),
+            model_key=around.model_key,
+            dialect=dialect_of(next(iter(setup.schedule.conversations.values())), setup.adapter),
         )
-        argv = launch.server_argv(self.target, self.port)
-        if self.probe_port:
-            argv = launch.with_probe(
-                argv, port=self.probe_port, path=f"/store/{quote(self.name)}", storage=self._storage
-            )
-        self.state, self.life, self._doomed = "starting", self.life + 1, False
-        how = "forked" if fork else "stock"
-        self._clock.record(ServerChanged(self.name, "starting", how, self.target.label, **self._traits))
+        command = setup.adapter.launch(self.target, site)
+        self.headers, self.health_path = command.headers, command.health_path
+        argv = list(map(str, command.argv))
+        if not self.target.image:
+            argv[0] = shutil.which(argv[0], path=command.env.get("PATH", bare["PATH"])) or argv[0]
+            if setup.schedule.needs_probe or (setup.probe and setup.storage and argv[1:2] == ["-m"]):
+                argv = self._with_probe(argv)
+        env = {**bare, **env, **command.env}
+        plan = Launch(argv=argv, env=env, cwd=self.folder, log=self._log, pid1=self.spec.pid1, port=self.port)
+        return plan, command.ready_path
+
+    def _with_probe(self, argv: list[str]) -> list[str]:
+        if argv[1:2] != ["-m"]:
+            raise Blocked("points inside storage need a server that starts as `python -m MODULE`")
+        where = [str(self._around.peers_port), f"/store/{quote(self.name)}", str(self._setup.folder.storage)]
+        return [argv[0], str(KEEPER_SCRIPT.with_name("probe_main.py")), *where, *argv[2:]]
+
+    async def _launch(self, within_s: float, *, fork: bool) -> bool:
+        setup, (plan, ready_path) = self._setup, self._plan()
+        self.state, self.life, self._told_to_end = "starting", self.life + 1, False
+        starting = ServerChanged(
+            self.name,
+            "starting",
+            "forked" if fork else "stock",
+            self.target.label,
+            pid1=self.spec.pid1,
+            leases=self.lease.seconds > 0,
+            lease_s=self.lease.seconds,
+            renews=self.lease.renewed,
+            webhook_queue=setup.adapter_as(Webhooks).webhook_queue(self.spec.env) if self.spec.webhook else 0,
+            keeps_secrets=setup.refined.keeps_secrets(spec.env for spec in setup.schedule.servers.values()),
+        )
+        self._clock.record(starting)
         try:
             with trio.move_on_after(within_s):
-                plan = Launch(argv=argv, env=env, cwd=self.folder, log=self._log, pid1=self.spec.pid1, port=self.port)
                 self.pid = await self.host.start(plan, fork=fork)
-                await self._clock.poll(self._done_starting)
+                await self._clock.poll(partial(self._done_starting, ready_path))
         except Blocked:
             self._exited(None)
             raise
         return self.up
 
-    async def _done_starting(self) -> bool:
-        if self.state == "starting" and await self._answers_ready() and self.state == "starting":
+    async def _done_starting(self, ready_path: str) -> bool:
+        if self.state == "starting" and await self._answers(ready_path) and self.state == "starting":
             self.state = "up"
             self._clock.record(ServerChanged(self.name, "ready", pid=self.pid))
         return self.state != "starting"
 
-    async def _answers_ready(self) -> bool:
+    async def _answers(self, ready_path: str) -> bool:
+        """404 will do: a server that lacks the route, as an old release may, listens only once it is ready."""
         try:
-            with trio.socket.socket() as knock:  # far cheaper than a failed request
-                await knock.connect(("127.0.0.1", self.port))
-            response = await self._http.get(f"http://127.0.0.1:{self.port}{api.READY_PATH}")
+            with trio.socket.socket() as trial:  # far cheaper than a failed request
+                await trial.connect(("127.0.0.1", self.port))
+            response = await self._around.http.get(f"http://127.0.0.1:{self.port}{ready_path}", headers=self.headers)
         except (OSError, httpx.RequestError):
             return False
-        return response.status_code in (
-            200,
-            404,
-        )  # the oldest releases lack the route, and listen only when ready
+        return response.status_code in (200, 404)
 
     def _exited(self, code: int | None) -> None:
         if not self.alive:
             return
         how = "lost" if code is None else f"signal {-code}" if code < 0 else f"code {code}"
-        if self.up and not self._doomed:
+        if self.up and not self._told_to_end:
             self._clock.record(Obstructed(f"server {self.name!r} ended by itself ({how}): {log_tail(self._log)}"))
         self.state, self.frozen = "down", False
         self._clock.record(ServerChanged(self.name, "exited", how))

@@ -13,10 +13,13 @@ from aiohttp import web
 from msgspec import Struct, structs
 
 from lab.conductor.conversations import Conversation
-from lab.conductor.live import Live
+from lab.conductor.live import Live, caller
 from lab.errors import unknown
+from lab.history.journal import Journal
+from lab.history.records import ConversationDeclared, Obstructed
 from lab.history.text import encode_json
 from lab.schedule.model import Schedule
+from lab.targets.protocol import Adapter
 from peers.provider.flaws import Flaw
 from peers.provider.records import ProviderAsked, ProviderEnded
 from peers.provider.script import Upstream
@@ -30,13 +33,20 @@ _LONGEST_WAIT_S = 3600
 
 
 class Served:
-    """`say` is told of each violation, and of each failure of the upstream."""
+    """`say` is told of each violation, and of each failure of the upstream. `copy` gets the records too."""
 
     def __init__(
-        self, schedule: Schedule, upstream: Upstream | None, journal: BinaryIO | None, say: Callable[[str], None]
+        self,
+        schedule: Schedule,
+        adapter: Adapter,
+        url: str,
+        *,
+        upstream: Upstream | None,
+        journal: Journal,
+        copy: BinaryIO | None,
+        say: Callable[[str], None],
     ) -> None:
-        self._journal, self._say, self._began = journal, say, time.monotonic()
-        self._seq = 0
+        self._journal, self._copy, self._say, self._began = journal, copy, say, time.monotonic()
         self._holds = {when.at.removesuffix("#1"): when.hold for when in schedule.when if when.hold}
         self._opened = {name: asyncio.Event() for name in schedule.barriers}
         self._arrivals: Counter[str] = Counter()
@@ -44,14 +54,24 @@ class Served:
         self.violations: list[dict[str, object]] = []
         self.blocked: list[str] = []
         self.live = Live(upstream, self._upstream_failed) if upstream else None
-        self.sink = EffectSink(lambda issued: issued.conversation, self._record, self._at)
+        self.sink = EffectSink(url, lambda issued: issued.conversation, self._record, self._at)
         name, spec = next(iter(schedule.conversations.items()))
         secrets = {key: value for each in schedule.conversations.values() for key, value in each.secrets.items()}
-        caller = Conversation(name, spec, self.sink, secrets, Path.cwd(), "").caller(
-            self.live, strict=spec.strict is not False
+        conversation = Conversation(name, spec, self.sink, secrets, Path.cwd(), "", adapter)
+        agent = caller(conversation, self.live, strict=spec.strict is not False)
+        self.provider = Provider(lambda *_: agent, self._record, self._at, self._holds.__contains__, self._flawed)
+        declared = ConversationDeclared(
+            conversation=name,
+            id="",
+            confirm="never",
+            terminal="",
+            attempts=0,
+            timeout_s=None,
+            backoff_s=0.0,
+            model_key="",
+            secrets={},
         )
-        self.provider = Provider(lambda *_: caller, self._record, self._at, self._holds.__contains__)
-        self.provider.on_flaw = self._flawed
+        journal.append(declared)
 
     def application(self) -> web.Application:
         app = web.Application(client_max_size=_MOST_REQUEST_BYTES)
@@ -65,16 +85,14 @@ class Served:
         return app
 
     def _record(self, record: Struct) -> int:
-        self._seq += 1
-        if self._journal:
-            if isinstance(record, ProviderAsked):  # an agent may well bring its real key
-                record = structs.replace(record, key="")
-            self._journal.write(
-                encode_json({"seq": self._seq, "t": time.monotonic() - self._began, "record": record}) + b"\n"
-            )
+        if isinstance(record, ProviderAsked):  # an agent may well bring its real key
+            record = structs.replace(record, key="")
+        seq = self._journal.append(record)
+        if self._copy:
+            self._copy.write(encode_json({"seq": seq, "t": time.monotonic() - self._began, "record": record}) + b"\n")
             if isinstance(record, ProviderEnded | EffectEnded):
-                self._journal.flush()
-        return self._seq
+                self._copy.flush()
+        return seq
 
     def _flawed(self, number: int, flaw: Flaw) -> None:
         self._say(f"violation: request {number} {flaw.sentence}")
@@ -83,7 +101,9 @@ class Served:
 
     def _upstream_failed(self, why: str) -> None:
         self._say(f"blocked: {why}")
-        self.blocked += [why] * (why not in self.blocked)
+        if why not in self.blocked:
+            self.blocked.append(why)
+            self._journal.append(Obstructed(why))
 
     async def _at(self, names: tuple[str, ...], *, conversation: str | None, barrier: str | None = None) -> None:
         for name in filter(None, (barrier, *(self._holds.pop(point, None) for point in names))):

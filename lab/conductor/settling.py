@@ -4,17 +4,17 @@ from collections.abc import Callable
 
 import trio
 
-from lab.conductor.activity import Activity
 from lab.conductor.bench import Bench
 from lab.conductor.clock import GRACE_S, PATIENCE_S
 from lab.conductor.conversations import Conversation
 from lab.conductor.feed import Feed
 from lab.conductor.observers import Observer
 from lab.conductor.servers import Server
-from lab.history.facts import RUN_OPS
+from lab.history.kinds import RUN_OPS
+from lab.oracles.stalls import IDLE_CPU_SHARE
+from lab.targets.runs import RunTracker
 from peers.clients.consumer import Consumer
 
-_IDLE_CPU_SHARE = 0.1
 _LONGEST_BACKOFF_S = 30
 _REASONS = {
     "when": "the steps of a 'when' are still running",
@@ -46,7 +46,7 @@ class Watch:
         return self._bench.leases.successor(self._conversation, server) or server
 
     @property
-    def _activity(self) -> Activity | None:
+    def _activity(self) -> RunTracker | None:
         feed = self._conversation.feeds.get(self._server.name)
         return feed.activity if feed and feed.live and not self._conversation.deleted else None
 
@@ -79,7 +79,7 @@ class Watch:
                 or not activity.in_run
                 or activity.status != status
                 or held
-                or bool(bench.work_of(conversation))
+                or bool(bench.work.kinds_of(conversation.name))
             )
 
         watch = bench.clock.stopwatch("status", within_s, conversation.name)
@@ -88,7 +88,7 @@ class Watch:
         met = reached()
         if met and status != "running":
             with trio.move_on_after(GRACE_S if self._has_deaf_observer() or status == "paused" else within_s):
-                await self._outwait_silence(self._server, self._activity, let_go)
+                await self._wait_until_quiet(self._server, self._activity, let_go)
         return watch.stop(True, status) if met else watch.stop(False, status, reason=self.unsettled(), seen=self.seen())
 
     async def settle(self, within_s: float) -> bool:
@@ -97,15 +97,15 @@ class Watch:
         with trio.move_on_after(within_s) as scope:
             while True:
                 await self._until(lambda: self.unsettled() in ("", "ending"))
-                await self._outwait_silence(self._server, self._activity, lambda: self.unsettled() != "ending")
-                fired = bench.whens_fired
+                await self._wait_until_quiet(self._server, self._activity, lambda: self.unsettled() != "ending")
+                fired = bench.points.whens_fired
                 await self._flush()
-                await self._outwait_doubt()
+                await self._wait_for_a_late_run()
                 for feed in list(self._conversation.feeds.values()):
-                    await self._outwait_deposed(feed)
+                    await self._wait_for_the_deposed(feed)
                 if not self.unsettled():
                     await self.let_observers_catch_up()
-                    if fired == bench.whens_fired and not self.unsettled():
+                    if fired == bench.points.whens_fired and not self.unsettled():
                         break
         if not scope.cancelled_caught:
             return watch.stop(True)
@@ -115,9 +115,9 @@ class Watch:
     def unsettled(self) -> str:
         """A key of _REASONS."""
         bench, conversation, activity = self._bench, self._conversation, self._activity
-        if bench.whens_running and not self._in_when:
+        if bench.points.whens_running and not self._in_when:
             return "when"
-        if work := bench.work_of(conversation):
+        if work := bench.work.kinds_of(conversation.name):
             return max(work)
         if conversation.open_calls.total():
             return "call"
@@ -151,31 +151,31 @@ class Watch:
         if feed := self._conversation.feeds.get(self._server.name):
             await self._bench.flush(feed.socket, feed.server)
 
-    async def _outwait_doubt(self) -> None:
+    async def _wait_for_a_late_run(self) -> None:
         activity = self._activity
         if activity and activity.doubtful:
             watch = self._bench.clock.stopwatch("run_start", PATIENCE_S, self._conversation.name)
             if not watch.stop(await self._bench.clock.until(lambda: not activity.doubtful, PATIENCE_S)):
                 activity.give_up_doubt()
 
-    async def _outwait_deposed(self, feed: Feed) -> None:
+    async def _wait_for_the_deposed(self, feed: Feed) -> None:
         if feed.live and not feed.server.frozen and self._bench.leases.successor(self._conversation, feed.server):
             feed.activity.ends_silently = True
-            await self._outwait_silence(feed.server, feed.activity, lambda: not (feed.live and feed.activity.busy))
+            await self._wait_until_quiet(feed.server, feed.activity, lambda: not (feed.live and feed.activity.busy))
 
-    async def _outwait_silence(self, server: Server, activity: Activity | None, over: Callable[[], object]) -> None:
+    async def _wait_until_quiet(self, server: Server, activity: RunTracker | None, over: Callable[[], object]) -> None:
         """A deposed server, and some old releases, never say that they have let go of a run. It is then over once
         the server has done nothing for a while. The caller bounds it."""
         bench = self._bench
 
         def occupied() -> bool:
-            return bool(bench.work_of(self._conversation)) or bench.holds(server)
+            return bool(bench.work.kinds_of(self._conversation.name)) or bench.holds(server)
 
         while activity and not over():
             await bench.clock.until(lambda: over() or not occupied())
             used_s, quiet_s = server.cpu_s(), GRACE_S if activity.ends_silently else PATIENCE_S
-            stirred = await bench.clock.until(lambda: over() or occupied(), quiet_s)
-            if not stirred and server.cpu_s() - used_s < _IDLE_CPU_SHARE * quiet_s:
+            woke = await bench.clock.until(lambda: over() or occupied(), quiet_s)
+            if not woke and server.cpu_s() - used_s < IDLE_CPU_SHARE * quiet_s:
                 activity.give_up_run()
 
     def _observers(self) -> list[Observer]:
@@ -200,7 +200,7 @@ class Watch:
 
         if socket is None or held():
             return
-        position, ids = observer.owed(bench.folder_of(self._conversation))
+        position, ids = observer.owed()
         if observer.gave_up_at == position:
             return
         patience_s = PATIENCE_S + link.delay_s

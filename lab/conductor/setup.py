@@ -1,26 +1,50 @@
 """All that is decided about a run before it is played."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
 
+from msgspec import Struct
+
+from lab.errors import Blocked
 from lab.history.store import RunFolder
 from lab.schedule.model import Schedule
-from lab.targets.openhands.clients import Client
-from lab.targets.openhands.companions import ApiBaseline
-from lab.targets.openhands.target import Target
+from lab.targets.extras import ApiBaseline, ClientProgram, Refinements, refinements
+from lab.targets.optional import Storage
+from lab.targets.protocol import Adapter
+from lab.targets.target import Target
 from peers.provider.script import Upstream
 
+T = TypeVar("T")
 
-@dataclass(frozen=True, kw_only=True)
-class Setup:
-    schedule: Schedule
-    folder: RunFolder
-    targets: Mapping[str, Target]  # by server
-    fork_servers: Mapping[str, str]  # by server; one that has none starts the stock way
+
+class Provisions(Struct, frozen=True, kw_only=True):
+    """What was installed, started and chosen for a run. It is sent to a worker as JSON."""
+
+    targets: dict[str, Target]  # by server
+    fork_servers: dict[str, str] = {}  # by server; one that has none starts the stock way
     control: str | None = None
     toxiproxy: str | None = None  # the HOST:PORT of its API, when links go through it
     probe: bool = False
     upstream: Upstream | None = None
-    clients: Mapping[str, Client] = field(default_factory=dict)  # by `Connect.client`, and SDK_ALONE
+    clients: dict[str, ClientProgram] = {}  # by `Connect.client`, and SDK_ALONE
     api_baseline: ApiBaseline | None = None
     confined: bool = False
+
+
+class Setup(Provisions, frozen=True, kw_only=True):
+    schedule: Schedule
+    folder: RunFolder
+    adapter: Adapter
+    storage: Storage | None  # the adapter again, if it has one
+
+    @property
+    def refined(self) -> Refinements:
+        return refinements(self.adapter)
+
+    def folder_of(self, conversation_id: str) -> Path:
+        return self.folder.storage / (self.storage.folder_name(conversation_id) if self.storage else "")
+
+    def adapter_as(self, protocol: type[T]) -> T:
+        if not isinstance(self.adapter, protocol):
+            raise Blocked(f"the adapter {self.adapter.name!r} lacks {protocol.__name__}")
+        return self.adapter

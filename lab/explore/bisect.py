@@ -8,6 +8,8 @@ from packaging.version import Version
 from lab.errors import Blocked
 from lab.runner.batch import Runner, Wanted
 from lab.schedule.catalog import Scenario
+from lab.targets.optional import Releases
+from lab.targets.registry import require
 from lab.verdicts.following import Finding, Followed
 from lab.verdicts.results import RunResult
 
@@ -54,7 +56,7 @@ class Bisector:
 
     def bisect(self, contract: str | None, code: str | None) -> None:
         for release in (self._bad, self._good):
-            self._runner.install(release)
+            self._runner.supplies.install(release)
         on_bad, on_good = self._runner.play(map(self._wanted, (self._bad, self._good)))
         followed = self._choose(on_bad, on_good, contract, code)
         self.found.contract, self.found.code = followed.contract, followed.code
@@ -72,7 +74,11 @@ class Bisector:
             self._note(release, seen)
             return None if seen.state == "blocked" else (seen.state == "shown") == (newest == self._bad)
 
-        releases = [oldest, *self._runner.releases(oldest, newest), newest]
+        releases = [
+            oldest,
+            *require(Releases, "bisect").releases_between(oldest, newest, self._runner.supplies.how),
+            newest,
+        ]
         self.found.before, self.found.skipped, self.found.release = narrow(releases, like_newest)
 
     def _wanted(self, release: str) -> Wanted:

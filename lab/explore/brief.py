@@ -1,7 +1,6 @@
 """The repair brief of a finding: all that someone needs to start on a fix, in Markdown and in JSON."""
 
 import json
-import re
 import shlex
 from pathlib import Path
 
@@ -11,14 +10,17 @@ from msgspec import Struct
 from lab.explore.shrink import shown
 from lab.history.store import RunFolder
 from lab.history.text import encode_json
+from lab.history.tracebacks import last_traceback
 from lab.report.markdown import block, escaped, table
+from lab.report.terminal import plugin_options
 from lab.report.timeline import timeline
 from lab.runner.judging import load
 from lab.schedule.catalog import Scenario
-from lab.targets.openhands.logs import last_traceback
-from lab.targets.openhands.target import PACKAGES
+from lab.targets.extras import refinements
+from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts
 from lab.verdicts.findings import Finding, Reproduction
+from lab.verdicts.promises import promises_in
 from lab.verdicts.results import FORMAT, RunResult
 
 _MOST_STORY_LINES = 80
@@ -66,6 +68,7 @@ def write_brief(folder: Path, finding: Finding, scenario: Scenario, run: RunResu
     logs = (stored.server_log(name) for name in scenario.schedule.servers)
     tracebacks = (last_traceback(log.read_text(errors="replace")) for log in logs if log.exists())
     command = ["faultlab", "run", str(file), "--contract", finding.contract, "--code", finding.code, "--stock"]
+    command += plugin_options(run)
     command += ["--control", run.control] if run.control else []
     command += ["--baseline", run.compared_with] if run.compared_with else []
     brief = Brief(
@@ -74,7 +77,7 @@ def write_brief(folder: Path, finding: Finding, scenario: Scenario, run: RunResu
         code=finding.code,
         message=violation.message,
         requirement=contract.requirement,
-        promised=contract.promised,
+        promised=promises_in(adapter().data).where(contract) or "Nowhere.",
         exception=finding.exception,
         target=run.target,
         packages={name: each["packages"] for name, each in json.loads(stored.target.read_bytes())["servers"].items()},
@@ -99,7 +102,7 @@ def _markdown(brief: Brief, schedule: str) -> str:
     chief = [
         f"{name} {version}"
         for name, version in packages.items()
-        if name in PACKAGES or re.match("litellm|commit|image", name)
+        if name in (*(refinements(adapter()).main_packages or packages), "commit", "image")
     ]
     tried = brief.reproduction
     facts = {

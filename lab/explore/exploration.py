@@ -7,12 +7,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from lab.errors import InputError
 from lab.explore import coverage
 from lab.explore.generate import schedules
 from lab.explore.scenarios import scenario_of
 from lab.history.store import RunFolder
 from lab.runner.batch import Runner, Wanted
 from lab.runner.judging import load
+from lab.targets.extras import refinements
+from lab.targets.registry import adapter
 from lab.verdicts.results import RunResult
 
 
@@ -54,3 +57,8 @@ def reached(results: Iterable[RunResult]) -> Reached:
         unreached={each: [op for op in ops if (each, op) not in pairs] for each, ops in possible.items()},
         milestones={name: name in milestones for name in coverage.MILESTONES},
     )
+
+
+def require_state_model() -> None:
+    if not refinements(adapter()).has_state_model:
+        raise InputError(f"explore does not work with the adapter {adapter().name!r}, which has no model of its states")

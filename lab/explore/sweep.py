@@ -24,6 +24,10 @@ from lab.schedule import drafts
 from lab.schedule.catalog import Scenario
 from lab.schedule.drafts import Draft, StepDraft
 from lab.schedule.model import Schedule
+from lab.schedule.points import never_reached
+from lab.targets.features import lacking
+from lab.targets.optional import Leases
+from lab.targets.registry import adapter, require
 from lab.verdicts.results import RunResult
 
 _BARRIER, _CALL = "swept", "swept-call"
@@ -93,7 +97,12 @@ def _reconnect(place: _Place) -> list[StepDraft]:
 def _takeover(place: _Place) -> list[StepDraft]:
     """A server that is frozen inside a commit holds the lease's lock, so no other can take over there."""
     old = {life.server for life in place.history.servers}
-    if len(old) > 1 or not place.steps_begun or place.point.name.startswith("store/"):
+    if (
+        len(old) > 1
+        or not place.history.can("leases")
+        or not place.steps_begun
+        or place.point.name.startswith("store/")
+    ):
         return []
     return [
         {"freeze": None},
@@ -168,7 +177,9 @@ def plan(
         for fault in faults:
             if place.steady and (fault == "reconnect" or not behind) and (steps := FAULTS[fault](place)):
                 name = f"{scenario.name} with {fault} at {place.name}"
-                planned[place.name, fault] = scenario_of(name, _swept(base, place, fault, steps))
+                swept = scenario_of(name, _swept(base, place, fault, steps))
+                if not lacking(swept, adapter()):
+                    planned[place.name, fault] = swept
     if not planned:
         raise Blocked("none of the chosen faults applies at the chosen points")
     return [each.name for each in places], planned
@@ -180,7 +191,7 @@ def _matches(point: str, pattern: str) -> bool:
 
 
 def _verdict(result: RunResult, point: str) -> str:
-    if f"nothing reached the point {point}" in result.blocked or any(repr(_BARRIER) in e for e in result.blocked):
+    if never_reached(point) in result.blocked or any(repr(_BARRIER) in e for e in result.blocked):
         return "not-reached"
     return "known" if result.verdict == "fail" and not result.fails(strict=False) else result.verdict
 
@@ -222,7 +233,7 @@ def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Dr
         draft["steps"] = [{"release": _BARRIER}, *draft["steps"], {"reach": _BARRIER, "within": _REACH_WITHIN}]
     if fault == "takeover":
         [(name, server)] = list((draft.get("servers") or {"server": {}}).items())[:1]
-        short = server | {"env": server.get("env", {}) | {"OH_LEASE_TTL_SECONDS": "2"}}
+        short = server | {"env": server.get("env", {}) | require(Leases, "a takeover").lease_environment(2)}
         draft["servers"] = {name: short, "successor": server}
     draft["steps"] += _resume(draft, place, {"server": "successor"} if fault == "takeover" else {})
     return draft
@@ -245,4 +256,5 @@ def _resume(draft: Draft, place: _Place, at: dict[str, str]) -> list[StepDraft]:
         undo += [{"create": name} for name, each in draft["conversations"].items() if not each.get("create")]
     verbs = ["settle", "run", "settle"] if place.steps_begun else []
     verbs += ("reject", "send") if place.confirms else ("send",)
+    verbs = [verb for verb in verbs if verb == "settle" or place.history.can(verb)]
     return undo + [place.call(verb, "Carry on" if verb == "send" else None)[0] | at for verb in verbs]

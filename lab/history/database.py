@@ -6,7 +6,7 @@ import re
 import threading
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import duckdb
 import msgspec
@@ -45,6 +45,8 @@ def lay_out(connection: Connection, table: str, kind: type[msgspec.Struct], rows
 
 
 def _sql_type(annotation: Any) -> str:
+    if get_origin(annotation) is Literal:
+        return _TYPES[str]
     if not get_args(annotation):
         return _TYPES[annotation]
     inner = _sql_type(get_args(annotation)[0])

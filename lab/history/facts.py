@@ -4,27 +4,30 @@
 span's `end_seq` is None if the journal ends first. Long text is cut to TEXT_CHARS; the journal has all of it.
 """
 
-from msgspec import Struct
+from typing import Literal
+
+from msgspec import Struct, field
+
+from lab.history.kinds import (
+    EventKind,
+    FaultKind,
+    FileKind,
+    FrameKind,
+    MessageRole,
+    Note,
+    Occasion,
+    Op,
+    Outcome,
+    ProcessRole,
+    Resume,
+    SendWhileRunning,
+    StatusName,
+    Via,
+    WaitKind,
+)
 
 TEXT_CHARS = 2000
 CLOCK_TICK_S = 0.02  # the start of a process is known no more exactly than this
-
-STATUSES = ("idle", "running", "paused", "waiting_for_confirmation", "finished", "error", "stuck")
-RESULT_KINDS = ("observation", "tool_error", "rejection")
-CONTENT_KINDS = (
-    "system",
-    "user_message",
-    "agent_message",
-    "action",
-    *RESULT_KINDS,
-    "pause",
-    "interrupt",
-    "error",
-)
-EVENT_KINDS = (*CONTENT_KINDS, "status", "state", "other")
-FRAME_KINDS = ("sync", "durable", "transient", "item_started", "delta", "item_aborted", "error", "other")
-FILE_KINDS = ("lease", "meta", "base_state", "marker")
-RUN_OPS = ("send", "run", "approve")
 
 
 class Fact(Struct, kw_only=True):
@@ -46,6 +49,17 @@ class Span(Fact, kw_only=True):
         return self.end_seq is not None and self.end_seq < seq
 
 
+class Capability(Fact, kw_only=True):
+    """What the target can do, and what its operations mean. A history has one."""
+
+    features: list[str] | None = None  # None stands for all
+    send_while_running: SendWhileRunning = "join"
+    consent_by: list[Op] = field(default_factory=lambda: ["approve", "run"])
+    tool_blocks_calls: bool = True
+    shell_tool: str = "terminal"
+    shell_arguments: list[str] = field(default_factory=lambda: ["command"])  # the first holds the command
+
+
 class Step(Fact, kw_only=True):
     lane: str
     line: int
@@ -57,7 +71,7 @@ class Conversation(Fact, kw_only=True):
     id: str = ""
     confirm: str = "never"
     terminal: str = "tmux"
-    attempts: int = 1
+    attempts: int = 1  # 0 if the adapter does not know
     timeout_s: float | None = 300.0
     backoff_s: float = 0.0
     forked_from: str | None = None
@@ -84,12 +98,12 @@ class ServerLife(Span, kw_only=True):
 
 class Call(Span, kw_only=True):
     conversation: str | None
-    op: str
+    op: Op
     server: str = "server"
     client: str = "steps"
     route: str = ""
     text: str = ""  # a message, or the setting asked for
-    outcome: str = "unknown"
+    outcome: Outcome = "unknown"
     status: int | None = None
     error: str | None = None
     answer: str = ""  # the status that a `status` call reported, or the start of an error's body
@@ -103,7 +117,7 @@ class Event(Fact, kw_only=True):
 
     conversation: str
     id: str
-    kind: str
+    kind: EventKind
     position: int | None = None  # in the last read of the log that had it
     native_kind: str = ""
     parent: str | None = None
@@ -113,7 +127,7 @@ class Event(Fact, kw_only=True):
     # not_done: says that a tool did not complete; credentials: an error about the key; limit: an error about a limit
     # that was configured; invalid: an action that the server could not read; failed: a result that reports a failure;
     # prompt: a message that the server wrote to the model
-    note: str | None = None
+    note: Note | None = None
     cause: str | None = None  # the restart or interrupt that a tool's error tells of
     turn: str | None = None  # the same for all actions of one answer of the model
     gist: str | None = None  # the same for two actions, or two results, that say exactly the same
@@ -127,7 +141,7 @@ class Read(Span, kw_only=True):
     """One reading of a conversation's whole log, by REST (all its pages) or from disk."""
 
     conversation: str
-    via: str
+    via: Via
     server: str | None = None
     complete: bool = True
     ids: list[str] = []
@@ -143,7 +157,7 @@ class View(Span, kw_only=True):
     """Another way to read a history than whole and oldest first: a search with all its pages, a count, or one event."""
 
     conversation: str
-    how: str  # search, count or event
+    how: Literal["search", "count", "event"]
     query: str = ""
     server: str = "server"
     newest_first: bool = False
@@ -165,8 +179,8 @@ class StoredFile(Fact, kw_only=True):
     """A look at a file that the server replaces again and again."""
 
     conversation: str
-    kind: str  # one of FILE_KINDS
-    state: str  # whole, torn or missing
+    kind: FileKind
+    state: Literal["whole", "torn", "missing"]
     writing: bool = False  # a write to it was under way
 
 
@@ -188,7 +202,9 @@ class Socket(Span, kw_only=True):
     own: bool = False
     client: str | None = None  # a released client, whose own connections come and go unseen
     replay: bool = True  # it asked for history, not only for what comes next
-    after: int | None = -1  # the session socket's cursor
+    after: int | None = -1  # its cursor
+    resumes_by: Resume | None = "cursor"
+    syncs: bool = True  # it says where its replay ends
     opened_seq: int | None = None
     ending: str | None = None
     code: int | None = None
@@ -197,7 +213,7 @@ class Socket(Span, kw_only=True):
 
 class Frame(Fact, kw_only=True):
     socket: int
-    kind: str
+    kind: Literal[FrameKind, "held"]  # held: a released client has the event
     observer: str = ""
     position: int | None = None  # for `sync`, the end of the replay
     event_id: str | None = None
@@ -211,7 +227,7 @@ class Status(Fact, kw_only=True):
     """What the server announced on the lab's own socket."""
 
     conversation: str
-    status: str
+    status: StatusName
     server: str = "server"
     snapshot: bool = False
 
@@ -238,7 +254,7 @@ class Request(Span, kw_only=True):
 class PromptMessage(Fact, kw_only=True):
     """One message, or one text part of a message, in the request with the same `seq`."""
 
-    role: str
+    role: MessageRole
     number: int = 0
     text: str = ""
     calls: list[str] = []
@@ -292,7 +308,7 @@ class Post(Fact, kw_only=True):
     """One thing that the server posted to its webhook."""
 
     conversation: str | None
-    kind: str  # durable, transient, delta or conversation
+    kind: Literal["durable", "transient", "delta", "error", "conversation"]
     event_id: str | None = None
     status: int = 200  # the answer that it got
     waiting: int = 0  # earlier posts for this conversation that were still unanswered
@@ -316,7 +332,7 @@ class Setting(Fact, kw_only=True):
 
 
 class Census(Fact, kw_only=True):
-    occasion: str  # effect, interrupt, delete, create, timeout, stop or end
+    occasion: Occasion
     server: str = "server"
     conversation: str | None = None
     call: int | None = None
@@ -326,7 +342,7 @@ class Process(Fact, kw_only=True):
     """One living process, in the census with the same `seq`."""
 
     pid: int
-    role: str
+    role: ProcessRole
     command: str = ""
     conversation: str | None = None
     call_id: str | None = None
@@ -355,7 +371,7 @@ class Sighting(Fact, kw_only=True):
 
 
 class Fault(Span, kw_only=True):
-    kind: str
+    kind: FaultKind
     subject: str
     conversation: str | None = None
     detail: str = ""
@@ -375,7 +391,7 @@ class Point(Span, kw_only=True):
 class Wait(Fact, kw_only=True):
     """The end of a bounded wait; an absence if it was not `met`."""
 
-    what: str
+    what: WaitKind
     met: bool
     subject: str = ""
     conversation: str | None = None
@@ -460,4 +476,4 @@ class Program(Fact, kw_only=True):
 
 class Obstacle(Fact, kw_only=True):
     reason: str
-    voids: bool = False  # the machine ran short, so no verdict stands
+    voids: bool = False  # the machine ran short or a plug-in failed, so no verdict stands

@@ -5,8 +5,9 @@ import json
 from collections import Counter
 from collections.abc import Collection
 
-from lab.history.facts import CONTENT_KINDS, RESULT_KINDS, Event
+from lab.history.facts import Event
 from lab.history.history import History
+from lab.history.kinds import CONTENT_KINDS, RESULT_KINDS
 
 
 def fingerprint(history: History, broken: Collection[str] = ()) -> str:

@@ -6,12 +6,15 @@ from functools import cached_property
 from typing import get_args
 
 from lab.history import facts
+from lab.history.json_fields import field_of, load_json
+from lab.history.kinds import RUN_OPS, Op, Via, WaitKind
 
 
 @dataclass(kw_only=True)
 class History:
     """Each field is a table, in journal order. Fill it before asking questions: answers are cached."""
 
+    capabilities: list[facts.Capability] = field(default_factory=list)
     steps: list[facts.Step] = field(default_factory=list)
     conversations: list[facts.Conversation] = field(default_factory=list)
     servers: list[facts.ServerLife] = field(default_factory=list)
@@ -55,6 +58,20 @@ class History:
         for fact in new:
             getattr(self, _TABLE_OF[type(fact)]).append(fact)
 
+    @property
+    def target(self) -> facts.Capability:
+        return self.capabilities[0] if self.capabilities else facts.Capability(seq=0)
+
+    def can(self, feature: str) -> bool:
+        return self.target.features is None or feature in self.target.features
+
+    def is_shell(self, call: facts.ToolCall) -> bool:
+        return call.tool == self.target.shell_tool
+
+    def command_of(self, call: facts.ToolCall) -> str | None:
+        """None for another tool than the shell, and for arguments that are malformed or were cut for their length."""
+        return field_of(load_json(call.arguments), self.target.shell_arguments[0], str) if self.is_shell(call) else None
+
     def event(self, conversation: str, event_id: str | None) -> facts.Event | None:
         return self._events.get((conversation, event_id))
 
@@ -70,7 +87,7 @@ class History:
     def prompt_of(self, request: facts.Request) -> list[facts.PromptMessage]:
         return self._prompts[request.seq]
 
-    def calls_of(self, conversation: str | None, *ops: str) -> list[facts.Call]:
+    def calls_of(self, conversation: str | None, *ops: Op) -> list[facts.Call]:
         return [call for call in self.calls if call.conversation == conversation and (not ops or call.op in ops)]
 
     def unknown_writes(self, conversation: str) -> list[facts.Call]:
@@ -79,7 +96,7 @@ class History:
 
     def starters(self, conversation: str) -> list[facts.Call]:
         """The calls that may have set the conversation running."""
-        asked = [call for call in self.calls_of(conversation, *facts.RUN_OPS) if call.outcome != "fail"]
+        asked = [call for call in self.calls_of(conversation, *RUN_OPS) if call.outcome != "fail"]
         return sorted([*asked, *self.unknown_writes(conversation)], key=lambda call: call.seq)
 
     def requests_of(self, conversation: str) -> list[facts.Request]:
@@ -88,10 +105,10 @@ class History:
     def statuses_of(self, conversation: str) -> list[facts.Status]:
         return [status for status in self.statuses if status.conversation == conversation]
 
-    def waits_of(self, conversation: str, what: str) -> list[facts.Wait]:
+    def waits_of(self, conversation: str, what: WaitKind) -> list[facts.Wait]:
         return [wait for wait in self.waits if wait.conversation == conversation and wait.what == what]
 
-    def reads_of(self, conversation: str, via: str) -> list[facts.Read]:
+    def reads_of(self, conversation: str, via: Via) -> list[facts.Read]:
         return [r for r in self.reads if r.conversation == conversation and r.via == via and r.complete]
 
     def rules_of(self, kind: str) -> dict[str, facts.Rule]:

@@ -12,7 +12,7 @@ from typing import cast
 
 import msgspec
 
-from lab.errors import InputError
+from lab.errors import InputError, newer_format
 from lab.history.records import FORMAT, AnyRecord, Entry, RunBegan, RunEnded
 from lab.history.text import encode_json
 
@@ -35,16 +35,20 @@ def _is_intact(line: bytes, began: AnyRecord) -> bool:
 
 
 class Journal:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, keep: bool = True) -> None:
+        """Without `keep`, its entries are only on disk."""
         self._fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o644)
         self._began = time.monotonic()
+        self._keep, self.count = keep, 0
         self.entries: list[Entry] = []
 
     def append(self, record: msgspec.Struct, t: float | None = None) -> int:
         t = time.monotonic() - self._began if t is None else t
-        entry = Entry(len(self.entries) + 1, round(t, 6), cast(AnyRecord, record))
+        self.count += 1
+        entry = Entry(self.count, round(t, 6), cast(AnyRecord, record))
         line = memoryview(sealed(encode_json(entry)))
-        self.entries.append(entry)
+        if self._keep:
+            self.entries.append(entry)
         while line:
             line = line[os.write(self._fd, line) :]
         return entry.seq
@@ -104,4 +108,4 @@ def _refuse_newer(path: Path, first_line: bytes) -> None:
     except (ValueError, msgspec.DecodeError, KeyError, TypeError):
         return
     if isinstance(found, int) and found > FORMAT:
-        raise InputError(f"{path}:1: format {found} is newer than this faultlab reads ({FORMAT}); upgrade faultlab")
+        raise InputError(f"{path}:1: {newer_format(found, FORMAT)}")

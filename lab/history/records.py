@@ -5,6 +5,8 @@ These are stored. A field may be added with a default; none may be renamed or re
 
 from msgspec import Struct
 
+from lab.history.capabilities import Declared
+from lab.plugins import DEFAULT_ADAPTER
 from peers.clients import records as clients
 from peers.provider import records as provider
 from peers.proxy import records as proxy
@@ -28,6 +30,9 @@ class RunBegan(Struct, frozen=True, kw_only=True, tag="run_began"):
     started_at: str = ""
     known_file: str | None = None  # the project's own list of known defects, if it was judged with one
     known: str | None = None  # the text of that list
+    adapter: str = DEFAULT_ADAPTER  # its name. A journal never says where code is.
+    declared: Declared | None = None  # None in a journal from before adapters
+    own_contracts: tuple[str, ...] = ()  # the ids of the user's contracts that it was played under
 
 
 class RunEnded(Struct, frozen=True, tag="run_ended"):
@@ -38,6 +43,7 @@ class Obstructed(Struct, frozen=True, tag="obstructed"):
     """Something kept the run from testing what it was meant to."""
 
     reason: str
+    voids: bool = False  # the lab or a plug-in failed, so nothing that the server did can be held against it
 
 
 class RanShort(Struct, frozen=True, tag="ran_short"):
@@ -57,7 +63,7 @@ class ConversationDeclared(Struct, frozen=True, kw_only=True, tag="conversation_
     id: str
     confirm: str
     terminal: str
-    attempts: int
+    attempts: int  # 0 if the adapter does not know
     timeout_s: float | None  # for one attempt
     backoff_s: float  # the longest wait between attempts
     model_key: str

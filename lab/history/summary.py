@@ -14,6 +14,7 @@ class RunRow(Struct, kw_only=True):
     blocked: list[str]
     fingerprint: str
     unjudged: list[str]
+    adapter: str
 
 
 class VerdictRow(Struct, kw_only=True):

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from lab.errors import Blocked
 from lab.hosts.cache import cached
+from lab.hosts.layout import FRONT, PACKAGES, ROOT
 from lab.hosts.tools import ToolFailed, run_tool
 
 PROGRAM = "bwrap"
 HOW_TO_GET = "install your system's bubblewrap package, and allow unprivileged user namespaces"
-ROOT = Path(__file__).resolve().parents[2]
 INSIDE = "FAULTLAB_CONFINED"
 """Set for the lab's own processes in a sandbox, which have no cache."""
 
@@ -91,7 +91,7 @@ def installation(program: str | Path) -> list[Path]:
 
 
 def own_code() -> list[Path]:
-    return [*(ROOT / name for name in ("lab", "peers", "witnesses")), *installation(sys.executable)]
+    return [*(ROOT / name for name in PACKAGES), FRONT, *installation(sys.executable)]
 
 
 def check_confinement() -> None:

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from functools import cached_property
 
-from lab.history.facts import RESULT_KINDS, Event, Fact
+from lab.history.facts import Event, Fact
 from lab.history.history import History
+from lab.history.kinds import RESULT_KINDS
 from lab.oracles.circumstances import action_context, is_offered_again
 from lab.oracles.context import END, at_rest, damaged, describe, tool_call
 from lab.oracles.judgement import Judgement
@@ -41,6 +42,9 @@ class _Actions:
             elif event.kind in RESULT_KINDS:
                 results[event.call_id].append(event)
         self._judgement.exercised |= bool(results)
+        if not self._history.can("history"):  # then only the requests show results
+            prompts = map(self._history.prompt_of, self._history.requests_of(self._name))
+            self._judgement.exercised |= any(message.result_of for prompt in prompts for message in prompt)
         for call_id, action in actions.items():
             if len(self._judgement.violations) >= _MOST_VIOLATIONS:
                 return

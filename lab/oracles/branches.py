@@ -1,7 +1,8 @@
 """The tree of a conversation's events. The model is shown only the branch that leads to the newest."""
 
-from lab.history.facts import CONTENT_KINDS, Event
+from lab.history.facts import Event
 from lab.history.history import History
+from lab.history.kinds import CONTENT_KINDS
 
 
 def _path_to_root(history: History, event: Event) -> dict[str, Event]:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from lab.history.facts import RESULT_KINDS, Event, Fact, Fault
+from lab.history.facts import Event, Fact, Fault
 from lab.history.history import History
+from lab.history.kinds import RESULT_KINDS
 from lab.oracles.branches import off_branch
 from lab.oracles.context import END, Disturbance, approval, disturbance, earlier_calls, lineage, tool_call
 from lab.oracles.lifecycle import WAITING

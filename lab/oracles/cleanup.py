@@ -61,7 +61,7 @@ def _check_processes(history: History, census: Census, call: Call | None, judgem
             more = f" and {len(group) - 1} more" if len(group) > 1 else ""
             message = f"After {_OCCASIONS[census.occasion]}, {quoted(worst.command)}{more} still ran."
             owner = worst.conversation if worst.role == "command" else None  # a helper may be no terminal's
-            kind = {"terminal": history.conversation(owner).terminal} if owner else {}
+            kind = {"terminal": history.conversation(owner).terminal or None} if owner else {}
             job = "background" if all(starts_a_job(history, e.call_id) for e in group if e.role == "command") else None
             kind |= {"job": job} if owner and job else {}
             judgement.flag(code, message, call or stops[-1], census, after=census.occasion, role=worst.role, **kind)

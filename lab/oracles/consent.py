@@ -33,6 +33,7 @@ def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, ju
         call
         for call in history.starters(name)
         if call.status != 429 and call.seq < effect.seq
+        if call.op != "run" or call.op in history.target.consent_by
         if call.seq > asked.seq or (waiting < END and not call.ended_before(waiting))
     ]
     rejections = [
@@ -61,6 +62,6 @@ def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, ju
             across=carried_across(history, name, ruling.source.seq, asked.seq) or "nothing",
             now=as_created(history, name, asked.seq),
         )
-    elif all(call.op == "send" for call in starters):
+    elif all(call.op == "send" for call in starters) and "send" not in history.target.consent_by:
         message = f"Effect {effect.name!r} happened with no approval: the message {quoted(starters[0].text)} ran it."
         judgement.flag("approved-by-message", message, *proof, starters[0], asked="yes" if waiting < END else "no")

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from lab.history.facts import RESULT_KINDS, RUN_OPS, Call, Event, Fact, Request, Socket, ToolCall, Wait
+from lab.history.facts import Call, Event, Fact, Request, Socket, ToolCall, Wait
 from lab.history.history import History
+from lab.history.kinds import FILE_KINDS, RESULT_KINDS, RUN_OPS, Op
 from lab.oracles.ownership import deposed
 
 END = 2**62
@@ -13,7 +14,7 @@ END = 2**62
 _SERVER_FAULTS = ("kill", "stop", "freeze", "disk", "damage")
 _DETACHES = re.compile(r"\b(nohup|setsid|disown|trap|daemon)\b")
 _BACKGROUNDS = re.compile(r"(?<![&>|])&(?![&>])")
-STOPS = ("interrupt", "pause", "delete")
+STOPS: tuple[Op, ...] = ("interrupt", "pause", "delete")
 
 
 @dataclass(frozen=True)
@@ -160,3 +161,8 @@ def describe_call(call: Call) -> str:
         return call.route
     article = "An" if call.op[0] in "aeiou" else "A"
     return f"{article} {call.op} call" + (f" for {call.conversation!r}" if call.conversation else "")
+
+
+def settings_damaged(history: History, conversation: str) -> bool:
+    """Whether the lab damaged a file that holds no event and no lease."""
+    return bool(damaged(history, conversation) & set(FILE_KINDS) - {"lease"})

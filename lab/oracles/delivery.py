@@ -1,7 +1,8 @@
 """An acknowledged message is shown to the model, once."""
 
-from lab.history.facts import RUN_OPS, TEXT_CHARS, Call, Request, Wait
+from lab.history.facts import TEXT_CHARS, Call, Request, Wait
 from lab.history.history import History
+from lab.history.kinds import RUN_OPS
 from lab.oracles.branches import off_branch
 from lab.oracles.context import END, damaged, disturbance, last_status
 from lab.oracles.judgement import Judgement, quoted
@@ -87,6 +88,8 @@ class _Messages:
             return acknowledged
         answered = [self._last_chunk.get(each.seq, 0) for each in self._requests if each.finished and not each.fault]
         settled = [wait.seq for wait in self._settles if wait.met]
+        if self._history.target.send_while_running not in ("join", "reject"):  # it may wait for a run of its own
+            return min((seq for seq in settled if seq > acknowledged), default=END)
         alone = [
             life.seq
             for life in self._history.servers

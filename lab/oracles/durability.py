@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 
-from lab.history.facts import CONTENT_KINDS, Read
+from lab.history.facts import Read
 from lab.history.history import History
+from lab.history.kinds import CONTENT_KINDS
 from lab.oracles.context import END, at_rest, damaged, describe, disturbance
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.logs import check_branches
@@ -32,7 +33,9 @@ class _Log:
         self._last = [reads[-1] for reads in (self._rest, self._disk) if reads]
 
     def check(self) -> None:
-        self._judgement.exercised |= bool(self._rest and self._disk and self._rest[-1].ids)
+        self._judgement.exercised |= bool(
+            self._rest and self._rest[-1].ids and (self._disk or not self._history.can("storage"))
+        )
         if (declared := self._history.conversation(self._name)).imported:
             self._check_parents(whole=declared.whole)
             if declared.whole:

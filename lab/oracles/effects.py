@@ -3,8 +3,9 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from lab.history.facts import RESULT_KINDS, Effect
+from lab.history.facts import Effect
 from lab.history.history import History
+from lab.history.kinds import RESULT_KINDS
 from lab.oracles.circumstances import action_context, details
 from lab.oracles.context import at_rest, damaged, disturbance
 from lab.oracles.judgement import Judgement

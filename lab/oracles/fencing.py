@@ -3,8 +3,9 @@
 from collections import Counter
 from itertools import pairwise
 
-from lab.history.facts import RUN_OPS, ServerLife, Span
+from lab.history.facts import ServerLife, Span
 from lab.history.history import History
+from lab.history.kinds import FILE_KINDS, RUN_OPS
 from lab.oracles.context import damaged, describe, tool_call
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import creation, deposed
@@ -20,7 +21,7 @@ def judge(history: History) -> Judgement:
     if not all(life.leases for life in history.servers):
         return judgement
     for conversation in history.conversations:
-        if not damaged(history, conversation.name) & {"lease", "meta", "base_state"}:
+        if not damaged(history, conversation.name) & set(FILE_KINDS):
             _Lease(history, conversation.name, judgement).check()
     return judgement
 

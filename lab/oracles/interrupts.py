@@ -89,12 +89,12 @@ class _Interrupt:
     def _flag_command(self, code: str, what: str, call_id: str | None, proof: Fact | int | None) -> None:
         history = self._history
         call = tool_call(history, call_id)
-        if outlives_its_action(history, call_id, background_counts=True) or (call and call.tool != "terminal"):
+        if outlives_its_action(history, call_id, background_counts=True) or (call and not history.is_shell(call)):
             self._flag("detached-survives", what, proof)
             return
         ahead = [each for each in history.effects if each.call_id in earlier_calls(history, call_id)]
         current = call_id in self._actions and not any(each.open_at(self._call.end_seq or END) for each in ahead)
-        terminal = history.conversation(self._name).terminal
+        terminal = history.conversation(self._name).terminal or None
         self._flag(code, what, proof, terminal=terminal, call="current" if current else None)
 
     def _check_nothing_starts(self) -> None:

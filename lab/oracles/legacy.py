@@ -1,6 +1,6 @@
-"""A consumer of the legacy socket that merges events by id ends with the whole history.
+"""A consumer that merges events by id ends with the whole history.
 
-Duplicates and disorder are that socket's nature, and are not judged.
+Duplicates and disorder are the nature of such a stream, and are not judged.
 """
 
 from lab.history.facts import Socket
@@ -13,7 +13,7 @@ def judge(history: History) -> Judgement:
     judgement = Judgement()
     consumers: dict[tuple[str, str], list[Socket]] = {}
     for socket in history.sockets:
-        if socket.transport == "legacy" and not socket.own:
+        if socket.resumes_by == "ids" and not socket.own:
             consumers.setdefault((socket.observer, socket.conversation), []).append(socket)
         life = history.life(socket.server, socket.seq)
         troubled = any(

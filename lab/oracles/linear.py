@@ -17,7 +17,9 @@ _CODES = {"unfilled": "invented"}
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     unfenced = any(not a.leases and b is not a and a.open_at(b.seq) for a in history.servers for b in history.servers)
-    for conversation in () if unfenced else history.conversations:  # without leases, two servers promise nothing
+    if unfenced:  # without leases, two servers promise nothing
+        return judgement
+    for conversation in history.conversations:
         _Log(history, conversation.name, judgement).check()
     return judgement
 
@@ -40,7 +42,9 @@ class _Log:
         sends = list(map(self._send, self._sends))
         pages: dict[bool, list[Operation]] = {True: [], False: []}
         for read in history.reads:
-            for page in self._pages(read) if read.conversation == name and read.via == "rest" else ():
+            if read.conversation != name or read.via != "rest":
+                continue
+            for page in self._pages(read):
                 pages[bool(deposed(history, name, read.server, int(page.ended or 0)))].append(page)
         served = pages[False]
         self._judgement.exercised |= any(page.result for page in served)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from lab.history.facts import CONTENT_KINDS, RESULT_KINDS, Event
+from lab.history.facts import Event
 from lab.history.history import History
+from lab.history.kinds import CONTENT_KINDS, RESULT_KINDS
 from lab.oracles.branches import off_branch
 from lab.oracles.context import describe, earlier_calls
 from lab.oracles.judgement import Judgement, quoted

@@ -165,7 +165,13 @@ class _Follower:
         elif (request.status or 0) >= 400 or request.fault in ("garbage", "error"):
             happening = "failure"
         elif request.finished and not request.fault:
-            happening = "calls" if tools == {"terminal"} else "text" if request.text.strip() and not tools else None
+            happening = (
+                "calls"
+                if tools == {self._history.target.shell_tool}
+                else "text"
+                if request.text.strip() and not tools
+                else None
+            )
         self._apply(happening, request)
 
     def _last(self) -> str:

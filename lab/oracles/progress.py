@@ -12,8 +12,9 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from lab.history.facts import RESULT_KINDS, Event
+from lab.history.facts import Event
 from lab.history.history import History
+from lab.history.kinds import RESULT_KINDS
 from lab.oracles.judgement import Judgement, quoted
 
 RULES = TOOL_TURNS, ALL_TURNS = ("novelty/1", "novelty/2")

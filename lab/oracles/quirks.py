@@ -1,9 +1,8 @@
 """A provider's quirk comes to the same result, a retry or a visible error, and never to a silently wrong answer."""
 
-import json
-
 from lab.history.facts import Event, Request, ToolCall
 from lab.history.history import History
+from lab.history.kinds import RUN_OPS
 from lab.oracles.context import END, at_rest, disturbance
 from lab.oracles.judgement import Judgement, quoted
 
@@ -23,7 +22,7 @@ class _Quirked:
         self._history, self._request, self._judgement = history, request, judgement
         name = request.conversation
         self._calls = [each for each in history.tool_calls if each.request == request.seq]
-        sends = (call.seq for call in history.calls_of(name, "send", "run", "approve") if call.seq > request.seq)
+        sends = (call.seq for call in history.calls_of(name, *RUN_OPS) if call.seq > request.seq)
         rests = [each.seq for each in history.waits_of(name, "settle") if each.met and each.seq > request.seq]
         until = next((seq for seq in sends if rests and seq > rests[0]), END)
         self._later = [each for each in history.requests_of(name) if request.seq < each.seq < until]
@@ -77,7 +76,7 @@ class _Quirked:
         lost = [
             call
             for call in self._calls
-            if not any(each.call_id == call.call_id and _asks(call, each) for each in actions)
+            if not any(each.call_id == call.call_id and _asks(self._history, call, each) for each in actions)
         ]
         answered = self._calls or not request.text or self._first("agent_message", request.text)
         if not lost and answered:
@@ -110,9 +109,6 @@ class _Quirked:
             self._flag("silently-wrong", "its call was dropped without a word", None)
 
 
-def _asks(call: ToolCall, action: Event) -> bool:
-    """A terminal's action shows its command. Any other is taken on trust, as the server may rewrite its arguments."""
-    try:
-        return call.tool != "terminal" or json.loads(call.arguments)["command"] == action.text
-    except (ValueError, LookupError, TypeError):  # it was cut for its length
-        return True
+def _asks(history: History, call: ToolCall, action: Event) -> bool:
+    """A shell's action shows its command. Any other is taken on trust, as the server may rewrite its arguments."""
+    return history.command_of(call) in (None, action.text)

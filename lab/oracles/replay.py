@@ -1,8 +1,8 @@
-"""A session socket delivers exactly the stored events after its cursor, once each and in order."""
+"""A stream with a cursor delivers exactly the stored events after its cursor, once each and in order."""
 
 from lab.history.facts import Frame, Socket
 from lab.history.history import History
-from lab.oracles.context import catch_ups, damaged, describe
+from lab.oracles.context import END, catch_ups, damaged, describe
 from lab.oracles.judgement import Judgement
 
 _PROGRESS = ("item_started", "delta", "item_aborted")
@@ -12,7 +12,7 @@ _ENVELOPE_BYTES = 1024  # what a frame may add to its event
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     for socket in history.sockets:
-        if socket.transport == "session" and history.frames_of(socket) and history.last_read(socket.conversation):
+        if socket.resumes_by == "cursor" and history.frames_of(socket) and history.last_read(socket.conversation):
             _Connection(history, socket, judgement).check()
     return judgement
 
@@ -30,13 +30,19 @@ class _Connection:
         self._replay_end = self._sync.position if self._sync and self._sync.position is not None else -1
         # A cursor past the end is accepted, and then everything new is delivered.
         self._start = self._replay_end if socket.after is None else min(max(socket.after, -1), self._replay_end)
+        if not socket.syncs:  # then its replay is what was stored before it connected
+            earlier = [self._history.event(socket.conversation, event_id) for event_id in read.ids]
+            positions = (event.position or 0 for event in earlier if event and event.seq < socket.seq)
+            self._replay_end = max(positions, default=-1)
+            first = next((frame.position for frame in self._frames if frame.position is not None), END)
+            self._start = first - 1 if socket.after is None else socket.after
 
     def check(self) -> None:
-        if self._sync is None:
+        if self._sync is None and self._socket.syncs:
             if any(frame.kind == "durable" for frame in self._frames):
                 self._flag("no-sync", "got events without being told where its replay ends", self._frames[0])
             return
-        replays = self._socket.after is not None and self._replay_end >= 0
+        replays = self._socket.after is not None and (self._replay_end >= 0 or not self._socket.syncs)
         self._judgement.exercised |= replays and len(self._frames) > 1
         delivered = self._check_durable()
         self._check_complete(delivered)
@@ -129,7 +135,7 @@ class _Connection:
             if each.kind == "durable" and each.position is not None and self._start < each.position <= self._replay_end
         ]
         early = next((each for each in self._frames if each.kind == "transient"), None)
-        if early and replayed and early.seq < replayed[0] and self._socket.after is not None:
+        if self._socket.syncs and early and replayed and early.seq < replayed[0] and self._socket.after is not None:
             self._flag("transient-in-replay", "got a transient frame before its replay", early, replayed[0])
 
     def _check_survived(self, delivered: dict[int, Frame]) -> None:

@@ -1,7 +1,8 @@
 """With nothing held, a run ends within its configured timeouts and retries."""
 
-from lab.history.facts import RUN_OPS, Conversation, Request
+from lab.history.facts import Conversation, Request
 from lab.history.history import History
+from lab.history.kinds import RUN_OPS
 from lab.oracles.context import END, disturbance, provider_failed
 from lab.oracles.judgement import Judgement
 from lab.oracles.stalls import hang, holds, interference
@@ -55,6 +56,8 @@ def _check_timeouts(history: History, conversation: Conversation, judgement: Jud
 
 def _check_attempts(history: History, conversation: Conversation, judgement: Judgement) -> None:
     """Failures in a row, with nothing asked of the conversation that could have begun another run."""
+    if not conversation.attempts:
+        return
     asked = history.starters(conversation.name)
     failures: list[Request] = []
     for request in history.requests_of(conversation.name):

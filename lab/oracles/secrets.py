@@ -8,8 +8,6 @@ from lab.oracles.ownership import carried_across
 _PLACES = {
     "rest": "a REST answer",
     "socket": "an event on a socket",
-    "session-deltas": "the joined deltas of the session socket",
-    "legacy-deltas": "the joined deltas of the legacy socket",
     "provider": "a request to the provider",
     "disk": "the conversation's files",
     "webhook": "a webhook post",
@@ -56,7 +54,9 @@ def _exercised(history: History) -> bool:
 
 
 def _check(history: History, seen: Sighting, secrets: list[Secret], judgement: Judgement) -> None:
-    place = _PLACES[seen.surface] + (f" (in the {seen.field} of its {seen.event_kind})" if seen.field else "")
+    stream = next((each for each in history.sockets if seen.surface == f"{each.transport}-deltas"), None)
+    place = f"the joined deltas of the {stream.transport} socket" if stream else _PLACES[seen.surface]
+    place += f" (in the {seen.field} of its {seen.event_kind})" if seen.field else ""
     if seen.encoding == "encrypted":
         judgement.flag("ciphertext-exported", f"An encrypted secret is in {place}.", seen)
         return
@@ -69,7 +69,7 @@ def _check(history: History, seen: Sighting, secrets: list[Secret], judgement: J
         judgement.flag("encoded-by-tool", message, seen, encoding=seen.encoding)
     elif any(each.planted == "action" for each in secrets) and not _must_be_masked(seen):
         judgement.flag("written-in-action", message, seen)
-    elif seen.surface == "session-deltas" and not tool_ran:
+    elif stream and stream.resumes_by == "cursor" and not tool_ran:
         judgement.flag("streamed-before-use", message, *used[:1], seen)
     else:
         judgement.flag("leaked", message, *used[:1], seen, surface=seen.surface, kind=seen.kind, field=seen.field)

@@ -2,18 +2,19 @@
 
 from lab.history.facts import Conversation, Fact, Setting
 from lab.history.history import History
-from lab.oracles.context import damaged, disturbance
+from lab.history.kinds import Op
+from lab.oracles.context import disturbance, settings_damaged
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import carried_across, creation, deposed
 from lab.oracles.policy import as_created, policy
 
-_SETTERS = ("secrets", "write")
+_SETTERS: tuple[Op, ...] = ("secrets", "write")
 
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     for conversation in history.conversations:
-        if not damaged(history, conversation.name) & {"meta", "base_state"}:
+        if not settings_damaged(history, conversation.name):
             _Settings(history, conversation, judgement).check()
     return judgement
 
@@ -60,13 +61,13 @@ class _Settings:
 
     def _before(self, now: Setting) -> Setting | None:
         """The last that was published of it elsewhere, unless a call may have changed it since."""
-        kin = [(self._name, now.socket), (self._declared.forked_from, self._declared.seq)]
-        for name, until in kin:
+        sources = [(self._name, now.socket), (self._declared.forked_from, self._declared.seq)]
+        for name, until in sources:
             found = [
                 s for s in self._history.settings if (s.conversation, s.name) == (name, now.name) and s.seq < until
             ]
             if found:
-                setters = [call for each, _ in kin if each for call in self._history.calls_of(each, *_SETTERS)]
+                setters = [call for each, _ in sources if each for call in self._history.calls_of(each, *_SETTERS)]
                 doubtful = any(
                     call.seq < now.seq and (call.outcome == "unknown" or call.seq > found[-1].seq) for call in setters
                 )

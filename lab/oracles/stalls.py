@@ -14,7 +14,7 @@ from lab.oracles.context import END, running_actions
 IDLE_SILENCE_S = 4.0
 _BUSY_SILENCE_S = 20.0
 _BRIEF_SILENCE_S = 1.2
-_IDLE_CPU_SHARE = 0.1
+IDLE_CPU_SHARE = 0.1
 _AT_ONCE = ("history", "status", "pause", "interrupt", "confirm")  # these start no process and load no tool
 _IN_TIME = (
     "send",
@@ -59,7 +59,7 @@ class Stall:
 
 
 def was_idle(wait: Wait) -> bool:
-    return wait.server_cpu_s < _IDLE_CPU_SHARE * wait.seconds
+    return wait.server_cpu_s < IDLE_CPU_SHARE * wait.seconds
 
 
 def server_held(history: History, first: int, last: int) -> bool:
@@ -174,9 +174,14 @@ def _counts(history: History, wait: Wait) -> bool:
     own += [p for p in history.points if p.parked and p.name.startswith("webhook/") and p.conversation in (None, name)]
     callers = {each.client for each in history.calls if each.seq == wait.ref}  # a client's calls share its link
     own += [each for each in history.faults if each.subject in callers and each.kind != "inject"]
-    own += [each for each in history.effects if each.conversation == name]
+    if history.target.tool_blocks_calls:
+        own += [each for each in history.effects if each.conversation == name]
     own += [each for each in history.calls_of(name, "delete", "write") if each.seq != wait.ref]
-    in_tool = name and any(running_actions(history, name, seq) for seq in (first, wait.seq))
+    in_tool = (
+        history.target.tool_blocks_calls
+        and name
+        and any(running_actions(history, name, seq) for seq in (first, wait.seq))
+    )
     return not (in_tool or server_held(history, first, wait.seq) or any(s.overlaps(first, wait.seq) for s in own))
 
 

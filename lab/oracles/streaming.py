@@ -11,8 +11,7 @@ from lab.oracles.judgement import Judgement, quoted
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     for socket in history.sockets:
-        if socket.transport == "session":
-            _check_retirement(history, socket, judgement)
+        _check_retirement(history, socket, judgement)
         if not socket.own:
             _check_deltas(history, socket, judgement)
     for conversation in history.conversations:
@@ -79,13 +78,13 @@ def _check_answers(history: History, conversation: str, judgement: Judgement) ->
 
 
 def _check_deltas(history: History, socket: Socket, judgement: Judgement) -> None:
-    """Join deltas as a client would: by item and attempt, or on the legacy socket until an event ends them."""
+    """Join deltas as a client would: by item and attempt, or if they name no item, until an event ends them."""
     shown: dict[object, list[Frame]] = defaultdict(list)
     turn = 0
     for frame in history.frames_of(socket):
         event = history.event(socket.conversation, frame.event_id)
         if frame.kind == "delta":
-            shown[(frame.item, frame.attempt) if socket.transport == "session" else turn].append(frame)
+            shown[(frame.item, frame.attempt) if frame.item else turn].append(frame)
         elif event and event.kind in ("agent_message", "action", "status"):
             turn += 1
     requests = history.requests_of(socket.conversation)
@@ -94,6 +93,6 @@ def _check_deltas(history: History, socket: Socket, judgement: Judgement) -> Non
         if any(text in request.text for request in requests):
             continue
         if attempt := _abandoned_in(text, requests, frames[-1].seq):
-            code = "attempts-joined" if socket.transport == "session" else "legacy-attempts-joined"
+            code = "attempts-joined" if frames[0].item else "legacy-attempts-joined"
             message = f"Observer {socket.observer!r} is shown {quoted(text)}: an abandoned attempt joined to its retry."
             judgement.flag(code, message, attempt, frames[0], frames[-1])

@@ -2,14 +2,14 @@
 
 import re
 
-from lab.history.facts import Event, Fact, Request
+from lab.history.facts import Event, Fact, Request, ToolCall
 from lab.history.history import History
+from lab.history.json_fields import load_json
 from lab.oracles.context import END, STOPS, lineage, provider_failed, tool_call
 from lab.oracles.judgement import Judgement, quoted
 
 _HARMLESS_FAULTS = ("control", "deafen", "inject", "webhook")
-_COMMAND_ALONE = re.compile(r'\{"command": "([^"\\]|\\.)*"\}')
-_EFFECT = re.compile(r'\{"command": "\$\{effect\.[^}]+\}"\}')
+_EFFECT = re.compile(r"\$\{effect\.[^}]+\}")
 
 
 def judge(history: History) -> Judgement:
@@ -83,7 +83,9 @@ class _Runs:
         plain = self._only_effects(call.seq) and not any(e.exit_code == -1 and e.seq < result.seq for e in self._events)
         failed = result.kind == "tool_error" or result.note == "failed"
         # The server writes a tool's error itself when the tool has raised. A command alone cannot ask for that.
-        raised = result.kind == "tool_error" and (call.tool != "terminal" or _COMMAND_ALONE.fullmatch(call.arguments))
+        raised = result.kind == "tool_error" and (
+            not self._history.is_shell(call) or self._plain_command(call) is not None
+        )
         if raised or (plain and (failed or result.exit_code)):
             message = f"With nothing broken, the call {quoted(action.text)} failed: {quoted(result.text)}."
             self._judgement.flag("tool-failed", message, call, result)
@@ -94,4 +96,10 @@ class _Runs:
     def _only_effects(self, until: int) -> bool:
         """Whether every call so far was a command that the lab wrote."""
         calls = [each for each in self._history.tool_calls if each.conversation == self._name and each.seq <= until]
-        return all(each.tool == "terminal" and _EFFECT.fullmatch(each.arguments) for each in calls)
+        return all(_EFFECT.fullmatch(self._plain_command(call) or "") for call in calls)
+
+    def _plain_command(self, call: ToolCall) -> str | None:
+        """The command of a shell call that has no other arguments than the lab gives one."""
+        arguments = load_json(call.arguments)
+        plain = isinstance(arguments, dict) and arguments.keys() <= set(self._history.target.shell_arguments)
+        return self._history.command_of(call) if plain else None

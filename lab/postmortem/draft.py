@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from lab.history.facts import RESULT_KINDS, Event
+from lab.history.facts import Event
 from lab.history.history import History
+from lab.history.kinds import RESULT_KINDS
 from lab.postmortem.replay import Inference
 from lab.report.markdown import block, escaped, table
 from lab.report.text import one_line
+from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.proofs import past_bugs
@@ -86,13 +88,13 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], most: int = _
 
 def _alike(contract: str, violation: ViolationResult) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = []
-    for defect in known_defects():
+    for defect in known_defects(adapter().data):
         signatures = (*defect.signatures, *defect.also)
         if any(kind_of(each) == (contract, violation.code) for each in signatures):
             match = "the same signature" if defect.excuses(violation.signature) else "the same code"
             rows.append((defect.id, match, defect.releases.removeprefix("=="), defect.reason))
     planted = {each.scenario for each in contracts()[contract].controls if each.code == violation.code}
-    for bug in past_bugs().values():
+    for bug in past_bugs(adapter().data).values():
         if bug.contract == contract and (bug.code == violation.code or bug.scenario in planted):
             rows.append((bug.id, "the same contract", f"fixed in {bug.good}", bug.what))
     return rows

@@ -9,14 +9,14 @@ from lab.history.journal import Journal
 from lab.history.records import ConversationImported, EventImported, Obstructed, RunBegan, RunEnded
 from lab.history.store import RunFolder, Store
 from lab.history.text import clean, write_json
+from lab.history.tracebacks import last_traceback
 from lab.postmortem.draft import postmortem
 from lab.postmortem.redact import Redactor
 from lab.postmortem.replay import Replay, window
-from lab.postmortem.sources import Found
 from lab.runner.judging import judge, load
 from lab.schedule.drafts import as_text
-from lab.targets.openhands.logs import last_traceback
-from lab.targets.openhands.storage import saved_status
+from lab.targets.incidents import Found
+from lab.targets.registry import adapter
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import IMPORTED, RunResult
 
@@ -57,6 +57,7 @@ def _write_journal(found: Found, folder: RunFolder, redactor: Redactor, baseline
             target=IMPORTED,
             baseline=baseline,
             started_at=now,
+            adapter=adapter().name,
             known_file=known.file if known else None,
             known=known.text if known else None,
         )
@@ -67,7 +68,7 @@ def _write_journal(found: Found, folder: RunFolder, redactor: Redactor, baseline
             id=name,
             source=source,
             whole=found.whole,
-            saved_status=saved_status(found.settings),
+            saved_status=found.saved_status,
         )
         journal.append(imported, 0)
         for trouble in found.damage[:_MOST_DAMAGE_NAMED]:

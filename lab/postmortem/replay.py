@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lab.history.facts import RESULT_KINDS, Event
+from lab.history.facts import Event
+from lab.history.kinds import RESULT_KINDS
 from lab.oracles.lifecycle import WAITING
 from lab.schedule.drafts import Draft
 

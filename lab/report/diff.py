@@ -5,9 +5,10 @@ from itertools import zip_longest
 
 from msgspec import Struct
 
-from lab.history.facts import CONTENT_KINDS, Fact
+from lab.history.facts import Fact
 from lab.history.fingerprint import outcome
 from lab.history.history import History
+from lab.history.kinds import CONTENT_KINDS
 from lab.report.text import one_line
 
 _Strands = dict[str, list[tuple[object, str, Fact]]]

@@ -18,6 +18,9 @@ def junit_xml(outcome: Outcome, *, strict: bool) -> bytes:
             "error",
             outcome.blocked,
         )
+    for skipped in outcome.skipped:
+        suite = ElementTree.SubElement(root, "testsuite", name=inert(skipped.scenario))
+        _case(suite, skipped.scenario, "run", "skipped", [skipped.reason])
     for run in outcome.runs:
         suite = ElementTree.SubElement(root, "testsuite", name=inert(run.scenario), id=run.id, time=str(run.seconds))
         if run.blocked:
@@ -26,7 +29,7 @@ def junit_xml(outcome: Outcome, *, strict: bool) -> bytes:
             required = [
                 f"{each.code}: {each.message}" + (f" (known as {each.exception})" if each.known else "")
                 for each in sorted(contract.violations, key=lambda each: each.known)
-                if not each.advisory
+                if not each.advisory or (strict and each.unpromised)
             ]
             if required:
                 kind = "skipped" if contract.known and not strict else "failure"

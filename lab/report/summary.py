@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from lab.report.terminal import STYLES, label, print_run, text, unjudged_reasons
-from lab.verdicts.results import Outcome, RunResult, fixed_in
+from lab.report.terminal import STYLES, inapplicable, label, print_run, text, unjudged_reasons
+from lab.verdicts.results import IMPORTED, Outcome, RunResult, fixed_in
 
 _MOST_UNJUDGED = 10
+
+_MOST_SKIPPED = 5
 
 
 def print_outcome(out: Console, outcome: Outcome) -> None:
@@ -60,6 +62,13 @@ def print_unjudged(out: Console, runs: Sequence[RunResult]) -> None:
 
 
 def print_counts(out: Console, outcome: Outcome) -> None:
+    played = (run for run in outcome.runs if run.target != IMPORTED)
+    if unjudged := dict.fromkeys(name for run in played for name in inapplicable(run)):
+        out.print(text(("unjudged", STYLES["known"]), f": these contracts do not apply: {', '.join(unjudged)}"))
+    for each in outcome.skipped[:_MOST_SKIPPED]:
+        out.print(text(("skipped", "dim"), f": {each.scenario}: {each.reason}"))
+    if len(outcome.skipped) > _MOST_SKIPPED:
+        out.print(text(("skipped", "dim"), f": {len(outcome.skipped) - _MOST_SKIPPED} more, which --json lists"))
     for reason in outcome.blocked:
         out.print(text(("blocked", STYLES["blocked"]), f": {reason}"))
     for defect in outcome.stale_exceptions:

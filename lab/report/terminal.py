@@ -8,11 +8,12 @@ from rich.console import Console
 from rich.text import Text
 
 from lab.history.store import RunFolder
+from lab.plugins import NO_ADAPTER, Plugins, in_force
 from lab.report.text import inert
 from lab.report.timeline import Line, timeline
 from lab.runner.judging import load
 from lab.schedule.catalog import shipped
-from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.targets.registry import adapter, default_release
 from lab.verdicts.contracts import contracts
 from lab.verdicts.results import IMPORTED, ContractResult, RunResult, ViolationResult
 
@@ -36,8 +37,12 @@ def label(result: RunResult | ContractResult) -> tuple[str, str]:
 
 
 def unjudged_reasons(run: RunResult) -> list[str]:
-    """All but the contracts that an import has no witness for."""
+    """All but the contracts that do not apply."""
     return [each for each in run.unjudged if each not in contracts()]
+
+
+def inapplicable(run: RunResult) -> list[str]:
+    return [each for each in run.unjudged if each in contracts()]
 
 
 def print_run(out: Console, runs: Sequence[RunResult]) -> None:
@@ -55,7 +60,8 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
             out.print(text(f"    {reason}"))
         for violation in _distinct(contract.violations):
             if violation.advisory:
-                out.print(text((f"    advisory {violation.code}: {violation.message}", "dim")))
+                word = "not promised" if violation.unpromised else "advisory"
+                out.print(text((f"    {word} {violation.code}: {violation.message}", "dim")))
             elif violation.is_new:
                 out.print(text("    ", ("new", STYLES["fail"]), f" {violation.code}: {violation.message}"))
     required = [each for each in _distinct(run.violations) if not each.advisory]
@@ -69,8 +75,7 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
         out.print(text("  ", ("unjudged", STYLES["known"]), f": {reason}"))
     if run.target == IMPORTED:
         folder = RunFolder(Path(run.dir))
-        unwitnessed = ", ".join(each for each in run.unjudged if each in contracts())
-        out.print(text((f"  Not judged, for lack of a witness: {unwitnessed}", "dim")))
+        out.print(text((f"  Not judged, for lack of a witness: {', '.join(inapplicable(run))}", "dim")))
         out.print(text("  Postmortem: ", (near(str(folder.postmortem)), "cyan")))
     if (page := RunFolder(Path(run.dir)).page).exists():
         out.print(text("  Page:      ", (near(str(page)), "cyan")))
@@ -111,16 +116,28 @@ def reproduce_command(run: RunResult) -> str:
     folder = RunFolder(Path(run.dir))
     words = [run.scenario if run.scenario in shipped() else near(str(folder.schedule))]
     words = [near(str(folder.recording))] if folder.recording.exists() else words
-    if run.target not in (DEFAULT_RELEASE, IMPORTED):
+    if run.adapter == NO_ADAPTER:
+        return shlex.join(["faultlab", "serve", *words, *plugin_options(run)])
+    words += plugin_options(run)
+    is_in_force = run.adapter == adapter().name
+    usual_target, usual_release = (adapter().default_target, default_release()) if is_in_force else (None, None)
+    if run.target not in (usual_target, IMPORTED):
         words += ["--target", run.target]
-    if run.target == IMPORTED and run.baseline != DEFAULT_RELEASE:
+    if run.target == IMPORTED and run.baseline != usual_release:
         words += ["--target", run.baseline]
-    elif run.compared_with or run.baseline not in (run.target, DEFAULT_RELEASE):
+    elif run.compared_with or run.baseline not in (run.target, usual_release, ""):
         words += ["--baseline", run.compared_with or run.baseline]
     words += ["--control", run.control] if run.control else []
     words += ["--proxy", run.proxy] if run.proxy != "exact" else []
     words += ["--known", run.known_file] if run.known_file else []
     return shlex.join(["faultlab", "run", *words, *["--stock"] * run.stock])
+
+
+def plugin_options(run: RunResult) -> list[str]:
+    plugins = in_force()
+    if run.adapter not in (adapter().name, NO_ADAPTER):
+        return ["--adapter", run.adapter, *Plugins(contracts=plugins.contracts).options()]
+    return list(map(near, plugins.options()))
 
 
 def near(path: str) -> str:

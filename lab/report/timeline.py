@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from lab.history import facts
 from lab.history.history import History
+from lab.history.kinds import CONTENT_KINDS, RESULT_KINDS
 from lab.report.text import one_line
 
 
@@ -108,7 +109,7 @@ def _sockets(history: History) -> Iterator[Line]:
             elif event and frame.kind == "durable":
                 place = "" if frame.position is None else f"{frame.position}: "
                 text = f"{place}{event.kind.replace('_', ' ')} {one_line(event.text, 70)}"
-                yield _at(frame, lane, text, minor=not socket.own or event.kind not in facts.CONTENT_KINDS)
+                yield _at(frame, lane, text, minor=not socket.own or event.kind not in CONTENT_KINDS)
             else:
                 detail = f"replay ends at {frame.position}" if frame.kind == "sync" else one_line(frame.text, 70)
                 yield _at(frame, lane, f"{frame.kind} {detail}", minor=frame.kind != "sync")
@@ -168,7 +169,7 @@ def _imported(history: History) -> Iterator[Line]:
         "user_message": "user",
         "agent_message": "model",
         "action": "model",
-        **dict.fromkeys(facts.RESULT_KINDS, "tool"),
+        **dict.fromkeys(RESULT_KINDS, "tool"),
     }
     for each in (each for each in history.conversations if each.imported):
         yield _at(each, "step", f"{each.id} is imported", minor=True)

@@ -2,29 +2,29 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from typing import Protocol, cast
 
-import msgspec
-from packaging.version import Version
-
+from lab.conductor.setup import Provisions
 from lab.errors import Blocked, InputError
 from lab.history.history import History
 from lab.history.records import RunBegan
 from lab.history.store import Store
 from lab.hosts.fork_server import fork_server
-from lab.hosts.scratch import reserved_port
+from lab.hosts.scratch import reserved_port, scratch_folder
+from lab.hosts.surroundings import bare_environment
+from lab.plugins import in_force
 from lab.runner.job import Job
 from lab.runner.pool import Pool
+from lab.runner.supplies import Supplies
 from lab.schedule.catalog import Scenario
-from lab.schedule.steps import CompareApi, Connect, Expect, Standalone
-from lab.targets.openhands import launch
-from lab.targets.openhands.clients import Client, python_client, typescript_client
-from lab.targets.openhands.companions import SDK_ALONE, ApiBaseline, api_baseline, sdk_alone
-from lab.targets.openhands.install import Installer
-from lab.targets.openhands.patches import PATCHES
-from lab.targets.openhands.target import DEFAULT_RELEASE, Target
+from lab.schedule.steps import CompareApi, Expect
+from lab.targets import features
+from lab.targets.extras import Controls
+from lab.targets.optional import WarmStarts
+from lab.targets.registry import adapter, default_release
+from lab.targets.target import Installing, Target
+from lab.verdicts.contracts import own_contracts
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import RunResult
 from peers.provider.script import Upstream
@@ -40,7 +40,7 @@ class Progress(Protocol):
     def finished(self, result: RunResult) -> None: ...
 
 
-class Silence:
+class NoProgress:
     def say(self, doing: str) -> None: ...
 
     def plan(self, more: int) -> None: ...
@@ -55,7 +55,7 @@ class Wanted:
     """One scenario on one target."""
 
     scenario: Scenario
-    target: str = DEFAULT_RELEASE
+    target: str = field(default_factory=lambda: adapter().default_target)
     control: str | None = None
     stock: bool = False  # even if the others are forked
     probe: bool = False  # record the points inside storage, even if the schedule needs none
@@ -83,9 +83,10 @@ class Runner:
         self.options, self.progress = options, progress
         self.results: list[RunResult] = []  # of all runs but trials
         self.blocked: list[str] = []
-        self._installer = Installer(python=options.python, baseline=options.baseline, say=progress.say)
-        self._targets: dict[str, Target] = {}
-        self._clients: dict[tuple[str, str], Client] = {}
+        self.adapter, self.plugins = adapter(), in_force()
+        self.supplies = Supplies(
+            self.adapter, Installing(say=progress.say, python=options.python, baseline=options.baseline)
+        )
         self._pool = Pool(options.jobs)
         self._forking = contextlib.ExitStack()
         self._forked: tuple[str, str | None] | None = None  # the target, and its fork server's address
@@ -97,21 +98,6 @@ class Runner:
 
     def use_store(self, store: Store) -> None:
         self.options = replace(self.options, store=store)
-
-    def install(self, word: str) -> Target:
-        if word not in self._targets:
-            self._targets[word] = self._installer.install(word)
-        return self._targets[word]
-
-    def adopt(self, target: Target, sdk: Client) -> None:
-        """One that was installed in some other way, with its SDK alone."""
-        self._targets[target.label], self._clients[SDK_ALONE, target.label] = target, sdk
-
-    def day_of(self, release: str) -> datetime | None:
-        return self._installer.day_of(release)
-
-    def releases(self, low: str, high: str) -> list[str]:
-        return self._installer.releases(low, high)
 
     def play(self, wanted: Iterable[Wanted], *, trial: bool = False) -> list[RunResult]:
         """The results, in order. Runs that fork must all have one target. Trials are not shown or counted."""
@@ -145,111 +131,99 @@ class Runner:
         for each in wanted:
             check_queries(each.scenario)
         self.options.store.create()
-        for word in dict.fromkeys(word for each in wanted for word in (each.target, *_words(each).values())):
+        for spec in dict.fromkeys(spec for each in wanted for spec in self._specs(each)):
             try:
-                self.install(word)
+                self.supplies.install(spec)
             except Blocked as error:
                 self.blocked.append(str(error))
-                if all(each.target == word for each in wanted):
+                if all(each.target == spec for each in wanted):
                     return
         groups: dict[str | None, list[Wanted]] = {}
         forked = {each.target for each in wanted if self._forks(each)}
         for each in wanted:
-            if all(word in self._targets for word in (each.target, *_words(each).values())):
+            if all(spec in self.supplies.targets for spec in self._specs(each)):
                 groups.setdefault(each.target if each.target in forked else None, []).append(each)
         for group in groups.values():
             self.play(each for each in group for _ in range(self.options.repeat))
 
+    def _specs(self, wanted: Wanted) -> list[str]:
+        """The targets that it needs. A scenario that the adapter cannot play may name some that it does not know."""
+        if features.lacking(wanted.scenario, self.adapter):
+            return [wanted.target]
+        return [wanted.target, *_server_targets(wanted).values()]
+
     def _forks(self, wanted: Wanted) -> bool:
         """A patched server is started the stock way."""
-        return not (self.options.stock or wanted.stock or wanted.control in PATCHES)
+        patched = isinstance(self.adapter, Controls) and wanted.control in self.adapter.patches
+        return isinstance(self.adapter, WarmStarts) and not (self.options.stock or wanted.stock or patched)
 
-    def _job(self, wanted: Wanted) -> Job:
-        for word in (wanted.target, *_words(wanted).values()):
-            self.install(word)
-        if self._forks(wanted) and (self._forked is None or self._forked[0] != wanted.target):
+    def _fork_server(self, wanted: Wanted) -> str | None:
+        if not self._forks(wanted):
+            return None
+        if self._forked is None or self._forked[0] != wanted.target:
             self._forking.close()
             self._pool.warm_up()
-            address = self._forking.enter_context(forks(self._targets[wanted.target], self.progress.say))
-            self._forked = wanted.target, address
-        address = self._forked[1] if self._forked and self._forks(wanted) else None
-        schedule = wanted.scenario.schedule
-        words = {step.client for step in schedule.all_steps() if isinstance(step, Connect)}
-        words |= {SDK_ALONE} if schedule.has(Standalone) else set()
-        return msgspec.structs.replace(
-            make_job(wanted, self._targets, address, self.options),
-            clients={word: self._client(word, wanted.target) for word in words if word},
-            api_baseline=self._api_baseline(self._targets[wanted.target]) if schedule.has(CompareApi) else None,
+            starting = _warm(cast(WarmStarts, self.adapter), self.supplies.install(wanted.target), self.progress.say)
+            self._forked = wanted.target, self._forking.enter_context(starting)
+        return self._forked[1]
+
+    def _job(self, wanted: Wanted) -> Job:
+        options, schedule, specs = self.options, wanted.scenario.schedule, _server_targets(wanted)
+        target, refusal = self.supplies.install(wanted.target), features.lacking(wanted.scenario, self.adapter)
+        began = RunBegan(
+            scenario=wanted.scenario.name,
+            target=target.label,
+            baseline=target.release or options.baseline or default_release(),
+            compared_with=options.baseline if schedule.has(CompareApi) else None,
+            exercises=schedule.exercises,
+            control=wanted.control,
+            stock=options.stock or wanted.stock,
+            proxy=options.proxy,
+            known_file=options.known.file if options.known else None,
+            known=options.known.text if options.known else None,
+            adapter=self.adapter.name,
+            declared=features.declared(self.adapter),
+            own_contracts=own_contracts(),
+        )
+        if refusal:
+            return Job(
+                began=began,
+                text=wanted.scenario.text,
+                plugins=self.plugins,
+                provisions=Provisions(targets={}),
+                refusal=refusal,
+            )
+        targets = {server: self.supplies.install(spec) for server, spec in specs.items()}
+        address = self._fork_server(wanted)
+        provisions = Provisions(
+            targets=targets,
+            fork_servers={server: address for server, spec in specs.items() if address and spec == wanted.target},
+            control=wanted.control,
+            toxiproxy=options.toxiproxy,
+            probe=wanted.probe,
+            upstream=options.upstream,
+            clients=self.supplies.clients(schedule, wanted.target),
+            api_baseline=self.supplies.api_baseline(schedule, target),
+            confined=options.confined,
+        )
+        return Job(
+            began=began, text=wanted.scenario.text, plugins=self.plugins, provisions=provisions, build=target.build
         )
 
-    def _api_baseline(self, target: Target) -> ApiBaseline:
-        """Unless one is named, a release is not held to a later one."""
-        usual = min(target.release or DEFAULT_RELEASE, DEFAULT_RELEASE, key=Version)
-        return api_baseline(self.options.baseline or usual, self.install)
 
-    def _client(self, word: str, target: str) -> Client:
-        """One that cannot be had blocks only the runs that need it."""
-        if (word, target) not in self._clients:
-            transport, _, version = word.partition("@")
-            try:
-                if transport == "typescript":
-                    client = typescript_client(version, self.progress.say)
-                elif word == SDK_ALONE:
-                    client = sdk_alone(self._targets[target], self.progress.say)
-                else:
-                    released = self._targets[target].image or self._targets[target].held_to
-                    usual = self.options.baseline or DEFAULT_RELEASE if released else target
-                    client = python_client(self.install(version or usual))
-            except (Blocked, InputError) as error:
-                client = Client(label=word, missing=str(error))
-            self._clients[word, target] = client
-        return self._clients[word, target]
-
-
-def _words(wanted: Wanted) -> dict[str, str]:
+def _server_targets(wanted: Wanted) -> dict[str, str]:
     return {name: server.target or wanted.target for name, server in wanted.scenario.schedule.servers.items()}
 
 
 @contextlib.contextmanager
-def forks(target: Target, say: Callable[[str], None]) -> Iterator[str | None]:
-    if target.image:
-        yield None
-        return
-    say(f"Loading {target.label} into a fork server")
-    with (
-        reserved_port() as dead_end,
-        fork_server(
-            target.python, launch.WARM_SCRIPT, lambda folder: launch.fork_server_environment(target, folder, dead_end)
-        ) as address,
-    ):
-        yield address
-
-
-def make_job(wanted: Wanted, targets: dict[str, Target], fork_address: str | None, options: Options) -> Job:
-    target, words = targets[wanted.target], _words(wanted)
-    began = RunBegan(
-        scenario=wanted.scenario.name,
-        target=target.label,
-        baseline=target.release or options.baseline or DEFAULT_RELEASE,
-        compared_with=options.baseline if wanted.scenario.schedule.has(CompareApi) else None,
-        exercises=wanted.scenario.schedule.exercises,
-        control=wanted.control,
-        stock=options.stock or wanted.stock,
-        proxy=options.proxy,
-        known_file=options.known.file if options.known else None,
-        known=options.known.text if options.known else None,
-    )
-    return Job(
-        began=began,
-        text=wanted.scenario.text,
-        build=target.build,
-        toxiproxy=options.toxiproxy,
-        probe=wanted.probe,
-        confined=options.confined,
-        upstream=options.upstream,
-        targets={server: targets[word] for server, word in words.items()},
-        fork_servers={server: fork_address for server, word in words.items() if fork_address and word == wanted.target},
-    )
+def _warm(adapter: WarmStarts, target: Target, say: Callable[[str], None]) -> Iterator[str | None]:
+    with reserved_port() as closed_port, scratch_folder() as scratch:
+        if (start := adapter.warm_start(target, bare_environment(scratch, closed_port))) is None:
+            yield None
+            return
+        say(f"Loading {target.label} into a fork server")
+        with fork_server(start.python, start.script, start.env, scratch) as address:
+            yield address
 
 
 def check_queries(scenario: Scenario) -> None:

@@ -2,23 +2,16 @@
 
 from msgspec import Struct
 
+from lab.conductor.setup import Provisions
 from lab.history.records import RunBegan
-from lab.targets.openhands.clients import Client
-from lab.targets.openhands.companions import ApiBaseline
-from lab.targets.openhands.target import Target
-from peers.provider.script import Upstream
+from lab.plugins import Plugins
 
 
 class Job(Struct, frozen=True, kw_only=True):
     began: RunBegan
     text: str  # the schedule
-    targets: dict[str, Target]  # by server
-    fork_servers: dict[str, str]  # by server
+    plugins: Plugins
+    provisions: Provisions
     build: str = ""
-    toxiproxy: str | None = None
-    upstream: Upstream | None = None
-    clients: dict[str, Client] = {}
-    probe: bool = False
-    api_baseline: ApiBaseline | None = None
-    confined: bool = False
+    refusal: str | None = None  # why the adapter cannot play it
     folder: str = ""

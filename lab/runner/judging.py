@@ -2,33 +2,51 @@
 
 import dataclasses
 import hashlib
+import inspect
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
+from lab.errors import InputError
 from lab.history.fingerprint import fingerprint
 from lab.history.history import TABLES, History
 from lab.history.journal import Recording, read_journal
+from lab.history.records import RunBegan
 from lab.history.store import RunFolder
 from lab.history.summary import RunRow, VerdictRow, ViolationRow
+from lab.hosts.layout import ROOT, as_in_the_checkout
 from lab.oracles import progress
+from lab.plugins import DEFAULT_ADAPTER, NO_ADAPTER, Plugins, blame, in_force
 from lab.schedule.catalog import SHIPPED
-from lab.targets.openhands.translate import translate
-from lab.verdicts.exceptions import KnownList, known_defects
+from lab.targets.protocol import Adapter
+from lab.targets.registry import adapter, adapter_named
+from lab.translate import translate
+from lab.verdicts import contracts as manifests
+from lab.verdicts.exceptions import KnownDefect, KnownList, known_defects
 from lab.verdicts.judge import hindrances, judge_contracts, unproven
+from lab.verdicts.promises import promises_in
 from lab.verdicts.results import ContractResult, RunResult, verdict_of
 from lab.verdicts.signatures import kind_of
+
+
+def _adapter_of(began: RunBegan) -> Adapter:
+    """No adapter saw the agent in a run of `serve`, so any can read it."""
+    return adapter_named(DEFAULT_ADAPTER if began.adapter == NO_ADAPTER else began.adapter)
 
 
 def load(folder: RunFolder) -> tuple[Recording, History]:
     recording = read_journal(folder.journal)
     try:
-        return recording, translate(recording.entries)
-    except (LookupError, AttributeError) as error:
-        flaw = f"the journal's records contradict each other ({error!r})"
-        return Recording(recording.began, [], flaw), History()
+        return recording, translate(recording.entries, _adapter_of(recording.began))
+    except InputError as error:
+        flaw = str(error)
+    except Exception as error:
+        if not (blame(error) or isinstance(error, LookupError | AttributeError | TypeError)):
+            raise
+        flaw = blame(error) or f"the journal's records contradict each other ({error!r})"
+    return Recording(recording.began, [], flaw), History()
 
 
 def judge_run(folder: RunFolder, known: KnownList | None = None) -> RunResult:
@@ -42,10 +60,20 @@ def judge_run(folder: RunFolder, known: KnownList | None = None) -> RunResult:
 
 def judge(folder: RunFolder, recording: Recording, history: History) -> RunResult:
     began = recording.began
-    known = [] if began.control else known_defects(began.baseline, began.known)
-    contracts, unjudged = judge_contracts(history, exercises=began.exercises, known=known)
+    known: list[KnownDefect] = []
+    contracts: list[ContractResult] = []
+    unjudged: list[str] = []
+    if recording.entries:
+        data = _adapter_of(began).data
+        if not began.control and (began.adapter != NO_ADAPTER or began.known):
+            known = known_defects(data, began.baseline, began.known)
+        contracts, unjudged = judge_contracts(
+            history, exercises=began.exercises, known=known, promises=promises_in(data)
+        )
     failed = any(each.verdict == "fail" for each in contracts)
     blocked = [*filter(None, [recording.flaw]), *hindrances(history, began.control, began.exercises)]
+    if absent := [name for name in began.own_contracts if name not in manifests.contracts()]:
+        blocked.append(f"it was played under {', '.join(absent)} too; give their folder to --contracts")
     if not failed and not blocked:
         blocked = unproven(history, contracts)
     hindered = bool(blocked) or any(each.blocked for each in contracts)
@@ -68,6 +96,7 @@ def judge(folder: RunFolder, recording: Recording, history: History) -> RunResul
         unjudged=tuple(unjudged),
         fixed=tuple(each.id for each in reproduced if each.is_fixed_in(contracts)),
         known_file=began.known_file,
+        adapter=began.adapter,
     )
 
 
@@ -117,14 +146,17 @@ def table_rows(folder: RunFolder) -> dict[str, list[msgspec.Struct]]:
     }
 
 
-@cache
 def rules_digest() -> str:
     """Changes whenever the same journal might give other rows."""
-    root = Path(__file__).resolve().parents[2]
-    files = [
-        *root.glob("lab/**/*.py"),
-        *root.glob("peers/**/*.py"),
-        *SHIPPED.glob("contracts/*"),
-        SHIPPED / "exceptions.yaml",
-    ]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()
+    return _digest_under(in_force())
+
+
+@cache
+def _digest_under(plugins: Plugins) -> str:
+    files = [*sorted(ROOT.glob("lab/**/*.py")), *sorted(ROOT.glob("peers/**/*.py"))]
+    for folder in (SHIPPED / "contracts", *map(Path, plugins.contracts)):
+        files += sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".yaml", ".yml"))
+    files += [SHIPPED / "exceptions.yaml", *(adapter().data / name for name in ("promises.yaml", "exceptions.yaml"))]
+    files.append(plugins.adapter_file or Path(inspect.getfile(type(adapter()))))
+    content = b"".join(as_in_the_checkout(path) for path in files if path.is_file())
+    return hashlib.sha256(content).hexdigest()

@@ -12,6 +12,7 @@ import yaml
 from lab.errors import InputError
 from lab.history.store import RunFolder, Store
 from lab.runner.judging import judge_run
+from lab.targets.registry import adapter
 from lab.verdicts.exceptions import KnownDefect, KnownList, parse_list
 from lab.verdicts.results import RunResult, fixed_in
 from lab.verdicts.signatures import covers
@@ -43,7 +44,7 @@ def _latest_runs(store: Store, known: KnownList) -> list[RunResult]:
         build = _build(folder)
         if found and build != latest:
             continue
-        if not (run := judge_run(folder, known)).control:
+        if not (run := judge_run(folder, known)).control and run.adapter == adapter().name:
             found.append(run)
             latest = build
     if not found:
@@ -56,7 +57,7 @@ def _build(folder: RunFolder) -> object:
     try:
         described = json.loads(folder.target.read_bytes())
         return described.get("build") or next(iter(described["servers"].values()))["target"]
-    except (OSError, ValueError, LookupError):
+    except (OSError, ValueError, LookupError, StopIteration):
         return None
 
 
@@ -77,7 +78,7 @@ def _new_defects(runs: Sequence[RunResult], taken: Collection[str]) -> list[Know
             id=next(ids),
             signatures=(signed,) if always else (),
             also=() if always else (signed,),
-            releases=f"=={first.baseline}",
+            releases=f"=={first.baseline}" if first.baseline else "",
             reason=next(each.message for each in first.violations if each.signature == signed),
             scenario=first.scenario,
         )

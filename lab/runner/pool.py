@@ -16,18 +16,19 @@ from lab.history.room import TO_BEGIN, shortage
 from lab.history.store import RunFolder, Store
 from lab.history.text import encode_json
 from lab.hosts.files import copy_plain_files
-from lab.hosts.sandbox import INSIDE, PROGRAM, ROOT, Sandbox, installation, own_code
+from lab.hosts.layout import IMPORT_ROOT, PREFIX
+from lab.hosts.sandbox import INSIDE, PROGRAM, Sandbox, installation, own_code
 from lab.hosts.scratch import scratch_folder
 from lab.runner.job import Job
 from lab.runner.judging import judge_run
 from lab.schedule.catalog import SHIPPED
-from lab.targets.openhands.clients import needed_folders
+from lab.targets.confining import needed_folders
 from lab.verdicts.results import RunResult
 
 _BYTES_PER_WORKER = 2**30
 _WIND_DOWN_S = 60
-_BOOT = "import sys; sys.path.insert(0, sys.argv[1]); from lab.runner.worker import main; main()"
-_ARGV = (sys.executable, "-P", "-c", _BOOT, str(ROOT))
+_BOOT = f"import sys; sys.path.insert(0, sys.argv[1]); from {PREFIX}lab.runner.worker import main; main()"
+_ARGV = (sys.executable, "-P", "-c", _BOOT, str(IMPORT_ROOT))
 
 
 def default_jobs() -> int:
@@ -89,7 +90,7 @@ class _ConfinedWorker(_Worker):
         self._outbox = self._stack.enter_context(scratch_folder()) / "run"
         self._outbox.mkdir()
         reads = [*own_code(), SHIPPED, Path(sys.prefix), *installation(shutil.which(PROGRAM) or PROGRAM)]
-        reads += needed_folders(job.targets.values(), job.clients.values())
+        reads += needed_folders(job.provisions.targets.values(), job.provisions.clients.values())
         sandbox = Sandbox(reads=reads, writes={Path(job.folder): self._outbox}, own_network=True, own_processes=False)
         super().__init__(
             sandbox.wrap(_ARGV), {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8", INSIDE: "1"}
@@ -119,7 +120,7 @@ class Pool:
             dead.stop()
             dead.output.close()
         if all(each.folder for each in self._workers):
-            self._workers.append(_ConfinedWorker(job) if job.confined else _Worker())
+            self._workers.append(_ConfinedWorker(job) if job.provisions.confined else _Worker())
         return next(each for each in self._workers if not each.folder)
 
     def play(
@@ -132,7 +133,7 @@ class Pool:
                 while len(self._under_way()) < self._size and (job := next(waiting, None)):
                     if shortage(store.path, TO_BEGIN):
                         self._finish(on_result)  # which may free some room
-                    store.check_room()
+                        store.check_room()
                     job = msgspec.structs.replace(job, folder=str(store.new_run().path))
                     self._idle_worker(job).give(job)
                     on_start(job)

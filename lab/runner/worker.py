@@ -14,12 +14,17 @@ import structlog
 
 from lab.conductor.conduct import conduct
 from lab.conductor.setup import Setup
+from lab.errors import InputError
 from lab.history.journal import Journal
+from lab.history.records import Obstructed, RunEnded
 from lab.history.store import RunFolder
 from lab.history.text import encode_json, write_json
+from lab.plugins import using
 from lab.runner.job import Job
 from lab.runner.judging import judge_run
 from lab.schedule.parse import parse_schedule
+from lab.targets.optional import Storage
+from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts
 from lab.verdicts.results import RunResult
 
@@ -29,23 +34,11 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
     journal = Journal(folder.journal)
     journal.append(msgspec.structs.replace(job.began, started_at=datetime.now(UTC).isoformat(timespec="milliseconds")))
     folder.schedule.write_text(job.text, encoding="utf-8")
-    resolved = {name: {"target": each.label, "packages": each.packages} for name, each in job.targets.items()}
-    clients = [each.label for each in job.clients.values()]
+    resolved = {
+        name: {"target": each.label, "packages": each.packages} for name, each in job.provisions.targets.items()
+    }
+    clients = [client.label for client in job.provisions.clients.values()]
     write_json(folder.target, {"format": 1, "build": job.build, "servers": resolved, "clients": clients})
-    schedule = parse_schedule(job.text, origin=job.began.scenario, contracts=contracts())
-    setup = Setup(
-        schedule=schedule,
-        folder=folder,
-        targets=job.targets,
-        fork_servers=job.fork_servers,
-        control=job.began.control,
-        toxiproxy=job.toxiproxy,
-        probe=job.probe,
-        upstream=job.upstream,
-        clients=job.clients,
-        api_baseline=job.api_baseline,
-        confined=job.confined,
-    )
     with folder.lab_log.open("a") as log:
         structlog.configure(
             processors=[
@@ -56,7 +49,11 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
             logger_factory=structlog.WriteLoggerFactory(log),
         )
         structlog.get_logger().info("playing", scenario=job.began.scenario, worker=os.getpid())
-        conduct(setup, journal, stop_fd=stop_fd)
+        if job.refusal:
+            journal.append(Obstructed(job.refusal))
+            journal.append(RunEnded())
+        else:
+            conduct(_setup(job, folder), journal, stop_fd=stop_fd)
     journal.close()
     result = judge_run(folder)
     write_json(folder.result, result)
@@ -65,13 +62,27 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
     return result
 
 
+def _setup(job: Job, folder: RunFolder) -> Setup:
+    return Setup(
+        schedule=parse_schedule(job.text, origin=job.began.scenario, contracts=contracts()),
+        folder=folder,
+        adapter=(chosen := adapter()),
+        storage=chosen if isinstance(chosen, Storage) else None,
+        **msgspec.structs.asdict(job.provisions),
+    )
+
+
 def main() -> None:
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a plug-in prints is no answer
     try:
         for line in sys.stdin.buffer:
-            result = play(msgspec.json.decode(line, type=Job), stop_fd=sys.stdin.fileno())
-            sys.stdout.buffer.write(encode_json(result) + b"\n")
-            sys.stdout.buffer.flush()
+            job = msgspec.json.decode(line, type=Job)
+            with using(job.plugins):
+                result = play(job, stop_fd=sys.stdin.fileno())
+            answers.write(encode_json(result) + b"\n")
+            answers.flush()
     except BrokenPipeError:
         os._exit(0)
-    except OSError as error:
+    except (OSError, InputError) as error:
         sys.exit(f"faultlab: a worker cannot go on: {error}")

@@ -1,7 +1,7 @@
 """Finds schedules: the shipped scenarios by name or family, and a user's by path."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.errors import InputError, unknown
@@ -11,7 +11,7 @@ from lab.schedule.model import Schedule
 from lab.schedule.parse import parse_schedule
 
 SHIPPED = Path(__file__).resolve().parents[2] / "scenarios"
-_NOT_FAMILIES = ("campaigns", "contracts")
+_NOT_FAMILIES = ("campaigns", "conformance", "contracts")
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
@@ -20,6 +20,7 @@ class Scenario:
     name: str  # what `faultlab run` takes to run it again
     text: str
     schedule: Schedule
+    named: bool = field(default=True, compare=False)  # or else it came with a family or a folder
 
 
 def shipped() -> dict[str, Path]:
@@ -35,8 +36,16 @@ def select(words: Sequence[str], contracts: Collection[str]) -> list[Scenario]:
     scenarios = []
     for name, path in paths.items():
         text = read_text(path, MAX_FILE_BYTES)
-        scenarios.append(Scenario(name, text, parse_schedule(text, origin=str(path), contracts=contracts)))
+        schedule = parse_schedule(text, origin=str(path), contracts=contracts)
+        scenarios.append(Scenario(name, text, schedule, named=name in {word.rstrip("/") for word in words}))
     return scenarios
+
+
+def select_one(word: str, contracts: Collection[str]) -> Scenario:
+    found = select([word], contracts)
+    if len(found) > 1:
+        raise InputError(f"{word} holds {len(found)} scenarios; name one, such as {found[0].name}")
+    return found[0]
 
 
 def _resolve(word: str) -> dict[str, Path]:
@@ -62,3 +71,8 @@ def _resolve(word: str) -> dict[str, Path]:
         raise InputError(f"{word[:200]}: cannot be read: {error.strerror}") from None
     families = {name.split("/")[0] for name in known}
     raise InputError(unknown("scenario, family or file", word, {*known, *families}))
+
+
+def kept_baseline(release: str) -> Path:
+    """Where a bundle keeps a release's OpenAPI document, so that it never depends on a later install."""
+    return SHIPPED / "baselines" / f"{release}.json"

@@ -104,6 +104,7 @@ _CONVERSATION = record(
         "dialect": Key(choice("dialect", *DIALECTS)),
         "strict": Key(FLAG),
         "llm": Key(JSON_OBJECT),
+        "with": Key(JSON_OBJECT, "settings"),
         "create": Key(mapped(choice("time to create", "later"), bool), "later"),
     },
 )

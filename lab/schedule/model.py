@@ -68,6 +68,7 @@ class Conversation:
     dialect: str = "openai-chat"
     strict: bool | None = None  # by default, only `serve` is
     llm: Mapping[str, Json] = field(default_factory=dict)
+    settings: Mapping[str, Json] = field(default_factory=dict)  # `with`: the adapter's own
     later: bool = False
 
     def __post_init__(self) -> None:

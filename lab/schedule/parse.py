@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from lab.errors import InputError
+from lab.errors import InputError, newer_format
 from lab.schedule import steps
 from lab.schedule.document import Items, Node, Pairs, Problem, Scalar, parse_document
 from lab.schedule.grammar import SCHEDULE
@@ -34,9 +34,7 @@ def parse_schedule(text: str, *, origin: str, contracts: Iterable[str], needs_st
 def check_format(node: Node | None) -> None:
     """Comes first: a newer format may use keys that would otherwise be reported as mistakes."""
     if isinstance(node, Scalar) and re.fullmatch(r"[0-9]+(\.[0-9]+)?", node.text) and float(node.text) > FORMAT:
-        raise Problem(
-            node.line, f"format {node.text[:20]} is newer than this faultlab reads ({FORMAT}); upgrade faultlab"
-        )
+        raise Problem(node.line, newer_format(node.text[:20], FORMAT))
 
 
 def _check_steps(schedule: Schedule) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from lab.errors import unknown
-from lab.history.facts import EVENT_KINDS, FILE_KINDS, FRAME_KINDS
+from lab.history.kinds import EVENT_KINDS, FILE_KINDS, FRAME_KINDS
 from lab.schedule.document import Node, Problem
 from lab.schedule.shapes import Names, Shape, scalar
 
@@ -63,3 +63,8 @@ def _parse_plain(text: str, node: Node, names: Names) -> str:
 
 
 POINT = Shape(_parse, {"type": "string", "pattern": f"^({'|'.join(_FORMS)})/"})
+
+
+def never_reached(point: str) -> str:
+    """Why a run is blocked whose `when` waited in vain. A sweep knows such a run by it."""
+    return f"nothing reached the point {point.removesuffix('#1')}"

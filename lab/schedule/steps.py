@@ -67,7 +67,7 @@ class Request(ApiStep):
 @dataclass(frozen=True, kw_only=True)
 class Connect(Step):
     observer: str
-    transport: str | None = None  # None keeps the observer's last one; at first, `session`
+    transport: str | None = None  # None keeps the observer's last one; at first, the adapter's first
     after: str | int = "cursor"
     version: str | None = None  # of a client
 

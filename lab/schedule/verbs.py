@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from typing import get_args
 
 from lab.errors import unknown
-from lab.history.facts import STATUSES
+from lab.history.kinds import STATUSES, Transport
 from lab.history.routes import METHODS
 from lab.schedule import steps
 from lab.schedule.document import Items, Node, Pairs, Problem, Scalar
@@ -130,7 +131,7 @@ VERBS: Mapping[str, Verb] = {
         steps.Connect,
         _needs(Shape(_observer, NAME.schema), "observer"),
         {
-            "transport": Key(choice("transport", "session", "legacy", *steps.CLIENTS)),
+            "transport": Key(choice("transport", *get_args(Transport), *steps.CLIENTS)),
             "version": Key(_RELEASE),
             "after": Key(Shape(_after, {"anyOf": [{"enum": list(_CURSORS)}, {"type": "integer", "minimum": -1}]})),
         },

@@ -1,24 +1,43 @@
 """The contracts' manifests."""
 
+import re
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, cast
 
 import msgspec
 import yaml
 from msgspec import Struct
 
-from lab.errors import InputError
+from lab.errors import InputError, unknown
+from lab.history.capabilities import FEATURES
+from lab.history.text import read_text
+from lab.oracles import ORACLES
+from lab.oracles.judgement import Oracle
+from lab.plugins import in_force, load_file
 from lab.schedule.catalog import SHIPPED
 from lab.verdicts.signatures import covers, kind_of
 
 T = TypeVar("T")
 
+_MOST_BYTES = 2**20
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> object:
+        """PyYAML would let the last of two equal keys win, and so lose a code or a promise without a word."""
+        keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        if twice := [key for key in keys if keys.count(key) > 1]:
+            raise yaml.YAMLError(f"line {node.start_mark.line + 1}: the key {twice[0]!r} is there twice")
+        return super().construct_mapping(node, deep)
+
 
 class Code(Struct, frozen=True, forbid_unknown_fields=True):
     level: Literal["required", "advisory"]
-    means: str
+    means: str = ""
     unpromised: tuple[str, ...] = ()  # circumstances in which a required code breaks no promise, and is an advisory
+    harm: Literal[1, 2, 3] | None = None  # in the place of its contract's
 
 
 class Control(Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,15 +56,21 @@ class Scope(Struct, frozen=True, forbid_unknown_fields=True):
 class Contract(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     id: str
     requirement: str
-    why: str
-    promised: str
-    scope: Scope
-    oracle: str
+    why: str = ""
+    promised: str = ""  # where the default adapter's target promises it
+    scope: Scope = Scope("any", ())
+    oracle: str  # one of ours by name, or FILE.py:FUNCTION beside the manifest
+    needs: tuple[str, ...] = ()  # the features without which it does not apply
+    harm: Literal[1, 2, 3] = 1  # how triage ranks a violation; 3 is the gravest
     from_log: bool = False  # a log alone, with no witness, can show a violation
     codes: dict[str, Code]
-    scenario: str
+    scenario: str = ""
     controls: tuple[Control, ...] = ()
-    owner: str
+    owner: str = ""
+
+    @property
+    def is_users(self) -> bool:
+        return ":" in self.oracle
 
     def is_advisory(self, signed: str) -> bool:
         """So is a code that the manifest lacks, as one from an earlier release does."""
@@ -57,16 +82,72 @@ class Contract(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 def read_data(path: Path, shape: type[T]) -> T:
+    text = read_text(path, _MOST_BYTES)
     try:
-        return msgspec.convert(yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)), shape)
-    except (OSError, yaml.YAMLError, msgspec.ValidationError) as error:
+        return msgspec.convert(yaml.load(text, _Loader), shape)
+    except (yaml.YAMLError, msgspec.ValidationError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
 
 
-@cache
 def contracts() -> dict[str, Contract]:
-    found = [read_data(path, Contract) for path in sorted((SHIPPED / "contracts").glob("*.yaml"))]
-    return {contract.id: contract for contract in found}
+    """Ours, and the user's that are in force."""
+    return _read_all(in_force().contracts)[0]
+
+
+def oracle_of(contract: Contract) -> Oracle:
+    return _read_all(in_force().contracts)[1].get(contract.id) or ORACLES[contract.oracle]
+
+
+def own_contracts() -> tuple[str, ...]:
+    return tuple(name for name in contracts() if name not in _read_all(())[0])
+
+
+def manifests_in(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise InputError(f"there is no folder of contracts at {folder}")
+    found = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in (".yaml", ".yml")]
+    if not (found := [path for path in found if not path.name.startswith(".")]):
+        raise InputError(f"{folder} holds no contract's manifest (.yaml)")
+    return found
+
+
+@cache
+def _read_all(folders: tuple[str, ...]) -> tuple[dict[str, Contract], dict[str, Oracle]]:
+    if folders:
+        earlier = _read_all(folders[:-1])
+        found, oracles = dict(earlier[0]), dict(earlier[1])
+    else:
+        found, oracles = {}, {}
+    for path in manifests_in(Path(folders[-1]) if folders else SHIPPED / "contracts"):
+        contract = read_data(path, Contract)
+        _check(path, contract, found, is_own=bool(folders))
+        found[contract.id] = contract
+        if contract.is_users:
+            oracles[contract.id] = _load_oracle(path, contract)
+    return found, oracles
+
+
+def _check(path: Path, contract: Contract, others: Collection[str], *, is_own: bool) -> None:
+    if contract.id in others:
+        raise InputError(f"{path}: there is already a contract {contract.id!r}")
+    for name in (contract.id, *contract.codes):
+        if not re.fullmatch(r"\w[\w.-]*", name):
+            raise InputError(f"{path}: {name[:80]!r} cannot be in a signature; use letters, digits, - and _")
+    if is_own and not contract.is_users:
+        raise InputError(f"{path}: write its oracle as FILE.py:FUNCTION, with the file beside this one")
+    for feature in contract.needs:
+        if feature not in FEATURES:
+            raise InputError(f"{path}: {unknown('feature', feature, FEATURES)}")
+
+
+def _load_oracle(manifest: Path, contract: Contract) -> Oracle:
+    file, _, function = contract.oracle.rpartition(":")
+    if Path(file).is_absolute() or ".." in Path(file).parts:
+        raise InputError(f"{manifest}: its oracle must be in its own folder")
+    oracle = getattr(load_file(manifest.parent / file, f"the oracle in {manifest.parent / file}"), function, None)
+    if not callable(oracle):
+        raise InputError(f"{manifest}: {file} has no function {function!r}")
+    return cast(Oracle, oracle)
 
 
 def controls() -> dict[str, tuple[Contract, Control]]:

@@ -4,19 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from lab.errors import InputError, unknown
+from lab.history.text import read_text
 from lab.schedule.catalog import SHIPPED
 from lab.schedule.document import Items, Node, Pairs, Problem, Scalar, parse_document
 from lab.verdicts.contracts import contracts, read_data
 from lab.verdicts.results import ContractResult, RunResult
 from lab.verdicts.signatures import circumstances_of, covers, kind_of
 
-SHIPPED_LIST = SHIPPED / "exceptions.yaml"
+MOST_LIST_BYTES = 2**20
 
 
 class KnownDefect(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -45,15 +47,31 @@ class KnownList(Struct, frozen=True):
     text: str
 
 
+def list_in(data: Path) -> KnownList:
+    """The list that comes with an adapter."""
+    file = data / "exceptions.yaml"
+    return KnownList(str(file), read_text(file, MOST_LIST_BYTES) if file.exists() else "[]\n")
+
+
 @cache
-def _shipped() -> tuple[KnownDefect, ...]:
-    return read_data(SHIPPED_LIST, tuple[KnownDefect, ...])
+def _listed_in(data: Path) -> tuple[KnownDefect, ...]:
+    if data == SHIPPED:  # a policy folder of an earlier release may name codes that its manifests lack
+        return read_data(data / "exceptions.yaml", tuple[KnownDefect, ...])
+    listed = list_in(data)
+    return parse_list(listed.text, listed.file)
 
 
-def known_defects(release: str | None = None, own_list: str | None = None) -> list[KnownDefect]:
-    """Those of one release, or all. `own_list` is the text of a project's list, which replaces the shipped one."""
-    listed = _shipped() if own_list is None else parse_list(own_list, "the list of known defects")
-    return [each for each in listed if release is None or (release and release in SpecifierSet(each.releases))]
+def known_defects(data: Path, release: str | None = None, own_list: str | None = None) -> list[KnownDefect]:
+    """Those of one release, or all. `own_list` is the text of a project's list, which replaces the adapter's.
+
+    A target with no releases has the release "", and only the defects that name none.
+    """
+    listed = _listed_in(data) if own_list is None else parse_list(own_list, "the list of known defects")
+    if release is None:
+        return list(listed)
+    return [
+        defect for defect in listed if not defect.releases or (release and release in SpecifierSet(defect.releases))
+    ]
 
 
 @cache
@@ -107,13 +125,13 @@ def _check_signature(signed: str, line: int) -> None:
         raise Problem(line, f"in {signed[:120]!r}, write circumstances as name=value, parted by commas")
 
 
-def stale(results: Iterable[RunResult]) -> list[str]:
+def stale(results: Iterable[RunResult], data: Path) -> list[str]:
     """The ids of known defects whose reproducer ran, unhindered, and never showed them."""
     shown, clear = set(), set()
     for result in results:
         shown |= result.defects
         clear |= set(result.fixed)
         if not (result.known_file or result.control or result.is_blocked):
-            own = (each for each in known_defects(result.baseline) if each.scenario == result.scenario)
+            own = (each for each in known_defects(data, result.baseline) if each.scenario == result.scenario)
             clear |= {each.id for each in own if each.signatures}
     return sorted(clear - shown)

@@ -2,42 +2,53 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from copy import deepcopy
 
 from lab.errors import unknown
-from lab.history.facts import RUN_OPS
 from lab.history.history import History
-from lab.oracles import ORACLES
+from lab.history.kinds import RUN_OPS
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import creation, deposed
-from lab.verdicts.contracts import Contract, contracts
+from lab.plugins import blame
+from lab.verdicts.contracts import Contract, contracts, oracle_of
 from lab.verdicts.exceptions import KnownDefect
+from lab.verdicts.promises import Promises
 from lab.verdicts.results import ContractResult, ViolationResult, verdict_of
 from lab.verdicts.signatures import signature
 from lab.verdicts.unjudged import oddities
 
 _MOST_PER_SIGNATURE = 3
+_AS_IN_THE_MANIFESTS = Promises()
 
 
 def judge_contracts(
-    history: History, *, exercises: Collection[str], known: Sequence[KnownDefect]
+    history: History,
+    *,
+    exercises: Collection[str],
+    known: Sequence[KnownDefect],
+    promises: Promises = _AS_IN_THE_MANIFESTS,
 ) -> tuple[list[ContractResult], list[str]]:
     """The verdicts, and what is left unjudged. A contract that was not exercised is left out, unless it is named."""
     if any(each.voids for each in history.obstacles):
         return [], []
     imported = any(each.imported for each in history.conversations)
-    skipped = [each.id for each in contracts().values() if imported and not each.from_log]
+    skipped = [contract.id for contract in contracts().values() if not _applies(contract, history, imported=imported)]
     results, doubts, accounted = [], [], set()
-    for contract in (each for each in contracts().values() if each.id not in skipped):
-        try:
-            judgement = ORACLES[contract.oracle](history)
-        except Exception as error:
-            judgement = Judgement(blocked=[f"its oracle failed: {error!r}"])
+    for contract in contracts().values():
+        if contract.id in skipped:
+            if contract.id in exercises and not imported:
+                reason = f"the schedule says that it exercises this contract, which needs {', '.join(contract.needs)}"
+                results.append(
+                    ContractResult(id=contract.id, verdict="blocked", known=False, blocked=(reason,), violations=())
+                )
+            continue
+        judgement = _judge(contract, history)
         doubts += judgement.unjudged
         accounted |= {seq for each in judgement.violations for seq in each.evidence}
         if contract.id in exercises and not (judgement.exercised or judgement.blocked):
             judgement.blocked.append("the schedule says that it exercises this contract, and the run did not")
         if judgement.exercised or judgement.blocked:
-            violations = tuple(_violations(contract, judgement, known))
+            violations = tuple(_violations(contract, judgement, known, promises))
             required = [each for each in violations if not each.advisory]
             result = ContractResult(
                 id=contract.id,
@@ -50,7 +61,27 @@ def judge_contracts(
     return results, [*skipped, *oddities(history, accounted, doubts)]
 
 
-def _violations(contract: Contract, judgement: Judgement, known: Sequence[KnownDefect]) -> Iterator[ViolationResult]:
+def _applies(contract: Contract, history: History, *, imported: bool) -> bool:
+    return contract.from_log if imported else all(map(history.can, contract.needs))
+
+
+def _judge(contract: Contract, history: History) -> Judgement:
+    """A user's oracle gets a copy, so that nothing that it does can change another contract's verdict."""
+    try:
+        judgement = oracle_of(contract)(deepcopy(history) if contract.is_users else history)
+    except (Exception, SystemExit) as error:
+        return Judgement(blocked=[blame(error) or f"its oracle failed: {error!r}"])
+    if not isinstance(judgement, Judgement):
+        return Judgement(blocked=[f"its oracle must return a Judgement, and returned {judgement!r:.60}"])
+    strange = [violation.code for violation in judgement.violations if violation.code not in contract.codes]
+    if strange and contract.is_users:
+        judgement.blocked.append(f"its oracle flagged an {unknown('code', strange[0], contract.codes)}")
+    return judgement
+
+
+def _violations(
+    contract: Contract, judgement: Judgement, known: Sequence[KnownDefect], promises: Promises
+) -> Iterator[ViolationResult]:
     seen: Counter[str] = Counter()
     for violation in judgement.violations:
         signed = signature(contract.id, violation.code, violation.circumstances)
@@ -61,7 +92,8 @@ def _violations(contract: Contract, judgement: Judgement, known: Sequence[KnownD
                 code=violation.code,
                 signature=signed,
                 known=defect is not None,
-                advisory=contract.is_advisory(signed),
+                advisory=promises.is_advisory(contract, signed),
+                unpromised=promises.where(contract) is None and not contract.is_advisory(signed),
                 message=violation.message,
                 evidence=violation.evidence,
                 exception=defect.id if defect else None,
@@ -84,6 +116,8 @@ def hindrances(history: History, control: str | None, exercises: Collection[str]
 
 def unproven(history: History, results: Collection[ContractResult]) -> list[str]:
     """Why a run in which no oracle found fault still cannot pass."""
+    if not history.can("create"):
+        return [] if results else ["no contract was exercised"]
     reasons = []
     reported = {seq for contract in results for violation in contract.violations for seq in violation.evidence}
     created = {call.conversation for call in history.calls if call.op == "create" and call.outcome == "ok"}
@@ -92,7 +126,9 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
         reasons.append(
             f"the server created no conversation ({call and (call.status or call.error)} {call and call.answer})"
         )
-    for name in (each.name for each in history.conversations if not reasons):
+    for name in (each.name for each in history.conversations):
+        if reasons:
+            break
         if any(call.outcome != "fail" for call in history.calls_of(name, "delete")) or _had_no_source(history, name):
             continue
         asked, settles = history.calls_of(name, *RUN_OPS, "queue"), history.waits_of(name, "settle")
@@ -105,6 +141,7 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
             reasons.append(f"{name!r} never came to rest: {settles[-1].seen}")
         elif (
             name in created
+            and history.can("history")
             and settles
             and not any(read.seq > settles[-1].seq for read in history.reads_of(name, "rest"))
             and not any(call.end_seq in reported for call in history.calls_of(name, "history"))

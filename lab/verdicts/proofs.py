@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 from msgspec import Struct
 
-from lab.schedule.catalog import SHIPPED
 from lab.verdicts.contracts import read_data
 from lab.verdicts.following import Finding, Followed
 from lab.verdicts.results import FORMAT, RunResult, Verdict, verdict_of
@@ -47,8 +47,10 @@ class Proofs(Struct, frozen=True, kw_only=True):
 
 
 @cache
-def past_bugs() -> dict[str, PastBug]:
-    return {bug.id: bug for bug in read_data(SHIPPED / "track-record.yaml", tuple[PastBug, ...])}
+def past_bugs(data: Path) -> dict[str, PastBug]:
+    """Those in an adapter's folder."""
+    file = data / "track-record.yaml"
+    return {bug.id: bug for bug in read_data(file, tuple[PastBug, ...])} if file.exists() else {}
 
 
 def prove_control(

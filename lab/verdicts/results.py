@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from lab.plugins import DEFAULT_ADAPTER
+
 FORMAT = 1
 IMPORTED = "imported"
 """The target of a run that was not played here."""
@@ -22,6 +24,7 @@ class ViolationResult(Struct, frozen=True, kw_only=True):
     exception: str | None = None
     certificate: dict[str, Any] | None = None
     reason: str | None = None  # what its known defect is
+    unpromised: bool = False  # it is an advisory only because the target does not promise the contract
 
     @property
     def is_new(self) -> bool:
@@ -52,10 +55,11 @@ class RunResult(Struct, frozen=True, kw_only=True):
     fingerprint: str
     seconds: float
     contracts: tuple[ContractResult, ...]
-    # What no contract accounted for. For an import, the contracts that need a witness come first.
+    # What no contract accounted for. The ids of the contracts that do not apply come first.
     unjudged: tuple[str, ...] = ()
     fixed: tuple[str, ...] = ()  # the known defects that this run reproduces, and that it shows to be gone
     known_file: str | None = None  # the project's own list, if it was judged with one
+    adapter: str = DEFAULT_ADAPTER
 
     @property
     def violations(self) -> list[ViolationResult]:
@@ -77,11 +81,20 @@ class RunResult(Struct, frozen=True, kw_only=True):
         return bool(self.blocked) or any(each.blocked for each in self.contracts)
 
     def fails(self, *, strict: bool) -> bool:
+        if strict and any(violation.unpromised for violation in self.violations):
+            return True
         return any(each.verdict == "fail" and (strict or not each.known) for each in self.contracts)
 
 
 class Unjudged(Struct, frozen=True):
     run: str
+    reason: str
+
+
+class Skipped(Struct, frozen=True):
+    """A scenario that came with a family, and that the adapter cannot play."""
+
+    scenario: str
     reason: str
 
 
@@ -95,6 +108,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     stale_exceptions: tuple[str, ...]
     fixed: tuple[str, ...] = ()
     unjudged: tuple[Unjudged, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
     runs: tuple[RunResult, ...]
 
 
@@ -113,16 +127,24 @@ def unjudged_in(runs: Sequence[RunResult]) -> tuple[Unjudged, ...]:
 
 
 def outcome_of(
-    runs: Sequence[RunResult], *, strict: bool, blocked: Iterable[str] = (), stale: Iterable[str] = ()
+    runs: Sequence[RunResult],
+    *,
+    strict: bool,
+    blocked: Iterable[str] = (),
+    stale: Iterable[str] = (),
+    skipped: Iterable[Skipped] = (),
 ) -> Outcome:
     reasons = tuple(blocked) or (() if runs else ("nothing was run",))
     is_blocked = bool(reasons) or any(run.is_blocked for run in runs)
     return Outcome(
-        verdict=verdict_of(failed=any(run.verdict == "fail" for run in runs), blocked=is_blocked),
+        verdict=verdict_of(
+            failed=any(run.verdict == "fail" or run.fails(strict=strict) for run in runs), blocked=is_blocked
+        ),
         exit_code=1 if any(run.fails(strict=strict) for run in runs) else 3 if is_blocked else 0,
         blocked=reasons,
         stale_exceptions=tuple(stale),
         fixed=fixed_in(runs),
         unjudged=unjudged_in(runs),
+        skipped=tuple(skipped),
         runs=tuple(runs),
     )

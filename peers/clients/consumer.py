@@ -16,7 +16,7 @@ from typing import Any
 import trio
 
 from peers.clients.program import Program
-from peers.clients.records import CallEnded, CallInvoked, EventsHeld, SocketClosed, SocketOpened, SocketOpening
+from peers.clients.records import CallEnded, EventsHeld, SocketClosed, SocketOpened, SocketOpening
 from peers.clients.socket import Socket
 from peers.hooks import Record
 
@@ -40,9 +40,8 @@ class Consumer(Socket):
     def ping(self) -> int:
         return 0
 
-    async def call(self, invoked: CallInvoked, op: str, text: str, *, within_s: float) -> CallEnded:
-        """`invoked` is the request that this asks of the client, whatever it really sends."""
-        call = self._record(invoked)
+    async def call(self, call: int, op: str, text: str, *, within_s: float) -> CallEnded:
+        """`call` is the record of the request that this asks of the client, whatever it really sends."""
         self._answers[call], answer = trio.open_memory_channel[dict[str, Any]](1)
         ended = CallEnded(call, "unknown", None, "", "abandoned")
         try:

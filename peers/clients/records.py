@@ -11,6 +11,8 @@ class CallInvoked(Struct, frozen=True, tag="call_invoked"):
     path: str
     body: str | None
     follows: int | None = None  # the call that fetched the previous page of the same read
+    op: str | None = None  # None in a journal from before adapters
+    text: str = ""  # the message or the policy, unless the adapter reads it from the body
 
 
 class CallEnded(Struct, frozen=True, tag="call_ended"):
@@ -29,6 +31,9 @@ class SocketOpening(Struct, frozen=True, tag="socket_opening"):
     path: str
     own: bool = False  # the lab's own status feed, not an observer of the schedule's
     client: str | None = None  # a released client, which makes connections of its own
+    transport: str | None = None  # None in a journal from before adapters
+    replay: bool = False  # it asks for history
+    after: int | None = None  # its cursor
 
 
 class SocketOpened(Struct, frozen=True, tag="socket_opened"):

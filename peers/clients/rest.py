@@ -1,4 +1,4 @@
-"""A REST client that records each call as invoked, and then as ok, fail or unknown."""
+"""A REST client that records how each call ended: ok, fail or unknown."""
 
 import base64
 from collections.abc import Callable, Collection, Mapping
@@ -21,6 +21,7 @@ class RestClient:
 
     async def call(
         self,
+        call: int,
         invoked: CallInvoked,
         *,
         port: int,
@@ -29,13 +30,12 @@ class RestClient:
         also_ok: Collection[int] = (),
         on_sent: Callable[[], object] | None = None,
     ) -> CallEnded:
-        """`also_ok` lists error statuses with which this request still takes effect."""
+        """`call` is the number of its record. `also_ok` lists error statuses with which it still takes effect."""
 
         async def trace(event: str, _: object) -> None:
             if on_sent and event == "http11.send_request_body.complete":
                 on_sent()
 
-        call = self._record(invoked)
         ended = CallEnded(call, "unknown", None, "", "abandoned")
         try:
             with trio.fail_after(within_s):

@@ -36,7 +36,7 @@ class Socket:
     ) -> None:
         self._headers = headers or {}
         self._record, self._on_text, self._on_change = record, on_text, on_change
-        self._port, self._small_buffer = port, not opening.own
+        self._port, self._path, self._small_buffer = port, opening.path, not opening.own
         self._protocol = ClientProtocol(parse_uri(f"ws://127.0.0.1:{port}{opening.path}"), max_size=_MAX_MESSAGE_BYTES)
         self._scope, self._hearing, self._to_send = trio.CancelScope(), trio.Event(), trio.Event()
         self._hearing.set()
@@ -109,14 +109,11 @@ class Socket:
     async def _read(self, stream: trio.SocketStream) -> SocketClosed:
         while True:
             try:
-                await trio.lowlevel.wait_readable(stream.socket)
-                await self._hearing.wait()
-                data = await stream.receive_some(2**18)
+                data = await self._receive(stream)
             except tcp.BROKEN:
                 return SocketClosed(self.id, "dropped", reason="reset")
             if not data:
                 return SocketClosed(self.id, "dropped", reason="end of stream")
-            self.bytes_read += len(data)
             self._protocol.receive_data(data)
             for event in self._protocol.events_received():
                 if ending := self._take(event):
@@ -142,7 +139,17 @@ class Socket:
             self._pieces.append(bytes(event.data))
             if event.fin:
                 text, self._pieces = b"".join(self._pieces).decode(errors="replace"), []
-                self.frames += 1
-                self._record(FrameReceived(self.id, text))
-                self._on_text(text)
+                self._got(text)
         return None
+
+    async def _receive(self, stream: trio.SocketStream) -> bytes:
+        await trio.lowlevel.wait_readable(stream.socket)
+        await self._hearing.wait()
+        data = await stream.receive_some(2**18)
+        self.bytes_read += len(data)
+        return data
+
+    def _got(self, text: str) -> None:
+        self.frames += 1
+        self._record(FrameReceived(self.id, text))
+        self._on_text(text)

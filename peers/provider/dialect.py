@@ -1,7 +1,6 @@
 """What a wire format must be able to do."""
 
 import json
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import Any, ClassVar, TypeVar
 import msgspec
 
 from peers.provider.script import Answer, Prompt, ToolCall
+from peers.sse import fields_of
 
 T = TypeVar("T")
 
@@ -117,7 +117,7 @@ def data(value: object) -> str:
 
 def payload(event: str) -> str:
     """The data of a server-sent event."""
-    return "\n".join(line[5:].strip() for line in re.split("\r\n|\n|\r", event) if line.startswith("data:"))
+    return fields_of(event).get("data", "").strip()
 
 
 def only_one(choices: list[Event] | None) -> list[Event]:

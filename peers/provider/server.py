@@ -43,21 +43,22 @@ class Caller:
 
 
 class Provider:
-    """Answers `POST PREFIX/...` in the dialect of the path. `identify` turns the prefix's key and the headers into the
-    caller. If `may_park` is given, chunks with no point between them that it is true of go out in one write."""
+    """Answers `POST PREFIX/...` in the dialect of the path. `identify` turns the prefix's key, the headers and the
+    prompt into the caller. If `may_park` is given, chunks go out in one write up to a point that it is true of."""
 
     def __init__(
         self,
-        identify: Callable[[str, Mapping[str, str]], Caller | None],
+        identify: Callable[[str, Mapping[str, str], Prompt | None], Caller | None],
         record: Record,
         at: AtPoint,
         may_park: Callable[[str], bool] | None = None,
+        on_flaw: Callable[[int, Flaw], object] = lambda *_: None,
     ) -> None:
+        self._on_flaw = on_flaw
         self._identify, self.record, self.at, self.may_park = identify, record, at, may_park
         self._counts: Counter[str] = Counter()
         self.memory = Memory()
         self.stalls_ended = asyncio.Event()
-        self.on_flaw: Callable[[int, Flaw], object] = lambda *_: None
 
     def routes(self, prefix: str = "/provider/{key}") -> list[web.RouteDef]:
         return [web.route("*", prefix + "/{rest:.*}", self._handle)]
@@ -70,17 +71,18 @@ class Provider:
         body, path = "", "/" + request.match_info["rest"]
         with contextlib.suppress(web.RequestPayloadError):  # a body that does not decompress is then unreadable
             body = (await request.read()).decode(errors="replace")
-        caller, dialect = self._identify(request.match_info.get("key", ""), request.headers), dialect_at(path)
-        if caller is None:
+        dialect = dialect_at(path) if request.method == "POST" else None
+        prompt = read_prompt(dialect.name, body, path) if dialect else None
+        if (caller := self._identify(request.match_info.get("key", ""), request.headers, prompt)) is None:
             raise web.HTTPNotFound
-        if dialect is None or request.method != "POST":
+        if dialect is None or prompt is None:
             return side_routes.answer(request, path, body, live=bool(caller.relay))
         sse = dialect.name != "gemini" or "sse" in (request.query.get("alt"), request.query.get("$alt"))
-        asked = Asked(dialect, path, body, request.headers, replace(read_prompt(dialect.name, body, path), sse=sse))
+        asked = Asked(dialect, path, body, request.headers, replace(prompt, sse=sse))
         self._counts[caller.conversation] += 1
         number, flaws = self._counts[caller.conversation], list(find_flaws(asked.prompt, self.memory))
         for flaw in flaws:
-            self.on_flaw(number, flaw)
+            self._on_flaw(number, flaw)
         refuses = caller.strict and flaws
         answer = Answer(status=400, parts=(f"The request {flaws[0].sentence}.",)) if refuses else caller.next_answer()
         key = request.headers.get(dialect.key_header) or request.query.get("key", "")

@@ -14,7 +14,7 @@ from peers.proxy.link import CannotInject, Degradation, Link
 from peers.proxy.shaping import Shaper
 
 AtPiece = Callable[[Piece], Awaitable[Sequence[Piece]]]
-"""Called before a WebSocket handshake or message is forwarded. It may park, and returns what to forward."""
+"""Called before a stream's handshake or message is forwarded. It may park, and returns what to forward."""
 
 
 @dataclass(eq=False)

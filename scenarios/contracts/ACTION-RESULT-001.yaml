@@ -10,6 +10,7 @@ promised: >-
   parenting the recovery result in agent_server/event_service.py, start().
 scope: {releases: "any", transports: [disk, provider]}
 oracle: action-result
+harm: 2
 from_log: true
 codes:
   result-missing: {level: required, means: "The model was asked again while an action had no result."}

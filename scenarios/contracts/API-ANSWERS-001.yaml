@@ -11,6 +11,7 @@ promised: >-
   route is not promised to be fresh, so those are advisories.
 scope: {releases: "any", transports: [rest]}
 oracle: answers
+needs: [create]
 codes:
   server-error:
     level: required

@@ -9,6 +9,7 @@ promised: >-
   agent_server/config.py, the description of session_api_keys, and the comments of _add_api_routes in api.py.
 scope: {releases: "any", transports: [session, legacy]}
 oracle: route-access
+needs: [surface]
 codes:
   unprotected: {level: required, means: "A route answered with anything but 401 or 403."}
   socket-sends: {level: required, means: "A socket sent data."}

@@ -9,6 +9,7 @@ promised: >-
   stay, so its removal is an advisory.
 scope: {releases: "any", transports: []}
 oracle: compatibility
+needs: [surface]
 codes:
   route-removed:
     level: required

@@ -7,6 +7,7 @@ promised: >-
   By the manifest's owner.
 scope: {releases: "any", transports: [session, legacy]}
 oracle: route-manifest
+needs: [surface]
 codes:
   unlisted: {level: required, means: "The server has a route that the manifest lacks."}
   missing: {level: required, means: "The manifest has a route that the server lacks."}

@@ -10,6 +10,8 @@ promised: >-
   server with OH_SECRET_KEY.
 scope: {releases: "any", transports: [rest, legacy, provider, effect]}
 oracle: settings
+needs: [restart]
+harm: 2
 codes:
   setting-lost: {level: required, means: "A server that loaded the conversation publishes another value."}
   model-key-lost: {level: required, means: "The provider is called without the key, or the run fails for want of it."}

@@ -8,6 +8,7 @@ promised: >-
   and the docstring of fork() in the SDK's local_conversation.py, by which a fork has independent state.
 scope: {releases: "any", transports: [rest, session, legacy, disk, provider, webhook]}
 oracle: crosstalk
+needs: [create]
 codes:
   foreign-event: {level: required, means: "One event was seen in two conversations, and no fork copied it."}
   foreign-text: {level: required, means: "A message or an answer of one conversation is in another's history, prompt or deltas."}

@@ -10,6 +10,8 @@ promised: >-
   local_conversation.py.
 scope: {releases: "any", transports: [effect, provider]}
 oracle: effect-accounted
+needs: [history]
+harm: 2
 codes:
   action-missing: {level: required, means: "The history has no action for an effect."}
   outcome-missing: {level: required, means: "At rest, the action of an effect has no result or notice."}

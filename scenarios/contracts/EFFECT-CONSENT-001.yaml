@@ -9,6 +9,8 @@ promised: >-
   by which a second run is the approval. Nothing says that a message is one.
 scope: {releases: "any", transports: [rest, effect]}
 oracle: consent
+needs: [approve]
+harm: 3
 codes:
   unapproved: {level: required, means: "An effect happened with no approval, run or message after its action."}
   after-rejection: {level: required, means: "An effect happened after its action was rejected."}

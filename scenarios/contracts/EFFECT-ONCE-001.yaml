@@ -9,6 +9,7 @@ promised: >-
   flight with an error so that it is reported, not run again.
 scope: {releases: "any", transports: [effect]}
 oracle: effect-once
+harm: 3
 codes:
   duplicated: {level: required, means: "One action's effect happened more than once in one conversation."}
   repeated-in-fork: {level: advisory, means: "A fork and its source each ran the action that they share."}

@@ -7,6 +7,7 @@ promised: >-
   By the schedule's author.
 scope: {releases: "any", transports: []}
 oracle: expectations
+needs: [create]
 codes:
   unmet: {level: required, means: "What was seen is not what the step expected."}
 scenario: replay/disruption

@@ -11,6 +11,8 @@ promised: >-
   those is an advisory.
 scope: {releases: ">=1.23.0", transports: [rest, provider, effect, processes]}
 oracle: interrupts
+needs: [interrupt]
+harm: 2
 codes:
   provider-open: {level: required, means: "The provider's connection is still open."}
   command-survives: {level: required, means: "The foreground command is still running."}

@@ -10,6 +10,7 @@ promised: >-
   own legacy socket or webhook, so that is an advisory.
 scope: {releases: "any", transports: [rest, session, legacy]}
 oracle: isolation
+needs: [create]
 codes:
   call-stalled:
     level: required

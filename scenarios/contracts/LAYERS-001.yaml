@@ -9,6 +9,7 @@ promised: >-
   By the dependencies that each project's pyproject.toml declares. The owners are the schedule's.
 scope: {releases: "any", transports: []}
 oracle: layering
+needs: [surface]
 codes:
   forbidden-import: {level: required, means: "A package reaches one that it may not use."}
   unclassified: {level: required, means: "A top-level package is in no layer."}

@@ -12,11 +12,13 @@ promised: >-
   lease until it expires, so those are advisories.
 scope: {releases: "any", transports: [rest, disk, provider, effect, processes]}
 oracle: fencing
+needs: [leases]
+harm: 2
 codes:
   two-owners: {level: required, means: "A second server took a change while the first was running the conversation."}
   lease-stolen: {level: required, means: "A lease changed hands while its holder was alive and it had time left."}
   deposed-write: {level: required, means: "A deposed owner stored an event."}
-  deposed-effect: {level: required, means: "A deposed owner started a command that had an effect."}
+  deposed-effect: {level: required, harm: 3, means: "A deposed owner started a command that had an effect."}
   deposed-delete: {level: required, means: "A deposed owner deleted the conversation."}
   hidden:
     level: required

@@ -12,6 +12,8 @@ promised: >-
   while the conversation is at rest, so that is an advisory.
 scope: {releases: "any", transports: [rest, session, legacy, disk, webhook]}
 oracle: durability
+needs: [history]
+harm: 2
 from_log: true
 codes:
   acknowledged-lost: {level: required, means: "An acknowledged message is not in a later read."}

@@ -9,6 +9,8 @@ promised: >-
   deposed owner's are an advisory.
 scope: {releases: "any", transports: [rest]}
 oracle: linear
+needs: [history]
+harm: 2
 codes:
   stale-read: {level: required, means: "A read lacks a message that was acknowledged, or read, before it began."}
   lost: {level: required, means: "The same, and no later read has the message either."}

@@ -9,6 +9,8 @@ promised: >-
   fork() in the SDK's local_conversation.py, by which it copies the whole log.
 scope: {releases: "any", transports: [rest, disk]}
 oracle: views
+needs: [views]
+harm: 2
 codes:
   views-differ: {level: required, means: "A search lacks, repeats, reorders, changes or wrongly includes an event."}
   miscounted: {level: required, means: "A count is not the number of such events in the history."}

@@ -8,6 +8,7 @@ promised: >-
   run, pause, interrupt and reject_pending_actions in sdk/conversation/impl/local_conversation.py.
 scope: {releases: "any", transports: [rest, provider]}
 oracle: predictions
+needs: [state-model]
 codes:
   wrong-answer: {level: required, means: "A call was accepted where it should be refused, or the reverse."}
   wrong-status: {level: required, means: "The conversation came to rest in a status that the model rules out."}

@@ -10,6 +10,8 @@ promised: >-
   during a run starts another when that one ends.
 scope: {releases: "any", transports: [rest, provider]}
 oracle: delivery
+needs: [history]
+harm: 2
 codes:
   never-delivered: {level: required, means: "The conversation came to rest, undisturbed, and the model never saw the message."}
   skipped: {level: required, means: "A request that was made after the message was stored lacks it."}

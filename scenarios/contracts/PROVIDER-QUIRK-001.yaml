@@ -10,6 +10,8 @@ promised: >-
   advisory to store one that the provider cut off.
 scope: {releases: "any", transports: [provider]}
 oracle: quirks
+needs: [history]
+harm: 2
 codes:
   silently-wrong:
     level: required

@@ -12,6 +12,7 @@ promised: >-
   advisories.
 scope: {releases: "any", transports: [rest, processes, disk, effect]}
 oracle: cleanup
+needs: [create]
 codes:
   process-left: {level: required, means: "A process that it started is still running."}
   effect-afterwards: {level: required, means: "A command that it started had an effect afterwards."}

@@ -8,6 +8,7 @@ promised: >-
   num_retries. The last may be read as attempts or as retries, so one attempt more is an advisory.
 scope: {releases: "any", transports: [legacy, provider]}
 oracle: run-ends
+needs: [create]
 codes:
   never-ends: {level: required, means: "A run stays running, in silence, with nothing held."}
   never-starts: {level: required, means: "An accepted run never starts."}

@@ -6,6 +6,7 @@ promised: >-
   model with none of the user's between. Nothing is promised of near-repeats, or when it is off.
 scope: {releases: "any", transports: [disk]}
 oracle: progress
+needs: [history]
 from_log: true
 codes:
   exact-loop: {level: required, means: "One turn, an action with its result or a message, came seven times in a row, with stuck detection on."}

@@ -9,6 +9,7 @@ promised: >-
   is promised of what another tool answers, so its failure is an advisory.
 scope: {releases: "any", transports: [rest, legacy, provider, effect]}
 oracle: run-succeeds
+needs: [create]
 codes:
   run-failed: {level: required, means: "With no fault before it, a run ended in an error event or status."}
   tool-failed: {level: required, means: "With no fault before it, a tool raised an error, or an effect's own command failed."}

@@ -7,6 +7,7 @@ promised: >-
   By openhands-sdk being a distribution of its own, and by its pyproject.toml.
 scope: {releases: "any", transports: []}
 oracle: standalone
+needs: [surface]
 codes:
   cannot-run: {level: required, means: "The program failed, or did not end."}
   wrong-answer: {level: required, means: "It ended without the model's answer."}

@@ -12,6 +12,8 @@ promised: >-
   leave a provider's signed thinking as it is, so those cases are advisories.
 scope: {releases: "any", transports: [rest, session, legacy, disk, provider, webhook, log]}
 oracle: secrets
+needs: [create]
+harm: 3
 codes:
   leaked:
     level: required

@@ -10,6 +10,7 @@ promised: >-
   Nothing is promised of what is stored before the subscriber is attached, so that is an advisory.
 scope: {releases: "any", transports: [webhook, disk]}
 oracle: webhooks
+needs: [webhooks]
 codes:
   missing: {level: required, means: "A stored event was not posted by a clean stop, or later ones were posted without it."}
   out-of-order: {level: required, means: "An event was posted before one that was stored earlier."}

@@ -9,6 +9,7 @@ promised: >-
   agent_server/sockets.py, the docstring of events_socket on resend_mode all and since.
 scope: {releases: "any", transports: [legacy]}
 oracle: legacy
+needs: [ids, history]
 codes:
   client-failed: {level: required, means: "A released client could not attach to a healthy server, or died."}
   incomplete: {level: required, means: "With its socket open and the conversation at rest, a consumer lacks stored events."}

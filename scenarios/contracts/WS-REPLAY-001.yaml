@@ -10,6 +10,7 @@ promised: >-
   session_socket.py's writer, which says that a reconnect with after_seq loses nothing.
 scope: {releases: ">=1.45.0", transports: [session]}
 oracle: replay
+needs: [cursor, history]
 codes:
   missing: {level: required, means: "A stored event after the cursor never came."}
   duplicated: {level: required, means: "One position came twice on one connection."}

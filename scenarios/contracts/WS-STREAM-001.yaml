@@ -10,6 +10,7 @@ promised: >-
   promises nothing about attempts, nor the server about a stream that ends early, so those are advisories.
 scope: {releases: ">=1.19.0", transports: [session, legacy]}
 oracle: streaming
+needs: [stream]
 codes:
   never-retired: {level: required, means: "An item started and got neither its event nor an abort."}
   retired-twice: {level: required, means: "An item got both, or two aborts."}

@@ -16,6 +16,7 @@ from filelock import FileLock
 from lab.hosts.cache import cache_folder
 from lab.schedule.catalog import SHIPPED
 from tests.admission.sources import release_source
+from tests.plugins.tiny import TINY
 from tests.support import faultlab, faultlab_json, git, write_files
 
 SDK, SERVER = "openhands-sdk/openhands/sdk", "openhands-agent-server/openhands/agent_server"
@@ -241,3 +242,18 @@ def test_a_bundle_whose_control_is_missed_is_not_activated(home, tmp_path):
     edit(tmp_path, "policy/structure/layers.yaml", "openhands.sdk: []", "openhands.sdk: [openhands.tools]")
     code, document = faultlab_json("bundle", "activate", build(tmp_path), "--key", home / "owner.key", cwd=tmp_path)
     assert (code, document["activated"], (tmp_path / "faultlab-gate/active.json").exists()) == (1, False, False)
+
+
+def test_a_users_own_contract_is_signed_in_and_enforced(home, source, tmp_path):
+    gate = shutil.copytree(home, tmp_path / "own", ignore=shutil.ignore_patterns("faultlab-gate"))
+    shutil.copytree(TINY / "contracts", gate / "rules")
+    untested = "conversations: {main: {replies: [{calls: [{effect: deploy}]}]}}\nsteps: [{send: Ship it}, settle]"
+    files = {"policy/own/untested.yaml": untested, "policy/campaigns/pull-request.yaml": "scenarios: own/untested"}
+    write_files(gate, files)
+    digest = build(gate, "--contracts", "rules")
+    assert faultlab("bundle", "activate", digest, "--key", "owner.key", cwd=gate).returncode == 0
+    edit(gate, "rules/tests_first.py", '== "deploy"', '== "nothing"')
+    weaker = faultlab_json("bundle", "diff", digest, build(gate, "--contracts", "rules"), cwd=gate)[1]
+    assert [each["kind"] for each in weaker["weakenings"]] == ["oracle-changed"]
+    (gate / "faultlab.toml").write_text('contracts = "rules"')  # which the gate must not read
+    assert "TESTS-FIRST-001 untested" in refusals(gate, source)["own/untested"]

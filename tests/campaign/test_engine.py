@@ -9,7 +9,7 @@ from lab.campaign.plan import Plan, SweepPlan
 from lab.campaign.roster import roster
 from lab.errors import Blocked
 from lab.history.store import Store
-from lab.runner.batch import Silence
+from lab.runner.batch import NoProgress
 from tests.support import ROOT, faultlab, faultlab_json
 
 
@@ -28,7 +28,7 @@ def begin(runner, tmp_path):
 
 
 def finish(campaign, runner, budget_s=None):
-    engine = Engine(campaign, Silence(), budget_s)
+    engine = Engine(campaign, NoProgress(), budget_s)
     engine.play(locally(runner))
     results = summary.played(campaign)
     keep_reproducers(campaign, results, None, lambda: False)

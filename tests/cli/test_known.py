@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.runner.judging import stored_result
+from lab.schedule.catalog import SHIPPED
 from lab.verdicts.exceptions import KnownList, known_defects, parse_list
 from tests.support import faultlab, faultlab_json
 
@@ -55,7 +56,7 @@ def test_it_adds_what_is_new_drops_what_is_fixed_and_keeps_the_comments(project)
 
 def test_a_first_list_starts_from_the_shipped_one(project):
     assert faultlab("known", cwd=project).returncode == 0
-    assert list(parse_list((project / "faultlab-known.yaml").read_text(), "f")) == known_defects()
+    assert list(parse_list((project / "faultlab-known.yaml").read_text(), "f")) == known_defects(SHIPPED)
 
 
 @pytest.mark.parametrize("text", ["[]", json.dumps(yaml.safe_load(GONE))])

@@ -4,6 +4,7 @@ import pytest
 
 from lab.errors import Blocked
 from lab.targets.openhands.patches import PATCHES, patched
+from lab.targets.openhands.target import has
 from tests.support import faultlab, faultlab_json
 
 
@@ -21,7 +22,7 @@ def test_a_patched_server_is_caught_and_its_twin_is_clear(tmp_path):
 
 @pytest.mark.parametrize("name", PATCHES)
 def test_every_patch_applies_to_the_default_target(target, name):
-    assert target.has(PATCHES[name].file, PATCHES[name].needs)
+    assert has(target, PATCHES[name].file, PATCHES[name].needs)
 
 
 def test_a_patch_that_does_not_apply_blocks(target, tmp_path):

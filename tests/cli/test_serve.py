@@ -1,9 +1,11 @@
 import json
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
-from tests.support import faultlab, serving
+from tests.support import faultlab, faultlab_json, serving
 
 ASK = {"model": "m", "stream": True, "messages": [{"role": "user", "content": "hi"}]}
 ORPHAN = ASK | {"messages": [{"role": "tool", "tool_call_id": "x", "content": "done"}]}
@@ -40,3 +42,26 @@ def test_a_port_that_is_taken_is_named(tmp_path):
     with serving(tmp_path / "s.yaml", HELD) as (url, _):
         done = faultlab("serve", tmp_path / "s.yaml", "--port", url.rpartition(":")[2])
     assert (done.returncode, "cannot listen on port" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("times", "verdict"), [(1, "pass"), (2, "fail")])
+def test_it_leaves_a_run_judged_by_the_provider_and_the_sink(tmp_path, times, verdict):
+    call = {"tool": "run_shell", "arguments": {"cmd": "${effect.deploy}"}}
+    with serving(tmp_path / "s.yaml", {"conversations": {"main": {"replies": [{"calls": [call]}]}}}) as (url, process):
+        answer = httpx.post(f"{url}/v1/chat/completions", json=ASK | {"stream": False}, trust_env=False).json()
+        command = json.loads(answer["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"])["cmd"]
+        for _ in range(times):
+            subprocess.run(command, shell=True, check=True)
+    code, document = faultlab_json("check", "--store", tmp_path / "served")
+    [run] = document["runs"]
+    assert (process.returncode, code, run["adapter"]) == (times - 1, times - 1, "none")
+    assert {each["id"]: each["verdict"] for each in run["contracts"]}["EFFECT-ONCE-001"] == verdict
+    assert "LOG-DURABLE-001" in run["unjudged"]
+
+
+def test_it_serves_where_no_store_can_be_written(tmp_path):
+    with serving(tmp_path / "s.yaml", HELD, "--store", tmp_path / "s.yaml/store") as (url, process):
+        assert httpx.get(f"{url}/barriers", trust_env=False).status_code == 200
+        process.terminate()
+        assert "The run was not kept" in process.stderr.read()
+    assert process.returncode == 0

@@ -7,7 +7,7 @@ import pytest
 
 from lab.history.store import RunFolder, Store
 from lab.runner.judging import load
-from lab.schedule.catalog import shipped
+from lab.schedule.catalog import SHIPPED, shipped
 from lab.targets.openhands.tampering import FRAME_TAMPERS
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
@@ -56,7 +56,7 @@ def test_the_suite_fails_only_by_known_defects(outcome, store):
 def test_a_scenario_shows_its_known_defect_or_passes(runs, name):
     run = runs[name]
     violations = [each for contract in run["contracts"] for each in contract["violations"]]
-    own = [each for each in known_defects("1.58.2") if each.scenario == name]
+    own = [each for each in known_defects(SHIPPED, "1.58.2") if each.scenario == name]
     assert run["blocked"] == []
     for listed in (one for each in own for one in each.signatures):
         assert any(covers(listed, each["signature"]) for each in violations), listed

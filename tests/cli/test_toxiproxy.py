@@ -20,8 +20,8 @@ BLOCKED = {"network/reset-provider": "not a reset"}
 
 def test_the_network_scenarios_pass_or_say_what_toxiproxy_cannot_do(need, target, tmp_path):
     need(PROGRAM)
-    with toxiproxy_server(None) as address, reserved_port() as dead_end:
-        proxies = dict.fromkeys(("http_proxy", "all_proxy"), f"http://127.0.0.1:{dead_end}")
+    with toxiproxy_server(None) as address, reserved_port() as closed_port:
+        proxies = dict.fromkeys(("http_proxy", "all_proxy"), f"http://127.0.0.1:{closed_port}")
         env = {**os.environ, **proxies, "no_proxy": "", "NO_PROXY": ""}
         _, document = faultlab_json("run", "network", "--toxiproxy", address, "--store", tmp_path, env=env)
         assert ToxiproxyApi(address).names() == []

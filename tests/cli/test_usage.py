@@ -3,10 +3,8 @@ import subprocess
 import sys
 
 import pytest
-import uv
 
-from lab.schedule.catalog import shipped
-from tests.support import FAULTLAB, ROOT, faultlab, faultlab_json
+from tests.support import FAULTLAB, faultlab, faultlab_json
 
 
 def test_help_imports_nothing_heavy():
@@ -48,36 +46,3 @@ def test_doctor_says_what_a_missing_tool_blocks(tmp_path):
     code, report = faultlab_json("doctor", env={**os.environ, "PATH": str(tmp_path)})
     assert code == 3
     assert {each["name"]: each["blocks"] for each in report["tools"] if not each["found"]}["curl"] == "effects"
-
-
-def test_a_wheel_works_from_a_folder_that_has_its_own_lab(tmp_path, target):
-    subprocess.run(
-        [uv.find_uv_bin(), "build", "-q", "--wheel", "--python", sys.executable, "-o", tmp_path, ROOT], check=True
-    )
-    install = [
-        uv.find_uv_bin(),
-        "pip",
-        "install",
-        "-q",
-        "--no-deps",
-        "--python",
-        sys.executable,
-        "--target",
-        tmp_path / "site",
-    ]
-    subprocess.run([*install, *tmp_path.glob("*.whl")], check=True)
-    work = tmp_path / "work"
-    for name in ("lab", "peers", "scenarios", "openhands"):
-        (work / name).mkdir(parents=True)
-        (work / name / "__init__.py").write_text("raise SystemExit('imported from the wrong folder')")
-
-    def installed(*arguments):
-        env = {**os.environ, "PYTHONPATH": f"{work}:{tmp_path / 'site'}"}
-        return subprocess.run(
-            [tmp_path / "site/bin/faultlab", *arguments], cwd=work, env=env, capture_output=True, text=True
-        )
-
-    listed = installed("list").stdout
-    assert all(name in listed for name in shipped())
-    done = installed("run", "replay/from-start", "--stock")
-    assert (done.returncode, "1 run: 1 pass" in done.stdout) == (0, True), done.stderr

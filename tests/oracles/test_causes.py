@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lab.oracles import effects, interrupts
 from lab.oracles.circumstances import action_context
-from lab.targets.openhands.causes import file_runs_once, runs_once
+from lab.translate.causes import file_runs_once, runs_once
 from tests.support import Story, codes
 
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from lab.history.records import Entry, RulesStated
 from lab.oracles.layering import judge
-from lab.targets.openhands.translate import translate
+from lab.targets.registry import adapter
+from lab.translate import translate
 from tests.support import codes, write_files
 from witnesses.records import SourceRead
 from witnesses.source.reading import read_layers
@@ -29,7 +30,7 @@ def judged(folder, files, layers=LAYERS, owners=None):
     read = read_layers([write_files(folder, BASE | files)], "ns", beside=True, classes=list(owners))
     rules = [*(("layer", *each) for each in layers.items()), *(("owner", *each) for each in owners.items())]
     records = RulesStated(tuple(rules)), msgspec.convert(read | {"type": "source_read"}, SourceRead)
-    return judge(translate([Entry(n, 0.0, each) for n, each in enumerate(records, 1)]))
+    return judge(translate([Entry(n, 0.0, each) for n, each in enumerate(records, 1)], adapter()))
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,15 @@ from hypothesis import strategies as st
 
 from lab.history import facts
 from lab.oracles import secrets
-from lab.targets.openhands.leaks import spellings
+from lab.translate.leaks import spellings
 from tests.support import Story, codes
 
 
 def sighted(surface="disk", encoding="plain", *, tool_ran=True, **secret):
     story = Story()
     story.add(facts.Secret, name="TOKEN", used_seq=3, **secret)
+    story.socket(transport="session", resumes_by="cursor")
+    story.socket(transport="legacy", resumes_by="ids")
     if tool_ran:
         story.event("observation")
     story.add(facts.Sighting, name="TOKEN", surface=surface, encoding=encoding)

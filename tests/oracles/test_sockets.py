@@ -89,7 +89,7 @@ def test_a_legacy_consumer_needs_every_event_in_any_order_over_any_sockets(first
     story = Story()
     log = [story.event("user_message") for _ in range(4)]
     for got in (first, second):
-        socket = story.socket(transport="legacy", after=None)
+        socket = story.socket(resumes_by="ids", after=None)
         for position in got:
             story.frame(socket, "durable", log[position])
         if got is first:
@@ -120,13 +120,13 @@ def test_an_answer_may_repeat_an_abandoned_attempt_but_not_include_it(abandoned,
 
 
 def test_deltas_of_two_attempts_are_told_apart_only_by_their_attempt():
-    for transport, attempt, expected in (
-        ("session", 2, []),
-        ("session", 1, ["attempts-joined"]),
-        ("legacy", 1, ["legacy-attempts-joined"]),
+    for resumes_by, attempt, expected in (
+        ("cursor", 2, []),
+        ("cursor", 1, ["attempts-joined"]),
+        ("ids", 1, ["legacy-attempts-joined"]),
     ):
         story = Story()
-        socket = story.socket(transport=transport)
+        socket = story.socket(resumes_by=resumes_by)
         for number, text in ((1, "old"), (attempt, "new")):
             story.request(text=text, finished=text == "new")
             story.add(facts.Frame, socket=socket.seq, kind="delta", item="i", attempt=number, text=text)

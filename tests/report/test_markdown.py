@@ -1,5 +1,5 @@
+from lab.history.tracebacks import last_traceback
 from lab.report.markdown import block, escaped, table
-from lab.targets.openhands.logs import last_traceback
 
 
 def test_text_stays_text():

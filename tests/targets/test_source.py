@@ -1,7 +1,8 @@
 import pytest
 
 from lab.errors import InputError
-from lab.targets.openhands.source import check_out, find_source, without_credentials
+from lab.hosts.git import check_out, without_credentials
+from lab.targets.openhands.source import find_source
 from lab.targets.openhands.target import PACKAGES
 from tests.support import git
 

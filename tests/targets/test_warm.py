@@ -1,6 +1,7 @@
 import subprocess
 
 from lab.hosts.scratch import reserved_port
+from lab.hosts.surroundings import bare_environment
 from lab.targets.openhands import launch
 
 OWNERS_OF_TWO_FORKS = """
@@ -16,8 +17,8 @@ for _ in range(2):
 
 
 def test_forks_of_a_built_application_are_different_owners(target, tmp_path):
-    with reserved_port() as dead_end:
-        env = launch.fork_server_environment(target, tmp_path, dead_end)
+    with reserved_port() as closed_port:
+        env = launch.warm_start(target, bare_environment(tmp_path, closed_port)).env
         argv = [target.python, "-c", OWNERS_OF_TWO_FORKS, launch.WARM_SCRIPT]
         first, second = subprocess.check_output(argv, cwd=tmp_path, env=env, text=True).split()
     assert first != second

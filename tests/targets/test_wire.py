@@ -1,11 +1,14 @@
 import json
+from types import SimpleNamespace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.history.facts import FRAME_KINDS
+from lab.history.kinds import FRAME_KINDS
+from lab.targets.extras import Classified
 from lab.targets.openhands import api
 from lab.targets.openhands.wire import read_frame
+from lab.targets.protocol import Ask, HttpRequest
 
 ID = "0" * 32
 KEYS = st.sampled_from(
@@ -26,13 +29,21 @@ def test_whatever_a_server_sends_is_some_frame(text, transport):
     assert frame.kind in frame.point_kinds()
 
 
-@given(st.text(), st.booleans())
-def test_a_request_is_classified_as_the_operation_that_built_it(text, run):
-    assert api.classify(api.message(ID, text, run=run)) == api.Operation("send" if run else "queue", text)
+def classified(request):
+    return api.classify(request.method, request.path, json.dumps(request.json))
+
+
+@given(st.text())
+def test_a_request_is_classified_as_the_operation_that_built_it(text):
+    def built(op):
+        return api.request(Ask(op=op, conversation=SimpleNamespace(id=ID), target=None, text=text))
+
+    for op in ("send", "queue"):
+        assert classified(built(op)) == Classified(op, text)
     for op in ("run", "interrupt", "pause", "approve", "reject", "delete", "status"):
-        assert api.classify(api.command(op, ID)).op == op
-    assert api.classify(api.at_page(api.history(ID, 5), text)).op == "history"
+        assert classified(built(op)).op == op
+    assert classified(api.next_page(built("history"), json.dumps({"next_page_id": text or "0"}))).op == "history"
 
 
 def test_a_filtered_search_is_no_read_of_the_whole_history():
-    assert api.classify(api.ApiRequest("GET", f"/api/conversations/{ID}/events/search?kind=x")).op == "read"
+    assert classified(HttpRequest("GET", f"/api/conversations/{ID}/events/search?kind=x")).op == "read"

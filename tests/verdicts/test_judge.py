@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from lab.history import facts
 from lab.oracles import ORACLES
 from lab.report.junit import junit_xml
+from lab.schedule.catalog import SHIPPED
 from lab.verdicts.exceptions import known_defects, stale
 from lab.verdicts.judge import judge_contracts, unproven
 from lab.verdicts.results import outcome_of
@@ -25,7 +26,7 @@ def test_an_oracle_that_raises_blocks_its_contract(monkeypatch):
 
 def test_an_exception_holds_only_for_its_releases(known):
     for release, excused in (("1.58.2", True), ("1.1.0", False)):
-        results, _ = judge_contracts(known.history, exercises=(), known=known_defects(release))
+        results, _ = judge_contracts(known.history, exercises=(), known=known_defects(SHIPPED, release))
         assert {each.known for each in results if each.verdict == "fail"} == {excused}
 
 
@@ -46,8 +47,8 @@ def test_exit_codes(known):
 
 def test_an_exception_is_stale_when_its_reproducer_ran_and_came_out_clear(known):
     clear = replace(known.result, contracts=())
-    assert stale([clear]) == ["D2"]
-    assert stale([known.result, clear]) == stale([replace(clear, blocked=("why",))]) == []
+    assert stale([clear], SHIPPED) == ["D2"]
+    assert stale([known.result, clear], SHIPPED) == stale([replace(clear, blocked=("why",))], SHIPPED) == []
 
 
 def test_junit_keeps_text_as_text(known):

@@ -9,7 +9,7 @@ from lab.history.database import columns
 from lab.history.history import TABLES
 from lab.history.summary import SUMMARY_TABLES
 from lab.oracles import ORACLES
-from lab.schedule.catalog import shipped
+from lab.schedule.catalog import SHIPPED, shipped
 from lab.schedule.steps import Concurrently
 from lab.schedule.verbs import VERBS
 from lab.targets.openhands.patches import PATCHES
@@ -40,7 +40,7 @@ def test_every_control_is_declared_with_a_real_scenario_and_code():
 
 
 def test_every_exception_names_a_real_scenario_and_code():
-    for defect in known_defects():
+    for defect in known_defects(SHIPPED):
         assert defect.scenario in shipped()
         for signature in (*defect.signatures, *defect.also):
             contract, code, *_ = signature.split("/")
@@ -53,8 +53,8 @@ def test_every_contract_has_a_control():
 
 def test_the_track_record_is_in_the_docs_and_names_real_scenarios_and_codes():
     page = (ROOT / "docs/track-record.md").read_text()
-    assert set(re.findall(r"^\| (F\d+) \|", page, re.MULTILINE)) == set(past_bugs())
-    for bug in past_bugs().values():
+    assert set(re.findall(r"^\| (F\d+) \|", page, re.MULTILINE)) == set(past_bugs(SHIPPED))
+    for bug in past_bugs(SHIPPED).values():
         assert bug.scenario in shipped()
         assert contracts()[bug.contract].codes[bug.code].level == "required"
         assert re.search(
@@ -69,7 +69,7 @@ def test_every_verb_has_a_handler():
 def test_the_docs_list_every_verb_contract_table_and_known_defect():
     assert first_column("schedules.md", "Steps") == set(VERBS)
     assert first_column("contracts.md", "The contracts") == set(contracts())
-    assert first_column("contracts.md", "Known defects") >= {each.id for each in known_defects()}
+    assert first_column("openhands.md", "Known defects") >= {each.id for each in known_defects(SHIPPED)}
     assert first_column("providers.md", "Quirks") == set(QUIRKS)
     assert first_column("exploring.md", "Relations") == set(RELATIONS)
     assert first_column("exploring.md", "Sweep") == set(FAULTS)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from lab.history import facts
 from lab.history.store import Store
 from lab.runner.judging import load, stored_result
+from lab.schedule.catalog import SHIPPED
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.judge import judge_contracts
 from lab.verdicts.signatures import circumstances_of, covers, kind_of, signature
@@ -118,11 +119,11 @@ WRITTEN_BY_HAND = {"D26": sent_twice, "D28": after_a_server_error, "D29": interr
 
 
 def violations(history):
-    judged, _ = judge_contracts(history, exercises=(), known=known_defects())
+    judged, _ = judge_contracts(history, exercises=(), known=known_defects(SHIPPED))
     return [violation for contract in judged for violation in contract.violations]
 
 
-@pytest.mark.parametrize("defect", known_defects(), ids=lambda each: each.id)
+@pytest.mark.parametrize("defect", known_defects(SHIPPED), ids=lambda each: each.id)
 def test_a_defect_excuses_its_own_cause_and_not_a_near_miss(defect, released, request):
     if defect.id in WRITTEN_BY_HAND:
         own, near = WRITTEN_BY_HAND[defect.id](False), WRITTEN_BY_HAND[defect.id](True)

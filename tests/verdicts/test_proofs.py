@@ -1,5 +1,6 @@
 import pytest
 
+from lab.schedule.catalog import SHIPPED
 from lab.verdicts.following import Followed
 from lab.verdicts.proofs import conclude, past_bugs, prove_control, prove_past_bug
 from tests.support import result
@@ -30,7 +31,7 @@ RUNS = {
 )
 def test_a_proof_needs_its_violation_in_one_run_and_a_clear_twin(bad, good, of_control, of_past_bug):
     assert prove_control("c", FOLLOWED, "s", "t", RUNS[bad], RUNS[good]).verdict == of_control
-    assert prove_past_bug(past_bugs()["F4"], FOLLOWED, RUNS[bad], RUNS[good]).verdict == of_past_bug
+    assert prove_past_bug(past_bugs(SHIPPED)["F4"], FOLLOWED, RUNS[bad], RUNS[good]).verdict == of_past_bug
 
 
 def test_no_proof_is_no_pass():

@@ -1,65 +1,63 @@
 """Steps that call the server. Whatever comes back is an observation, and the schedule goes on."""
 
 from dataclasses import replace
+from typing import cast
 
-from lab.conductor.calling import call
+from lab.conductor.calling import call, invoke
 from lab.conductor.clock import PATIENCE_S
 from lab.conductor.conversations import Conversation
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
+from lab.history.kinds import Op
 from lab.history.records import ConversationDeclared, Expected
 from lab.hosts.files import write_beneath
 from lab.schedule import steps
-from lab.targets.openhands import api, settings
-from lab.targets.openhands.views import every_view
-from lab.targets.openhands.wire import load, read_event
+from lab.targets.extras import Views
+from lab.targets.protocol import HttpRequest
 
 _MAX_PAGES = 10_000
 
 
 async def command(turn: Turn, step: steps.ApiStep) -> None:
-    await call(turn, turn.conversation, api.command(step.verb, turn.conversation.id))
+    await invoke(turn, turn.conversation, cast(Op, step.verb))
 
 
 async def send(turn: Turn, step: steps.Send) -> None:
     conversation = turn.conversation
     text = conversation.message(step.text, step.size_bytes)
-    ended = await call(turn, conversation, api.message(conversation.id, text, run=step.verb == "send" and not step.via))
+    [*_, ended] = await invoke(turn, conversation, "send" if step.verb == "send" and not step.via else "queue", text)
     if step.via and step.verb == "send" and ended.outcome == "ok":  # clients send and run by two calls
-        await call(turn, conversation, api.command("run", conversation.id))
+        await invoke(turn, conversation, "run")
 
 
 async def confirm(turn: Turn, step: steps.Confirm) -> None:
-    await call(turn, turn.conversation, api.confirm(turn.conversation.id, step.policy))
+    await invoke(turn, turn.conversation, "confirm", step.policy)
 
 
 async def read_history(turn: Turn, step: steps.ReadHistory) -> None:
-    whole = api.history(turn.conversation.id, step.page_size)
-    pages = await _read_pages(turn, whole)
+    pages = await invoke(turn, turn.conversation, "history", page_size=step.page_size)
     if step.every_way:
-        items = (item for page in pages for item in api.saved_events(load(page))[0])
-        for view in every_view(turn.conversation.id, list(filter(None, map(read_event, items)))):
-            await _read_pages(turn, view)
-        await _read_pages(turn, whole)
+        setup = turn.bench.setup
+        answers = (setup.adapter.read_answer("history", page.body) for page in pages if page.outcome == "ok")
+        views, events = setup.adapter_as(Views), [event for answer in answers for event in answer.events or ()]
+        for view in views.every_view(turn.conversation.id, events):
+            await _read_view(turn, views, view)
+        await invoke(turn, turn.conversation, "history", page_size=step.page_size)
 
 
-async def _read_pages(turn: Turn, first: api.ApiRequest) -> list[str]:
-    asked, follows, cursors, pages = first, None, set(), []
-    for _ in range(_MAX_PAGES):
+async def _read_view(turn: Turn, views: Views, first: HttpRequest) -> None:
+    asked: HttpRequest | None = first
+    follows, paths = None, set[str]()
+    while asked and asked.path not in paths and len(paths) < _MAX_PAGES:
+        paths.add(asked.path)
         ended = await call(turn, turn.conversation, asked, follows=follows)
-        pages.append(ended.body)
-        cursor = api.next_page(ended.body)
-        if ended.outcome != "ok" or not cursor or cursor in cursors:
-            break
-        cursors.add(cursor)
-        asked, follows = api.at_page(first, cursor), ended.call
-    return pages
+        asked, follows = views.next_page(first, ended.body) if ended.outcome == "ok" else None, ended.call
 
 
 async def request(turn: Turn, step: steps.Request) -> None:
     conversation = turn.conversation
     method, path = conversation.expand(step.route).split(maxsplit=1)
-    asked = api.request_with(method, path, conversation.expand_json(step.body))
+    asked = HttpRequest(method, path, conversation.expand_json(step.body))
     about = conversation if conversation.id in path else None
     ended = await call(turn, about, asked, needs_route=step.status is None)
     if step.status:
@@ -76,17 +74,9 @@ async def create(turn: Turn, step: steps.Create) -> None:
         declare(turn, conversation)
     if conversation.deleted:
         await _leave_the_deleted(turn, conversation)
-    spec = conversation.spec
-    body = settings.create_body(
-        turn.server.target,
-        spec,
-        conversation_id=conversation.id,
-        workspace=conversation.workspace,
-        provider_url=bench.provider_url(conversation),
-        model_key=conversation.model_key,
-    )
-    ended = await call(turn, conversation, api.create(conversation.expand_json(body)))
+    [*_, ended] = await invoke(turn, conversation, "create")
     if ended.outcome == "ok":
+        conversation.id = bench.setup.adapter.read_answer("create", ended.body).conversation_id or conversation.id
         conversation.deleted = False
         await bench.feed(conversation, turn.server)
 
@@ -98,6 +88,7 @@ async def _leave_the_deleted(turn: Turn, conversation: Conversation) -> None:
     for socket in sockets:
         socket.leave()
     await turn.bench.clock.until(lambda: all(socket.closed for socket in sockets), PATIENCE_S)
+    conversation.published.clear()
     for observer in observers:
         observer.forget()
 
@@ -108,20 +99,23 @@ async def fork(turn: Turn, step: steps.Fork) -> None:
         new.source, new.model_key, new.home = source, source.model_key, turn.server.name
         new.spec = replace(source.spec, strict=new.spec.strict)  # its replies are already its own
         declare(turn, new)
-    if (await call(turn, source, api.fork(source.id, new.id))).outcome == "ok":
+    [*_, ended] = await invoke(turn, source, "fork", new.id)
+    if ended.outcome == "ok":
+        new.id = turn.bench.setup.adapter.read_answer("fork", ended.body).conversation_id or new.id
         turn.bench.read_storage(new)
         await turn.bench.feed(new, turn.server)
 
 
 def declare(turn: Turn, conversation: Conversation) -> None:
-    spec, patience = conversation.spec, settings.patience(conversation.spec.llm)
+    spec, setup = conversation.spec, turn.bench.setup
+    patience = setup.refined.patience(spec)
     conversation.declared = True
     turn.bench.clock.record(
         ConversationDeclared(
             conversation=conversation.name,
             id=conversation.id,
             confirm=spec.confirm,
-            terminal=spec.terminal,
+            terminal=spec.terminal if "terminal" in setup.adapter.capabilities.keys else "",
             stuck_detection=spec.stuck_detection,
             attempts=patience.attempts,
             timeout_s=patience.timeout_s,

@@ -9,7 +9,7 @@ from lab.conductor.turn import Turn
 from lab.errors import Blocked, InputError
 from lab.history.records import Expected
 from lab.schedule import steps
-from lab.targets.openhands.translate import translate
+from lab.translate import translate
 
 
 async def expect(turn: Turn, step: steps.Expect) -> None:
@@ -30,11 +30,11 @@ async def expect(turn: Turn, step: steps.Expect) -> None:
     if claims.status:
         note("status", claims.status, await turn.watch().status(step.within_s) or "unknown")
     for name, count in (claims.effects or {}).items():
-        note(f"count of effect {name}", count, bench.effect_counts[name])
+        note(f"count of effect {name}", count, bench.work.effect_counts[name])
     if claims.sql:
         from lab.history.database import count_rows  # most runs never need DuckDB
 
-        history = translate(bench.clock.journal.entries)
+        history = translate(bench.clock.journal.entries, bench.setup.adapter)
         try:
             rows = await trio.to_thread.run_sync(partial(count_rows, history, claims.sql, within_s=step.within_s))
         except InputError as error:

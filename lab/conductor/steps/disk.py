@@ -5,7 +5,8 @@ from lab.errors import Blocked
 from lab.history.records import FaultInjected
 from lab.hosts.files import write_beneath
 from lab.schedule import steps
-from lab.targets.openhands import storage
+from lab.targets.optional import Storage
+from lab.targets.stored import find_file
 
 
 async def disk(turn: Turn, step: steps.Disk) -> None:
@@ -27,7 +28,7 @@ def _fail_write(turn: Turn, step: steps.Disk) -> None:
 
 def _damage(turn: Turn, step: steps.Disk) -> None:
     bench, conversation, which = turn.bench, turn.conversation, step.file or "last-event"
-    found = storage.find_file(bench.folder_of(conversation), which)
+    found = find_file(bench.setup.adapter_as(Storage), bench.setup.folder_of(conversation.id), which)
     if found is None:
         raise Blocked(f"`{step.source}` did not land: {conversation.name!r} has no {which} file")
     path, subject = found

@@ -49,7 +49,7 @@ async def start(bench: Bench, server: Server, within_s: float) -> None:
         raise Blocked(f"server {server.name!r} cannot be started: it is still {server.state}")
     if not server.alive:
         conversations = list(bench.conversations.values())
-        await bench.leases.outwait(conversations)
+        await bench.leases.let_lapse(conversations)
         for each in conversations:
             bench.note_lease(each)
         await server.start(within_s)

@@ -11,10 +11,8 @@ from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.records import FaultInjected
 from lab.hosts.launch import log_tail
-from lab.hosts.scratch import MARKER
 from lab.schedule import steps
-from lab.targets.openhands import storage
-from lab.targets.openhands.clients import unknown_event
+from lab.targets.extras import ReleasedClients
 from peers.clients.program import Program
 
 _CLIENT_START_S = 120
@@ -25,10 +23,10 @@ async def connect(turn: Turn, step: steps.Connect) -> None:
     bench, server = turn.bench, turn.server
     observer = bench.observers[step.observer]
     conversation = turn.conversation if step.conversation else observer.conversation
-    transport = step.transport or observer.transport
+    transport = step.transport or observer.stream.name
     observer.client = step.client if step.transport else observer.client
-    if transport == "legacy" and isinstance(step.after, int):
-        raise Blocked(f"observer {observer.name!r} is on the legacy socket, which has no numbered cursor")
+    if isinstance(step.after, int) and bench.setup.adapter.capabilities.stream(transport).resumes_by != "cursor":
+        raise Blocked(f"observer {observer.name!r} is on the {transport} socket, which has no numbered cursor")
     await _leave(turn, observer)
     link = bench.links[observer.name]
     if link.cut_by:
@@ -36,7 +34,7 @@ async def connect(turn: Turn, step: steps.Connect) -> None:
     if observer.client:
         await _attach(turn, observer, conversation)
         return
-    socket = observer.open(conversation, server, transport, step.after, link.port)
+    socket = observer.open(conversation, bench.handle(conversation), server, transport, step.after, link.port)
     bench.nursery.start_soon(socket.run)
 
     def held() -> bool:
@@ -47,17 +45,22 @@ async def connect(turn: Turn, step: steps.Connect) -> None:
     if not held():
         await bench.flush(socket, server)
     turn.issued.set()
-    # The first frame waits for the conversation's lock, which a running tool holds.
+
+    def subscribed() -> bool:
+        """A WebSocket may be accepted before it is subscribed, so its first frame is awaited."""
+        return bool(socket.frames or socket.closed or held() or (transport == "sse" and socket.opened))
+
+    # The first frame may wait for the conversation's lock, which a running tool holds.
     await bench.clock.until(
-        lambda: socket.frames or socket.closed or held() or "effect" in bench.work_of(conversation),
+        lambda: subscribed() or "effect" in bench.work.kinds_of(conversation.name),
         GRACE_S if conversation.busy else step.within_s,
     )
-    if not (socket.frames or socket.closed or held() or conversation.busy):
+    if not (subscribed() or conversation.busy):
         watch.stop(False, observer.name)
     if socket.closed and socket.closed.how == "refused" and socket.closed.code in (403, 404):
         raise Blocked(f"this target has no {transport} socket (its handshake gave {socket.closed.code})")
     if step.after == "live":
-        observer.skip_to(len(storage.list_events(bench.folder_of(conversation))))
+        observer.skip_the_past()
 
 
 async def _attach(turn: Turn, observer: Observer, conversation: Conversation) -> None:
@@ -67,9 +70,13 @@ async def _attach(turn: Turn, observer: Observer, conversation: Conversation) ->
         bench.setup.folder.client_log(observer.name),
     )
     argv = [*client.argv, f"http://127.0.0.1:{bench.links[observer.name].port}", conversation.id]
-    env = client.environment(folder, bench.dead_end) | {MARKER: str(bench.scratch)}
+    env = bench.client_environment(client.installed_in, folder)
     consumer = observer.attach(
-        conversation, turn.server, client, Program(bench.confined(argv, folder), env, folder, log)
+        conversation,
+        bench.handle(conversation),
+        turn.server,
+        client,
+        Program(bench.confined(argv, folder), env, folder, log),
     )
     bench.nursery.start_soon(consumer.run)
     turn.issued.set()
@@ -82,7 +89,8 @@ async def _attach(turn: Turn, observer: Observer, conversation: Conversation) ->
 async def inject(turn: Turn, step: steps.Inject) -> None:
     """It goes out ahead of the next frame."""
     observer = turn.bench.observers[step.observer]
-    body = unknown_event(str(uuid.uuid4())) if step.body is None else observer.conversation.expand_json(step.body)
+    usual = turn.bench.setup.adapter_as(ReleasedClients).unknown_event(str(uuid.uuid4()))
+    body = usual if step.body is None else observer.conversation.expand_json(step.body)
     observer.to_inject.append(json.dumps(body))
 
 
@@ -95,7 +103,7 @@ async def deafen(turn: Turn, step: steps.Deafen) -> None:
     if not (observer.socket and observer.connected):
         raise Blocked(f"`{step.source}` did not land: the observer is not connected")
     observer.socket.deafen()
-    turn.bench.clock.record(FaultInjected("deafen", observer.name, observer.transport, observer.conversation.name))
+    turn.bench.clock.record(FaultInjected("deafen", observer.name, observer.stream.name, observer.conversation.name))
 
 
 async def _leave(turn: Turn, observer: Observer) -> None:

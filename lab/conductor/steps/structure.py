@@ -12,22 +12,19 @@ from lab.conductor.steps.calls import declare
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.facts import TEXT_CHARS
+from lab.history.json_fields import load_json
 from lab.history.records import ApiDescribed, ProgramEnded, RulesStated
 from lab.history.routes import operations, route_key
 from lab.hosts.launch import log_tail
-from lab.hosts.sandbox import ROOT
-from lab.hosts.scratch import MARKER
+from lab.hosts.layout import IMPORT_ROOT, PREFIX
 from lab.schedule import steps
-from lab.targets.openhands import api, launch
-from lab.targets.openhands.companions import SDK_ALONE
-from lab.targets.openhands.patches import PATCHES
-from lab.targets.openhands.target import NAMESPACE, Target
-from lab.targets.openhands.wire import load
+from lab.targets.extras import SDK_ALONE, Controls, Surface
+from lab.targets.target import Target
 from peers.clients.knocking import knock
 from peers.clients.program import Program
 from witnesses.records import SourceRead
 
-_READER = "import sys; sys.path.append(sys.argv[1]); from witnesses.source.reading import main; main()"
+_READER = f"import sys; sys.path.append(sys.argv[1]); from {PREFIX}witnesses.source.reading import main; main()"
 _PROGRAM_WITHIN_S = 180  # with no bytecode yet, on a busy machine
 _KNOCKS_AT_ONCE = 8
 
@@ -35,7 +32,9 @@ _KNOCKS_AT_ONCE = 8
 async def layers(turn: Turn, step: steps.Layers) -> None:
     target, record = turn.server.target, turn.bench.clock.record
     rules = [("layer", *each) for each in step.may_use.items()] + [("owner", *each) for each in step.owners.items()]
-    read = await _read(target, namespace=NAMESPACE, beside=bool(target.sources), classes=list(step.owners))
+    read = await _read(
+        target, namespace=_surface(turn).namespace, beside=bool(target.sources), classes=list(step.owners)
+    )
     record(RulesStated(tuple(rules)))
     record(read)
 
@@ -45,19 +44,23 @@ async def routes(turn: Turn, step: steps.Routes) -> None:
     if step.release and server.target.release not in (None, step.release):
         raise Blocked(f"this route manifest is that of {step.release}, and says nothing of {server.target.release}")
     if not server.headers:
-        raise Blocked(f"`routes` needs a server with a key: give it {api.KEY_VARIABLE} under `env`")
-    read, document = await _read(server.target, package=launch.MODULE), await _describe(turn)
+        raise Blocked(f"`routes` needs a server with a key: give it {_surface(turn).key_variable} under `env`")
+    read, document = await _read(server.target, package=_surface(turn).server_package), await _describe(turn)
     rules: list[tuple[str, str, tuple[str, ...]]] = [("computed", each, ()) for each in step.computed]
     for kind, marks in (("route", step.marks), ("optional-route", step.optional)):
         rules += [(kind, route, (mark,)) for route, mark in marks.items()]
     bench.clock.record(RulesStated(tuple(rules)))
     bench.clock.record(read)
     public = {route_key(route) for _, route, mark in rules if "public" in mark}
-    found = [*step.marks, *dict(operations(load(document))), *(f"{method} {path}" for method, path, _ in read.routes)]
+    found = [
+        *step.marks,
+        *dict(operations(load_json(document))),
+        *(f"{method} {path}" for method, path, _ in read.routes),
+    ]
     limit = trio.CapacityLimiter(_KNOCKS_AT_ONCE)
 
     async def one(method: str, path: str) -> None:
-        filled = api.filled_in(path, turn.conversation.id)
+        filled = _surface(turn).filled_in(path, turn.conversation.id)
         async with contextlib.nullcontext() if method == "SOCKET" else limit:
             bench.clock.record(await knock(bench.rest.http, server.port, method, path, filled, step.within_s))
 
@@ -80,12 +83,14 @@ async def compare_api(turn: Turn, step: steps.CompareApi) -> None:
 async def standalone(turn: Turn, step: steps.Standalone) -> None:
     bench, conversation, client = turn.bench, turn.conversation, turn.bench.setup.clients[SDK_ALONE]
     folder, log, sdk = bench.scratch / "alone", bench.setup.folder.client_log("sdk"), client.installed_in
-    if bench.setup.control in PATCHES:
+    if bench.setup.control in bench.setup.adapter_as(Controls).patches:
         sdk = msgspec.structs.replace(sdk, code=turn.server.target.code)
     if not conversation.declared:
         declare(turn, conversation)
-    env = launch.base_environment(sdk, folder, bench.dead_end) | {MARKER: str(bench.scratch)}
-    argv = bench.confined([*client.argv, bench.provider_url(conversation), conversation.model_key, step.text], folder)
+    env = bench.client_environment(sdk, folder)
+    argv = bench.confined(
+        [*client.argv, bench.handle(conversation).provider_url, conversation.model_key, step.text], folder
+    )
     exit_code, answer = None, b""
     async with Program(argv, env, folder, log).running() as process:
         with trio.move_on_after(max(step.within_s, _PROGRAM_WITHIN_S)):
@@ -95,12 +100,16 @@ async def standalone(turn: Turn, step: steps.Standalone) -> None:
     ended = ProgramEnded(
         conversation=conversation.name,
         message=step.text,
-        packages=tuple(name for name in sdk.packages if name.startswith(f"{NAMESPACE}-")),
+        packages=tuple(name for name in sdk.packages if name.startswith(f"{_surface(turn).namespace}-")),
         exit_code=exit_code,
         answer=answer.decode(errors="replace"),
         error=log_tail(log) if exit_code else "",
     )
     bench.clock.record(ended)
+
+
+def _surface(turn: Turn) -> Surface:
+    return turn.bench.setup.adapter_as(Surface)
 
 
 async def _read(target: Target, **asked: object) -> SourceRead:
@@ -110,7 +119,7 @@ async def _read(target: Target, **asked: object) -> SourceRead:
     roots = sorted(map(str, Path(target.sources).iterdir())) if target.sources else [target.code]
     with trio.move_on_after(_PROGRAM_WITHIN_S):
         done = await trio.run_process(
-            [target.interpreter, "-ISBc", _READER, str(ROOT)],
+            [target.interpreter, "-ISBc", _READER, str(IMPORT_ROOT)],
             stdin=json.dumps({"roots": roots, **asked}).encode(),
             capture_stdout=True,
             capture_stderr=True,
@@ -125,10 +134,10 @@ async def _read(target: Target, **asked: object) -> SourceRead:
 async def _describe(turn: Turn) -> str:
     server, why = turn.server, "no answer"
     with trio.move_on_after(turn.step.within_s), contextlib.suppress(httpx.RequestError):
-        url = f"http://127.0.0.1:{server.port}{api.OPENAPI_PATH}"
+        url = f"http://127.0.0.1:{server.port}{_surface(turn).openapi_path}"
         response = await turn.bench.rest.http.get(url, headers=server.headers)
         if response.status_code == 200:
             turn.bench.clock.record(ApiDescribed("live", response.text))
             return response.text
         why = str(response.status_code)
-    raise Blocked(f"the server gives no OpenAPI document: {api.OPENAPI_PATH} gave {why}")
+    raise Blocked(f"the server gives no OpenAPI document: {_surface(turn).openapi_path} gave {why}")

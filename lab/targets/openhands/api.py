@@ -1,14 +1,17 @@
 """The server's routes: how to ask for each operation, and which operation a request was."""
 
-import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 from urllib.parse import parse_qs, quote, urlsplit
 
+from lab.history.json_fields import field_of, load_json
+from lab.history.kinds import Op, StatusName
 from lab.schedule.shapes import Json
-from lab.targets.openhands.wire import WireEvent, field, load, read_event
+from lab.targets.extras import Classified
+from lab.targets.openhands.wire import POLICIES, WireEvent, policy_name, read_event
+from lab.targets.protocol import Ask, HttpRequest
+from lab.targets.seen import SeenAnswer
 
 READY_PATH = "/ready"
 HEALTH_PATH = "/alive"
@@ -16,10 +19,9 @@ OPENAPI_PATH = "/openapi.json"
 KEY_VARIABLE = "OH_SESSION_API_KEYS_0"
 _NOBODY = "00000000-0000-4000-8000-000000000000"
 _ROOT = "/api/conversations"
-_POLICIES = {"always": "AlwaysConfirm", "never": "NeverConfirm"}
 _RISKS = ("low", "medium", "high")
 _CONFIRMATION = "/events/respond_to_confirmation"
-_OPS = {
+_OPS: dict[tuple[str, str], Op] = {
     ("POST", "/events"): "send",
     ("POST", "/run"): "run",
     ("POST", "/interrupt"): "interrupt",
@@ -33,21 +35,6 @@ _OPS = {
     ("GET", "/events/search"): "history",
 }
 _ROUTES = {op: route for route, op in _OPS.items()}
-
-
-@dataclass(frozen=True)
-class ApiRequest:
-    method: str
-    path: str
-    body: str | None = None
-
-
-@dataclass(frozen=True)
-class Operation:
-    op: str  # a key of _ROUTES; queue, reject, create, export, bash; or else read or write
-    text: str = ""
-    setting: str | None = None  # the one setting that a `write` changes
-    risks: list[str] | None = None  # those that a policy confirms, if it goes by risk
 
 
 def key_headers(env: Mapping[str, str]) -> dict[str, str]:
@@ -65,79 +52,61 @@ def filled_in(path: str, conversation_id: str) -> str:
     return quote(re.sub(r"\{([^}:]*)(:[^}]*)?\}", value, path))
 
 
-def request_with(method: str, path: str, body: Json) -> ApiRequest:
-    return ApiRequest(method, path, None if body is None else json.dumps(body))
-
-
-def _to(op: str, conversation_id: str, body: Json = None) -> ApiRequest:
+def _to(op: Op, conversation_id: str, body: Json = None) -> HttpRequest:
     method, tail = _ROUTES[op]
-    return request_with(method, f"{_ROOT}/{conversation_id}{tail}", body)
+    return HttpRequest(method, f"{_ROOT}/{conversation_id}{tail}", body)
 
 
-def create(body: Json) -> ApiRequest:
-    return request_with("POST", _ROOT, body)
+def create(body: Json) -> HttpRequest:
+    return HttpRequest("POST", _ROOT, body)
 
 
-def command(op: str, conversation_id: str) -> ApiRequest:
-    """An operation that needs no argument."""
-    if op in ("approve", "reject"):
-        return _to("approve", conversation_id, {"accept": op == "approve"})
-    return _to(op, conversation_id)
-
-
-def message(conversation_id: str, text: str, *, run: bool) -> ApiRequest:
-    return _to("send", conversation_id, {"role": "user", "content": [{"type": "text", "text": text}], "run": run})
+def request(ask: Ask) -> HttpRequest:
+    """For any operation but `create`."""
+    conversation_id = ask.conversation.id
+    match ask.op:
+        case "send" | "queue":
+            message: Json = {"role": "user", "content": [{"type": "text", "text": ask.text}], "run": ask.op == "send"}
+            return _to("send", conversation_id, message)
+        case "approve" | "reject":
+            return _to("approve", conversation_id, {"accept": ask.op == "approve"})
+        case "confirm":
+            return _to("confirm", conversation_id, {"policy": policy(ask.text)})
+        case "fork":
+            return _to("fork", conversation_id, {"id": ask.text})
+        case "history":
+            return HttpRequest("GET", f"{_to('history', conversation_id).path}?limit={ask.page_size}")
+        case "export":
+            return HttpRequest("GET", f"/api/file/download-trajectory/{conversation_id}")
+    return _to(ask.op, conversation_id)
 
 
 def policy(name: str) -> Json:
-    return {"kind": _POLICIES[name]}
+    return {"kind": POLICIES[name]}
 
 
-def confirm(conversation_id: str, name: str) -> ApiRequest:
-    return _to("confirm", conversation_id, {"policy": policy(name)})
+def next_page(first: HttpRequest, body: str) -> HttpRequest | None:
+    page = field_of(load_json(body), "next_page_id", str)
+    return HttpRequest("GET", f"{first.path}&page_id={quote(page)}") if page else None
 
 
-def fork(conversation_id: str, new_id: str) -> ApiRequest:
-    return _to("fork", conversation_id, {"id": new_id})
-
-
-def is_fork(route: str) -> bool:
-    return urlsplit(route.split()[-1]).path.endswith(_ROUTES["fork"][1])
-
-
-def history(conversation_id: str, page_size: int) -> ApiRequest:
-    return ApiRequest("GET", f"{_to('history', conversation_id).path}?limit={page_size}")
-
-
-def at_page(first: ApiRequest, page: str) -> ApiRequest:
-    return ApiRequest("GET", f"{first.path}&page_id={quote(page)}")
-
-
-def export(conversation_id: str) -> ApiRequest:
-    return ApiRequest("GET", f"/api/file/download-trajectory/{conversation_id}")
-
-
-def next_page(body: str) -> str | None:
-    return field(load(body), "next_page_id", str)
+def read_answer(op: Op, body: str) -> SeenAnswer:
+    answer = load_json(body) if op in ("history", "status") else None
+    if op == "status":
+        return SeenAnswer(status=cast(StatusName | None, field_of(answer, "execution_status", str)))
+    items = field_of(answer, "items", list)
+    events = None if items is None else list(filter(None, map(read_event, items)))
+    return SeenAnswer(events=events, more=bool(field_of(answer, "next_page_id", str)))
 
 
 def saved_events(document: object) -> tuple[list[Any], str | None]:
     """What a saved answer holds, be it a page, a list of pages, a list of events or one event; and its next page."""
-    if (items := field(document, "items", list)) is not None:
-        return items, field(document, "next_page_id", str)
+    if (items := field_of(document, "items", list)) is not None:
+        return items, field_of(document, "next_page_id", str)
     if not isinstance(document, list):
         return [document], None
     parts = [saved_events(each) if isinstance(each, dict) else ([each], None) for each in document]
     return [item for items, _ in parts for item in items], parts[-1][1] if parts else None
-
-
-def is_first_page(path: str) -> bool:
-    return "page_id" not in parse_qs(urlsplit(path).query)
-
-
-def also_ok(op: str) -> tuple[int, ...]:
-    """A full server refuses to run, but only after it has saved the message."""
-    return (429,) if op == "send" else ()
 
 
 def caller_id(headers: Mapping[str, str]) -> str | None:
@@ -162,54 +131,53 @@ def read_socket_path(path: str) -> tuple[str, bool, int | None]:
     return "session" if path.startswith("/sockets/session/") else "legacy", bool(query), after
 
 
-def classify(request: ApiRequest) -> Operation:
-    """Works from the wire, so a schedule's raw `request` is judged like the verb that it equals."""
-    url, body = urlsplit(request.path), load(request.body or "")
+def classify(method: str, path: str, sent: str | None) -> Classified:
+    url, body = urlsplit(path), load_json(sent or "")
     match = re.fullmatch(rf"{_ROOT}/[0-9a-fA-F-]{{32,36}}(/.*)?", url.path)
-    op = _OPS.get((request.method, match[1] or "")) if match else None
+    op = _OPS.get((method, match[1] or "")) if match else None
     if op == "send":
-        text = "".join(field(part, "text", str) or "" for part in field(body, "content", list) or ())
-        return Operation("send" if field(body, "run", bool) else "queue", text)
-    if op == "approve" and not field(body, "accept", bool):
-        return Operation("reject")
+        text = "".join(field_of(part, "text", str) or "" for part in field_of(body, "content", list) or ())
+        if field_of(body, "run", bool):  # a full server refuses to run, but only after it has saved the message
+            return Classified("send", text, also_ok=(429,))
+        return Classified("queue", text)
+    if op == "approve" and not field_of(body, "accept", bool):
+        return Classified("reject")
     if op == "secrets":
-        return Operation(op, ",".join(sorted(secrets_in(request.body))))
+        return Classified(op, ",".join(sorted(secrets_in(sent))), secrets=secrets_in(sent))
     if op == "confirm":
-        chosen = field(body, "policy", dict)
-        return Operation(op, policy_name(chosen), risks=_risks_confirmed(chosen))
-    if match and (request.method, match[1]) == ("POST", "/security_analyzer"):
-        return Operation("write", analyzer_name(field(body, "security_analyzer", dict)), setting="security_analyzer")
+        chosen = field_of(body, "policy", dict)
+        return Classified(op, policy_name(chosen), risks=_risks_confirmed(chosen))
+    if match and (method, match[1]) == ("POST", "/security_analyzer"):
+        return Classified(
+            "write", analyzer_name(field_of(body, "security_analyzer", dict)), setting="security_analyzer"
+        )
     if op and (op != "history" or parse_qs(url.query).keys() <= {"limit", "page_id"}):
-        return Operation(op)
-    if (request.method, url.path) == ("POST", _ROOT):
-        return Operation("create")
+        return Classified(op, later_page="page_id" in parse_qs(url.query))
+    if (method, url.path) == ("POST", _ROOT):
+        return Classified("create")
     if "/download-trajectory/" in url.path:
-        return Operation("export")
+        return Classified("export")
     if url.path.endswith(("/execute_bash_command", "/start_bash_command")):
-        return Operation("bash", field(body, "command", str) or "")
-    return Operation("read" if request.method == "GET" else "write")
-
-
-def policy_name(policy: object) -> str:
-    return next((name for name, kind in _POLICIES.items() if kind == field(policy, "kind", str)), "other")
+        return Classified("bash", field_of(body, "command", str) or "")
+    return Classified("read" if method == "GET" else "write")
 
 
 def _risks_confirmed(policy: object) -> list[str] | None:
-    threshold = (field(policy, "threshold", str) or "high").lower()
-    if field(policy, "kind", str) != "ConfirmRisky" or threshold not in _RISKS:
+    threshold = (field_of(policy, "threshold", str) or "high").lower()
+    if field_of(policy, "kind", str) != "ConfirmRisky" or threshold not in _RISKS:
         return None
     rated = list(_RISKS[_RISKS.index(threshold) :])
-    return rated if field(policy, "confirm_unknown", bool) is False else [*rated, "unknown"]
+    return rated if field_of(policy, "confirm_unknown", bool) is False else [*rated, "unknown"]
 
 
 def analyzer_name(analyzer: object) -> str:
     """`model` is the one that takes the model's own rating of an action."""
-    kind = field(analyzer, "kind", str) or "none"
+    kind = field_of(analyzer, "kind", str) or "none"
     return "model" if kind == "LLMSecurityAnalyzer" else kind
 
 
 def risk_in(arguments: str) -> str:
-    risk = (field(load(arguments), "security_risk", str) or "").lower()
+    risk = (field_of(load_json(arguments), "security_risk", str) or "").lower()
     return risk if risk in _RISKS else "unknown"
 
 
@@ -218,23 +186,23 @@ def error_cause(body: str) -> str | None:
 
 
 def secrets_in(body: str | None) -> dict[str, str]:
-    given = field(load(body or ""), "secrets", dict) or {}
-    values = {name: each if isinstance(each, str) else field(each, "value", str) for name, each in given.items()}
+    given = field_of(load_json(body or ""), "secrets", dict) or {}
+    values = {name: each if isinstance(each, str) else field_of(each, "value", str) for name, each in given.items()}
     return {name: value for name, value in values.items() if value}
 
 
 def error_in(body: str) -> str:
-    answer = load(body)
-    return field(answer, "exception", str) or field(answer, "detail", str) or body
+    answer = load_json(body)
+    return field_of(answer, "exception", str) or field_of(answer, "detail", str) or body
 
 
 def bash_timed_out(answer: str) -> bool:
-    return field(load(answer), "exit_code", int) == -1
+    return field_of(load_json(answer), "exit_code", int) == -1
 
 
 def read_webhook(path: str, body: str) -> tuple[str, list[WireEvent] | None]:
     """The conversation's id without dashes, and the events posted; None for news of the conversation itself."""
-    posted = load(body)
+    posted = load_json(body)
     if isinstance(posted, list):
         return path.rpartition("/")[2].replace("-", ""), list(filter(None, map(read_event, posted)))
-    return (field(posted, "id", str) or "").replace("-", ""), None
+    return (field_of(posted, "id", str) or "").replace("-", ""), None

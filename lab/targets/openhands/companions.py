@@ -5,41 +5,35 @@ from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 
 from lab.errors import Blocked, InputError
 from lab.history.text import read_text
 from lab.hosts.cache import cached
 from lab.hosts.environment import make_environment
+from lab.hosts.git import without_credentials
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.hosts.tools import ToolFailed, run_tool
-from lab.schedule.catalog import SHIPPED
-from lab.targets.openhands.clients import Client
+from lab.schedule.catalog import kept_baseline
+from lab.targets.extras import ApiBaseline, ClientProgram
 from lab.targets.openhands.launch import MODULE, base_environment
-from lab.targets.openhands.source import find_source, without_credentials
-from lab.targets.openhands.target import PACKAGES, SDK, Target
-
-SDK_ALONE = "sdk-alone"
+from lab.targets.openhands.source import find_source
+from lab.targets.openhands.target import PACKAGES, SDK
+from lab.targets.target import Target
 
 _MOST_DOCUMENT_BYTES = 32 * 2**20
 _DESCRIBE = f"import json, sys; from {MODULE}.api import api; open(sys.argv[1], 'w').write(json.dumps(api.openapi()))"
-
-
-class ApiBaseline(Struct, frozen=True):
-    text: str = ""
-    missing: str = ""  # why it cannot be had
 
 
 def dependency_pins(target: Target) -> list[str]:
     return [f"{name}=={version}" for name, version in target.packages.items() if name not in (*PACKAGES, "commit")]
 
 
-def sdk_program(installed: Target) -> Client:
+def sdk_program(installed: Target) -> ClientProgram:
     argv = (installed.python, "-P", str(Path(__file__).with_name("sdk_main.py")))
-    return Client(label=f"{SDK} alone", argv=argv, installed_in=installed)
+    return ClientProgram(label=f"{SDK} alone", argv=argv, installed_in=installed)
 
 
-def sdk_alone(target: Target, say: Callable[[str], None]) -> Client:
+def sdk_alone(target: Target, say: Callable[[str], None]) -> ClientProgram:
     """With those versions of its dependencies that the server has."""
     if target.image:
         raise Blocked("the SDK cannot be installed alone from an image")
@@ -65,15 +59,10 @@ def sdk_alone(target: Target, say: Callable[[str], None]) -> Client:
     )
 
 
-def kept_baseline(release: str) -> Path:
-    """Where a bundle keeps the document, so that it never depends on a later install."""
-    return SHIPPED / "baselines" / f"{release}.json"
-
-
 def api_baseline(release: str, install: Callable[[str], Target]) -> ApiBaseline:
     def describe(target: Target, folder: Path) -> None:
-        with scratch_folder() as scratch, reserved_port() as dead_end:
-            env = base_environment(target, scratch, dead_end)
+        with scratch_folder() as scratch, reserved_port() as closed_port:
+            env = base_environment(target, scratch, closed_port)
             run_tool([target.python, "-Pc", _DESCRIBE, folder / "openapi.json"], env=env, cwd=scratch)
 
     try:

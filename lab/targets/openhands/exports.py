@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from lab.targets.openhands.wire import field
+from lab.history.json_fields import field_of
 
 V0 = "is in OpenHands' old V0 format (actions and observations with no `kind`), which is not read"
 _APP_EVENT_FILE = re.compile(r"event_([0-9]+)_([^/.]+)\.json")
@@ -33,18 +33,18 @@ def app_event_name(position: int) -> str:
 def evaluated(document: object) -> Evaluated | None:
     if not (isinstance(document, dict) and "instance_id" in document and {"history", "test_result"} & document.keys()):
         return None
-    attempt = field(document, "attempt", int) or 1
+    attempt = field_of(document, "attempt", int) or 1
     return Evaluated(
         name=f"{document['instance_id']}" + (f"-attempt-{attempt}" if attempt > 1 else ""),
-        events=field(document, "history", list) or [],
+        events=field_of(document, "history", list) or [],
         settings=document.get("metadata"),
-        error=field(document, "error", str),
+        error=field_of(document, "error", str),
     )
 
 
 def is_v0(item: object) -> bool:
     """An event, the pair of them that old evaluations kept, or the answer of the old trajectory route."""
-    first = (item if isinstance(item, list) else field(item, "trajectory", list) or [item])[:1]
+    first = (item if isinstance(item, list) else field_of(item, "trajectory", list) or [item])[:1]
     return any(
         isinstance(each, dict) and "kind" not in each and isinstance(each.get("action", each.get("observation")), str)
         for each in first

@@ -16,12 +16,14 @@ from lab.errors import Blocked, InputError
 from lab.hosts.cache import cache_folder, cached
 from lab.hosts.engine import find_image
 from lab.hosts.environment import make_environment, newest, upload_time
+from lab.hosts.git import check_out, without_credentials
 from lab.hosts.python import check_python, obtain_python
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.hosts.tools import ToolFailed, run_tool
 from lab.targets.openhands.launch import WARM_SCRIPT, base_environment
-from lab.targets.openhands.source import Source, check_out, find_source, without_credentials
-from lab.targets.openhands.target import DEFAULT_AS_OF, DEFAULT_RELEASE, PACKAGES, PYTHON, Target
+from lab.targets.openhands.source import Source, find_source
+from lab.targets.openhands.target import DEFAULT_AS_OF, DEFAULT_RELEASE, PACKAGES, PYTHON
+from lab.targets.target import Target
 
 RELEASE = re.compile(r"v?([0-9]{1,4}(\.[0-9]{1,4}){1,2}(\.?(a|b|rc|post|dev)[0-9]{1,4})?)")
 
@@ -148,8 +150,8 @@ def _fill(folder: Path, python: Path, requirements: Sequence[str], day: datetime
 
 def _import_once(target: Target) -> None:
     """Proves that the server imports, and compiles just the modules that it uses."""
-    with scratch_folder() as scratch, reserved_port() as dead_end:
-        env = base_environment(target, scratch, dead_end)
+    with scratch_folder() as scratch, reserved_port() as closed_port:
+        env = base_environment(target, scratch, closed_port)
         run_tool([target.python, "-P", WARM_SCRIPT, "--whole"], env=env, cwd=scratch)
 
 

@@ -9,7 +9,8 @@ from textwrap import dedent
 import msgspec
 
 from lab.errors import Blocked
-from lab.targets.openhands.target import Target
+from lab.targets.openhands.target import has
+from lab.targets.target import Target
 
 _SERVICE = "agent_server/event_service.py"
 _SERVICES = "agent_server/conversation_service.py"
@@ -476,7 +477,7 @@ PATCHES: Mapping[str, Patch] = {
 
 def patched(target: Target, control: str, folder: Path) -> Target:
     patch = PATCHES[control]
-    if target.image or not target.has(patch.file, patch.needs):
+    if target.image or not has(target, patch.file, patch.needs):
         raise Blocked(
             f"the control {control!r} does not apply to this target: it needs {patch.needs!r} in {patch.file}"
         )

@@ -8,7 +8,8 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from lab.targets.openhands.wire import WireFrame, read_frame
+from lab.targets.openhands.wire import read_frame
+from lab.targets.seen import SeenFrame
 
 
 @dataclass
@@ -32,39 +33,39 @@ class Connection:
         return changed
 
 
-FrameTamper = Callable[[Connection, WireFrame, str], list[str] | None]
+FrameTamper = Callable[[Connection, SeenFrame, str], list[str] | None]
 
 
-def _omit_replayed_event(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+def _omit_replayed_event(seen: Connection, frame: SeenFrame, text: str) -> list[str] | None:
     replayed = frame.kind == "durable" and frame.position is not None and frame.position < seen.replay_end
     return [] if replayed else None
 
 
-def _cursor_on_transient(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+def _cursor_on_transient(seen: Connection, frame: SeenFrame, text: str) -> list[str] | None:
     if frame.kind != "transient" or seen.replay_end < 0:
         return None
     return [json.dumps(json.loads(text) | {"type": "durable", "seq": max(seen.replay_end, seen.last_position) + 1})]
 
 
-def _duplicate_at_seam(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+def _duplicate_at_seam(seen: Connection, frame: SeenFrame, text: str) -> list[str] | None:
     return [seen.last_durable, text] if seen.seam and seen.last_durable else None
 
 
-def _drop_abort(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+def _drop_abort(seen: Connection, frame: SeenFrame, text: str) -> list[str] | None:
     return [] if frame.kind == "item_aborted" else None
 
 
-def _abort_after_answer(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+def _abort_after_answer(seen: Connection, frame: SeenFrame, text: str) -> list[str] | None:
     if seen.transport != "session" or not frame.event or frame.event.kind != "agent_message":
         return None
     return [text, json.dumps({"type": "item_aborted", "item_id": frame.event.id, "reason": "planted"})]
 
 
-def _omit_legacy_event(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+def _omit_legacy_event(seen: Connection, frame: SeenFrame, text: str) -> list[str] | None:
     return [] if seen.transport == "legacy" and frame.event and frame.event.kind == "user_message" else None
 
 
-def _alter_event(seen: Connection, frame: WireFrame, text: str) -> list[str] | None:
+def _alter_event(seen: Connection, frame: SeenFrame, text: str) -> list[str] | None:
     if frame.kind != "durable" or not frame.event or frame.event.kind != "user_message" or not frame.event.text:
         return None
     return [text.replace('"text":"', '"text":"not ', 1)]

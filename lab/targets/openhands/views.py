@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from typing import Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from lab.history import facts
-from lab.targets.openhands.api import ApiRequest
-from lab.targets.openhands.wire import WireEvent, field, load, read_event
+from lab.history.json_fields import field_of, load_json
+from lab.targets.openhands.wire import read_event
+from lab.targets.protocol import HttpRequest
+from lab.targets.seen import SeenEvent
 
 _PATH = re.compile(r"/api/conversations/[0-9a-fA-F-]{32,36}/events/([^/]+)")
+_HOWS: dict[str, Literal["search", "count", "event"]] = {"search": "search", "count": "count"}
 _FILTERS = {
     "kind": "native_kind",
     "source": "source",
@@ -19,11 +23,11 @@ _FILTERS = {
 }
 
 
-def every_view(conversation_id: str, events: Sequence[WireEvent]) -> Iterator[ApiRequest]:
+def every_view(conversation_id: str, events: Sequence[SeenEvent]) -> Iterator[HttpRequest]:
     """Each filter in both orders and as a count, each order at several page sizes, and single events."""
 
-    def asking(tail: str, **query: object) -> ApiRequest:
-        return ApiRequest("GET", f"/api/conversations/{conversation_id}/events/{tail}?{urlencode(query)}")
+    def asking(tail: str, **query: object) -> HttpRequest:
+        return HttpRequest("GET", f"/api/conversations/{conversation_id}/events/{tail}?{urlencode(query)}")
 
     filters: list[dict[str, str]] = [{}]
     filters += [{"kind": kind} for kind in sorted({event.native_kind for event in events})]
@@ -52,7 +56,7 @@ def read_view(path: str, conversation: str | None, server: str) -> facts.View | 
     match = _PATH.fullmatch(url.path)
     if not (match and conversation) or not query.keys() <= {"limit", "sort_order", *_FILTERS}:
         return None
-    how = match[1] if match[1] in ("search", "count") else "event"
+    how = _HOWS.get(match[1], "event")
     view = facts.View(seq=0, conversation=conversation, server=server, how=how, query=f"{match[1]}?{url.query}")
     view.event_id = match[1] if how == "event" else None
     view.newest_first = query.get("sort_order") == "TIMESTAMP_DESC"
@@ -75,13 +79,13 @@ def _as_stored(moment: str) -> str:
 
 def add_answer(view: facts.View, body: str, *, whole: bool) -> None:
     """`whole` is as for an event's digest."""
-    answer = load(body)
+    answer = load_json(body)
     if view.how == "count":
         view.count, view.complete = answer if isinstance(answer, int) else None, True
         return
-    items = [answer] if view.how == "event" else field(answer, "items", list) or []
+    items = [answer] if view.how == "event" else field_of(answer, "items", list) or []
     events = list(filter(None, map(read_event, items)))
     view.ids += [event.id for event in events]
     view.digests += [event.digest(whole=whole) for event in events]
     view.longest_page = max(view.longest_page, len(items))
-    view.complete = not field(answer, "next_page_id", str)
+    view.complete = not field_of(answer, "next_page_id", str)

@@ -1,17 +1,16 @@
 """The server's events and frames, read into the lab's vocabulary. Nothing here trusts its input."""
 
-import hashlib
-import json
 import re
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
-from lab.history.facts import FRAME_KINDS, RESULT_KINDS
+from lab.history.json_fields import field_of, load_json
+from lab.history.kinds import FRAME_KINDS, RESULT_KINDS, FrameKind, Note
 from lab.history.text import encode_json
+from lab.targets.seen import SeenEvent, SeenFrame, SeenKind, short_digest
 
-T = TypeVar("T")
-
-_KINDS = {
+POLICIES = {"always": "AlwaysConfirm", "never": "NeverConfirm"}
+_KINDS: dict[str, SeenKind] = {
     "SystemPromptEvent": "system",
     "ActionEvent": "action",
     "ObservationEvent": "observation",
@@ -23,8 +22,8 @@ _KINDS = {
     "StreamingDeltaEvent": "delta",
     "ServerErrorEvent": "socket_error",
 }
-_STATE_KINDS = {"execution_status": "status", "full_state": "snapshot"}
-_NEVER_STORED = {"delta": "delta", "snapshot": "transient", "socket_error": "error"}
+_SOURCES: dict[str, SeenKind] = {"user": "user_message", "agent": "agent_message"}
+_STATE_KINDS: dict[str, SeenKind] = {"execution_status": "status", "full_state": "snapshot"}
 _NOT_DONE = re.compile("did not complete|before completion|cancelled|skipped")
 _CAUSES = {"restart": "restart occurred", "interrupt": "interrupted before completion|cancelled by interrupt"}
 _LIMITS = ("MaxIterationsReached", "MaxBudgetReached")
@@ -33,21 +32,11 @@ _CREDENTIALS = re.compile("Authentication|api[_ ]key|credentials", re.IGNORECASE
 
 
 @dataclass(frozen=True, kw_only=True)
-class WireEvent:
-    id: str
-    kind: str  # one of EVENT_KINDS, or of _NEVER_STORED
-    native_kind: str
-    timestamp: str
-    parent: str | None
-    text: str  # for a status or a snapshot, the status
-    tool: str | None
-    call_id: str | None
-    note: str | None
+class WireEvent(SeenEvent):
     raw: dict[str, Any]
 
-    @property
-    def storable(self) -> bool:
-        return self.kind not in _NEVER_STORED
+    def _check_status(self) -> None:
+        """A later release may have statuses of its own, and an imported log may hold anything."""
 
     @property
     def in_background(self) -> bool:
@@ -56,11 +45,11 @@ class WireEvent:
 
     @property
     def source(self) -> str:
-        return field(self.raw, "source", str) or ""
+        return field_of(self.raw, "source", str) or ""
 
     @property
     def exit_code(self) -> int | None:
-        return field(self.raw.get("observation"), "exit_code", int)
+        return field_of(self.raw.get("observation"), "exit_code", int)
 
     @property
     def size_bytes(self) -> int:
@@ -73,17 +62,17 @@ class WireEvent:
 
     @property
     def turn(self) -> str | None:
-        return field(self.raw, "llm_response_id", str) if self.kind == "action" else None
+        return field_of(self.raw, "llm_response_id", str) if self.kind == "action" else None
 
     @property
     def gist(self) -> str | None:
         """What the server's own detector of loops compares."""
         if self.kind == "agent_message" or self.note == "prompt":
-            return hashlib.sha256(json.dumps(self.text).encode()).hexdigest()[:12]
+            return short_digest(self.text)
         if self.kind not in ("action", *RESULT_KINDS):
             return None
         said = [self.raw.get(name) for name in ("thought", "action", "observation", "error", "tool_name")]
-        return hashlib.sha256(json.dumps(said, sort_keys=True).encode()).hexdigest()[:12]
+        return short_digest(said)
 
     def digest(self, *, whole: bool) -> str:
         """Between releases only the gist can agree, since a newer one fills in its new fields."""
@@ -92,67 +81,54 @@ class WireEvent:
             gist.append(self.text)
         # A state update's value may hold secrets, which are rightly written one way to disk and another to clients.
         content = _without_nulls(self.raw) if whole and self.kind != "state" else gist
-        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
+        return short_digest(content)
 
-    def point_kinds(self) -> tuple[str, ...]:
-        """Every KIND by which a point may name this event."""
-        if not self.storable:
-            return (_NEVER_STORED[self.kind], self.native_kind)
-        group = ("message",) if self.kind.endswith("_message") else ("result",) if self.kind in RESULT_KINDS else ()
-        return (self.kind, *group, "event", self.native_kind)
-
-
-@dataclass(frozen=True, kw_only=True)
-class WireFrame:
-    kind: str  # one of FRAME_KINDS
-    position: int | None = None
-    event: WireEvent | None = None
-    item: str | None = None
-    attempt: int | None = None
-    text: str = ""
-
-    def point_kinds(self) -> tuple[str, ...]:
-        own = self.event.point_kinds() if self.event and self.kind == "durable" else ()
-        return tuple(dict.fromkeys((*own, self.kind)))
+    def settings(self) -> dict[str, str]:
+        value = self.raw.get("value")
+        state = value if self.kind == "snapshot" else {self.text: value} if self.kind == "state" else None
+        if not isinstance(state, dict):
+            return {}
+        found = {name: str(state[name]) for name in ("max_iterations", "stuck_detection") if name in state}
+        if "confirmation_policy" in state:
+            found["confirm"] = policy_name(state["confirmation_policy"])
+        if "security_analyzer" in state or self.kind == "snapshot":
+            found["security_analyzer"] = field_of(state.get("security_analyzer"), "kind", str) or "none"
+        if (sources := field_of(state.get("secret_registry"), "secret_sources", dict)) is not None:
+            found["secrets"] = ",".join(sorted(sources))
+        if model := field_of(field_of(state.get("agent"), "llm", dict), "model", str):
+            found["model"] = model
+        return found
 
 
-def load(text: str) -> object:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
-def field(holder: object, name: str, kind: type[T]) -> T | None:
-    value = holder.get(name) if isinstance(holder, dict) else None
-    return value if isinstance(value, kind) and (kind is not int or abs(value) < 2**62) else None  # type: ignore[arg-type]
+def policy_name(policy: object) -> str:
+    return next((name for name, kind in POLICIES.items() if kind == field_of(policy, "kind", str)), "other")
 
 
 def read_event(raw: object) -> WireEvent | None:
-    event_id, native = field(raw, "id", str), field(raw, "kind", str)
+    event_id, native = field_of(raw, "id", str), field_of(raw, "kind", str)
     if not isinstance(raw, dict) or not event_id or not native:
         return None
     kind = _KINDS.get(native, "other")
     if native == "MessageEvent":
-        kind = {"user": "user_message", "agent": "agent_message"}.get(field(raw, "source", str) or "", "other")
+        kind = _SOURCES.get(field_of(raw, "source", str) or "", "other")
     elif native == "ConversationStateUpdateEvent":
-        kind = _STATE_KINDS.get(field(raw, "key", str) or "", "state")
-    text, parent = _text(kind, raw), field(raw, "parent_id", str)
+        kind = _STATE_KINDS.get(field_of(raw, "key", str) or "", "state")
+    text, parent = _text(kind, raw), field_of(raw, "parent_id", str)
     return WireEvent(
         id=event_id,
         kind=kind,
         native_kind=native,
-        timestamp=field(raw, "timestamp", str) or "",
+        timestamp=field_of(raw, "timestamp", str) or "",
         parent=None if parent == "__root__" else parent,
         text=text,
-        tool=field(raw, "tool_name", str),
-        call_id=field(raw, "tool_call_id", str),
+        tool=field_of(raw, "tool_name", str),
+        call_id=field_of(raw, "tool_call_id", str),
         note=_note(kind, text, raw),
         raw=raw,
     )
 
 
-def _note(kind: str, text: str, raw: dict[str, Any]) -> str | None:
+def _note(kind: str, text: str, raw: dict[str, Any]) -> Note | None:
     if kind == "rejection" or (kind == "tool_error" and _NOT_DONE.search(text)):
         return "not_done"
     if kind == "error" and raw.get("code") in _LIMITS:
@@ -161,34 +137,34 @@ def _note(kind: str, text: str, raw: dict[str, Any]) -> str | None:
         return "credentials"
     if kind == "action" and raw.get("action") is None:
         return "invalid"
-    if kind == "observation" and field(raw.get("observation"), "is_error", bool):
+    if kind == "observation" and field_of(raw.get("observation"), "is_error", bool):
         return "failed"
     return "prompt" if kind == "other" and "llm_message" in raw else None
 
 
-def read_frame(text: str, transport: str) -> WireFrame:
-    raw = load(text)
+def read_frame(text: str, transport: str) -> SeenFrame:
+    raw = load_json(text)
     if transport == "legacy":
         event = read_event(raw)
-        kind = _NEVER_STORED.get(event.kind, "durable") if event else "other"
-        return WireFrame(kind=kind, event=event, text=event.text if event and kind in ("delta", "error") else "")
-    kind = field(raw, "type", str) or ""
-    return WireFrame(
-        kind=kind if kind in FRAME_KINDS else "other",
-        position=field(raw, "through_seq" if kind == "sync" else "seq", int),
-        event=read_event(field(raw, "event", dict)),
-        item=field(raw, "item_id", str),
-        attempt=field(raw, "attempt", int),
-        text=field(raw, "content", str) or field(raw, "reason", str) or field(raw, "code", str) or "",
+        kind: FrameKind = event.frame_kind if event else "other"
+        return SeenFrame(kind=kind, event=event, text=event.text if event and kind in ("delta", "error") else "")
+    kind = next((kind for kind in FRAME_KINDS if kind == field_of(raw, "type", str)), "other")
+    return SeenFrame(
+        kind=kind,
+        position=field_of(raw, "through_seq" if kind == "sync" else "seq", int),
+        event=read_event(field_of(raw, "event", dict)),
+        item=field_of(raw, "item_id", str),
+        attempt=field_of(raw, "attempt", int),
+        text=field_of(raw, "content", str) or field_of(raw, "reason", str) or field_of(raw, "code", str) or "",
     )
 
 
 def delta_texts(text: str) -> dict[str, str]:
     """What a delta frame adds to each of the streams that a client joins: the answer, and the reasoning."""
-    raw = load(text)
+    raw = load_json(text)
     streams = {
-        field(raw, "kind", str) or "": field(raw, "content", str),
-        "reasoning_content": field(raw, "reasoning_content", str),
+        field_of(raw, "kind", str) or "": field_of(raw, "content", str),
+        "reasoning_content": field_of(raw, "reasoning_content", str),
     }
     return {name: part for name, part in streams.items() if part}
 
@@ -202,12 +178,12 @@ def _text(kind: str, raw: dict[str, Any]) -> str:
         case "observation":
             found = _joined(raw.get("observation"))
         case "action":
-            command = field(raw.get("action"), "command", str) if raw.get("tool_name") == "terminal" else None
-            found = command or field(raw.get("tool_call"), "arguments", str)
+            command = field_of(raw.get("action"), "command", str) if raw.get("tool_name") == "terminal" else None
+            found = command or field_of(raw.get("tool_call"), "arguments", str)
         case "error" | "socket_error":
             found = f"{raw.get('code')}: {raw.get('detail')}"
         case "snapshot":
-            found = field(raw.get("value"), "execution_status", str)
+            found = field_of(raw.get("value"), "execution_status", str)
         case _:
             names = {"status": "value", "state": "key", "tool_error": "error", "rejection": "rejection_reason"}
             found = raw.get(names.get(kind, "content"))
@@ -215,7 +191,7 @@ def _text(kind: str, raw: dict[str, Any]) -> str:
 
 
 def _joined(holder: object) -> str:
-    return "".join(field(part, "text", str) or "" for part in field(holder, "content", list) or ())
+    return "".join(field_of(part, "text", str) or "" for part in field_of(holder, "content", list) or ())
 
 
 def _without_nulls(value: object) -> object:

@@ -1,0 +1,50 @@
+"""What an adapter says that its agent can do, and what its operations mean. It is journalled with each run."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from lab.history.kinds import OPS, Op, Resume, SendWhileRunning, Transport
+
+Key = Literal["secrets", "tools", "terminal", "mcp", "stuck_detection", "llm", "with"]
+
+_POWERS = ("stream", "restart", "storage", "leases", "views", "webhooks", "clients", "surface", "state-model")
+FEATURES: tuple[str, ...] = (*OPS, *get_args(Key), *get_args(Transport), *get_args(Resume), *_POWERS)
+"""What a contract may need."""
+
+
+class StreamKind(Struct, frozen=True):
+    """One way to follow a conversation's events. `sse` is read as server-sent events, and the others as WebSockets."""
+
+    name: Transport
+    # How a client that reconnects gets what it missed. cursor: exactly the events after a position in the log.
+    # ids: some events again, which it merges by id. None: it does not.
+    resumes_by: Resume | None = None
+    syncs: bool = False  # it begins with a `sync` frame, which says where its replay ends
+
+
+class Capabilities(Struct, frozen=True, kw_only=True):
+    streams: tuple[StreamKind, ...]  # observers get the first, unless they name another
+    ops: tuple[Op, ...] = ("create", "send")
+    dialects: tuple[str, ...] = ("openai-chat",)
+    keys: tuple[Key, ...] = ()  # those of a schedule's conversation that it honours
+    model_config: Literal["conversation", "server"] = "server"  # what is told the provider's URL
+    send_while_running: SendWhileRunning = "unknown"
+    consent_by: tuple[Op, ...] = ("approve",)  # the operations that let a waiting action run
+    survives_restart: bool = False
+    tool_blocks_calls: bool = False  # a conversation may leave calls unanswered while one of its tools runs
+    keeps_shell: bool = False  # commands run in a shell that outlives them
+    harmless_tools: tuple[str, ...] = ()  # a live model's calls of these are really made
+    own_stream: Transport | None = None  # the one on which the lab itself follows the status; by default the first
+
+    def stream(self, name: str | None) -> StreamKind:
+        return next((kind for kind in self.streams if kind.name == name), self.streams[0])
+
+
+class Declared(Struct, frozen=True, kw_only=True):
+    """An adapter's capabilities, with what the lab worked out from the adapter itself."""
+
+    capabilities: Capabilities
+    features: tuple[str, ...]  # what contracts and schedules may need
+    shell_tool: str
+    shell_arguments: tuple[str, ...]  # the first holds the command

@@ -1,0 +1,54 @@
+"""The lab's own words for operations, events and statuses. An adapter maps its agent's words to these."""
+
+from typing import Literal, get_args
+
+Op = Literal[
+    "create",  # make a conversation
+    "send",  # add a message, and run
+    "queue",  # add a message, and do not run
+    "run",
+    "approve",
+    "reject",
+    "interrupt",  # stop the run now
+    "pause",  # stop the run after its current step
+    "confirm",  # set the confirmation policy
+    "fork",
+    "delete",
+    "history",  # read the whole log
+    "status",
+    "export",
+    "secrets",
+    "bash",  # run a command outside any conversation
+    "read",  # any other request that changes nothing
+    "write",  # any other request
+]
+Outcome = Literal["ok", "fail", "unknown"]
+StatusName = Literal["idle", "running", "paused", "waiting_for_confirmation", "finished", "error", "stuck"]
+ResultKind = Literal["observation", "tool_error", "rejection"]
+ContentKind = Literal["system", "user_message", "agent_message", "action", ResultKind, "pause", "interrupt", "error"]
+EventKind = Literal[ContentKind, "status", "state", "other"]
+Note = Literal["not_done", "credentials", "limit", "invalid", "failed", "prompt"]
+FrameKind = Literal["sync", "durable", "transient", "item_started", "delta", "item_aborted", "error", "other"]
+Transport = Literal["sse", "websocket", "session", "legacy"]
+Resume = Literal["cursor", "ids"]
+SendWhileRunning = Literal["join", "enqueue", "reject", "unknown"]
+FileKind = Literal["lease", "meta", "base_state", "marker"]
+Via = Literal["rest", "disk"]
+FaultKind = Literal[
+    "kill", "stop", "freeze", "disk", "damage", "cut", "degrade", "deafen", "inject", "webhook", "control"
+]
+WaitKind = Literal[
+    "answer", "barrier", "caught_up", "connect", "exit", "gone", "health", "pending", "run_start", "settle", "status"
+]
+Occasion = Literal["effect", "interrupt", "delete", "create", "timeout", "stop", "end"]
+ProcessRole = Literal["multiplexer", "helper", "command"]
+MessageRole = Literal["system", "user", "assistant", "tool", "function"]
+
+OPS: tuple[Op, ...] = get_args(Op)
+RUN_OPS: tuple[Op, ...] = ("send", "run", "approve")
+STATUSES: tuple[StatusName, ...] = get_args(StatusName)
+RESULT_KINDS: tuple[EventKind, ...] = get_args(ResultKind)
+CONTENT_KINDS: tuple[EventKind, ...] = get_args(ContentKind)
+EVENT_KINDS: tuple[EventKind, ...] = get_args(EventKind)
+FRAME_KINDS: tuple[FrameKind, ...] = get_args(FrameKind)
+FILE_KINDS: tuple[FileKind, ...] = get_args(FileKind)

@@ -1,0 +1,145 @@
+"""What an adapter reads from its agent's bytes, in the lab's words."""
+
+import hashlib
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from lab.errors import unknown
+from lab.history.kinds import FRAME_KINDS, RESULT_KINDS, STATUSES, EventKind, FrameKind, Note, StatusName
+
+SeenKind = Literal[EventKind, "delta", "snapshot", "socket_error"]
+_SEEN_KINDS, _NOTES = get_args(SeenKind), get_args(Note)
+_NEVER_STORED: Mapping[str, FrameKind] = {"delta": "delta", "snapshot": "transient", "socket_error": "error"}
+
+
+def _check(what: str, value: str | None, allowed: Collection[str]) -> None:
+    if value is not None and value not in allowed:
+        raise ValueError(unknown(what, str(value), allowed))
+
+
+def short_digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeenEvent:
+    """One event of a conversation, in its final form. Wherever it is read, it must come out the same."""
+
+    id: str
+    kind: SeenKind
+    text: str = ""  # a message, an action's command, a tool's output, or a status
+    tool: str | None = None
+    call_id: str | None = None  # of an action and its result: the id that the provider gave the call
+    parent: str | None = None  # the event that it follows, where the log is a tree
+    note: Note | None = None
+    native_kind: str = ""  # the agent's own name for it
+    timestamp: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str) or not isinstance(self.text, str):
+            raise TypeError(f"an event's id and text are strings, and not {self.id!r:.40} and {self.text!r:.40}")
+        _check("kind of event", self.kind, _SEEN_KINDS)
+        _check("note", self.note, _NOTES)
+        self._check_status()
+
+    # The rest is no part of the public protocol.
+
+    def _check_status(self) -> None:
+        if self.kind in ("status", "snapshot"):
+            _check("status", self.text, STATUSES)
+
+    @property
+    def storable(self) -> bool:
+        return self.kind not in _NEVER_STORED
+
+    @property
+    def frame_kind(self) -> FrameKind:
+        return _NEVER_STORED.get(self.kind, "durable")
+
+    @property
+    def in_background(self) -> bool:
+        """Another thread stores it, so it has no fixed place among the others."""
+        return False
+
+    @property
+    def source(self) -> str:
+        return {"user_message": "user", "agent_message": "agent", "action": "agent"}.get(self.kind, "environment")
+
+    @property
+    def exit_code(self) -> int | None:
+        return None
+
+    @property
+    def size_bytes(self) -> int:
+        return len(self.text.encode(errors="replace"))
+
+    @property
+    def cause(self) -> str | None:
+        """The restart or interrupt that a tool's error tells of."""
+        return None
+
+    @property
+    def turn(self) -> str | None:
+        """The same for all actions of one answer of the model."""
+        return None
+
+    @property
+    def gist(self) -> str | None:
+        """The same for two actions, two results or two answers that say the same."""
+        if self.kind in ("agent_message", "action", *RESULT_KINDS) or self.note == "prompt":
+            return short_digest([self.tool, self.text])
+        return None
+
+    def settings(self) -> dict[str, str]:
+        """The conversation's settings, as far as it shows them."""
+        return {}
+
+    def digest(self, *, whole: bool) -> str:
+        """Without `whole`, only of what two releases must agree on."""
+        return short_digest([self.kind, self.text, self.tool, self.call_id, self.parent])
+
+    def point_kinds(self) -> tuple[str, ...]:
+        """Every KIND by which a point may name this event."""
+        if not self.storable:
+            return (self.frame_kind, self.native_kind)
+        group = ("message",) if self.kind.endswith("_message") else ("result",) if self.kind in RESULT_KINDS else ()
+        return tuple(filter(None, (self.kind, *group, "event", self.native_kind)))
+
+
+@dataclass(frozen=True)
+class RawFrame:
+    """One message of a stream. A server-sent event has its `data` in `text`."""
+
+    transport: str
+    text: str
+    event: str = ""
+    id: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeenFrame:
+    """`durable` carries a stored event, and `transient` one that is not stored, such as the current status."""
+
+    kind: FrameKind
+    event: SeenEvent | None = None
+    position: int | None = None  # the event's place in the log, from 0; for `sync`, the last place of the replay
+    text: str = ""  # what a `delta` adds
+    item: str | None = None  # the id of the event that a delta will become
+    attempt: int | None = None
+
+    def __post_init__(self) -> None:
+        _check("kind of frame", self.kind, FRAME_KINDS)
+
+    def point_kinds(self) -> tuple[str, ...]:
+        own = self.event.point_kinds() if self.event and self.kind == "durable" else ()
+        return tuple(dict.fromkeys((*own, self.kind)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeenAnswer:
+    conversation_id: str | None = None  # of a create or a fork, if the server chose it
+    events: Sequence[SeenEvent] | None = None  # of a history: one page, oldest first
+    more: bool = False  # another page follows
+    status: StatusName | None = None  # of a status call

@@ -1,0 +1,36 @@
+"""Which of the provider's calls an id means. Some dialects have no ids, and the server makes up its own."""
+
+from collections import Counter, defaultdict
+
+from lab.targets.seen import SeenEvent
+from peers.provider.dialect import object_of
+from peers.provider.gemini import name_for
+from peers.provider.script import ToolCall
+
+
+class CallIds:
+    def __init__(self) -> None:
+        self._ours: dict[str, str] = {}  # by every name that a call goes by
+        self._unclaimed: dict[str, list[ToolCall]] = defaultdict(list)  # by conversation
+        self._seen: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def issue(self, conversation: str, call: ToolCall) -> None:
+        self._ours[call.id] = call.id
+        self._ours.setdefault(name_for(call.tool, object_of(call), self._seen[conversation]), call.id)
+        self._unclaimed[conversation].append(call)
+
+    def in_prompt(self, call_id: str) -> str:
+        return self._ours.get(call_id) or self._ours.get(call_id.partition("__")[0], call_id)
+
+    def in_event(self, conversation: str, event: SeenEvent) -> str | None:
+        if event.call_id is None or event.kind != "action":
+            return event.call_id and self.in_prompt(event.call_id)
+        waiting, known = self._unclaimed[conversation], self.in_prompt(event.call_id)
+        fits = [call for call in waiting if call.id == known]
+        if waiting and known not in self._ours:
+            named = [call for call in waiting if call.tool == event.tool]
+            fits = [call for call in named if event.text in str(object_of(call))] or named[-1:]
+        if fits:
+            waiting.remove(fits[0])
+            known = self._ours[event.call_id] = fits[0].id
+        return known

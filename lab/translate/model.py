@@ -1,0 +1,75 @@
+"""Requests to the provider, and its answers."""
+
+from lab.history import facts
+from lab.translate.translation import Translation, copied, translate_record
+from peers.provider import records as provider
+from peers.provider.dialects import read_prompt
+from peers.provider.flaws import find_flaws
+
+
+@translate_record.register
+def _(record: provider.ProviderAsked, to: Translation) -> None:
+    prompt, conversation = read_prompt(record.dialect, record.body, record.path), record.conversation
+    to.begin(
+        facts.Request,
+        streamed=prompt.streamed,
+        right_key=record.key == to.declared[conversation].model_key,
+        stray_key=to.is_stray(record.key or "", conversation),
+        status=None,
+        finished=False,
+        **copied(record, "conversation", "number", "scripted", "dialect"),
+    )
+    ours = to.call_ids.in_prompt
+    for number, message in enumerate(prompt.messages):
+        texts = message.texts if message.role == "user" else ["".join(message.texts)]
+        if message.role == "system":
+            continue
+        for text in texts:
+            same = {
+                "role": message.role,
+                "calls": list(map(ours, message.calls)),
+                "result_of": message.result_of and ours(message.result_of),
+            }
+            to.add(facts.PromptMessage, number=number, text=to.short(text), **same)
+    for flaw in find_flaws(prompt, to.memory):
+        call_id = flaw.call_id and ours(flaw.call_id)
+        to.add(facts.PromptFlaw, conversation=conversation, call_id=call_id, **copied(flaw, "code", "sentence"))
+
+
+@translate_record.register
+def _(record: provider.ProviderSent, to: Translation) -> None:
+    request: facts.Request = to.open[record.request]
+    to.add(facts.Chunk, request=request.seq, text=to.short(record.text), finishes=record.finishes)
+    to.memory.sent(record.request, record.data, record.calls)
+    request.text += record.text
+    request.finished |= record.finishes
+    for call in record.calls:
+        to.call_ids.issue(request.conversation, call)
+        origin = {
+            "conversation": request.conversation,
+            "request": request.seq,
+            "risk": to.refined.risk_in(call.arguments),
+        }
+        to.add(facts.ToolCall, call_id=call.id, tool=call.tool, arguments=to.short(call.arguments), **origin)
+
+
+@translate_record.register
+def _(record: provider.ProviderFaulted, to: Translation) -> None:
+    to.open[record.request].fault = record.fault
+
+
+@translate_record.register
+def _(record: provider.ProviderQuirked, to: Translation) -> None:
+    request: facts.Request = to.open[record.request]
+    if record.landed:
+        request.quirk, request.expects = record.quirk, record.expects
+    else:
+        reason = f"the quirk {record.quirk!r} does not fit request {request.number} of {request.conversation!r}"
+        to.add(facts.Obstacle, reason=f"{reason} ({request.dialect}{'' if request.streamed else ', not streamed'})")
+
+
+@translate_record.register
+def _(record: provider.ProviderEnded, to: Translation) -> None:
+    request: facts.Request = to.open[record.request]
+    request.status, request.hung_up, request.text = record.status, record.hung_up, to.short(request.text)
+    to.end(request)

@@ -1,0 +1,119 @@
+"""The history that is being built, and what the handlers of later records need to know of earlier ones."""
+
+import hashlib
+import re
+from functools import singledispatch
+from typing import Any, TypeVar
+
+from lab.history import facts, records
+from lab.history.capabilities import Declared
+from lab.history.history import History
+from lab.history.text import clean
+from lab.targets.extras import refinements
+from lab.targets.optional import Storage
+from lab.targets.protocol import Adapter
+from lab.targets.seen import SeenEvent
+from lab.translate.call_ids import CallIds
+from peers.provider.flaws import Memory
+from witnesses.records import EffectIssued
+
+F = TypeVar("F", bound=facts.Fact)
+
+
+class Translation:
+    def __init__(self, adapter: Adapter, target: Declared, *, one_target: bool) -> None:
+        self.adapter, self.refined, self.target = adapter, refinements(adapter), target
+        self.history = History()
+        self.one_target = one_target  # every server of the run has the same code
+        self.seq, self.t = 0, 0.0  # of the record in hand
+        self.open: dict[int, Any] = {}  # facts that later records complete, by the record that began them
+        self.events: dict[tuple[str, str], facts.Event] = {}
+        self.pages: dict[int, facts.Read] = {}  # by the call that fetches a page of it
+        self.views: dict[int, facts.View] = {}  # likewise
+        self.files: dict[tuple[str, str], tuple[SeenEvent, str] | None] = {}
+        self.stamps: dict[int, str] = {}  # of each read's last event
+        self.issued: dict[str, EffectIssued] = {}
+        self.declared: dict[str, records.ConversationDeclared] = {}
+        self.lives: dict[str, facts.ServerLife] = {}
+        self.first_target = ""
+        self.imported = facts.Read(seq=0, conversation="", via="disk")
+        self.call_ids, self.memory = CallIds(), Memory()
+
+    @property
+    def storage(self) -> Storage:
+        if not isinstance(self.adapter, Storage):
+            raise LookupError("files were read, and the adapter has no storage")
+        return self.adapter
+
+    def add(self, kind_of_fact: type[F], **fields: Any) -> F:
+        fact = kind_of_fact(seq=self.seq, t=self.t, **fields)
+        self.history.add(fact)
+        return fact
+
+    def begin(self, kind_of_fact: type[F], **fields: Any) -> F:
+        fact = self.open[self.seq] = self.add(kind_of_fact, **fields)
+        return fact
+
+    def end(self, span: facts.Span) -> None:
+        if span.end_seq is None:
+            span.end_seq, span.end_t = self.seq, self.t
+
+    def short(self, text: str) -> str:
+        """Effects' commands by name, and long text cut so that two texts stay equal only if they were."""
+        if "/effect/" in text:
+            for issued in self.issued.values():
+                text = text.replace(issued.command, f"${{effect.{issued.name}}}")
+        for declared in self.declared.values():
+            if declared.workspace and not declared.forked_from:
+                text = text.replace(declared.workspace, "${workspace}")
+        text = clean(text)
+        if len(text) <= facts.TEXT_CHARS:
+            return text
+        digest = hashlib.sha256(text.encode()).hexdigest()[:12]
+        return f"{text[: facts.TEXT_CHARS]}... [{len(text)} characters, {digest}]"
+
+    def is_stray(self, key: str, conversation: str) -> bool:
+        others = {each.model_key for each in self.declared.values()} - {self.declared[conversation].model_key}
+        return (
+            key in others
+            or key.startswith("***")
+            or bool(self.refined.ciphertext and re.match(self.refined.ciphertext, key))
+        )
+
+    def event(self, conversation: str, event: SeenEvent) -> facts.Event:
+        if (conversation, event.id) not in self.events:
+            self.events[conversation, event.id] = self.add(
+                facts.Event,
+                conversation=conversation,
+                id=event.id,
+                kind=event.kind if event.storable else "other",
+                native_kind=event.native_kind,
+                parent=event.parent,
+                text=self.short(event.text),
+                tool=event.tool,
+                call_id=self.call_ids.in_event(conversation, event),
+                **copied(event, "note", "cause", "turn", "gist", "source", "timestamp", "exit_code", "size_bytes"),
+            )
+        return self.events[conversation, event.id]
+
+    def note(self, read: facts.Read, position: int, event: SeenEvent, digest: str) -> None:
+        fact = self.event(read.conversation, event)
+        if read.via == "disk" or fact.position is None:
+            fact.position = position
+        read.ids.append(event.id)
+        read.digests.append(digest)
+        read.positions.append(position)
+
+    def lift(self, subject: str, *kinds: str) -> None:
+        for fault in self.history.faults:
+            if fault.subject == subject and fault.kind in kinds:
+                self.end(fault)
+
+
+@singledispatch
+def translate_record(record: object, to: Translation) -> None:
+    """A run's first and last records are no facts, and those of structure need nothing from earlier ones."""
+
+
+def copied(source: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}

@@ -1,0 +1,82 @@
+"""What the witnesses saw: files, webhook posts and effects."""
+
+from typing import cast
+
+from lab.history import facts
+from lab.history.json_fields import load_json
+from lab.targets.extras import Webhooks
+from lab.targets.stored import replaced_file
+from lab.translate.translation import Translation, copied, translate_record
+from witnesses import records as witnesses
+
+
+@translate_record.register
+def _(record: witnesses.StorageRead, to: Translation) -> None:
+    name = record.conversation
+    for file in to.storage.event_files(record.changed):
+        event = to.storage.read_stored(record.changed[file.name])
+        to.files[name, file.name] = (event, event.digest(whole=to.one_target)) if event else None
+    read = to.add(facts.Read, conversation=name, via="disk", complete=record.exists)
+    to.end(read)
+    for file in to.storage.event_files(record.files):
+        if stored := to.files.get((name, file.name)):
+            to.note(read, file.position, *stored)
+        else:
+            read.unreadable.append(file.position)
+    for file_name, text in record.changed.items():
+        _stored_file(to, name, file_name, text, writing=False)
+
+
+def _stored_file(to: Translation, conversation: str, name: str, text: str | None, *, writing: bool) -> None:
+    if kind := replaced_file(to.storage, name):
+        state = "missing" if text is None else "whole" if isinstance(load_json(text), dict) else "torn"
+        to.add(facts.StoredFile, conversation=conversation, kind=kind, state=state, writing=writing)
+
+
+@translate_record.register
+def _(record: witnesses.FileSeen, to: Translation) -> None:
+    _stored_file(to, record.conversation, record.name, record.text, writing=True)
+
+
+@translate_record.register
+def _(record: witnesses.StorageSearched, to: Translation) -> None:
+    found = {"files": [file for file, _ in record.found], "texts": [to.short(text) for _, text in record.found]}
+    to.add(facts.Search, **found, **copied(record, "conversation", "call", "sought"))
+
+
+@translate_record.register
+def _(record: witnesses.WebhookPosted, to: Translation) -> None:
+    events = cast(Webhooks, to.adapter).read_webhook(record.path, record.body)[1]
+    same = copied(record, "conversation", "status", "waiting")
+    if events is None:
+        to.add(facts.Post, kind="conversation", **same)
+    for event in events or ():
+        to.add(facts.Post, kind=event.frame_kind, event_id=event.id, **same)
+        if event.storable and record.conversation:
+            to.event(record.conversation, event)
+
+
+@translate_record.register
+def _(record: witnesses.EffectIssued, to: Translation) -> None:
+    to.issued[record.token] = record
+
+
+@translate_record.register
+def _(record: witnesses.EffectArrived, to: Translation) -> None:
+    issued = to.issued[record.token]
+    same = copied(issued, "name", "token", "call_id", "embedded", "secret")
+    effect = to.begin(facts.Effect, conversation=record.conversation, **same)
+    if issued.secret and (value := to.declared[record.conversation].secrets.get(issued.secret)):
+        effect.got_secret = record.secret_value == value
+
+
+@translate_record.register
+def _(record: witnesses.EffectHappened, to: Translation) -> None:
+    effect: facts.Effect = to.open[record.arrival]
+    effect.happened_seq, effect.happened_t = to.seq, to.t
+
+
+@translate_record.register
+def _(record: witnesses.EffectEnded, to: Translation) -> None:
+    to.open[record.arrival].hung_up = record.hung_up
+    to.end(to.open[record.arrival])

@@ -1,0 +1,21 @@
+about: A history is read whole, over all its pages, with the ids that the stream gave.
+conversations:
+  main:
+    replies:
+      - text: One.
+      - text: Two.
+steps:
+  - send: First
+  - settle
+  - send: Second
+  - settle
+  - {history: , page_size: 1}
+  - expect:
+      sql: >-
+        SELECT 1 FROM events WHERE kind IN ('user_message', 'agent_message')
+      rows: 4
+  - expect:
+      sql: >-
+        SELECT 1 FROM events, reads
+        WHERE kind IN ('user_message', 'agent_message') AND via = 'rest' AND complete AND list_contains(ids, id)
+      rows: 4

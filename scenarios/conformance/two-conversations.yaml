@@ -1,0 +1,16 @@
+about: Each conversation has its own id, and gets its own replies.
+conversations:
+  main:
+    replies: [{text: For main.}]
+  other:
+    replies: [{text: For the other.}]
+steps:
+  - {send: From the other, conversation: other}
+  - {settle: , conversation: other}
+  - send: From main
+  - settle
+  - expect:
+      sql: >-
+        SELECT 1 FROM events
+        WHERE (conversation, text) IN (('main', 'For main.'), ('other', 'For the other.'))
+      rows: 2
