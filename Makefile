@@ -24,7 +24,7 @@ lowest: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(PYTHON) $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[cluster]'
 	$(BIN)/uv pip install --quiet --python $(LOWEST) pytest pytest-xdist hypothesis jsonschema
-	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile -m 'not server and not slow' \
+	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile -m 'not server' \
 		--ignore tests/peers/test_official_clients.py --ignore tests/peers/test_tool_conversations.py \
 		--ignore tests/report/test_page.py $(ARGS)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-_FOLDERS = ("lab", "peers", "witnesses", "scenarios")
+_PACKAGES = ("lab", "peers", "witnesses")
 _OWN_IMPORT = re.compile(rb"(?m)^( *from )(?=(lab|peers|witnesses)\b)")
 _MAIN = "import sys\n\nfrom faultlab import main\n\nsys.exit(main())\n"
 
@@ -19,7 +19,7 @@ class NestPackages(BuildHookInterface):
         if version == "editable":
             return
         root, package = Path(self.root), Path(self._staged.name)
-        for name in _FOLDERS:
+        for name in _PACKAGES:
             shutil.copytree(root / name, package / name, ignore=shutil.ignore_patterns("__pycache__", ".*", "*~"))
         shutil.copy(root / "faultlab.py", package / "__init__.py")
         for path in package.rglob("*.py"):

@@ -8,6 +8,8 @@ TURN = {
 }
 
 
+@pytest.mark.server
+@pytest.mark.slow
 def test_a_built_schedule_runs_and_gives_typed_results(tmp_path):
     result = faultlab.assert_passes(faultlab.Schedule(TURN, name="turn"), store=tmp_path)
     assert isinstance(result, faultlab.RunResult)
@@ -15,6 +17,8 @@ def test_a_built_schedule_runs_and_gives_typed_results(tmp_path):
     assert "EXPECT-001" in [each.id for each in result.contracts]
 
 
+@pytest.mark.server
+@pytest.mark.slow
 def test_a_failure_tells_its_story_unless_known_ones_are_allowed(tmp_path):
     with pytest.raises(AssertionError, match=r"(?s)What happened.*kill server.*happened twice.*Reproduce"):
         faultlab.assert_passes("crash/approved-action", store=tmp_path)
@@ -24,6 +28,8 @@ def test_a_failure_tells_its_story_unless_known_ones_are_allowed(tmp_path):
     )
 
 
+@pytest.mark.server
+@pytest.mark.slow
 def test_a_blocked_run_is_no_pass(tmp_path):
     with pytest.raises(AssertionError, match="blocked"):
         faultlab.assert_passes({"exercises": "EFFECT-ONCE-001", "steps": [{"queue": "hi"}]}, store=tmp_path)

@@ -15,6 +15,7 @@ from lab.runner.batch import Runner, Wanted
 from lab.schedule.catalog import Scenario
 from lab.schedule.document import MAX_FILE_BYTES
 from lab.schedule.parse import parse_schedule
+from lab.targets.optional import WarmStarts
 from lab.verdicts.contracts import contracts
 from lab.verdicts.findings import Finding, Reproduction
 from lab.verdicts.results import RunResult
@@ -91,11 +92,12 @@ class Investigator:
         results = self._stock_runs[run.id]
         count = sum(bool(shown(each, signature)) for each in results)
         blocked = [each for each in results if each.is_blocked and not shown(each, signature)]
+        was_forked = isinstance(self._runner.adapter, WarmStarts) and not run.stock
         if count:
             cause, why = "target", "It shows on a server that is started as its users start it."
         elif len(blocked) == len(results):
             cause, why = "machine", f"No stock run could show it: {blocked[0].reasons[0]}."
-        elif not run.stock and all(shown(each, signature) for each in again(stock=False)):
+        elif was_forked and all(shown(each, signature) for each in again(stock=False)):
             cause, why = "harness", "It shows each time on a forked server, and never on a stock one."
         else:
             cause, why = "unknown", "It did not show again: it depends on timing that the schedule does not fix."

@@ -54,7 +54,10 @@ class _Connection:
         message = f"Observer {self._socket.observer!r}, connected {cursor}, {what}."
         self._judgement.flag(code, message, self._socket, *evidence, **circumstances)
 
-    def _part(self, position: int) -> str:
+    def _part(self, position: int) -> str | None:
+        """Only a stream that says where its replay ends can tell. For another, it would be a matter of timing."""
+        if not self._socket.syncs:
+            return None
         return "replay" if position <= self._replay_end else "live"
 
     def _check_durable(self) -> dict[int, Frame]:

@@ -22,6 +22,8 @@ from lab.errors import Blocked, InputError
 from lab.history.store import Store
 from tests.support import faultlab, faultlab_json
 
+pytestmark = [pytest.mark.server, pytest.mark.slow]
+
 ROSTER = "scenarios: [replay/from-middle, replay/from-end, structure/layers, surface/routes]\nbudget: 5m"
 EDITS = {
     "campaigns/pull-request.yaml": [("replay/from-end, ", ""), ("5m", "1h")],

@@ -35,6 +35,7 @@ def finish(campaign, runner, budget_s=None):
     return summary.summarise(campaign, results, engine.troubles, ["no time"] * engine.out_of_time, strict=False)
 
 
+@pytest.mark.slow
 def test_scenarios_controls_and_sweeps_are_played_reported_promoted_and_pruned(begin, runner, tmp_path):
     sweep = SweepPlan("delivery/one-turn", ("interrupt",), ("effect",))
     campaign = begin(scenarios=("crash/approved-action",), controls=("drop-abort",), sweeps=(sweep,))

@@ -13,6 +13,8 @@ import pytest
 
 from tests.support import FAULTLAB, eventually, faultlab_json
 
+pytestmark = pytest.mark.slow
+
 PARKED_FOR_GOOD = """
 conversations: {main: {replies: [{calls: [{shell: "setsid sleep 300 &"}, {effect: e, hold: parked}]}]}}
 steps: [{send: hi}, {reach: parked}, {wait: finished, within: 10m}]

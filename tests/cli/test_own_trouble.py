@@ -21,12 +21,15 @@ def in_a_small_store(folder, options, *arguments):
     return done.returncode, json.loads(done.stdout)
 
 
+@pytest.mark.server
 def test_a_store_that_is_short_of_inodes_blocks_the_run(need, tmp_path):
     need("unshare")
     code, document = in_a_small_store(tmp_path, "size=100m,nr_inodes=22", "delivery/one-turn")
     assert (code, "out of inodes" in document["blocked"][0]) == (3, True)
 
 
+@pytest.mark.server
+@pytest.mark.slow
 def test_a_store_that_runs_short_during_a_run_voids_its_verdicts(need, tmp_path):
     need("unshare")
     (tmp_path / "store").mkdir()
@@ -36,6 +39,7 @@ def test_a_store_that_runs_short_during_a_run_voids_its_verdicts(need, tmp_path)
     assert (code, run["contracts"], "out of inodes" in run["blocked"][0]) == (3, [], True)
 
 
+@pytest.mark.server
 def test_too_few_descriptors_block_the_run(tmp_path):
     run = shlex.join([*FAULTLAB, "run", "delivery/one-turn", "--stock", "--store", str(tmp_path)])
     done = subprocess.run(["sh", "-c", f"ulimit -n 40 && {run}"], capture_output=True, text=True, timeout=600)

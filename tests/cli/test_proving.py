@@ -8,6 +8,8 @@ from lab.targets.openhands.target import has
 from tests.support import faultlab, faultlab_json
 
 
+@pytest.mark.server
+@pytest.mark.slow
 def test_a_patched_server_is_caught_and_its_twin_is_clear(tmp_path):
     code, document = faultlab_json("controls", "run-tool-twice", "--store", tmp_path)
     [proof] = document["proofs"]

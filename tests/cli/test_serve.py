@@ -52,6 +52,8 @@ def test_it_leaves_a_run_judged_by_the_provider_and_the_sink(tmp_path, times, ve
         command = json.loads(answer["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"])["cmd"]
         for _ in range(times):
             subprocess.run(command, shell=True, check=True)
+        process.terminate()
+        assert "EFFECT-ONCE-001" in process.communicate()[0]
     code, document = faultlab_json("check", "--store", tmp_path / "served")
     [run] = document["runs"]
     assert (process.returncode, code, run["adapter"]) == (times - 1, times - 1, "none")
@@ -63,5 +65,5 @@ def test_it_serves_where_no_store_can_be_written(tmp_path):
     with serving(tmp_path / "s.yaml", HELD, "--store", tmp_path / "s.yaml/store") as (url, process):
         assert httpx.get(f"{url}/barriers", trust_env=False).status_code == 200
         process.terminate()
-        assert "The run was not kept" in process.stderr.read()
+        assert "The run was not kept" in process.communicate()[1]
     assert process.returncode == 0

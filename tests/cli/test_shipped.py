@@ -14,6 +14,8 @@ from lab.verdicts.exceptions import known_defects
 from lab.verdicts.signatures import covers
 from tests.support import faultlab, faultlab_json
 
+pytestmark = [pytest.mark.server, pytest.mark.slow]
+
 GIVE_500 = ("cleanup/failed-create",)  # whether its traceback stalls the server depends on the machine
 UNPROMISED = {
     "cleanup/failed-create": "folder-left",

@@ -18,6 +18,8 @@ from tests.support import ROOT, eventually, faultlab_json
 BLOCKED = {"network/reset-provider": "not a reset"}
 
 
+@pytest.mark.server
+@pytest.mark.slow
 def test_the_network_scenarios_pass_or_say_what_toxiproxy_cannot_do(need, target, tmp_path):
     need(PROGRAM)
     with toxiproxy_server(None) as address, reserved_port() as closed_port:

@@ -148,6 +148,7 @@ def test_a_run_that_proves_nothing_is_blocked(play, schedule, reason):
     assert reason in played.blocked
 
 
+@pytest.mark.slow
 def test_a_server_that_never_starts_is_blocked_with_its_last_words(play):
     played = play("servers: {s: {env: {OH_MAX_CONCURRENT_RUNS: banana}}}\nsteps: [{send: hi}]")
     assert played.result.verdict == "blocked"

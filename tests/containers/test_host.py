@@ -22,6 +22,8 @@ from lab.hosts.launch import Launch
 from lab.hosts.scratch import reserved_port, scratch_folder
 from tests.support import FAULTLAB, ROOT, eventually, faultlab_json
 
+pytestmark = pytest.mark.slow
+
 # The first process only wraps the server, as tini and a packed Python do in upstream's images.
 ENTRYPOINT = """
 trap 'exit 7' TERM

@@ -15,6 +15,8 @@ from lab.targets.openhands.target import DEFAULT_RELEASE
 from lab.verdicts.contracts import contracts
 from tests.support import faultlab, parse
 
+pytestmark = [pytest.mark.server, pytest.mark.slow]
+
 NOISY = """
 conversations:
   main:

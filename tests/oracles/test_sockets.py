@@ -120,16 +120,16 @@ def test_an_answer_may_repeat_an_abandoned_attempt_but_not_include_it(abandoned,
 
 
 def test_deltas_of_two_attempts_are_told_apart_only_by_their_attempt():
-    for resumes_by, attempt, expected in (
-        ("cursor", 2, []),
-        ("cursor", 1, ["attempts-joined"]),
-        ("ids", 1, ["legacy-attempts-joined"]),
+    for item, attempt, expected in (
+        ("i", 2, []),
+        ("i", 1, ["attempts-joined"]),
+        (None, 1, ["legacy-attempts-joined"]),
     ):
         story = Story()
-        socket = story.socket(resumes_by=resumes_by)
+        socket = story.socket()
         for number, text in ((1, "old"), (attempt, "new")):
             story.request(text=text, finished=text == "new")
-            story.add(facts.Frame, socket=socket.seq, kind="delta", item="i", attempt=number, text=text)
+            story.add(facts.Frame, socket=socket.seq, kind="delta", item=item, attempt=number, text=text)
         story.event("agent_message", "new")
         assert codes(streaming.judge(story.finish())) == expected
 
@@ -167,3 +167,13 @@ def test_a_stream_with_no_finish_reason_is_not_a_whole_answer():
     story.request(text="Half", finished=False, fault="truncate")
     story.event("agent_message", "Half")
     assert codes(streaming.judge(story.finish())) == ["truncated-answer"]
+
+
+@given(st.integers(0, 3))
+def test_without_a_sync_frame_a_gap_has_one_signature_whenever_it_was_stored(stored_before):
+    story = Story()
+    log = [story.event("user_message") for _ in range(stored_before)]
+    socket = story.socket(syncs=False, after=0)
+    log += [story.event("user_message") for _ in range(3 - stored_before)]
+    story.frame(socket, "durable", log[2])
+    assert [(each.code, each.circumstances) for each in replay.judge(story.finish()).violations] == [("missing", {})]

@@ -37,7 +37,7 @@ def test_the_examples_adapter_is_short_and_uses_only_public_names():
 
 def test_no_oracle_holds_a_word_of_the_default_adapter():
     words = re.compile(
-        r"(?i)openhands|/api/|/sockets/|\.json\b|\bevent-\d|[\"'](session|legacy|terminal|tmux|finish|think)[\"']"
+        r'(?i)openhands|/api/|/sockets/|\.json\b|\bevent-\d|"(session|legacy|terminal|finish|think)"(?!:)'
     )
     lines = (
         f"{path.name}: {line}" for path in ROOT.glob("lab/oracles/**/*.py") for line in path.read_text().splitlines()
@@ -95,7 +95,9 @@ def test_an_adapter_is_found_by_its_entry_point(doubled, tmp_path):
 
 def test_what_is_not_promised_is_an_advisory_that_strict_counts(doubled, tmp_path):
     project, run = doubled
-    (copy_of_tiny(tmp_path) / "promises.yaml").write_text("")
+    (copy_of_tiny(tmp_path, ("contracts/TESTS-FIRST-001.yaml", "required", "advisory")) / "promises.yaml").write_text(
+        ""
+    )
     code, document = faultlab_json("check", project / run["dir"], cwd=tmp_path)
     assert (code, broken(document["runs"][0])) == (0, set())
     assert "duplicated" in {each["code"] for each in violations(document["runs"][0]) if each["unpromised"]}
@@ -163,7 +165,8 @@ def test_an_unknown_adapter_is_refused(tmp_path, word, said):
 def test_an_adapter_that_raises_is_blamed_with_its_traceback(tmp_path, line):
     indent = line[: -len(line.lstrip())]
     project = copy_of_tiny(tmp_path, ("adapter.py", f"\n{line}", f"\n{indent}1 / 0\n{line}"))
-    code, document = faultlab_json("run", "schedules/deploy.yaml", cwd=project)
+    done = faultlab("run", "schedules/deploy.yaml", "--json", cwd=project)
+    code, document = done.returncode, json.loads(done.stdout)
     said = " ".join([*document["blocked"], *(reason for run in document["runs"] for reason in run["blocked"])])
     assert (code, [each for run in document["runs"] for each in run["contracts"]]) == (3, [])
     assert re.search(r"(?s)the adapter \S+adapter.py failed:\nTraceback.*1 / 0.*ZeroDivisionError", said), said

@@ -14,9 +14,10 @@ def filled_in(*words):
     return arguments
 
 
+@pytest.mark.slow
 def test_init_starts_a_project_that_passes(tmp_path, target):
     assert faultlab("init", "my prøject", "--contracts", "rules", cwd=tmp_path).returncode == 0
-    code, document = faultlab_json("run", "schedules", "--stock", cwd=tmp_path / "my prøject")
+    code, document = faultlab_json("run", "schedules", cwd=tmp_path / "my prøject")
     verdicts = {each["id"]: each["verdict"] for each in document["runs"][0]["contracts"]}
     assert (code, verdicts["EFFECT-ONCE-001"], verdicts["NO-WIPE-001"]) == (0, "pass", "pass")
 

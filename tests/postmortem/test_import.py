@@ -115,6 +115,7 @@ def test_ordinary_text_is_left_alone(text):
     assert Redactor([]).text(text) == text
 
 
+@pytest.mark.slow
 def test_its_schedule_replays_the_crash_and_runs_no_command_of_the_incidents(imported, play, tmp_path):
     [run] = imported(crashed(f"touch {tmp_path}/ran", "Say ${effect.x} and ${secret.Y}").save(tmp_path / "c"))
     assert "touch" not in run.folder.schedule.read_text()
@@ -135,6 +136,7 @@ ROUND_TRIPS = [
 
 
 @pytest.mark.parametrize("name", ROUND_TRIPS)
+@pytest.mark.slow
 def test_the_schedule_of_a_real_conversation_leads_to_the_same_kinds_of_event(imported, play, tmp_path, name):
     played = play(name)
     last_page = load(played.folder)[0].entries[played.history.reads_of("main", "rest")[-1].end_seq - 1]

@@ -9,6 +9,7 @@ import json
 import shutil
 
 import msgspec
+import pytest
 
 import faultlab as api
 from lab.history.store import Store
@@ -103,6 +104,7 @@ def test_the_store_is_checked_shown_and_queried(released, tmp_path):
     assert [each for each in read(released / "columns.json") if each not in columns] == []
 
 
+@pytest.mark.server
 def test_the_campaign_is_resumed_and_its_open_finding_is_remembered(released, tmp_path):
     store, then = shutil.copytree(released / "campaign", tmp_path / "store"), read(released / "campaign.json")
     now = faultlab_json("campaign", "--resume", "--no-shrink", "--store", store)[1]
@@ -113,12 +115,14 @@ def test_the_campaign_is_resumed_and_its_open_finding_is_remembered(released, tm
     assert faultlab_json("sql", "SELECT count(*) AS n FROM campaigns", "--store", store)[1] == [{"n": 1}]
 
 
+@pytest.mark.server
 def test_the_attestation_verifies_under_its_bundle(released):
     code, document = faultlab_json("verify", "evidence", "--owner", "owner.pub", "--signer", "runner.pub", cwd=released)
     assert (code, [each["exceptions"] for each in document["entries"]]) == (0, [["D15"], []])
     assert has_fields_of(document, read(released / "verify.json"))
 
 
+@pytest.mark.server
 def test_the_policy_folder_builds_a_bundle_that_is_no_weaker(released, tmp_path):
     gate = ("--gate", shutil.copytree(released / "faultlab-gate", tmp_path / "gate"))
     roster = ("--roster", "policy/campaigns/small.yaml")

@@ -11,6 +11,8 @@ from lab.history.journal import sealed
 from tests.postmortem.incidents import Log, crashed
 from tests.support import faultlab, faultlab_json
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "</script><img src=//127.0.0.1:1/x onerror=alert(1)>\x1b[2J\ud800 | `x` <!--"
 
 

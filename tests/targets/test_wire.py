@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.history.kinds import FRAME_KINDS
-from lab.targets.extras import Classified
 from lab.targets.openhands import api
 from lab.targets.openhands.wire import read_frame
 from lab.targets.protocol import Ask, HttpRequest
@@ -39,7 +38,7 @@ def test_a_request_is_classified_as_the_operation_that_built_it(text):
         return api.request(Ask(op=op, conversation=SimpleNamespace(id=ID), target=None, text=text))
 
     for op in ("send", "queue"):
-        assert classified(built(op)) == Classified(op, text)
+        assert (classified(built(op)).op, classified(built(op)).text) == (op, text)
     for op in ("run", "interrupt", "pause", "approve", "reject", "delete", "status"):
         assert classified(built(op)).op == op
     assert classified(api.next_page(built("history"), json.dumps({"next_page_id": text or "0"}))).op == "history"

@@ -123,7 +123,13 @@ def violations(history):
     return [violation for contract in judged for violation in contract.violations]
 
 
-@pytest.mark.parametrize("defect", known_defects(SHIPPED), ids=lambda each: each.id)
+NEWER_THAN_THE_STORED_RUNS = {"D27": pytest.mark.server}
+DEFECTS = [
+    pytest.param(each, id=each.id, marks=NEWER_THAN_THE_STORED_RUNS.get(each.id, ())) for each in known_defects(SHIPPED)
+]
+
+
+@pytest.mark.parametrize("defect", DEFECTS)
 def test_a_defect_excuses_its_own_cause_and_not_a_near_miss(defect, released, request):
     if defect.id in WRITTEN_BY_HAND:
         own, near = WRITTEN_BY_HAND[defect.id](False), WRITTEN_BY_HAND[defect.id](True)
