@@ -11,6 +11,7 @@ import os
 import secrets
 import signal
 import sqlite3
+import tempfile
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from typing import Any
@@ -128,15 +129,19 @@ class Agent:
                 return "done"
 
     async def _shell(self, thread: str, script: str) -> str:
-        pipes: dict[str, Any] = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.STDOUT}
         folder = self.thread(thread)["folder"]
-        process = await asyncio.create_subprocess_exec("sh", "-c", script, cwd=folder, process_group=0, **pipes)
-        try:
-            return (await process.communicate())[0].decode(errors="replace")
-        finally:
-            if self.bug != "cancel-spares-command":
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+        with tempfile.TemporaryFile("w+", errors="replace") as output:  # a background job would hold a pipe open
+            process = await asyncio.create_subprocess_shell(
+                script, cwd=folder, process_group=0, stdout=output, stderr=output
+            )
+            try:
+                await process.wait()
+            finally:
+                if self.bug != "cancel-spares-command":
+                    with contextlib.suppress(ProcessLookupError):
+                        os.killpg(process.pid, signal.SIGKILL)
+            output.seek(0)
+            return output.read()
 
     async def _ask_model(self, thread: str, items: list[Item]) -> tuple[str, list[tuple[str, str]]]:
         """Its text, and each call's id and script."""

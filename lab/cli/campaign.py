@@ -48,9 +48,9 @@ def campaign(arguments: Namespace) -> int:
         with ledger.held():
             return _run(ledger, budget_s or ledger.header.budget_s, arguments)
     except OSError as error:
-        cure = "; make room, as with `faultlab prune`, and then use --resume" * (
-            error.errno in (errno.ENOSPC, errno.EDQUOT)
-        )
+        cure = ""
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            cure = "; make room, as with `faultlab prune`, and then use --resume"
         raise Blocked(f"cannot write to the store {store.path}: {error.strerror}{cure}") from None
 
 

@@ -16,6 +16,7 @@ from lab.errors import InputError, newer_format
 from lab.history.records import FORMAT, AnyRecord, Entry, RunBegan, RunEnded
 from lab.history.text import encode_json
 
+UNKNOWN = "?"  # the scenario and target of a journal that lacks its first record
 _DECODER = msgspec.json.Decoder(Entry)
 _CHECKSUM_KEY = b',"crc":'
 
@@ -96,7 +97,7 @@ def read_journal(path: Path) -> Recording:
         flaw = f"the journal cannot be read: {error.strerror}"
     if not entries or not isinstance(entries[0].record, RunBegan):
         flaw = "the journal does not start with a run_began record" if entries else flaw or "the journal is empty"
-        return Recording(RunBegan(scenario="?", target="?", baseline=""), [], flaw)
+        return Recording(RunBegan(scenario=UNKNOWN, target=UNKNOWN, baseline=""), [], flaw)
     if not flaw and not isinstance(entries[-1].record, RunEnded):
         flaw = "the run did not end: the lab was killed, or is still playing it"
     return Recording(entries[0].record, entries, flaw)

@@ -35,7 +35,8 @@ class _Connection:
             positions = (event.position or 0 for event in earlier if event and event.seq < socket.seq)
             self._replay_end = max(positions, default=-1)
             first = next((frame.position for frame in self._frames if frame.position is not None), END)
-            self._start = first - 1 if socket.after is None else socket.after
+            # Nothing says what is owed after a cursor that the log had not reached.
+            self._start = first - 1 if socket.after is None or socket.after > self._replay_end else socket.after
 
     def check(self) -> None:
         if self._sync is None and self._socket.syncs:

@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from lab.history.journal import UNKNOWN
 from lab.history.store import RunFolder
 from lab.plugins import NO_ADAPTER, Plugins, in_force
 from lab.report.text import inert
@@ -49,7 +50,10 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
     """Runs that came to the same verdicts, told once."""
     run, prints = runs[0], sorted({each.fingerprint for each in runs})
     facts = [run.target, f"{sum(each.seconds for each in runs) / len(runs):.1f} s"]
-    facts += [f"{len(runs)} runs"] * (len(runs) > 1) + [f"control {run.control}"] * bool(run.control)
+    if len(runs) > 1:
+        facts.append(f"{len(runs)} runs")
+    if run.control:
+        facts.append(f"control {run.control}")
     facts.append(f"fingerprint {prints[0]}" if len(prints) == 1 else f"{len(prints)} fingerprints")
     out.print(text((run.scenario, "bold"), "  ", label(run), ("  " + ", ".join(facts), "dim")))
     for reason in run.blocked:
@@ -81,7 +85,7 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
         out.print(text("  Page:      ", (near(str(page)), "cyan")))
     if (recording := RunFolder(Path(run.dir)).recording).exists():
         out.print(text("  Play it offline: ", (f"faultlab run {shlex.quote(near(str(recording)))}", "cyan")))
-    if run.verdict != "pass" and run.baseline:  # a journal with no first record does not say what was run
+    if run.verdict != "pass" and run.scenario != UNKNOWN:  # a journal with no first record does not say what was run
         out.print(text("  Reproduce: ", (reproduce_command(run), "cyan")))
         out.print(text("  Timeline:  ", (f"faultlab show {shlex.quote(near(run.dir))}", "cyan")))
 
@@ -130,7 +134,8 @@ def reproduce_command(run: RunResult) -> str:
     words += ["--control", run.control] if run.control else []
     words += ["--proxy", run.proxy] if run.proxy != "exact" else []
     words += ["--known", run.known_file] if run.known_file else []
-    return shlex.join(["faultlab", "run", *words, *["--stock"] * run.stock])
+    words += ["--stock"] if run.stock else []
+    return shlex.join(["faultlab", "run", *words])
 
 
 def plugin_options(run: RunResult) -> list[str]:

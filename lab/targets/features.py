@@ -24,7 +24,7 @@ _KEYS = {name: name for name in ("secrets", "tools", "terminal", "mcp", "stuck_d
     "with": "settings"
 }
 _PLAIN = model.Conversation()
-_OWN_WORDS = "the routes, variables and tools that it was written for"
+_OWN_WORDS = "the routes, variables, tools or locks that it was written for"
 
 
 def declared(adapter: Adapter) -> Declared:
@@ -76,10 +76,11 @@ def playable(scenarios: Iterable[Scenario], adapter: Adapter) -> tuple[list[Scen
 
 
 def _is_native(schedule: model.Schedule) -> bool:
-    """Whether it holds words that only one server knows."""
+    """Whether it holds words that only one server knows, or expects a call to wait as it does there."""
     calls = (call for spec in schedule.conversations.values() for reply in spec.replies for call in reply.calls)
     own_server = any(server.env or server.target for server in schedule.servers.values())
-    return own_server or schedule.has(steps.Request) or any(call.tool for call in calls)
+    expects_a_wait = any(isinstance(step, steps.Expect) and step.claims.pending for step in schedule.all_steps())
+    return own_server or expects_a_wait or schedule.has(steps.Request) or any(call.tool for call in calls)
 
 
 def _needs(schedule: model.Schedule) -> Iterator[str]:

@@ -16,7 +16,13 @@ _COUNTED = ("/marker", "/state", "/other", "/event", "/base_state", "/lease", "E
 
 def oddities(history: History, accounted: Collection[int], from_oracles: Iterable[str]) -> list[str]:
     """`accounted` are the records that are evidence of some violation."""
-    found = [*from_oracles, *_calls(history, accounted), *_sockets(history, accounted), *_points(history)]
+    found = [
+        *from_oracles,
+        *_calls(history, accounted),
+        *_sockets(history, accounted),
+        *_points(history),
+        *_settles(history, accounted),
+    ]
     counts = Counter(found)
     said = [reason if count == 1 else f"{reason} ({count} times)" for reason, count in counts.items()]
     return said if len(said) <= _MOST else [*said[:_MOST], f"and {len(said) - _MOST} more; see `faultlab show`"]
@@ -37,6 +43,12 @@ def _calls(history: History, accounted: Collection[int]) -> Iterator[str]:
             yield f"{what} got no answer ({call.error}){_because(history, call)}"
         elif call.op == "write" and call.conversation and call in history.unknown_writes(call.conversation):
             yield f"the lab does not know what {what} does, so what the model is shown after it is not judged"
+
+
+def _settles(history: History, accounted: Collection[int]) -> Iterator[str]:
+    for wait in history.waits:
+        if wait.what == "settle" and not wait.met and wait.seq not in accounted:
+            yield f"a `settle` gave up on {wait.conversation!r}: {wait.seen}"
 
 
 def _named(history: History, text: str) -> str:

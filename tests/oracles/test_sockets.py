@@ -169,7 +169,15 @@ def test_a_stream_with_no_finish_reason_is_not_a_whole_answer():
     assert codes(streaming.judge(story.finish())) == ["truncated-answer"]
 
 
-@given(st.integers(0, 3))
+def test_without_a_sync_frame_a_cursor_past_the_end_is_owed_nothing_in_particular():
+    story = Story()
+    socket = story.socket(syncs=False, after=1000)
+    for _ in range(2):
+        story.frame(socket, "durable", story.event("user_message"))
+    assert codes(replay.judge(story.finish())) == []
+
+
+@given(st.integers(1, 3))
 def test_without_a_sync_frame_a_gap_has_one_signature_whenever_it_was_stored(stored_before):
     story = Story()
     log = [story.event("user_message") for _ in range(stored_before)]

@@ -68,6 +68,11 @@ def test_a_stored_run_is_judged_alike_with_its_adapter_and_blocked_without(doubl
     assert faultlab_json("sql", query, cwd=project)[1] == [{"adapter": "tiny", "verdict": "fail", "shell_tool": "sh"}]
 
 
+def test_a_failure_ends_with_the_command_that_repeats_it(doubled):
+    command = "faultlab run crash/approved-action --adapter adapter.py --contracts contracts --target rerun-after-crash"
+    assert f"  Reproduce: {command}" in faultlab("check", cwd=doubled[0]).stdout.splitlines()
+
+
 def test_a_journal_that_names_a_file_loads_no_code(doubled, tmp_path):
     project, run = doubled
     first, *_ = (project / run["dir"] / "journal.jsonl").read_text().splitlines()

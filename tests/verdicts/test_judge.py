@@ -10,6 +10,7 @@ from lab.schedule.catalog import SHIPPED
 from lab.verdicts.exceptions import known_defects, stale
 from lab.verdicts.judge import judge_contracts, unproven
 from lab.verdicts.results import outcome_of
+from lab.verdicts.unjudged import oddities
 from tests.support import Story, result
 
 
@@ -69,3 +70,10 @@ def test_a_fork_that_was_refused_blocks_the_run_unless_its_source_was_gone(delet
     story.call("fork", outcome="fail", status=404)
     story.call("run", conversation="copy", outcome="fail", status=404)
     assert bool(unproven(story.history, result(passed=["MODEL-001"]).contracts)) == (not deleted)
+
+
+def test_a_settle_that_gave_up_is_said():
+    story = Story()
+    wait = story.wait("settle", met=False, seen="it is still running")
+    assert oddities(story.finish(), (), ()) == ["a `settle` gave up on 'main': it is still running"]
+    assert oddities(story.history, {wait.seq}, ()) == []
