@@ -18,6 +18,7 @@ from lab.runner.judging import load
 from lab.schedule import drafts
 from lab.schedule.catalog import Scenario
 from lab.schedule.drafts import Draft
+from lab.targets.features import lacking
 from lab.verdicts.results import RunResult, Verdict
 
 SCENARIO = "delivery/two-turns"
@@ -138,7 +139,9 @@ def compare(
         steps[:] = [step for step in steps if "expect" not in step]
     for name in names:
         if RELATIONS[name].change(draft := deepcopy(base)):
-            variants[name] = scenario_of(f"{scenario.name} with {name}", draft)
+            variant = scenario_of(f"{scenario.name} with {name}", draft)
+            if not lacking(variant, runner.adapter):
+                variants[name] = variant
     planted = {name: RELATIONS[name].control if controls else None for name in variants}
     bases = list(dict.fromkeys(planted.values()))
     plain = scenario_of(scenario.name, base)
