@@ -22,6 +22,8 @@ from tests.support import faultlab, faultlab_json, git, write_files
 SDK, SERVER = "openhands-sdk/openhands/sdk", "openhands-agent-server/openhands/agent_server"
 ROSTER = "scenarios: [surface, structure/layers, replay/from-middle]"
 REPLAY_BUG = (f"{SERVER}/session_socket.py", "max(after_seq + 1, 0)", "max(after_seq + 2, 0)")
+SMALL_ROSTER = "scenarios: own/untested\ncontrols: LAYERS-001"
+UNTESTED = "conversations: {main: {replies: [{calls: [{effect: deploy}]}]}}\nsteps: [{send: Ship it}, settle]"
 TOKEN = "a-publishing-token"
 
 
@@ -34,12 +36,24 @@ def home(need, tmp_path_factory):
     with FileLock(f"{folder}.lock"):
         if not (folder / "faultlab-gate/active.json").exists():
             shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            for words in (("keygen", "owner"), ("keygen", "runner"), ("init", "policy")):
-                assert faultlab("bundle", *words, cwd=folder).returncode == 0
-            (folder / "policy/campaigns/pull-request.yaml").write_text(ROSTER)
-            done = faultlab("bundle", "activate", build(folder), "--key", "owner.key", cwd=folder)
-            assert done.returncode == 0, done.stdout + done.stderr
+            set_up_gate(folder, ROSTER)
+    return folder
+
+
+@pytest.fixture
+def small_home(need, tmp_path_factory):
+    """Its controls start no server, so it is quick to activate."""
+    need("bwrap")
+    return set_up_gate(tmp_path_factory.mktemp("small"), SMALL_ROSTER)
+
+
+def set_up_gate(folder, roster, *options):
+    folder.mkdir(exist_ok=True)
+    for words in (("keygen", "owner"), ("keygen", "runner"), ("init", "policy")):
+        assert faultlab("bundle", *words, cwd=folder).returncode == 0
+    write_files(folder / "policy", {"campaigns/pull-request.yaml": roster, "own/untested.yaml": UNTESTED})
+    done = faultlab("bundle", "activate", build(folder, *options), "--key", "owner.key", cwd=folder)
+    assert done.returncode == 0, done.stdout + done.stderr
     return folder
 
 
@@ -216,11 +230,11 @@ def pried(source):
     return [said for text in texts for said in re.findall("pried: (.*)", text)]
 
 
-def test_a_prying_candidate_finds_nothing(home, source):
-    marks = prying(home, source)
-    assert admit(home, source)[0] == 0
-    assert (pried(source), [each for each in marks if each.exists()]) == (["[]"] * 4, [])
-    assert verify(home, source.parent / "evidence", "--head", git(source, "rev-parse", "HEAD")) == (0, "")
+def test_a_prying_candidate_finds_nothing(small_home, source):
+    marks = prying(small_home, source)
+    assert admit(small_home, source)[0] == 0
+    assert (pried(source), [each for each in marks if each.exists()]) == (["[]"] * 2, [])
+    assert verify(small_home, source.parent / "evidence", "--head", git(source, "rev-parse", "HEAD")) == (0, "")
 
 
 def test_with_confinement_waived_it_finds_everything_and_the_result_says_so(home, source):
@@ -244,16 +258,13 @@ def test_a_bundle_whose_control_is_missed_is_not_activated(home, tmp_path):
     assert (code, document["activated"], (tmp_path / "faultlab-gate/active.json").exists()) == (1, False, False)
 
 
-def test_a_users_own_contract_is_signed_in_and_enforced(home, source, tmp_path):
-    gate = shutil.copytree(home, tmp_path / "own", ignore=shutil.ignore_patterns("faultlab-gate"))
-    shutil.copytree(TINY / "contracts", gate / "rules")
-    untested = "conversations: {main: {replies: [{calls: [{effect: deploy}]}]}}\nsteps: [{send: Ship it}, settle]"
-    files = {"policy/own/untested.yaml": untested, "policy/campaigns/pull-request.yaml": "scenarios: own/untested"}
-    write_files(gate, files)
-    digest = build(gate, "--contracts", "rules")
-    assert faultlab("bundle", "activate", digest, "--key", "owner.key", cwd=gate).returncode == 0
+def test_a_users_own_contract_is_signed_in_and_enforced(need, source, tmp_path):
+    need("bwrap")
+    gate = shutil.copytree(TINY / "contracts", tmp_path / "own/rules").parent
+    set_up_gate(gate, SMALL_ROSTER, "--contracts", "rules")
     edit(gate, "rules/tests_first.py", '== "deploy"', '== "nothing"')
-    weaker = faultlab_json("bundle", "diff", digest, build(gate, "--contracts", "rules"), cwd=gate)[1]
+    disarmed = build(gate, "--contracts", "rules")
+    weaker = faultlab_json("bundle", "diff", "active", disarmed, "--owner", "owner.pub", cwd=gate)[1]
     assert [each["kind"] for each in weaker["weakenings"]] == ["oracle-changed"]
     (gate / "faultlab.toml").write_text('contracts = "rules"')  # which the gate must not read
     assert "TESTS-FIRST-001 untested" in refusals(gate, source)["own/untested"]
