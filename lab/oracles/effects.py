@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from lab.history.facts import Effect
 from lab.history.history import History
-from lab.history.kinds import RESULT_KINDS
+from lab.history.kinds import RESULT_KINDS, RUN_OPS
 from lab.oracles.circumstances import action_context, details
 from lab.oracles.context import at_rest, damaged, disturbance
 from lab.oracles.judgement import Judgement
@@ -74,11 +74,7 @@ def _duplicated(history: History, first: Effect, second: Effect, count: int, jud
     context = action_context(history, first.conversation, first.call_id)
     cause = disturbance(history, first.conversation, first.seq, second.seq)
     by_deposed = any(deposed(history, each.conversation, each.server, each.seq) for each in (first, second))
-    resumed = [
-        call
-        for call in history.calls_of(first.conversation, "send", "run", "approve")
-        if first.seq < call.seq < second.seq
-    ]
+    resumed = [call for call in history.calls_of(first.conversation, *RUN_OPS) if first.seq < call.seq < second.seq]
     circumstances = context.circumstances | details(history, first.conversation, cause) | {"after": cause.kind}
     if by_deposed:
         circumstances |= {"after": "takeover", "by": "two-servers" if first.server != second.server else None}

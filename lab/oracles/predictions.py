@@ -165,13 +165,12 @@ class _Follower:
         elif (request.status or 0) >= 400 or request.fault in ("garbage", "error"):
             happening = "failure"
         elif request.finished and not request.fault:
-            happening = (
-                "calls"
-                if tools == {self._history.target.shell_tool}
-                else "text"
-                if request.text.strip() and not tools
-                else None
-            )
+            if tools == {self._history.target.shell_tool}:
+                happening = "calls"
+            elif request.text.strip() and not tools:
+                happening = "text"
+            else:
+                happening = None
         self._apply(happening, request)
 
     def _last(self) -> str:
