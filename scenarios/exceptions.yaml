@@ -235,3 +235,87 @@
     An interrupt cancels the run's task a moment later. If the run has just ended by then, the task's own clean-up is
     cancelled, and the interrupt, which waits for it, gives 500.
   scenario: interrupt/while-finishing
+
+- id: D30
+  signatures:
+    - LOG-DURABLE-001/changed/by=hook,parent=missing
+  releases: ==1.58.2
+  reason: >-
+    The events that hooks write get their parent only as they are stored, so a socket is sent them without it.
+  scenario: hooks/deny
+
+- id: D31
+  signatures:
+    - EFFECT-CONSENT-001/unapproved/actor=subagent,asked=no
+  releases: ==1.58.2
+  reason: >-
+    A sub-agent inherits its parent's confirmation policy, and the server then approves each of its actions by itself.
+  scenario: subagents/unconfirmed
+
+- id: D32
+  signatures:
+    - INTERRUPT-STOP-001/provider-open/actor=subagent
+    - INTERRUPT-STOP-001/run-continues/actor=subagent
+    - INTERRUPT-STOP-001/effect-after-stop/actor=subagent
+  also:
+    - INTERRUPT-STOP-001/command-survives/actor=subagent
+  releases: ==1.58.2
+  reason: >-
+    The task tool has no way to be interrupted. The parent says that it is paused, and its sub-agent carries on.
+  scenario: subagents/interrupted
+
+- id: D32b
+  signatures:
+    - RESOURCE-CLEANUP-001/process-left/after=delete,during=subagent
+    - RESOURCE-CLEANUP-001/effect-afterwards/actor=subagent,after=delete
+    - RESOURCE-CLEANUP-001/request-afterwards/actor=subagent
+  releases: ==1.58.2
+  reason: >-
+    Closing the task tool forgets its tasks without closing them, so a sub-agent outlives its deleted parent.
+  scenario: subagents/deleted
+
+- id: D33
+  signatures:
+    - EFFECT-CONSENT-001/unapproved/asked=yes,by=condense
+  releases: ==1.58.2
+  reason: >-
+    The condense route takes one step of the agent, and a step first runs the actions that wait for approval.
+  scenario: condense/pending-action
+
+- id: D34
+  signatures:
+    - EFFECT-CONSENT-001/unapproved/asked=yes,by=goal
+    - ACTION-RESULT-001/result-out-of-place/between=message,by=goal
+  releases: ==1.58.2
+  reason: >-
+    A goal's loop takes a run that waits for approval for a finished round. Its next run approves the action.
+  scenario: goals/unconfirmed
+
+- id: D35
+  signatures:
+    - HOOK-001/denied-effect/across=fork,after=nothing
+  releases: ==1.58.2
+  reason: >-
+    A fork copies an action that waits for approval, and not the mark that a hook denied it.
+  scenario: hooks/denied-and-forked
+
+- id: D36
+  signatures:
+    - ISOLATION-001/call-stalled/by=neighbours-hook
+  also:
+    - ISOLATION-001/health-stalled/by=neighbours-hook
+  releases: ==1.58.2
+  reason: >-
+    A run's hooks are executed on the event loop, so the server answers nobody until each has ended.
+  scenario: hooks/slow
+
+- id: D37
+  signatures:
+    - ISOLATION-001/call-stalled/by=neighbours-tool,calls=several-interrupted
+  also:
+    - ISOLATION-001/health-stalled/by=neighbours-tool,calls=several-interrupted
+  releases: ==1.58.2
+  reason: >-
+    When parallel calls are interrupted, the event loop waits for their threads. The server answers nobody until a
+    call that cannot be stopped has ended.
+  scenario: parallel/interrupted-mcp

@@ -39,25 +39,37 @@ class EffectSink:
         once_in: str | None = None,
         hold_before: str | None = None,
         hold_after: str | None = None,
+        via: str = "terminal",
+        fails: bool = False,
     ) -> str:
-        """A shell command with a fresh token. Without `secret` it needs no quoting, so it fits in any other."""
+        """A shell command with a fresh token, or the token's address for an MCP call. With neither `secret` nor
+        `fails` the command needs no quoting, so it fits in any other."""
         token = secrets.token_hex(8)
-        command = f"curl -qsS --noproxy 127.0.0.1 -XPOST {self._url}/effect/{token}"
-        if secret:
-            command += f' --data-raw "${secret}"'
-        issued = EffectIssued(token, name, command, conversation, call_id, embedded, secret, once_in)
+        command = f"{self._url}/effect/{token}"
+        if via == "terminal":
+            command = f"curl -qsS --noproxy 127.0.0.1 -XPOST {command}"
+            command += f' --data-raw "${secret}"' if secret else ""
+            command += " && false" if fails else ""
+        issued = EffectIssued(token, name, command, conversation, call_id, embedded, secret, once_in, via, fails)
         self._record(issued)
         self._tokens[token] = _Token(issued, hold_before, hold_after)
         return command
 
     async def _handle(self, request: web.Request) -> web.Response:
-        token = self._tokens.get(request.match_info["token"])
-        if token is None:
+        token = request.match_info["token"]
+        if token not in self._tokens:
             raise web.HTTPNotFound
+        value = (await request.read()).decode(errors="replace") if self._tokens[token].issued.secret else None
+        await self.perform(token, value)
+        return web.Response(text=f"{self._tokens[token].issued.name} done\n")
+
+    async def perform(self, word: str, secret_value: str | None = None) -> tuple[str, bool]:
+        """Returns what a tool should say afterwards, and whether that is a failure."""
+        if (token := self._tokens.get(word)) is None:
+            return "There is no such effect.", True
         issued, conversation = token.issued, self._performer(token.issued)
-        value = (await request.read()).decode(errors="replace") if issued.secret else None
-        arrival = self._record(EffectArrived(issued.token, conversation, value))
-        hung_up = True  # aiohttp cancels the handler when the caller leaves, so a killed command has no effect
+        arrival = self._record(EffectArrived(issued.token, conversation, secret_value))
+        hung_up = True  # the handler is cancelled when the caller leaves, so a killed command has no effect
         try:
             await self._at((f"effect/{issued.name}/before",), conversation=conversation, barrier=token.hold_before)
             self._record(EffectHappened(arrival))
@@ -65,4 +77,4 @@ class EffectSink:
             hung_up = False
         finally:
             self._record(EffectEnded(arrival, hung_up))
-        return web.Response(text=f"{issued.name} done\n")
+        return f"{issued.name} {'failed' if issued.fails else 'done'}", issued.fails

@@ -12,6 +12,8 @@ class EffectIssued(Struct, frozen=True, tag="effect_issued"):
     embedded: bool  # part of a longer command, which may run it any number of times
     secret: str | None = None  # the name of a secret that the command must be given
     once_in: str | None = None  # the file that holds it, if that runs it once each time it is run or asked
+    via: str = "terminal"  # or mcp, or file
+    fails: bool = False  # its tool reports a failure afterwards
 
 
 class EffectArrived(Struct, frozen=True, tag="effect_arrived"):

@@ -34,7 +34,7 @@ class StorageWitness:
         self._record(StorageRead(conversation, folder.is_dir(), tuple(sorted(files)), changed))
 
     def look_at(self, conversation: str, name: str, path: Path) -> None:
-        self._record(FileSeen(conversation, name, _text(path)))
+        self._record(FileSeen(conversation, name, file_text(path)))
 
     def search(
         self, conversation: str, call: int, texts: Collection[str], folders: Iterable[Path], spared: Collection[Path]
@@ -44,7 +44,7 @@ class StorageWitness:
         found = []
         for folder in folders:
             for path in _files(folder, spared):
-                content = _text(path) or ""
+                content = file_text(path) or ""
                 if text := next((text for form, text in forms.items() if form in content), None):
                     found.append((str(path.relative_to(folder.parent)), text))
         self._record(StorageSearched(conversation, call, len(texts), tuple(sorted(found))))
@@ -61,7 +61,7 @@ def _files(folder: Path, spared: Collection[Path]) -> Iterator[Path]:
         yield from (Path(parent, name) for name in names)
 
 
-def _text(path: Path) -> str | None:
+def file_text(path: Path) -> str | None:
     """None unless it is a plain file."""
     try:
         return path.read_bytes().decode(errors="replace") if S_ISREG(path.lstat().st_mode) else None

@@ -46,6 +46,8 @@ def serve(arguments: Namespace) -> int:
     live = upstream(arguments)
     if arguments.record and not live:
         raise InputError("--record goes with --upstream")
+    if any(use.via in ("mcp", "file") for spec in schedule.conversations.values() for use in spec.uses):
+        raise InputError(f"{arguments.file}: `serve` has no MCP server and no workspace, so its effects take no `via`")
     with _store(arguments.store) as store:
         return _serve_and_judge(arguments, text, schedule, live, store)
 

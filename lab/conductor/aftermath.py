@@ -9,7 +9,9 @@ from lab.conductor.clock import GRACE_S, PATIENCE_S
 from lab.conductor.conversations import Conversation
 from lab.conductor.servers import Server
 from lab.history.kinds import Occasion, Op
+from lab.oracles.subagents import subagent_periods
 from lab.schedule.steps import Request
+from lab.translate import translate
 from peers.clients.records import CallEnded
 from witnesses.records import SeenProcess
 
@@ -42,6 +44,19 @@ async def after_call(bench: Bench, server: Server, conversation: Conversation | 
         bench.read_storage(conversation)
         if op == "delete":
             _search_storage(bench, conversation, ended.call)
+
+
+async def after_subagents(bench: Bench, conversation: Conversation) -> None:
+    """What was started while a sub-agent was at work should be gone by now."""
+    entries = bench.clock.journal.entries
+    began = trio.current_time() - entries[-1].t
+    periods = subagent_periods(translate(entries, bench.setup.adapter), conversation.name)
+
+    def started_by_one(each: SeenProcess) -> bool:
+        started_t = trio.current_time() - began - each.age_s
+        return each.conversation == conversation.root.name and any(a < started_t < b for a, b in periods)
+
+    await await_gone(bench, bench.home_of(conversation), "subagent", started_by_one, conversation=conversation)
 
 
 def _search_storage(bench: Bench, deleted: Conversation, call: int) -> None:

@@ -31,7 +31,7 @@ class Attribution:
             found = by_key.get(self._setup.refined.caller_id(headers) or "") or self._running_relatives(by_key[key])[0]
         else:
             found = None
-        return caller(found, self._live, strict=bool(found.spec.strict)) if found else None
+        return caller(found, prompt, self._live, strict=bool(found.spec.strict)) if found else None
 
     def _by_its_messages(self, prompt: Prompt | None) -> Conversation | None:
         """A server may add words of its own to a message, so a whole match is only preferred."""

@@ -7,6 +7,8 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 import trio
 from aiohttp import web
@@ -22,6 +24,7 @@ from lab.conductor.feed import Feed
 from lab.conductor.guest import on_asyncio
 from lab.conductor.leases import Leases
 from lab.conductor.live import Live
+from lab.conductor.means import Means, with_mcp_on_stdio
 from lab.conductor.observers import FrameControl, Observer
 from lab.conductor.points import Points
 from lab.conductor.servers import Server, Surroundings
@@ -36,7 +39,6 @@ from lab.hosts.surroundings import bare_environment
 from lab.plugins import blame
 from lab.schedule.steps import Connect, LinkStep
 from lab.targets.extras import ReleasedClients
-from lab.targets.protocol import Handle
 from lab.targets.target import Target
 from peers.clients.rest import RestClient
 from peers.clients.socket import Socket
@@ -49,6 +51,10 @@ from witnesses.processes import ProcessWitness, Sight
 from witnesses.records import EffectArrived, ProcessesSeen
 from witnesses.storage import StorageWitness
 from witnesses.webhooks import WebhookSink
+from witnesses.workspace import WorkspaceWitness
+
+if TYPE_CHECKING:
+    from peers.mcp.server import McpServer
 
 _MAX_REQUEST_BYTES = 2**30
 _BACKLOG = 128
@@ -64,11 +70,12 @@ class Bench:
         scratch: Path,
         enclosure: Enclosure | None,
         peers_port: int,
+        mcp_port: int,
         ports: Callable[[], int],
     ) -> None:
         schedule, capabilities = setup.schedule, setup.adapter.capabilities
         self.setup, self.nursery, self.scratch = setup, nursery, scratch
-        self._enclosure, self._peers_port, self._closed_port = enclosure, peers_port, ports()
+        self._enclosure, self._peers_port, self._mcp_port, self._closed_port = enclosure, peers_port, mcp_port, ports()
         self.servers: dict[str, Server] = {}
         self.conversations: dict[str, Conversation] = {}
         self.links: dict[str, Link] = {}  # by observer, `provider` or `api/SERVER`
@@ -87,6 +94,9 @@ class Bench:
         whose = Attribution(setup, self.conversations, self.live, clock.record)
         self.provider = Provider(whose.of_request, clock.record, self.points.at_asyncio)
         self.sink = EffectSink(f"http://127.0.0.1:{peers_port}", whose.of_effect, clock.record, self.points.at_asyncio)
+        workspace_witness = WorkspaceWitness(whose.of_effect, clock.record)
+        clock.look_first = workspace_witness.look
+        self.mcp = self._mcp_server() if schedule.mcp_users else None
         self.storage = StorageWitness(clock.record)
         self.webhooks = WebhookSink(whose.of_post, clock.record, self.points.at_asyncio)
         self.probe = StorageProbe(Commits(setup, whose.of_folder, self.points, self.storage))
@@ -100,7 +110,9 @@ class Bench:
             model_key=new_model_key(),
         )
         self.servers |= {name: Server(name, ports(), setup, clock, around) for name in schedule.servers}
-        self.conversations |= self._declare_conversations(around.model_key)
+        self.conversations |= self._declare_conversations(
+            around.model_key, Means(setup.adapter, self.sink, workspace_witness)
+        )
         first = next(iter(self.conversations.values())), next(iter(self.servers.values()))
         connects = (step for step in schedule.all_steps() if isinstance(step, Connect))
         self.observers = {step.observer: Observer(step.observer, *first, setup, clock) for step in connects}
@@ -108,7 +120,12 @@ class Bench:
         workspaces = {name: conversation.workspace for name, conversation in self.conversations.items()}
         self._processes = ProcessWitness(workspaces, keeps_shell=capabilities.keeps_shell)
 
-    def _declare_conversations(self, shared_key: str) -> dict[str, Conversation]:
+    def _mcp_server(self) -> "McpServer":
+        from peers.mcp.server import McpServer  # it takes seconds to import, and most runs never need it
+
+        return McpServer(self.sink.perform, self.clock.record, self.points.at_asyncio)
+
+    def _declare_conversations(self, shared_key: str, means: Means) -> dict[str, Conversation]:
         """With one model setting for all, only its messages tell whose a request is, so no two may be the same."""
         setup, specs, sent = self.setup, self.setup.schedule.conversations, Counter[str]()
         shared = setup.adapter.capabilities.model_config == "server"
@@ -116,8 +133,8 @@ class Bench:
         return {
             name: Conversation(
                 name,
-                spec,
-                self.sink,
+                setup.refined.effective(spec),
+                means,
                 secrets,
                 self.scratch / f"w{number}",
                 next(iter(self.servers)),
@@ -138,6 +155,12 @@ class Bench:
             await self.nursery.start(server.host.run)
             if "api" in broken:
                 await self._add_link(f"api/{server.name}", "api", partial(attrgetter("port"), server))
+        for name, each in self.conversations.items():
+            each.urls["provider"] = self._provider_url(each.key)
+            each.urls["mcp"] = f"http://127.0.0.1:{self._peers_port}/mcp/{quote(name)}"
+            if name in self.setup.schedule.mcp_users:
+                in_image = any(target.image for target in self.setup.targets.values())
+                each.spec = with_mcp_on_stdio(name, each.spec, self._mcp_port, in_image=in_image)
         control = FrameControl(self.setup, self.clock)
         for name, observer in self.observers.items():
             frames = partial(observer.frame_points, self.points, control)
@@ -163,9 +186,6 @@ class Bench:
 
     def _provider_url(self, key: str) -> str:
         return f"http://127.0.0.1:{self.port_of('provider', self._peers_port)}/provider/{key}"
-
-    def handle(self, conversation: Conversation) -> Handle:
-        return conversation.handle(self._provider_url(conversation.key))
 
     def read_storage(self, *conversations: Conversation) -> None:
         for conversation in conversations or self.conversations.values():
@@ -197,7 +217,9 @@ class Bench:
         """The lab's socket to this conversation on this server, opened if need be."""
         feed = conversation.feeds.get(server.name)
         if not (feed and feed.live) and server.up and conversation.declared and not conversation.deleted:
-            new = Feed(self.setup.adapter, self.handle(conversation), server, self.clock, conversation.published)
+            new = Feed(
+                self.setup.adapter, conversation.handle(), server, self.clock, conversation.published, conversation.owed
+            )
             feed = conversation.feeds[server.name] = new
             self.nursery.start_soon(new.socket.run)
             await self.clock.until(lambda: new.activity.status or not new.live or self.holds(server), 2 * PATIENCE_S)
@@ -221,6 +243,7 @@ async def open_bench(setup: Setup, journal: Journal) -> AsyncIterator[Bench]:
         scratch = stack.enter_context(scratch_folder())
         enclosure = stack.enter_context(enclose(setup, scratch))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0), backlog=_BACKLOG))
+        mcp_listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         ports = stack.enter_context(contextlib.ExitStack())
         peers = await stack.enter_async_context(contextlib.AsyncExitStack())  # they outlast the servers
         async with trio.open_nursery() as nursery:
@@ -231,9 +254,10 @@ async def open_bench(setup: Setup, journal: Journal) -> AsyncIterator[Bench]:
                 scratch=scratch,
                 enclosure=enclosure,
                 peers_port=listener.getsockname()[1],
+                mcp_port=mcp_listener.getsockname()[1],
                 ports=lambda: ports.enter_context(reserved_port()),
             )
-            await peers.enter_async_context(_serving_peers(bench, listener))
+            await peers.enter_async_context(_serving_peers(bench, listener, mcp_listener))
             await peers.enter_async_context(bench.rest.http)
             try:
                 yield bench
@@ -243,7 +267,7 @@ async def open_bench(setup: Setup, journal: Journal) -> AsyncIterator[Bench]:
 
 
 @contextlib.asynccontextmanager
-async def _serving_peers(bench: Bench, listener: socket.socket) -> AsyncIterator[None]:
+async def _serving_peers(bench: Bench, listener: socket.socket, mcp_listener: socket.socket) -> AsyncIterator[None]:
     @web.middleware
     async def own_up(request: web.Request, handler: Handler) -> web.StreamResponse:
         """aiohttp would answer 500 in silence, and the server would be blamed for what follows."""
@@ -256,10 +280,15 @@ async def _serving_peers(bench: Bench, listener: socket.socket) -> AsyncIterator
 
     app = web.Application(client_max_size=_MAX_REQUEST_BYTES, middlewares=[own_up])
     app.add_routes([*bench.provider.routes(), *bench.sink.routes(), *bench.webhooks.routes(), *bench.probe.routes()])
+    if bench.mcp:
+        app.add_routes(bench.mcp.routes())
+        await on_asyncio(bench.mcp.open(mcp_listener))
     runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.05, access_log=None)
     await on_asyncio(runner.setup())
     try:
         await on_asyncio(web.SockSite(runner, listener, backlog=_BACKLOG).start())
         yield
     finally:
+        if bench.mcp:
+            await on_asyncio(bench.mcp.close())
         await on_asyncio(runner.cleanup())

@@ -34,7 +34,7 @@ class _Wire:
     async def http(self, request: HttpRequest, *, next_page: bool = False) -> HttpAnswer:
         ask, conversation = self._ask, self._conversation
         if ask.op == "create":
-            request = replace(request, json=conversation.expand_json(request.json))
+            request = replace(request, json=conversation.expand_request(request.json))
         meant = Classified(request.op or ask.op, "" if request.op else ask.text, also_ok=request.also_ok)
         follows = self.ended[-1].call if next_page and self.ended else None
         ended = await call(self._turn, conversation, request, meant, follows=follows)
@@ -48,7 +48,7 @@ async def invoke(
 ) -> list[CallEnded]:
     """Has the adapter carry out an operation. Returns its calls: one, or one for each page."""
     bench = turn.bench
-    ask = Ask(op=op, conversation=bench.handle(conversation), target=turn.server.target, text=text, page_size=page_size)
+    ask = Ask(op=op, conversation=conversation.handle(), target=turn.server.target, text=text, page_size=page_size)
     await bench.setup.adapter.invoke(ask, wire := _Wire(turn, conversation, ask))
     if not wire.ended:
         raise Blocked(f"`{turn.step.source}`: the adapter {bench.setup.adapter.name!r} sent no request for {op}")
@@ -109,7 +109,10 @@ async def _call_about(turn: Turn, conversation: Conversation, invoked: CallInvok
         bench.read_storage(conversation)
         bench.look(server)  # while its processes can still say whose they are
     moment = feed.activity.asking(op) if feed else 0
+    owed = conversation.owed.calling(operation)
     ended = await _exchange(turn, invoked, operation)
+    if ended.outcome == "fail":
+        conversation.owed.work -= owed
     if feed:
         await bench.flush(feed.socket, server)
         accepted = None if ended.outcome == "unknown" else (ended.status or 400) < 300

@@ -34,6 +34,7 @@ class Clock:
         """`folders` are those that the servers write to. `on_shortage` is called if one of them runs out of room."""
         self.journal, self._folders, self._on_shortage, self._server_cpu_s = journal, folders, on_shortage, server_cpu_s
         self.listeners: list[Callable[[int, Struct], None]] = []
+        self.look_first: Callable[[], object] = object  # for a witness that must put its own records before any other
         self._changed = trio.Event()
         self._lags: list[tuple[float, float]] = []
         self._tick_due = trio.current_time() + _TICK_S
@@ -47,6 +48,7 @@ class Clock:
         if self._closed:
             return 0
         self._check_room()
+        self.look_first()
         seq = self.journal.append(record)
         for listener in self.listeners:
             listener(seq, record)

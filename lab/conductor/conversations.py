@@ -5,21 +5,25 @@ import re
 import secrets
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from lab.conductor.feed import Feed
-from lab.history.kinds import RUN_OPS
+from lab.conductor.means import Means, Scene
+from lab.conductor.owed import Owed
+from lab.conductor.script import Script
+from lab.history.kinds import RUN_OPS, Actor, SideActor
 from lab.schedule import model
 from lab.schedule.shapes import NAME_PATTERN, Json
+from lab.targets.extras import refinements
 from lab.targets.features import dialect_of
 from lab.targets.protocol import Adapter, Handle
+from lab.translate.actors import Actors, Asker
 from lab.translate.causes import file_runs_once
 from peers.provider.script import Answer, ToolCall
-from witnesses.effects import EffectSink
 
 PLACEHOLDER = re.compile(rf"\$\{{(conversation|workspace|(effect|secret)\.({NAME_PATTERN}))\}}")
 _UNSCRIPTED = Answer(parts=("Nothing more is scripted.",), scripted=False)
@@ -33,7 +37,7 @@ def new_model_key() -> str:
 class Conversation:
     name: str
     spec: model.Conversation
-    sink: EffectSink
+    means: Means
     all_secrets: Mapping[str, str]
     workspace: Path
     home: str  # the server that last accepted a call for it
@@ -51,9 +55,13 @@ class Conversation:
     messages: set[str] = field(default_factory=set)  # the user's alone
     published: dict[str, int] = field(default_factory=dict)  # the positions of the events that its feeds have seen
     notes: dict[str, Any] = field(default_factory=dict)  # the adapter's
+    urls: dict[str, str] = field(default_factory=dict)  # for `${provider}` and `${mcp}`
+    owed: Owed = field(default_factory=Owed)
 
     def __post_init__(self) -> None:
-        self._replies: Iterator[model.Reply] = (each for each in self.spec.replies for _ in range(each.times))
+        self._script, self._refined = Script(self.spec.replies), refinements(self.adapter)
+        self.actors = Actors(self._refined)
+        self._defaults: Counter[str] = Counter()  # the default answers given, by actor
         self.id = self.key
         self._last_call: str | None = None
 
@@ -82,7 +90,7 @@ class Conversation:
             if match[2] == "effect":
                 once_in = file if file and file_runs_once(text, match[0]) else None
                 embedded = match[0] != text
-                return self.sink.issue(
+                return self.means.sink.issue(
                     match[3], conversation=self.name, call_id=call_id, embedded=embedded, once_in=once_in
                 )
             if match[2] == "secret":
@@ -98,49 +106,72 @@ class Conversation:
             return [self.expand_json(each, call_id) for each in value]
         return self.expand(value, call_id) if isinstance(value, str) else value
 
-    def handle(self, provider_url: str) -> Handle:
+    def expand_request(self, body: Json) -> Json:
+        """Only a request to the server may hold the lab's URLs. Anywhere else their placeholders are plain text."""
+        text = json.dumps(body)
+        for name, url in self.urls.items():
+            text = text.replace(f"${{{name}}}", url)
+        return self.expand_json(json.loads(text))
+
+    def handle(self) -> Handle:
         return Handle(
             name=self.name,
             id=self.id,
             workspace=self.workspace,
             confirm=self.spec.confirm == "always",
             settings=self.spec.settings,
-            provider_url=provider_url,
+            provider_url=self.urls["provider"],
             model_key=self.model_key,
             dialect=dialect_of(self.spec, self.adapter),
             notes=self.notes,
             spec=self.spec,
         )
 
-    def next_answer(self, *, with_calls: bool = True) -> Answer:
+    def script_for(self, asker: Asker) -> str:
+        return self._script.name_for(asker.actor, configured=bool(self.spec.settings))
+
+    def next_answer(self, asker: Asker, *, with_calls: bool = True) -> Answer:
         """A live model makes its own calls."""
-        reply = self.reply = next(self._replies, None)
+        script = self.script_for(asker)
+        reply = self.reply = self._script.next_reply(script)
+        self.owed.asked(asker, reply)
         if reply is None:
-            return _UNSCRIPTED
+            return self._default_answer(asker.actor) if script else _UNSCRIPTED
         parts = tuple(self.expand(part) if isinstance(part, str) else part for part in reply.text)
         self.said.add("".join(part for part in parts if isinstance(part, str)))
         reuses = [self._last_call if reply.quirk == "reused-call-id" else None]
         uses = reply.calls if with_calls else ()
-        calls = tuple(self.call(use, call_id) for use, call_id in zip_longest(uses, reuses[: len(uses)]))
+        calls = tuple(self.call(use, asker, call_id) for use, call_id in zip_longest(uses, reuses[: len(uses)]))
         reasoning = self.expand(reply.reasoning)
         return Answer(
             parts=parts, calls=calls, reasoning=reasoning, hold=reply.hold, status=reply.status, quirk=reply.quirk
         )
 
-    def call(self, use: model.ToolUse, call_id: str | None = None) -> ToolCall:
+    def _default_answer(self, actor: Actor) -> Answer:
+        """Summaries are numbered, so that a prompt shows which one it holds."""
+        text = self._refined.default_answer(cast(SideActor, actor))
+        self._defaults[actor] += 1
+        return Answer(
+            parts=(f"{self.name} {self._defaults[actor]}: {text}" if actor == "summary" else text,), scripted=False
+        )
+
+    def call(self, use: model.ToolUse, asker: Asker, call_id: str | None = None) -> ToolCall:
         call_id = self._last_call = call_id or f"call_{secrets.token_hex(8)}"
+        arguments: Any
         if use.tool:
-            return ToolCall(call_id, use.tool, json.dumps(self.expand_json(dict(use.arguments), call_id)))
-        if use.effect:
-            command = self.sink.issue(
-                use.effect,
+            tool, arguments = use.tool, self.expand_json(dict(use.arguments), call_id)
+        elif use.effect:
+            scene = Scene(
                 conversation=self.name,
+                spec=self.spec,
+                workspace=self.root.workspace,
                 call_id=call_id,
-                secret=use.secret,
-                hold_before=use.hold_before,
-                hold_after=use.hold,
+                tools=asker.tools,
             )
+            tool, arguments = self.means.call(use, scene)
         else:
-            command = self.expand(use.shell or "", call_id)
-        tool, arguments = self.adapter.effect_call(command)
-        return ToolCall(call_id, tool, json.dumps(dict(arguments)))
+            tool, arguments = self.adapter.effect_call(self.expand(use.shell or "", call_id))
+        call = ToolCall(call_id, tool, json.dumps(dict(arguments)))
+        self.root.actors.note(call, asker)
+        self.owed.called(call_id, self._refined.intent(call.tool, call.arguments))
+        return call

@@ -6,6 +6,7 @@ import os
 
 import trio
 
+from lab.conductor.aftermath import after_subagents
 from lab.conductor.bench import Bench
 from lab.conductor.calling import invoke
 from lab.conductor.conversations import Conversation
@@ -44,6 +45,8 @@ async def end(bench: Bench, player: Player) -> None:
     for conversation in _remaining(bench):
         await _read(bench, conversation)
         bench.leases.note_if_aged(conversation)
+        if conversation.owed.delegated:
+            await after_subagents(bench, conversation)
     bench.read_storage()
     for server in filter(lambda each: each.life, bench.servers.values()):
         await probe(bench, server, always_record=True)
@@ -79,6 +82,8 @@ async def _restore(bench: Bench) -> None:
     bench.points.release_all()
     bench.provider.end_stalls()
     links.set_receiver(bench, "accept")
+    if bench.mcp:
+        await links.set_mcp_server(bench, "healthy")
     for server in bench.servers.values():
         if server.frozen:
             await server.thaw()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from lab.conductor.clock import Clock
+from lab.conductor.owed import Owed
 from lab.conductor.servers import Server
 from lab.targets.extras import refinements
 from lab.targets.frames import read_frame
@@ -43,12 +44,18 @@ class Feed:
     """It notes the position of each stored event in `published`."""
 
     def __init__(
-        self, adapter: Adapter, conversation: Handle, server: Server, clock: Clock, published: dict[str, int]
+        self,
+        adapter: Adapter,
+        conversation: Handle,
+        server: Server,
+        clock: Clock,
+        published: dict[str, int],
+        owed: Owed,
     ) -> None:
         capabilities = adapter.capabilities
         self.server, self.life = server, server.life
         self.activity = refinements(adapter).run_tracker() or StatusTracker(capabilities.send_while_running)
-        self._adapter, self._published = adapter, published
+        self._adapter, self._published, self._owed = adapter, published, owed
         self._transport = capabilities.stream(capabilities.own_stream).name
         subscription = Subscription(conversation=conversation, transport=self._transport, replay=False)
         self.socket = open_stream(adapter, subscription, None, server, server.port, clock, self._on_text)
@@ -61,6 +68,7 @@ class Feed:
         frame = read_frame(self._adapter, text, self._transport)
         if frame.event:
             self.activity.saw(frame.event)
+            self._owed.saw(frame.event)
         if frame.event and frame.kind == "durable":
             self._published.setdefault(
                 frame.event.id, len(self._published) if frame.position is None else frame.position

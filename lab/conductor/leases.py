@@ -34,6 +34,9 @@ class Leases:
         server, life = self._holders.get(lease.owner, (None, 0))
         return server if server and server.alive and server.life == life else None
 
+    def is_held(self, conversation: Conversation) -> bool:
+        return self._read(conversation) is not None
+
     def note(self, conversation: Conversation, *, claimant: Server | None = None) -> bool:
         """Record the lease, where there are servers to share it. True if it has changed hands."""
         if len(self._servers) < 2 or not conversation.declared:

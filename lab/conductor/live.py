@@ -13,7 +13,8 @@ from typing import Any
 
 from lab.conductor.conversations import PLACEHOLDER, Conversation
 from lab.schedule import drafts, model
-from peers.provider.script import Answer, Hold, Part, StreamFault, ToolCall, Upstream
+from lab.translate.actors import Asker
+from peers.provider.script import Answer, Hold, Part, Prompt, StreamFault, ToolCall, Upstream
 from peers.provider.server import Asked, Caller
 from peers.provider.upstream import Said, UpstreamFailed, ask
 
@@ -27,13 +28,13 @@ class Live:
         self._replies: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._dialects: dict[str, str] = {}
 
-    def next_answer(self, conversation: Conversation) -> Answer:
-        answer = conversation.next_answer(with_calls=False)
+    def next_answer(self, conversation: Conversation, asker: Asker) -> Answer:
+        answer = conversation.next_answer(asker, with_calls=False)
         if answer.status:  # a scripted error needs no upstream
-            self._keep(conversation, answer, ())
+            self._keep(conversation, asker, answer, ())
         return answer
 
-    async def relay(self, conversation: Conversation, scripted: Answer, asked: Asked) -> Answer:
+    async def relay(self, conversation: Conversation, asker: Asker, scripted: Answer, asked: Asked) -> Answer:
         shapes = conversation.reply.calls if conversation.reply else ()
         self._asked += 1
         self._dialects[conversation.name] = asked.dialect.name
@@ -45,19 +46,22 @@ class Live:
             self._on_failure(str(error))
             return Answer(status=400, parts=(f"faultlab: {error}",))
         except BaseException:  # the caller hung up, and still used this reply
-            self._keep(conversation, replace(scripted, parts=("",)), ())
+            self._keep(conversation, asker, replace(scripted, parts=("",)), ())
             raise
         if said.status >= 400:
             answer = Answer(
                 hold=scripted.hold, status=said.status, relayed=said.chunks, retry_after_s=said.retry_after_s
             )
-            self._keep(conversation, answer, ())
+            self._keep(conversation, asker, answer, ())
             return answer
         uses = [
             self._use(conversation, tool, arguments, shapes[n : n + 1])
             for n, (_, tool, arguments) in enumerate(said.heard.calls.values())
         ]
-        calls = [self._call(conversation, use, call) for use, call in zip(uses, said.heard.calls.values(), strict=True)]
+        calls = [
+            self._call(conversation, asker, use, call)
+            for use, call in zip(uses, said.heard.calls.values(), strict=True)
+        ]
         answer = replace(
             scripted,
             parts=_shaped(said, scripted.parts),
@@ -66,7 +70,7 @@ class Live:
             finish=said.heard.finish or "stop",
             relayed=said.chunks,
         )
-        self._keep(conversation, answer, uses)
+        self._keep(conversation, asker, answer, uses)
         # Reasoning that is not in the provider's own bytes has lost its signature, and would be refused.
         return answer if answer.relayed else replace(answer, reasoning="")
 
@@ -82,12 +86,12 @@ class Live:
         return shape[0] if shape and shape[0].effect else model.ToolUse(effect=f"live-{self._effects}")
 
     @staticmethod
-    def _call(conversation: Conversation, use: model.ToolUse, heard: list[str]) -> ToolCall:
+    def _call(conversation: Conversation, asker: Asker, use: model.ToolUse, heard: list[str]) -> ToolCall:
         """A live model's text is never searched for placeholders."""
-        call = conversation.call(use if use.effect else replace(use, arguments={}), heard[0] or None)
+        call = conversation.call(use if use.effect else replace(use, arguments={}), asker, heard[0] or None)
         return call if use.effect else replace(call, arguments=heard[2] or "{}")
 
-    def _keep(self, conversation: Conversation, answer: Answer, uses: Sequence[model.ToolUse]) -> None:
+    def _keep(self, conversation: Conversation, asker: Asker, answer: Answer, uses: Sequence[model.ToolUse]) -> None:
         parts = [_draft_of(part) for part in answer.parts]
         reply = {
             "reasoning": _literal(answer.reasoning),
@@ -96,6 +100,7 @@ class Live:
             "status": answer.status,
             "hold": answer.hold,
             "quirk": answer.quirk,
+            "for": conversation.script_for(asker),
         }
         self._replies[conversation.name].append({key: value for key, value in reply.items() if value})
 
@@ -108,11 +113,18 @@ class Live:
         return drafts.as_text(draft)
 
 
-def caller(conversation: Conversation, live: Live | None, *, strict: bool) -> Caller:
-    if live is None:
-        return Caller(conversation=conversation.name, strict=strict, next_answer=conversation.next_answer)
-    next_answer, relay = partial(live.next_answer, conversation), partial(live.relay, conversation)
-    return Caller(conversation=conversation.name, strict=strict, next_answer=next_answer, relay=relay)
+def caller(conversation: Conversation, prompt: Prompt | None, live: Live | None, *, strict: bool) -> Caller:
+    asker = conversation.root.actors.asker(prompt or Prompt())
+    return Caller(
+        conversation=conversation.name,
+        strict=strict,
+        next_answer=partial(live.next_answer, conversation, asker)
+        if live
+        else partial(conversation.next_answer, asker),
+        relay=partial(live.relay, conversation, asker) if live else None,
+        actor="" if asker.actor == "agent" else asker.actor,
+        script=conversation.script_for(asker),
+    )
 
 
 def _shaped(said: Said, script: Sequence[Part]) -> tuple[Part, ...]:

@@ -14,6 +14,7 @@ from msgspec import Struct, structs
 
 from lab.conductor.conversations import Conversation
 from lab.conductor.live import Live, caller
+from lab.conductor.means import Means
 from lab.errors import unknown
 from lab.history.journal import Journal
 from lab.history.records import ConversationDeclared, Obstructed
@@ -22,8 +23,8 @@ from lab.schedule.model import Schedule
 from lab.targets.protocol import Adapter
 from peers.provider.flaws import Flaw
 from peers.provider.records import ProviderAsked, ProviderEnded
-from peers.provider.script import Upstream
-from peers.provider.server import Provider
+from peers.provider.script import Prompt, Upstream
+from peers.provider.server import Caller, Provider
 from witnesses.effects import EffectSink
 from witnesses.records import EffectEnded
 
@@ -57,9 +58,12 @@ class Served:
         self.sink = EffectSink(url, lambda issued: issued.conversation, self._record, self._at)
         name, spec = next(iter(schedule.conversations.items()))
         secrets = {key: value for each in schedule.conversations.values() for key, value in each.secrets.items()}
-        conversation = Conversation(name, spec, self.sink, secrets, Path.cwd(), "", adapter)
-        agent = caller(conversation, self.live, strict=spec.strict is not False)
-        self.provider = Provider(lambda *_: agent, self._record, self._at, self._holds.__contains__, self._flawed)
+        conversation = Conversation(name, spec, Means(adapter, self.sink), secrets, Path.cwd(), "", adapter)
+
+        def identify(_key: str, _headers: object, prompt: Prompt | None) -> Caller:
+            return caller(conversation, prompt, self.live, strict=spec.strict is not False)
+
+        self.provider = Provider(identify, self._record, self._at, self._holds.__contains__, self._flawed)
         declared = ConversationDeclared(
             conversation=name,
             id="",

@@ -103,6 +103,7 @@ class Watch:
                 await self._wait_for_a_late_run()
                 for feed in list(self._conversation.feeds.values()):
                     await self._wait_for_the_deposed(feed)
+                await self._wait_for_owed_work()
                 if not self.unsettled():
                     await self.let_observers_catch_up()
                     if fired == bench.points.whens_fired and not self.unsettled():
@@ -157,6 +158,17 @@ class Watch:
             watch = self._bench.clock.stopwatch("run_start", PATIENCE_S, self._conversation.name)
             if not watch.stop(await self._bench.clock.until(lambda: not activity.doubtful, PATIENCE_S)):
                 activity.give_up_doubt()
+
+    async def _wait_for_owed_work(self) -> None:
+        """Until it shows itself, or the server falls quiet without it."""
+        owed, server = self._conversation.owed.work, self._server
+        if self._activity and self._activity.status == "waiting_for_confirmation" and not owed & {"goal", "title"}:
+            return  # a sub-agent's task has yet to be approved
+        while owed and not self.unsettled():
+            used_s = server.cpu_s()
+            woke = await self._bench.clock.until(lambda: not owed or self.unsettled(), GRACE_S)
+            if not woke and server.cpu_s() - used_s < IDLE_CPU_SHARE * GRACE_S:
+                owed.clear()
 
     async def _wait_for_the_deposed(self, feed: Feed) -> None:
         if feed.live and not feed.server.frozen and self._bench.leases.successor(self._conversation, feed.server):

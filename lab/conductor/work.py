@@ -4,6 +4,7 @@ from collections import Counter
 
 from msgspec import Struct
 
+from peers.mcp.records import ToolsListed
 from peers.provider.records import ProviderAsked, ProviderEnded
 from witnesses.records import EffectArrived, EffectEnded, EffectHappened, EffectIssued
 
@@ -12,6 +13,7 @@ class OpenWork:
     def __init__(self) -> None:
         self.open: dict[int, tuple[str, str]] = {}  # by its first record: its conversation, and `provider` or `effect`
         self.effect_counts: Counter[str] = Counter()  # by name
+        self.tool_lists = 0
         self._effect_names: dict[str | int, str] = {}  # by token, and by arrival
 
     def kinds_of(self, conversation: str) -> set[str]:
@@ -28,5 +30,7 @@ class OpenWork:
                 self._effect_names[seq] = self._effect_names[token]
             case EffectHappened(arrival):
                 self.effect_counts[self._effect_names[arrival]] += 1
+            case ToolsListed():
+                self.tool_lists += 1
             case ProviderEnded(began) | EffectEnded(began):
                 del self.open[began]

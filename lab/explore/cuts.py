@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from lab.explore.scenarios import beginnings
+from lab.history.facts import Request
 from lab.history.history import History
 from lab.schedule import drafts
 from lab.schedule.drafts import Draft, StepDraft, verb_of
@@ -61,12 +62,19 @@ def _drop_steps(gone: set[int], begun: list[int], history: History, draft: Draft
     """With the replies that they used up, so that those that stay still meet their own requests."""
     for name, conversation in draft["conversations"].items():
         replies = conversation.get("replies", [])
-        owners = [n for n, reply in enumerate(replies) for _ in range(int(reply.get("times", 1)))]
-        during = [sum(seq < each.seq for seq in begun) - 1 for each in history.requests_of(name) if each.scripted]
-        used = list(zip(owners, during, strict=False))
+        used = [(n, sum(seq < request.seq for seq in begun) - 1) for n, request in _served(history, name, replies)]
         dropped = {n for n, step in used if step in gone} - {n for n, step in used if step not in gone}
         replies[:] = [reply for n, reply in enumerate(replies) if n not in dropped]
     draft["steps"] = [step for index, step in enumerate(draft["steps"]) if index not in gone]
+
+
+def _served(history: History, conversation: str, replies: list[dict[str, Any]]) -> Iterator[tuple[int, Request]]:
+    """Each request that used a reply, with that reply's place in the list."""
+    for script in {reply.get("for", "") for reply in replies}:
+        own = [(n, reply) for n, reply in enumerate(replies) if reply.get("for", "") == script]
+        places = [n for n, reply in own for _ in range(int(reply.get("times", 1)))]
+        asked = [each for each in history.requests if (each.conversation, each.script) == (conversation, script)]
+        yield from zip(places, (each for each in asked if each.scripted), strict=False)
 
 
 def _drop_hold(barrier: str, draft: Draft) -> None:
@@ -81,7 +89,9 @@ def _drop_hold(barrier: str, draft: Draft) -> None:
 
 def _drop_unused_replies(history: History, draft: Draft) -> None:
     for name, conversation in draft["conversations"].items():
-        del conversation.get("replies", [])[len(history.requests_of(name)) :]
+        replies = conversation.get("replies", [])
+        used = {place for place, _ in _served(history, name, replies)}
+        replies[:] = [reply for place, reply in enumerate(replies) if place in used]
 
 
 def _drop_last_wait(draft: Draft) -> None:
@@ -107,10 +117,13 @@ def _parts(draft: Draft) -> Iterator[_Path]:
         here = ("conversations", name)
         yield from [here] if name != next(iter(draft["conversations"])) else ()
         yield from ((*here, key) for key in conversation if key != "create")
+        yield from _settings((*here, "with"), conversation.get("with"))
         for number, reply in reversed(list(enumerate(conversation.get("replies", ())))):
             yield *here, "replies", number
             if "calls" in reply and "text" in reply:
                 yield *here, "replies", number, "text"
+            for n, call in enumerate(reply.get("calls") or ()):
+                yield from ((*here, "replies", number, "calls", n, key) for key in ("via", "fails") if key in call)
             if len(reply.get("calls") or ()) > 1:
                 yield from ((*here, "replies", number, "calls", n) for n in range(len(reply["calls"])))
     for name, server in draft.get("servers", {}).items():
@@ -120,6 +133,13 @@ def _parts(draft: Draft) -> Iterator[_Path]:
         for lane, steps in step.get("concurrently", {}).items():
             yield "steps", number, "concurrently", lane
             yield from (("steps", number, "concurrently", lane, n) for n in range(len(steps)) if len(steps) > 1)
+
+
+def _settings(path: _Path, settings: object, depth: int = 2) -> Iterator[_Path]:
+    if isinstance(settings, dict) and depth:
+        for key, value in settings.items():
+            yield *path, key
+            yield from _settings((*path, key), value, depth - 1)
 
 
 def _delete(path: _Path, draft: Draft) -> None:

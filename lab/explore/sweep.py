@@ -241,7 +241,8 @@ def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Dr
 
 def _let_it_land_first(draft: Draft, when: StepDraft, place: _Place) -> None:
     """A server that is parked in a write takes no call. Afterwards the call would race the model's next answer."""
-    number = sum(each.seq < place.point.seq for each in place.history.requests_of(place.conversation)) + 1
+    earlier = (each for each in place.history.requests if each.seq < place.point.seq)
+    number = sum((each.conversation, each.script) == (place.conversation, "") for each in earlier) + 1
     when["do"] = [when["do"][0] | {"background": _CALL}, {"join": _CALL}]
     draft["when"].append({"at": f"provider/{place.conversation}/{number}", "do": [{"join": _CALL}], "optional": True})
 

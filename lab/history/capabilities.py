@@ -8,7 +8,7 @@ from lab.history.kinds import OPS, Op, Resume, SendWhileRunning, Transport
 
 Key = Literal["secrets", "tools", "terminal", "mcp", "stuck_detection", "llm", "with"]
 
-_POWERS = ("stream", "restart", "storage", "leases", "views", "webhooks", "clients", "surface", "state-model")
+_POWERS = ("stream", "restart", "storage", "leases", "views", "webhooks", "clients", "surface", "state-model", "actors")
 FEATURES: tuple[str, ...] = (*OPS, *get_args(Key), *get_args(Transport), *get_args(Resume), *_POWERS)
 """What a contract may need."""
 

@@ -9,10 +9,14 @@ from typing import Literal
 from msgspec import Struct, field
 
 from lab.history.kinds import (
+    Actor,
+    CallPurpose,
     EventKind,
     FaultKind,
     FileKind,
     FrameKind,
+    HookMoment,
+    Means,
     MessageRole,
     Note,
     Occasion,
@@ -22,6 +26,7 @@ from lab.history.kinds import (
     Resume,
     SendWhileRunning,
     StatusName,
+    ToolPurpose,
     Via,
     WaitKind,
 )
@@ -79,6 +84,21 @@ class Conversation(Fact, kw_only=True):
     imported: bool = False  # all that is known of it is its log
     whole: bool = True  # False if some of an imported log is missing
     saved_status: str | None = None  # of an import, the status in its saved state
+    # The rest is its Configuration.
+    custom: bool = False
+    setup_s: float = 0.0
+    model: str | None = None
+    tools: list[str] = []
+    max_steps: int | None = None
+    condenses: bool = False
+    max_tokens: int | None = None
+    hooks: list[HookMoment] = []
+    guarded_tools: list[str] = []
+    hook_effects: list[str] = []
+    analyzer: str | None = None
+    risks: list[str] | None = None
+    subagent_policy: bool = False
+    titles: bool = False
 
 
 class ServerLife(Span, kw_only=True):
@@ -110,6 +130,7 @@ class Call(Span, kw_only=True):
     setting: str | None = None  # for a `write` that only changes one setting, its name; `text` is the value
     risks: list[str] | None = None  # for a policy that goes by risk, the risks that it confirms
     cause: str | None = None  # what an error's body blames: cipher
+    purpose: CallPurpose | None = None
 
 
 class Event(Fact, kw_only=True):
@@ -135,6 +156,47 @@ class Event(Fact, kw_only=True):
     timestamp: str = ""  # the server's own
     exit_code: int | None = None  # of a command; -1 if it has not ended
     size_bytes: int = 0
+    unreachable: bool = False  # a result that says that the tool's own server could not be reached
+
+
+class SubagentEvent(Fact, kw_only=True):
+    """An action or a result in the log of one of a conversation's sub-agents, as it was read from disk."""
+
+    conversation: str
+    subagent: str
+    kind: EventKind
+    call_id: str | None = None
+    text: str = ""
+
+
+class Report(Fact, kw_only=True):
+    """What an event of the log tells of the server's own doings."""
+
+    conversation: str = ""
+    event_id: str = ""
+
+
+class Hook(Report, kw_only=True):
+    """A hook was run."""
+
+    moment: HookMoment
+    denied: bool = False
+    tool: str | None = None
+    action_id: str | None = None  # the event of the action that it was run for
+    command: str = ""
+
+
+class Goal(Report, kw_only=True):
+    """How a goal's loop stands."""
+
+    status: Literal["running", "complete", "capped", "interrupted"]
+    rounds: int = 0  # that a judge has ruled on
+    max_rounds: int | None = None
+
+
+class Condensation(Report, kw_only=True):
+    forgotten: list[str] = []  # the events that the model is no longer shown
+    summary: str = ""
 
 
 class Read(Span, kw_only=True):
@@ -249,6 +311,15 @@ class Request(Span, kw_only=True):
     quirk: str | None = None
     expects: str | None = None  # what the quirk should come to: same, retry or error
     stray_key: bool = False  # it has another conversation's key, or a masked or encrypted one
+    actor: Actor = "agent"
+    delegation: str | None = None  # for a sub-agent, the tool call that set it its task
+    script: str = ""  # the `for` of the replies that answered it. `number` counts within a script.
+    model: str = ""
+    tools: list[str] = []  # those that the model is offered
+    words: int = 0  # in its messages; no tokenizer makes fewer tokens of them
+    quotes: list[int] = []  # for a summary, the messages (calls) and earlier summaries (requests) that it was given
+    overflow: bool = False  # the answer was an error which says that the prompt is too long
+    approves: bool | None = None  # what a judge's answer comes to; None if it cannot be read
 
 
 class PromptMessage(Fact, kw_only=True):
@@ -283,6 +354,18 @@ class ToolCall(Fact, kw_only=True):
     tool: str = "terminal"
     arguments: str = ""
     risk: str = "unknown"  # as the model rated it: low, medium, high or unknown
+    actor: Actor = "agent"
+    delegation: str | None = None  # as for its request
+    purpose: ToolPurpose | None = None
+
+
+class ToolList(Fact, kw_only=True):
+    """The lab's MCP server told a client which tools it has."""
+
+    conversation: str
+    address: str = "stdio"  # or the path that the client used
+    tools: list[str] = []
+    credentials: str = ""  # a digest of those that the client sent
 
 
 class Effect(Span, kw_only=True):
@@ -302,6 +385,8 @@ class Effect(Span, kw_only=True):
     may_loop: bool = False  # the command or tool that caused it may do so more than once by itself
     suspects: list[str] = []  # if its command came with no tool call, those that were running
     call: int | None = None  # the API call that ran its command, if the model did not
+    via: Literal[Means, "hook"] = "terminal"
+    fails: bool = False  # its tool reports a failure afterwards
 
 
 class Post(Fact, kw_only=True):
@@ -320,6 +405,13 @@ class Ownership(Fact, kw_only=True):
     conversation: str
     server: str | None
     remaining_s: float | None = None
+
+
+class Idle(Span, kw_only=True):
+    """The lab left a conversation alone, with no socket of its own to it."""
+
+    conversation: str
+    evicted: bool | None = None  # its server let go of it meanwhile; None if no lease shows that
 
 
 class Setting(Fact, kw_only=True):

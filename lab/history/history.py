@@ -7,7 +7,7 @@ from typing import get_args
 
 from lab.history import facts
 from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import RUN_OPS, Op, Via, WaitKind
+from lab.history.kinds import RUN_OPS, Actor, CallPurpose, Op, Via, WaitKind
 
 
 @dataclass(kw_only=True)
@@ -20,6 +20,10 @@ class History:
     servers: list[facts.ServerLife] = field(default_factory=list)
     calls: list[facts.Call] = field(default_factory=list)
     events: list[facts.Event] = field(default_factory=list)
+    subagent_events: list[facts.SubagentEvent] = field(default_factory=list)
+    hooks: list[facts.Hook] = field(default_factory=list)
+    goals: list[facts.Goal] = field(default_factory=list)
+    condensations: list[facts.Condensation] = field(default_factory=list)
     reads: list[facts.Read] = field(default_factory=list)
     views: list[facts.View] = field(default_factory=list)
     stored_files: list[facts.StoredFile] = field(default_factory=list)
@@ -32,9 +36,11 @@ class History:
     prompt_flaws: list[facts.PromptFlaw] = field(default_factory=list)
     chunks: list[facts.Chunk] = field(default_factory=list)
     tool_calls: list[facts.ToolCall] = field(default_factory=list)
+    tool_lists: list[facts.ToolList] = field(default_factory=list)
     effects: list[facts.Effect] = field(default_factory=list)
     posts: list[facts.Post] = field(default_factory=list)
     ownership: list[facts.Ownership] = field(default_factory=list)
+    idles: list[facts.Idle] = field(default_factory=list)
     settings: list[facts.Setting] = field(default_factory=list)
     censuses: list[facts.Census] = field(default_factory=list)
     processes: list[facts.Process] = field(default_factory=list)
@@ -92,15 +98,22 @@ class History:
 
     def unknown_writes(self, conversation: str) -> list[facts.Call]:
         """Calls to routes that the lab does not know, which may have changed anything in the conversation."""
-        return [call for call in self.calls_of(conversation, "write") if call.outcome != "fail" and not call.setting]
+        writes = self.calls_of(conversation, "write")
+        return [call for call in writes if call.outcome != "fail" and not (call.setting or call.purpose)]
+
+    def calls_for(self, conversation: str, *purposes: CallPurpose) -> list[facts.Call]:
+        return [call for call in self.calls_of(conversation) if call.purpose in purposes and call.outcome != "fail"]
 
     def starters(self, conversation: str) -> list[facts.Call]:
         """The calls that may have set the conversation running."""
         asked = [call for call in self.calls_of(conversation, *RUN_OPS) if call.outcome != "fail"]
+        asked += self.calls_for(conversation, "goal", "start")
         return sorted([*asked, *self.unknown_writes(conversation)], key=lambda call: call.seq)
 
-    def requests_of(self, conversation: str) -> list[facts.Request]:
-        return [request for request in self.requests if request.conversation == conversation]
+    def requests_of(self, conversation: str, *actors: Actor) -> list[facts.Request]:
+        """Those of its main agent, unless other actors are named."""
+        actors = actors or ("agent",)
+        return [each for each in self.requests if each.conversation == conversation and each.actor in actors]
 
     def statuses_of(self, conversation: str) -> list[facts.Status]:
         return [status for status in self.statuses if status.conversation == conversation]

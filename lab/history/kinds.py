@@ -35,14 +35,31 @@ SendWhileRunning = Literal["join", "enqueue", "reject", "unknown"]
 FileKind = Literal["lease", "meta", "base_state", "marker"]
 Via = Literal["rest", "disk"]
 FaultKind = Literal[
-    "kill", "stop", "freeze", "disk", "damage", "cut", "degrade", "deafen", "inject", "webhook", "control"
+    "kill", "stop", "freeze", "disk", "damage", "cut", "degrade", "deafen", "inject", "webhook", "mcp", "control"
 ]
 WaitKind = Literal[
     "answer", "barrier", "caught_up", "connect", "exit", "gone", "health", "pending", "run_start", "settle", "status"
 ]
-Occasion = Literal["effect", "interrupt", "delete", "create", "timeout", "stop", "end"]
+Occasion = Literal["effect", "interrupt", "delete", "create", "timeout", "stop", "subagent", "end"]
 ProcessRole = Literal["multiplexer", "helper", "command"]
 MessageRole = Literal["system", "user", "assistant", "tool", "function"]
+
+SideActor = Literal["subagent", "summary", "title", "judge", "question"]
+Actor = Literal["agent", SideActor]  # on whose behalf the model is asked
+Means = Literal["terminal", "mcp", "file"]  # by which a tool call causes an effect
+HookMoment = Literal["start", "message", "action", "result", "finish", "end"]
+CallPurpose = Literal[
+    "goal",  # start or resume a loop of runs, which a judge ends
+    "goal-stop",
+    "condense",  # replace a part of what the model is shown with a summary
+    "question",  # ask the model something beside the conversation
+    "start",  # a create that also begins a run
+]
+ToolPurpose = Literal[
+    "delegate",  # to a sub-agent that ends with the call
+    "delegate-lasting",  # to sub-agents that stay for the next call
+    "set-model",
+]
 
 OPS: tuple[Op, ...] = get_args(Op)
 RUN_OPS: tuple[Op, ...] = ("send", "run", "approve")
@@ -52,3 +69,5 @@ CONTENT_KINDS: tuple[EventKind, ...] = get_args(ContentKind)
 EVENT_KINDS: tuple[EventKind, ...] = get_args(EventKind)
 FRAME_KINDS: tuple[FrameKind, ...] = get_args(FrameKind)
 FILE_KINDS: tuple[FileKind, ...] = get_args(FileKind)
+SIDE_ACTORS: tuple[SideActor, ...] = get_args(SideActor)
+ACTORS: tuple[Actor, ...] = get_args(Actor)

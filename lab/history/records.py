@@ -6,8 +6,10 @@ These are stored. A field may be added with a default; none may be renamed or re
 from msgspec import Struct
 
 from lab.history.capabilities import Declared
+from lab.history.configuration import Configuration
 from lab.plugins import DEFAULT_ADAPTER
 from peers.clients import records as clients
+from peers.mcp import records as mcp
 from peers.provider import records as provider
 from peers.proxy import records as proxy
 from witnesses import records as witnesses
@@ -71,6 +73,7 @@ class ConversationDeclared(Struct, frozen=True, kw_only=True, tag="conversation_
     forked_from: str | None = None
     workspace: str = ""
     stuck_detection: bool = False
+    configuration: Configuration = Configuration()
 
 
 class ConversationImported(Struct, frozen=True, kw_only=True, tag="conversation_imported"):
@@ -154,6 +157,14 @@ class LeaseRead(Struct, frozen=True, tag="lease_read"):
     remaining_s: float | None
 
 
+class LeftAlone(Struct, frozen=True, tag="left_alone"):
+    """The lab had no socket of its own to a conversation from the record `since` until now."""
+
+    conversation: str
+    since: int
+    evicted: bool | None  # its server gave up its lease meanwhile; None if it had none
+
+
 class Expected(Struct, frozen=True, tag="expected"):
     what: str
     conversation: str | None
@@ -200,6 +211,7 @@ AnyRecord = (
     | PointLeft
     | Waited
     | LeaseRead
+    | LeftAlone
     | Expected
     | RulesStated
     | ApiDescribed
@@ -212,6 +224,7 @@ AnyRecord = (
     | clients.FrameReceived
     | clients.EventsHeld
     | clients.SocketClosed
+    | mcp.ToolsListed
     | provider.ProviderAsked
     | provider.ProviderSent
     | provider.ProviderFaulted

@@ -63,6 +63,7 @@ class _Actions:
         circumstances = dict(context.circumstances)
         if code == "result-out-of-place":  # the message that came between is the cause, whatever else happened
             circumstances = {"approved": circumstances["approved"], "between": self._between(call_id)}
+            circumstances["by"] = "goal" if self._has_goals_message(call_id) else None
         if code == "result-without-call" and self._is_stored_in_order(call_id):
             circumstances["log"] = "intact"
         self._judgement.flag(code, message, *context.evidence, *evidence, **circumstances)
@@ -73,6 +74,11 @@ class _Actions:
 
     def _between(self, call_id: str | None) -> str | None:
         return "message" if any(e.kind == "user_message" for e in self._from_action_to_result(call_id)) else None
+
+    def _has_goals_message(self, call_id: str | None) -> bool:
+        sent = {call.text for call in self._history.calls if call.op in ("send", "queue")}
+        between = (event for event in self._from_action_to_result(call_id) if event.kind == "user_message")
+        return bool(self._history.calls_for(self._name, "goal")) and any(each.text not in sent for each in between)
 
     def _is_stored_in_order(self, call_id: str | None) -> bool:
         events = self._from_action_to_result(call_id)

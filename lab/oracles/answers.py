@@ -4,7 +4,7 @@ import re
 
 from lab.history.facts import Call, Wait
 from lab.history.history import History
-from lab.oracles.context import describe_call
+from lab.oracles.context import all_requests, describe_call, mistaken_setting, provider_failed
 from lab.oracles.isolation import health_stall, is_passing_load
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.lifecycle import WAITING
@@ -19,6 +19,7 @@ from lab.oracles.stalls import (
     undecided_calls,
     was_idle,
 )
+from lab.oracles.subagents import actor_of
 
 _DELIBERATE = (501, 503)  # not implemented, and not available: both are answers
 _GIST_WORDS = 4
@@ -30,7 +31,10 @@ def judge(history: History) -> Judgement:
     expected = {each.call for each in history.expectations if each.wanted == each.seen}
     for call in history.calls:
         if (call.status or 0) >= 500 and call.status not in _DELIBERATE:
-            if call.seq not in expected and not _excused(history, call):
+            sets_up = call.op in ("create", "send", "queue") and call.seq not in expected
+            if sets_up and (reason := mistaken_setting(history, call.conversation, call.end_seq or 0, call.answer)):
+                judgement.blocked.append(reason)
+            elif call.seq not in expected and not _excused(history, call):
                 message = f"{describe_call(call)} gave {call.status}: {quoted(call.answer)}."
                 how = {
                     "error": _gist(call.answer),
@@ -58,10 +62,11 @@ def _check_silences(history: History, judgement: Judgement) -> None:
         call, wait = stall.call, stall.wait
         if interference(history, call.conversation, wait.seq):
             continue
-        thinking = [r for r in history.requests_of(call.conversation or "") if r.seq < call.seq and r.open_at(wait.seq)]
+        thinking = [r for r in all_requests(history, call.conversation) if r.seq < call.seq and r.open_at(wait.seq)]
         said = f"{describe_call(call)} had no answer after {wait.seconds:.1f} s"
         if thinking and stall.lasted_through(thinking[0]):
-            judgement.flag("waits-for-model", f"{said}: it waited for the model.", thinking[0], call, wait, op=call.op)
+            message = f"{said}: it waited for the model."
+            judgement.flag("waits-for-model", message, thinking[0], call, wait, op=call.op, actor=actor_of(thinking[0]))
         elif call.error == "timeout" and wait.seconds >= IDLE_SILENCE_S:
             judgement.flag("unanswered", f"{said}, with no tool running.", call, wait, op=call.op)
     last_waits = {wait.ref: wait for wait in history.waits if wait.what == "answer"}
@@ -117,7 +122,11 @@ def _run_ending(history: History, call: Call) -> str | None:
 
 
 def _excused(history: History, call: Call) -> bool:
+    """A call that asks the model may pass its failure on."""
     end = call.end_seq or call.seq
+    failed = (request for request in all_requests(history, call.conversation) if provider_failed(request))
+    if call.purpose in ("condense", "question") and any(call.open_at(request.seq) for request in failed):
+        return True
     return any(
         (fault.kind in ("disk", "damage") and fault.seq < end and call.conversation in (None, fault.conversation))
         or (fault.kind == "disk" and call.op == "fork" and call.open_at(fault.seq))

@@ -15,6 +15,7 @@ from lab.oracles.context import END, Disturbance, approval, disturbance, earlier
 from lab.oracles.lifecycle import WAITING
 from lab.oracles.logs import began_again, recovered, statuses
 from lab.oracles.ownership import carried_across, creation
+from lab.oracles.subagents import actor_of
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ def action_context(history: History, conversation: str, call_id: str | None, *, 
         context = _logged_context(history, conversation, call_id)
     else:
         context = _witnessed_context(history, conversation, call_id, until)
+    if actor := actor_of(tool_call(history, call_id)):
+        context.circumstances["actor"] = actor
     results = _results(history, conversation)
     closed = [each.call_id for each in results if each.cause == "restart"]
     if set(closed) & set(earlier_calls(history, call_id)):

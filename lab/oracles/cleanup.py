@@ -2,11 +2,18 @@
 
 from lab.history.facts import CLOCK_TICK_S, Call, Census, Process
 from lab.history.history import History
-from lab.oracles.context import outlives_its_action, starts_a_job
+from lab.oracles.context import outlives_its_action, starts_a_job, tool_call
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.stalls import server_held
+from lab.oracles.subagents import actor_of, subagent_periods
 
-_OCCASIONS = {"delete": "a delete", "create": "a failed create", "timeout": "a timeout", "stop": "a shutdown"}
+_OCCASIONS = {
+    "delete": "a delete",
+    "create": "a failed create",
+    "timeout": "a timeout",
+    "stop": "a shutdown",
+    "subagent": "a sub-agent had ended",
+}
 
 
 def judge(history: History) -> Judgement:
@@ -23,6 +30,8 @@ def judge(history: History) -> Judgement:
         if call and census.conversation:
             _check_folder(history, census, call, judgement)
             _check_text(history, call, judgement)
+        if call and census.occasion == "delete":
+            _check_requests(history, census, call, judgement)
     return judgement
 
 
@@ -41,9 +50,12 @@ def _owned(history: History, census: Census, call: Call | None) -> list[Process]
     """What a killed server left running belongs to no later one."""
     born_t = max(life.t for life in history.servers if life.server == census.server and life.seq < census.seq)
     alive = [each for each in history.processes if each.seq == census.seq and each.started_t >= born_t]
-    if call is None:
+    if census.occasion == "stop":
         return alive
-    if census.occasion == "timeout":
+    if census.occasion == "subagent":
+        periods = subagent_periods(history, census.conversation or "")
+        alive = [each for each in alive if any(began < each.started_t < ended for began, ended in periods)]
+    if call and census.occasion == "timeout":
         spawned = (each for each in alive if each.started_t >= call.t - CLOCK_TICK_S)
         return [each for each in spawned if each.role != "multiplexer" and not each.conversation]
     name = census.conversation
@@ -64,7 +76,27 @@ def _check_processes(history: History, census: Census, call: Call | None, judgem
             kind = {"terminal": history.conversation(owner).terminal or None} if owner else {}
             job = "background" if all(starts_a_job(history, e.call_id) for e in group if e.role == "command") else None
             kind |= {"job": job} if owner and job else {}
-            judgement.flag(code, message, call or stops[-1], census, after=census.occasion, role=worst.role, **kind)
+            cause = stops[-1] if census.occasion == "stop" else call
+            busy = _had_a_subagent(history, worst, cause.seq) if cause else False
+            kind |= {"during": "subagent"} if busy else {}
+            judgement.flag(code, message, cause, census, after=census.occasion, role=worst.role, **kind)
+
+
+def _had_a_subagent(history: History, process: Process, seq: int) -> bool:
+    """Whether a sub-agent of the process's conversation was at work at a record."""
+    over = {each.call_id for each in history.events if each.kind == "observation" and each.seq < seq}
+    asked = (each for each in history.requests if each.delegation and each.delegation not in over)
+    return any(each.seq < seq and process.conversation in (None, each.conversation) for each in asked)
+
+
+def _check_requests(history: History, census: Census, call: Call, judgement: Judgement) -> None:
+    """One that was on its way has come by the time of the census. A title is no part of a run."""
+    name = census.conversation or ""
+    late = (each for each in history.requests_of(name, "agent", "subagent") if each.seq > census.seq)
+    shared = any(each.forked_from == name for each in history.conversations)
+    if (request := next(late, None)) and not shared and len({life.server for life in history.servers}) == 1:
+        message = f"After a delete of {name!r}, the model was still asked on its behalf."
+        judgement.flag("request-afterwards", message, call, call.end_seq, request, actor=actor_of(request))
 
 
 def _check_effects(history: History, census: Census, call: Call, judgement: Judgement) -> None:
@@ -77,9 +109,11 @@ def _check_effects(history: History, census: Census, call: Call, judgement: Judg
             owned = effect.conversation == census.conversation and bool(life and made and made[0] > life.seq)
         if owned and call.ended_before(effect.happened_seq or 0) and not effect.hung_up:
             detached = outlives_its_action(history, effect.call_id, background_counts=False)
+            detached |= effect.via == "mcp"  # a server that has been asked may carry on
             message = f"After {_OCCASIONS[census.occasion]}, its command still had the effect {effect.name!r}."
+            actor = actor_of(tool_call(history, effect.call_id))
             code = "detached-left" if detached else "effect-afterwards"
-            judgement.flag(code, message, call, call.end_seq, effect.happened_seq, after=census.occasion)
+            judgement.flag(code, message, call, call.end_seq, effect.happened_seq, after=census.occasion, actor=actor)
 
 
 def _check_folder(history: History, census: Census, call: Call, judgement: Judgement) -> None:

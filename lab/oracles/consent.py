@@ -6,6 +6,7 @@ from lab.oracles.context import END, disturbance, stopped_to_ask, tool_call
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.ownership import carried_across, deposed
 from lab.oracles.policy import Policy, as_created, needs_approval, policy
+from lab.oracles.subagents import actor_of
 
 
 def judge(history: History) -> Judgement:
@@ -33,9 +34,12 @@ def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, ju
         call
         for call in history.starters(name)
         if call.status != 429 and call.seq < effect.seq
+        if not call.purpose
         if call.op != "run" or call.op in history.target.consent_by
         if call.seq > asked.seq or (waiting < END and not call.ended_before(waiting))
     ]
+    if asked.actor != "agent" and waiting == END:  # nobody was asked, so no call can have been an answer
+        starters = []
     rejections = [
         call
         for call in history.calls_of(name, "reject")
@@ -61,7 +65,18 @@ def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, ju
             policy=ruling.set_by,
             across=carried_across(history, name, ruling.source.seq, asked.seq) or "nothing",
             now=as_created(history, name, asked.seq),
+            actor=actor_of(asked),
+            by=_set_going_by(history, effect, asked) if waiting < END else None,
         )
     elif all(call.op == "send" for call in starters) and "send" not in history.target.consent_by:
         message = f"Effect {effect.name!r} happened with no approval: the message {quoted(starters[0].text)} ran it."
         judgement.flag("approved-by-message", message, *proof, starters[0], asked="yes" if waiting < END else "no")
+
+
+def _set_going_by(history: History, effect: Effect, asked: ToolCall) -> str | None:
+    """What ran an action that was waiting: a call to condense, or a goal's loop."""
+    name = effect.conversation
+    if any(call.open_at(effect.seq) for call in history.calls_for(name, "condense")):
+        return "condense"
+    goals = [goal for goal in history.goals if goal.conversation == name and goal.seq < effect.seq]
+    return "goal" if any(goal.status == "running" and goal.seq > asked.seq for goal in goals) else None

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from lab.history.facts import Call, Event, Fact, Request, Socket, ToolCall, Wait
 from lab.history.history import History
-from lab.history.kinds import FILE_KINDS, RESULT_KINDS, RUN_OPS, Op
+from lab.history.kinds import ACTORS, FILE_KINDS, RESULT_KINDS, RUN_OPS, Op
 from lab.oracles.ownership import deposed
+from lab.oracles.subagents import requests_beside
 
 END = 2**62
 """Later than every record."""
@@ -54,7 +55,7 @@ def approval(history: History, conversation: str, call_id: str | None) -> Call |
 
 def stopped_to_ask(history: History, asked: ToolCall) -> int:
     """Where the server said that a tool call waits for confirmation; END if it never did."""
-    moved_on = next((each.seq for each in history.requests_of(asked.conversation) if each.seq > asked.seq), END)
+    moved_on = next((each.seq for each in requests_beside(history, asked) if each.seq > asked.seq), END)
     waiting = (each for each in history.statuses_of(asked.conversation) if each.status == "waiting_for_confirmation")
     return next((status.seq for status in waiting if asked.seq < status.seq < moved_on), END)
 
@@ -102,7 +103,8 @@ def answered(history: History, request: Request, seq: int) -> bool:
 def running_actions(history: History, conversation: str, seq: int) -> set[str | None]:
     """The ids of the tool calls that may have been running at a record."""
     born = max((life.seq for life in history.servers if life.seq < seq), default=0)
-    asked = [call.seq for call in history.calls_of(conversation, *RUN_OPS) if born < call.seq < seq]
+    calls = [*history.calls_of(conversation, *RUN_OPS), *history.calls_for(conversation, "goal", "start", "condense")]
+    asked = sorted(call.seq for call in calls if born < call.seq < seq)
     statuses = [each for each in history.statuses_of(conversation) if each.seq < seq]
     alone = sum(life.open_at(seq) for life in history.servers) == 1
     if alone and any(
@@ -113,7 +115,12 @@ def running_actions(history: History, conversation: str, seq: int) -> set[str | 
     if not asked or (statuses and statuses[-1].status == "waiting_for_confirmation" and statuses[-1].seq > asked[-1]):
         return set()
     events = [event for event in history.events if event.conversation == conversation and event.seq < seq]
-    made = {each.call_id for each in history.tool_calls if each.conversation == conversation and born < each.seq < seq}
+    made = {
+        call.call_id
+        for call in history.tool_calls
+        if call.conversation == conversation and born < call.seq < seq and call.actor in ("agent", "subagent")
+        if call.actor == "agent" or not any(call.seq < each.seq < seq for each in requests_beside(history, call))
+    }
     begun: set[str | None] = {*made, *(event.call_id for event in events if event.kind == "action")}
     return begun - {event.call_id for event in events if event.kind in RESULT_KINDS}
 
@@ -166,3 +173,44 @@ def describe_call(call: Call) -> str:
 def settings_damaged(history: History, conversation: str) -> bool:
     """Whether the lab damaged a file that holds no event and no lease."""
     return bool(damaged(history, conversation) & set(FILE_KINDS) - {"lease"})
+
+
+def all_requests(history: History, conversation: str | None) -> list[Request]:
+    return history.requests_of(conversation or "", *ACTORS)
+
+
+def next_rest(history: History, conversation: str, seq: int) -> Wait | None:
+    """Where the conversation next came to rest, if nothing was done to it or to its server before that."""
+    rest = next((wait for wait in history.waits_of(conversation, "settle") if wait.seq > seq), None)
+    if not (rest and rest.met) or len([life for life in history.servers if life.overlaps(seq, rest.seq)]) > 1:
+        return None
+    began = max((call.seq for call in history.starters(conversation) if call.seq < seq), default=0)
+    return None if disturbance(history, conversation, began, rest.seq).fact else rest
+
+
+def own_events(history: History, conversation: str) -> list[Event]:
+    """Without those that a fork has from its source."""
+    sources = lineage(history, conversation)[1:]
+    events = (event for event in history.events if event.conversation == conversation)
+    return [event for event in events if not any(history.event(source, event.id) for source in sources)]
+
+
+def denied_messages(history: History, conversation: str) -> set[str]:
+    """The texts that a hook refused. A hook's report comes just before the message that it was run for."""
+    refusals = {hook.event_id for hook in history.hooks if hook.moment == "message" and hook.denied}
+    denied, refused = set(), False
+    for event in history.log(conversation) if refusals else ():
+        if event.kind == "user_message" and refused:
+            denied.add(event.text)
+        refused = event.id in refusals or (refused and event.kind != "user_message")
+    return denied
+
+
+def mistaken_setting(history: History, conversation: str | None, seq: int, said: str) -> str | None:
+    """A failure before the model was ever asked may be the fault of the schedule's own settings, and blocks the run."""
+    declared = next((each for each in history.conversations if each.name == conversation), None)
+    if not (declared and declared.custom) or declared.forked_from or any(each.seq < seq for each in history.faults):
+        return None
+    if any(request.seq < seq for request in all_requests(history, conversation)):
+        return None
+    return f"the server could not set up {conversation!r} with its `with`: {said}"

@@ -2,9 +2,8 @@
 
 from lab.history.facts import TEXT_CHARS, Call, Request, Wait
 from lab.history.history import History
-from lab.history.kinds import RUN_OPS
 from lab.oracles.branches import off_branch
-from lab.oracles.context import END, damaged, disturbance, last_status
+from lab.oracles.context import END, damaged, denied_messages, disturbance, last_status
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.stalls import hang, interference
 
@@ -28,11 +27,13 @@ class _Messages:
         self._settles = [wait for wait in history.waits_of(conversation, "settle") if wait.seq < horizon]
         self._sends = [call for call in history.calls if call.op in ("send", "queue") and call.outcome != "fail"]
         self._texts = {call.text[:TEXT_CHARS] for call in self._sends}
+        self._dropped = {event.text for event in off_branch(history, conversation)}
         self._last_chunk = {chunk.request: chunk.seq for chunk in history.chunks}
 
     def check(self) -> None:
+        denied = denied_messages(self._history, self._name)
         for send in self._sends:
-            if send.conversation == self._name and send.text.strip():
+            if send.conversation == self._name and send.text.strip() and send.text not in denied:
                 self._check_once(send)
                 if send.outcome == "ok" and send.end_seq:
                     self._check_shown(send, send.end_seq)
@@ -64,10 +65,13 @@ class _Messages:
         self._judgement.exercised |= shown
         thinking = any(request.open_at(send.seq) for request in self._requests)  # the status may come later
         status = "running" if thinking else last_status(self._history, self._name, send.seq)
+        summaries = [each for each in self._history.requests_of(self._name, "summary") if each.seq > send.seq]
+        dropped = send.text in self._dropped
+        if any(send.seq in each.quotes for each in summaries if not due or each.seq < due.seq) and not dropped:
+            return  # what became of it then is a matter of condensing
         if due and not self._shows(due, send):
             cause = disturbance(self._history, self._name, send.seq, due.seq, faults_first=True)
             message = f"The message {quoted(send.text)} was acknowledged, and the model's next request lacks it."
-            dropped = any(each.text == send.text for each in off_branch(self._history, self._name))
             branch = "off" if dropped else None
             self._judgement.flag(
                 "skipped", message, send, cause.fact, due, after=cause.kind, status=status, branch=branch
@@ -99,11 +103,7 @@ class _Messages:
 
     def _was_quiet(self, send: Call, acknowledged: int) -> bool:
         """Whether every run that had been asked for was over when the message was sent."""
-        asked = [
-            call
-            for call in self._history.calls_of(self._name, *RUN_OPS)
-            if call is not send and call.outcome != "fail" and call.seq < acknowledged
-        ]
+        asked = [call for call in self._history.starters(self._name) if call is not send and call.seq < acknowledged]
         if not all(call.ended_before(send.seq) for call in asked):
             return False
         since = max((call.end_seq or 0 for call in asked), default=0)
@@ -121,6 +121,7 @@ class _Messages:
         # A message that comes as a run finishes makes it idle in passing, and the run goes on.
         return (
             bool(before and statuses)
+            and not self._history.calls_for(self._name, "goal")  # each of its rounds finishes in passing
             and asked[-1].seq < before[-1].seq < statuses[-1].seq
             and statuses[-1].status not in ("running", "idle")
             and all(self._shows(before[-1], call) for call in others_sent if call.outcome != "fail")
@@ -136,6 +137,7 @@ class _Messages:
                     disturbance(history, name, send.seq, wait.seq).fact
                     or any(s.status in _DEFERRING and send.seq < s.seq < wait.seq for s in history.statuses_of(name))
                     or any(call.overlaps(send.seq, wait.seq) for call in history.calls_of(name, "reject"))
+                    or any(hook.denied and send.seq < hook.seq < wait.seq for hook in history.hooks)
                 )
                 return None if deferred else wait
         return None

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from lab.history.facts import Read
+from lab.history.facts import Event, Frame, Read
 from lab.history.history import History
 from lab.history.kinds import CONTENT_KINDS
 from lab.oracles.context import END, at_rest, damaged, describe, disturbance
@@ -49,9 +49,9 @@ class _Log:
         self._check_posts()
         self._check_replaced_files()
 
-    def _flag(self, code: str, message: str, since: int, read: Read) -> None:
+    def _flag(self, code: str, message: str, since: int, read: Read, **more: str | None) -> None:
         cause = disturbance(self._history, self._name, since, read.seq)
-        self._judgement.flag(code, message, since, cause.fact, read.end_seq, after=cause.kind, via=read.via)
+        self._judgement.flag(code, message, since, cause.fact, read.end_seq, after=cause.kind, via=read.via, **more)
 
     def _check_parents(self, *, whole: bool) -> None:
         """All that a log can say of itself: an event's parent was stored once."""
@@ -75,6 +75,7 @@ class _Log:
         """Older releases publish state updates that they never store, so those are judged only by position."""
         sockets = [socket for socket in self._history.sockets if socket.conversation == self._name]
         frames = [frame for socket in sockets for frame in self._history.frames_of(socket) if frame.kind == "durable"]
+        orphans: dict[bool, tuple[Frame, Event, Read]] = {}
         for read in self._last:
             digests = dict(zip(read.ids, read.digests, strict=True))
             for frame in frames:
@@ -89,14 +90,24 @@ class _Log:
                     )
                     self._flag("published-lost", message, frame.seq, read)
                     return
-                if digests.get(event.id, frame.digest) != frame.digest:
-                    self._flag(
-                        "changed",
-                        f"The {describe(event)} differs between a socket and {_surface(read)}.",
-                        frame.seq,
-                        read,
-                    )
+                stored = digests.get(event.id, frame.digest) or ""
+                if stored == frame.digest:
+                    continue
+                # After a slash, a digest may have the id of the event's parent.
+                if frame.digest != stored.partition("/")[0] + "/":
+                    message = f"The {describe(event)} differs between a socket and {_surface(read)}."
+                    self._flag("changed", message, frame.seq, read)
                     return
+                orphans.setdefault(self._is_from_a_hook(event), (frame, event, read))
+        for by_hook, (frame, event, read) in orphans.items():
+            message = f"The {describe(event)} has a parent in {_surface(read)}, and had none on a socket."
+            self._flag("changed", message, frame.seq, read, parent="missing", by="hook" if by_hook else None)
+
+    def _is_from_a_hook(self, event: Event) -> bool:
+        """A hook's report, or a message that a hook at the start or at a message may have added to."""
+        hooks = [hook for hook in self._history.hooks if hook.conversation == self._name]
+        is_message = event.kind == "user_message" or event.note == "prompt"
+        return any(hook.event_id == event.id or (is_message and hook.moment in ("start", "message")) for hook in hooks)
 
     def _check_reads(self) -> None:
         """Each read must begin with the longest one that had ended before it began."""

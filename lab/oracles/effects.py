@@ -3,13 +3,14 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from lab.history.facts import Effect
+from lab.history.facts import Effect, Fact, ToolCall
 from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS, RUN_OPS
 from lab.oracles.circumstances import action_context, details
-from lab.oracles.context import at_rest, damaged, disturbance
+from lab.oracles.context import at_rest, damaged, disturbance, tool_call
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import deposed
+from lab.oracles.subagents import requests_beside
 
 
 def witnessed(history: History) -> list[Effect]:
@@ -35,6 +36,8 @@ def judge_once(history: History) -> Judgement:
 def _check_once(history: History, effects: list[Effect], judgement: Judgement) -> None:
     first, count = effects[0], len(effects)
     has_cause = bool(first.call_id or first.call)
+    if first.via == "hook":  # it runs at each of its moments
+        return
     if count == 1:
         judgement.exercised = True
     elif has_cause and (repeat := next((pair for pair in pairwise(effects) if _ran_again(history, *pair)), None)):
@@ -95,11 +98,13 @@ def judge_accounted(history: History) -> Judgement:
     judged = set()
     for effect in witnessed(history):
         key = (effect.conversation, effect.call_id or effect.token)
-        if key in judged or effect.call:
+        if key in judged or effect.call or effect.via == "hook":
             continue
         judged.add(key)
         if damaged(history, effect.conversation):
             judgement.unjudged.append(f"effect {effect.name!r} cannot be traced in a log that the lab damaged")
+        elif (call := tool_call(history, effect.call_id)) and call.actor != "agent":
+            _check_in_own_log(history, effect, call, judgement)
         elif effect.call_id:
             _check_accounted(history, effect, judgement)
         elif effect.suspects:
@@ -128,7 +133,8 @@ def _check_accounted(history: History, effect: Effect, judgement: Judgement) -> 
             flag("outcome-missing", "its action has neither a result nor a notice of interruption", read.seq)
     # An unknown write, such as a move to another branch, may rightly change what the model is shown.
     request = next((each for each in history.requests_of(name) if each.seq > (effect.happened_seq or 0)), None)
-    if request and not history.unknown_writes(name):
+    forgotten = {event for each in history.condensations if each.conversation == name for event in each.forgotten}
+    if request and not history.unknown_writes(name) and not any(each.id in forgotten for each in results):
         judgement.exercised = True
         if not any(message.result_of == effect.call_id for message in history.prompt_of(request)):
             flag(
@@ -141,3 +147,31 @@ def _check_accounted(history: History, effect: Effect, judgement: Judgement) -> 
             )
     if results and all(result.note == "not_done" for result in results):
         flag("denied", "its result tells the model that the tool did not complete", results[0].seq)
+    for result in results if effect.fails else ():
+        succeeded = result.note is None and (result.exit_code == 0 or effect.via == "mcp")
+        if result.kind == "observation" and succeeded:
+            flag("failure-hidden", "its tool then failed, while its result says that all went well", result.seq)
+
+
+def _check_in_own_log(history: History, effect: Effect, call: ToolCall, judgement: Judgement) -> None:
+    """A sub-agent has a log and prompts of its own. After a crash it is not resumed, so nothing closes its action."""
+    name, happened = effect.conversation, effect.happened_seq or 0
+
+    def flag(code: str, what: str, proof: Fact) -> None:
+        judgement.flag(code, f"Effect {effect.name!r} happened, and {what}.", call, happened, proof, actor=call.actor)
+
+    request = next((each for each in requests_beside(history, call) if each.seq > happened), None)
+    if request and not any(happened < each.seq < request.seq for each in history.requests_of(name, "summary")):
+        judgement.exercised = True
+        if not any(message.result_of == call.call_id for message in history.prompt_of(request)):
+            flag("hidden-from-model", "its sub-agent's next request says nothing of its outcome", request)
+    logged = [each for each in history.subagent_events if each.conversation == name]
+    read = history.last_read(name)
+    if not (logged and read and read.seq > happened and at_rest(history, name)):
+        return
+    judgement.exercised = True
+    kinds = {each.kind for each in logged if each.call_id == call.call_id}
+    if "action" not in kinds:
+        flag("action-missing", "its sub-agent's log has no action for it", read)
+    elif request and not kinds & set(RESULT_KINDS):
+        flag("outcome-missing", "its sub-agent's log has no result for it", read)

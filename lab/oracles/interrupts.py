@@ -6,6 +6,7 @@ from lab.oracles.context import END, earlier_calls, last_status, outlives_its_ac
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.ownership import deposed
 from lab.oracles.stalls import Stall, interference, server_held, stalled_calls
+from lab.oracles.subagents import actor_of
 
 
 def judge(history: History) -> Judgement:
@@ -46,6 +47,12 @@ class _Interrupt:
         self._judgement = judgement
         self._resumed = _resumed(history, conversation, call)
         self._actions = running_actions(history, conversation, call.seq)
+        asked_to = history.calls_for(conversation, "condense")  # such a summary is no part of a run
+        self._requests = [
+            request
+            for request in history.requests_of(conversation, "agent", "subagent", "summary")
+            if not any(each.open_at(request.seq) for each in asked_to)
+        ]
         signs: list[Fact] = [each for each in history.statuses_of(conversation) if each.status == "paused"]
         signs += [each for each in history.events if each.conversation == conversation and each.kind == "interrupt"]
         self._stopped = next((each for each in signs if call.seq < each.seq < looked.seq), None)
@@ -69,10 +76,10 @@ class _Interrupt:
         crowded = any(each is not life and each.open_at(looked.seq) for each in self._history.servers)
         if crowded or any(each.overlaps(self._call.seq, looked.seq) for each in faults):
             return  # the request may be another server's, or its hang-up may be stuck in the link
-        for request in self._history.requests_of(self._name):
+        for request in self._requests:
             if request.seq < self._call.seq and request.open_at(looked.seq) and not looked.met:
                 what = f"its connection to the provider was still open {looked.seconds:.1f} s later"
-                self._flag("provider-open", what, request, looked)
+                self._flag("provider-open", what, request, looked, actor=actor_of(request))
 
     def _check_commands(self) -> None:
         census = next((each for each in self._history.censuses if each.call == self._call.seq), None)
@@ -95,12 +102,15 @@ class _Interrupt:
         ahead = [each for each in history.effects if each.call_id in earlier_calls(history, call_id)]
         current = call_id in self._actions and not any(each.open_at(self._call.end_seq or END) for each in ahead)
         terminal = history.conversation(self._name).terminal or None
-        self._flag(code, what, proof, terminal=terminal, call="current" if current else None)
+        if actor_of(call):  # it has a terminal of its own
+            self._flag(code, what, proof, actor=actor_of(call))
+        else:
+            self._flag(code, what, proof, terminal=terminal, call="current" if current else None)
 
     def _check_nothing_starts(self) -> None:
         quiet = range(self._looked.seq, self._resumed)
-        if request := next((each for each in self._history.requests_of(self._name) if each.seq in quiet), None):
-            self._flag("run-continues", "the model was asked again with no new run", request)
+        if request := next((each for each in self._requests if each.seq in quiet), None):
+            self._flag("run-continues", "the model was asked again with no new run", request, actor=actor_of(request))
         made = {each.call_id for each in self._history.tool_calls if each.seq > self._call.seq}
         for effect in self._history.effects:
             late = effect.conversation == self._name and (effect.happened_seq or 0) in quiet

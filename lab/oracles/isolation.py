@@ -1,5 +1,7 @@
 """One observer's or one conversation's trouble is nobody else's."""
 
+from dataclasses import replace
+
 from lab.history.facts import Wait
 from lab.history.history import History
 from lab.oracles.context import describe_call, provider_failed
@@ -67,7 +69,16 @@ def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
     if cause := health_stall(history, wait):
         server = "busy" if cause.kind == "server-error" and is_passing_load(history, wait) else None
         message = f"The health route had no answer for {wait.seconds:.1f} s, {cause.words}."
-        judgement.flag("health-stalled", message, cause.span, cause.span.end_seq, wait, by=cause.kind, server=server)
+        judgement.flag(
+            "health-stalled",
+            message,
+            cause.span,
+            cause.span.end_seq,
+            wait,
+            by=cause.kind,
+            server=server,
+            calls=cause.calls,
+        )
 
 
 def is_passing_load(history: History, wait: Wait) -> bool:
@@ -99,5 +110,7 @@ def health_stall(history: History, wait: Wait) -> Interference | None:
     for t, cause in failures:
         if t < wait.t and (wait.server_cpu_s - max(0.0, t - began_t) >= _HEALTH_CPU_S or idle_too_long):
             return cause
-    other = interference(history, None, wait.began_seq) if idle_too_long else None
-    return other and Interference(other.kind, f"while {other.words}", other.span)
+    # What blocks a server may tell the lab of itself only after the question to the health route has gone out.
+    during = (seq for seq in range(wait.began_seq, wait.seq) if idle_too_long)
+    other = next(filter(None, (interference(history, None, seq) for seq in during)), None)
+    return other and replace(other, words=f"while {other.words}")

@@ -1,6 +1,6 @@
 """Which server a conversation belonged to, and when."""
 
-from lab.history.facts import Call, Ownership, ServerLife
+from lab.history.facts import Call, Idle, Ownership, ServerLife
 from lab.history.history import History
 
 
@@ -30,8 +30,16 @@ def reloaded(history: History, first: int, last: int) -> ServerLife | None:
 
 
 def carried_across(history: History, conversation: str, first: int, last: int) -> str | None:
-    """What something that was set at `first` had to survive until `last`: a fork, or a restart or takeover."""
+    """What something that was set at `first` had to survive until `last`: a fork, a restart or an eviction."""
     declared = history.conversation(conversation)
     if declared.forked_from and first <= declared.seq:
         return "fork"
-    return "restart" if reloaded(history, first, last) else None
+    if reloaded(history, first, last):
+        return "restart"
+    return "eviction" if eviction(history, conversation, first, last) else None
+
+
+def eviction(history: History, conversation: str, first: int, last: int) -> Idle | None:
+    """A time between two records in which the server dropped the conversation from memory, or may have."""
+    idles = (each for each in history.idles if each.conversation == conversation and each.evicted is not False)
+    return next((each for each in idles if first <= each.seq < last), None)

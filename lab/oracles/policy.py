@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lab.history.facts import Call, Fact, ToolCall
+from lab.history.facts import Call, Conversation, ToolCall
 from lab.history.history import History
 from lab.oracles.context import lineage
 from lab.oracles.ownership import creation, deposed
@@ -11,12 +11,12 @@ from lab.oracles.ownership import creation, deposed
 @dataclass(frozen=True)
 class Policy:
     name: str
-    source: Fact  # the conversation's declaration, or the call that set it
+    source: Conversation | Call  # the conversation's declaration, or the call that set it
 
     @property
     def risks(self) -> list[str]:
         """For a policy that goes by risk, those that it confirms."""
-        return self.source.risks or [] if isinstance(self.source, Call) else []
+        return self.source.risks or []
 
     @property
     def set_by(self) -> str:
@@ -51,11 +51,15 @@ def _sets(call: Call, ruling: Policy) -> bool:
 
 def needs_approval(history: History, conversation: str, ruling: Policy, asked: ToolCall) -> bool:
     """A policy that goes by risk is judged where the risk is certain: with the analyzer that takes the model's word."""
+    declared = history.conversation(conversation)
+    if asked.actor != "agent" and (asked.actor != "subagent" or declared.subagent_policy):
+        return False
     if ruling.name == "always":
         return True
     calls = [call for name in lineage(history, conversation) for call in history.calls_of(name, "write")]
     chosen = [call for call in calls if call.setting == "security_analyzer" and call.outcome != "fail"]
     sure = any(call.outcome == "ok" and call.ended_before(asked.request) for call in chosen)
+    sure |= declared.analyzer == "model"
     return sure and all(call.text == "model" for call in chosen) and asked.risk in ruling.risks
 
 

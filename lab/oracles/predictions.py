@@ -37,17 +37,22 @@ class _Follower:
         self._requests = history.requests_of(self._name)
 
     def _horizon(self) -> int:
-        """The model knows one server with healthy storage and links, and only the routes that the verbs use."""
+        """The model knows one server with healthy storage and links,
+        only the routes that the verbs use, and no hook that steps in."""
         history = self._history
         ends: list[Fact] = [life for life in history.servers if life.server != history.servers[0].server]
         ends += [
             f
             for f in history.faults
-            if f.kind in ("freeze", "disk", "damage", "deafen") or f.subject in ("api", "provider")
+            if f.kind in ("freeze", "disk", "damage", "deafen", "mcp") or f.subject in ("api", "provider")
         ]
         ends += [life for life in history.servers[1:] if life.pid1 or not life.keeps_secrets]
-        ends += [each for each in history.points if each.parked and each.name.startswith(("store/", "webhook/"))]
-        ends += [call for call in self._calls if call.op == "write"]
+        ends += [
+            each for each in history.points if each.parked and each.name.startswith(("store/", "webhook/", "mcp/"))
+        ]
+        ends += [call for call in self._calls if call.op == "write" or call.purpose]
+        ends += [self._declared for hook in history.hooks if hook.conversation == self._name and hook.denied]
+        ends += [effect for effect in history.effects if effect.via == "hook"]
         return min((each.seq for each in ends), default=END)
 
     def follow(self) -> None:
@@ -77,22 +82,23 @@ class _Follower:
                 self._apply(fact.kind if sure else None, fact)
 
     def _apply(self, happening: str | None, fact: Fact) -> None:
-        confirms = self._confirms(
-            (fact.end_seq or END) if isinstance(fact, Request) and happening == "calls" else fact.seq
-        )
+        policy = self._policy((fact.end_seq or END) if isinstance(fact, Request) and happening == "calls" else fact.seq)
+        confirms = policy == "always"
+        if happening == "calls" and policy not in ("always", "never"):
+            happening = None
         found = [after(replace(state, confirms=confirms), happening) for state in self._states] if happening else [()]
         self._states = {state for each in found for state in each} if all(found) else set()
         self._calm &= all(state.status != "running" for state in self._states)
         self._since.append(fact)
 
-    def _confirms(self, seq: int) -> bool:
+    def _policy(self, seq: int) -> str:
         """As the server last said. Whether it kept what it was told is a matter for CONFIG-DURABLE-001."""
         said = [
             s.value
             for s in self._history.settings
             if (s.conversation, s.name) == (self._name, "confirm") and s.seq < seq
         ]
-        return (said[-1] if said else self._declared.confirm) == "always"
+        return said[-1] if said else self._declared.confirm
 
     def _where(self, first: int, last: int) -> str | None:
         """Where the conversation surely was from one record to another."""

@@ -52,6 +52,7 @@ def judge(history: History) -> Judgement:
             continue
         # A route that the lab does not know may have sent a message, or asked for the loop.
         known = not (conversation.imported or history.unknown_writes(conversation.name))
+        known &= not history.calls_for(conversation.name, "goal", "start")
         sent = {call.text for call in history.calls if call.op in ("send", "queue")} if known else None
         for turns in _all_turns(log, sent):
             judgement.exercised |= len(turns) >= _WINDOW_TURNS

@@ -11,7 +11,12 @@ def judge(history: History) -> Judgement:
     judgement = Judgement()
     for request in history.requests:
         name = request.conversation
-        if request.quirk and at_rest(history, name) and not disturbance(history, name, request.seq, END).fact:
+        if (
+            request.quirk
+            and request.actor == "agent"
+            and at_rest(history, name)
+            and not disturbance(history, name, request.seq, END).fact
+        ):
             judgement.exercised = True
             _Quirked(history, request, judgement).check()
     return judgement

@@ -1,12 +1,14 @@
-"""What was set stays in effect across a restart, a takeover and a fork."""
+"""What was set stays in effect across a restart, a takeover, a fork and an eviction."""
 
-from lab.history.facts import Conversation, Fact, Setting
+from lab.history.facts import Conversation, Fact, Request, Setting, ToolList
 from lab.history.history import History
 from lab.history.kinds import Op
-from lab.oracles.context import disturbance, settings_damaged
+from lab.oracles.context import disturbance, lineage, settings_damaged
 from lab.oracles.judgement import Judgement
+from lab.oracles.models import chosen_model, switches
 from lab.oracles.ownership import carried_across, creation, deposed
 from lab.oracles.policy import as_created, policy
+from lab.oracles.subagents import actor_of
 
 _SETTERS: tuple[Op, ...] = ("secrets", "write")
 
@@ -31,9 +33,13 @@ class _Settings:
             if setting.conversation == self._name and (setting.socket, setting.name) not in seen:
                 seen.add((setting.socket, setting.name))
                 self._check_published(setting)
+        if not any(self._history.unknown_writes(name) for name in lineage(self._history, self._name)):
+            self._check_model()
+            self._check_tools()
         if all(life.keeps_secrets for life in self._history.servers):
             self._check_model_key()
             self._check_secrets()
+            self._check_mcp_credentials()
 
     def _judge(self, code: str, kept: bool, what: str, given: Fact, proof: Fact, **circumstances: str | None) -> None:
         if across := carried_across(self._history, self._name, given.seq, proof.seq):
@@ -41,7 +47,7 @@ class _Settings:
             if not kept:
                 fork = creation(self._history, self._name) if across == "fork" else None
                 cause = fork or disturbance(self._history, self._name, given.seq, proof.seq).fact
-                message = f"After a {across}, {self._name!r} {what}."
+                message = f"After {'an' if across == 'eviction' else 'a'} {across}, {self._name!r} {what}."
                 self._judgement.flag(code, message, given, cause, proof, across=across, **circumstances)
 
     def _check_published(self, now: Setting) -> None:
@@ -75,8 +81,8 @@ class _Settings:
         return None
 
     def _check_model_key(self) -> None:
-        if self._history.unknown_writes(self._name):  # it may have been given another model
-            return
+        if self._history.unknown_writes(self._name) or switches(self._history, self._name):
+            return  # it may have been given another key
         requests = self._history.requests_of(self._name)
         for request in requests:
             what = "calls the provider without its model key"
@@ -98,3 +104,35 @@ class _Settings:
             if effect.conversation == self._name and effect.got_secret is not None:
                 what = f"runs a command without its secret {effect.secret}"
                 self._judge("secret-lost", effect.got_secret, what, self._declared, effect)
+
+    def _check_model(self) -> None:
+        for request in self._history.requests_of(self._name, "agent", "question"):
+            if not (chosen := chosen_model(self._history, request)):
+                continue
+            model, given = chosen
+            across = carried_across(self._history, self._name, given.seq, request.seq)
+            self._judgement.exercised |= bool(across) or given is not self._declared
+            if request.model != model:
+                message = f"{self._name!r} asks the model {request.model!r}, where {model!r} was acknowledged."
+                how = {"across": across or "nothing", "actor": actor_of(request)}
+                self._judgement.flag("wrong-model", message, given, request, **how)
+                return
+
+    def _check_tools(self) -> None:
+        """What an MCP server offers is its own affair once it has changed its list, or has been out of reach."""
+        history, source = self._history, self._declared.forked_from
+        if any(fault.kind == "mcp" for fault in history.faults):
+            return
+        earlier = [each for each in history.requests_of(source or "") if each.seq < self._declared.seq]
+        given: Request | Conversation = earlier[-1] if earlier else self._declared
+        for request in history.requests_of(self._name):
+            lost = sorted(set(given.tools) - set(request.tools))
+            self._judge("tools-lost", not lost, f"no longer offers the model {', '.join(lost)}", given, request)
+            given = request
+
+    def _check_mcp_credentials(self) -> None:
+        first: dict[str, ToolList] = {}
+        for listed in self._history.tool_lists:
+            if listed.conversation == self._name and (given := first.setdefault(listed.address, listed)).credentials:
+                what = "calls its MCP server without the credentials that it had"
+                self._judge("secret-lost", listed.credentials == given.credentials, what, given, listed, of="mcp")

@@ -7,9 +7,9 @@ idle: one that is using its CPU may merely be on a slow machine.
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lab.history.facts import Call, Fact, Span, Wait
+from lab.history.facts import Call, Effect, Fact, Span, Wait
 from lab.history.history import History
-from lab.oracles.context import END, running_actions
+from lab.oracles.context import END, all_requests, running_actions, tool_call
 
 IDLE_SILENCE_S = 4.0
 _BUSY_SILENCE_S = 20.0
@@ -42,10 +42,12 @@ class Interference:
     span: Span
     own: bool = False  # it is the conversation's own observer or webhook, which the conversation may wait for
     many: bool = False  # of reconnects
+    calls: str | None = None  # `several-interrupted`, if the tool was one of several calls, and was interrupted
 
     @property
     def circumstances(self) -> dict[str, str | None]:
-        return {"by": self.kind, "of": "own" if self.own else None, "sockets": "many" if self.many else None}
+        sockets = "many" if self.many else None
+        return {"by": self.kind, "of": "own" if self.own else None, "sockets": sockets, "calls": self.calls}
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def holds(history: History, conversation: str | None) -> list[Span]:
         if point.parked and not point.name.startswith("frame/")
         if point.conversation in (None, conversation) or point.name.startswith("store/")
     ]
-    faults = [each for each in history.faults if each.kind == "freeze" or each.subject == "provider"]
+    faults = [each for each in history.faults if each.kind in ("freeze", "mcp") or each.subject == "provider"]
     return [*points, *faults]
 
 
@@ -102,11 +104,21 @@ def interference(history: History, conversation: str | None, seq: int, *, observ
             knocked = sum(s.conversation == effect.conversation and effect.seq < s.seq < seq for s in history.sockets)
             words = f"a tool of {effect.conversation!r} was running" + " and sockets to it were opened" * bool(knocked)
             kind = "reconnects" if knocked else "neighbours-tool"
-            return Interference(kind, words, effect, many=knocked >= _MANY_SOCKETS)
+            if effect.via == "hook":
+                words, kind = f"a hook of {effect.conversation!r} was running", "neighbours-hook"
+            calls = "several-interrupted" if _interrupted_among_several(history, effect, seq) else None
+            return Interference(kind, words, effect, many=knocked >= _MANY_SOCKETS, calls=calls)
     for request in history.requests:
         if request.conversation != conversation and request.open_at(seq):
             return Interference("neighbours-model", f"{request.conversation!r} was waiting for its model", request)
     return None
+
+
+def _interrupted_among_several(history: History, effect: Effect, seq: int) -> bool:
+    made = tool_call(history, effect.call_id)
+    several = made and sum(call.request == made.request for call in history.tool_calls) > 1
+    stops = history.calls_of(effect.conversation, "interrupt", "delete")
+    return bool(several) and any(effect.seq < call.seq <= seq for call in stops)
 
 
 def stalled_calls(history: History) -> Iterator[Stall]:
@@ -140,10 +152,24 @@ def _silences(history: History) -> Iterator[Stall]:
 
 def _may_take_long(history: History, call: Call) -> bool:
     """A route that the lab does not know may do slow work, or ask the model. It must still answer in the end."""
+    if _may_wait_for_tools(history, call):
+        return True
     if call.op != "write" or call.setting:
         return False
     asked = any(call.open_at(request.seq) for request in history.requests)
     return asked or call.error != "timeout"
+
+
+def _may_wait_for_tools(history: History, call: Call) -> bool:
+    """The first message to a loaded conversation starts its tools' servers. The lab sees only its own come up."""
+    if not (call.conversation and call.op in ("send", "queue")):
+        return False
+    born = max((life.seq for life in history.servers if life.seq < call.seq), default=0)
+    signs: list[Fact] = [*all_requests(history, call.conversation), *history.tool_lists]
+    waited_s = (call.end_t or call.t) - call.t
+    setup_s = history.conversation(call.conversation).setup_s
+    started = any(born < each.seq < call.seq for each in signs)
+    return bool(setup_s) and waited_s < setup_s + IDLE_SILENCE_S and not started
 
 
 def link_broken(history: History, call: Call) -> bool:
@@ -172,6 +198,8 @@ def _counts(history: History, wait: Wait) -> bool:
     first, name = wait.began_seq, wait.conversation
     own: list[Span] = [each for each in history.faults if each.subject == "api"]
     own += [p for p in history.points if p.parked and p.name.startswith("webhook/") and p.conversation in (None, name)]
+    own += [each for each in history.faults if each.kind == "mcp"]  # a first call waits for the list of tools
+    own += [p for p in history.points if p.parked and p.name.startswith("mcp/") and p.conversation == name]
     callers = {each.client for each in history.calls if each.seq == wait.ref}  # a client's calls share its link
     own += [each for each in history.faults if each.subject in callers and each.kind != "inject"]
     if history.target.tool_blocks_calls:
@@ -191,7 +219,7 @@ def hang(history: History, wait: Wait) -> float | None:
     if wait.met or not name or wait.reason not in ("running", "starting"):
         return None
     held = holds(history, name)
-    spans = [*held, *history.requests_of(name), *history.calls_of(name), *history.servers]
+    spans = [*held, *all_requests(history, name), *history.calls_of(name), *history.servers]
     moments = [span.end_t for span in spans if span.end_t is not None and span.ended_before(wait.seq)]
     signs: list[Fact] = [*history.statuses_of(name), *(each for each in history.events if each.conversation == name)]
     moments += [each.t for each in signs if each.seq < wait.seq]

@@ -5,7 +5,16 @@ import re
 from lab.history.facts import Event, Fact, Request, ToolCall
 from lab.history.history import History
 from lab.history.json_fields import load_json
-from lab.oracles.context import END, STOPS, lineage, provider_failed, tool_call
+from lab.oracles.context import (
+    END,
+    STOPS,
+    all_requests,
+    lineage,
+    mistaken_setting,
+    own_events,
+    provider_failed,
+    tool_call,
+)
 from lab.oracles.judgement import Judgement, quoted
 
 _HARMLESS_FAULTS = ("control", "deafen", "inject", "webhook")
@@ -32,18 +41,15 @@ class _Runs:
             fault
             for fault in history.faults
             if fault.kind not in _HARMLESS_FAULTS and fault.subject not in observers
+            if (fault.kind, fault.detail) != ("mcp", "changed")
             if fault.conversation in (None, *names)
         ]
         self._breaks += history.servers[1:]  # another may take the conversation over
         for name in names:
-            self._breaks += [*filter(_troubled, history.requests_of(name)), *history.unknown_writes(name)]
+            self._breaks += [*filter(_troubled, all_requests(history, name)), *history.unknown_writes(name)]
             self._breaks += [call for call in history.calls_of(name, *STOPS) if call.outcome != "fail"]
         self._whole_until = min((each.seq for each in self._breaks), default=END)
-        self._events = [
-            event
-            for event in history.events
-            if event.conversation == conversation and not any(history.event(name, event.id) for name in names[1:])
-        ]
+        self._events = own_events(history, conversation)
 
     def check(self) -> None:
         statuses = [each for each in self._history.statuses_of(self._name) if each.seq < self._whole_until]
@@ -62,6 +68,9 @@ class _Runs:
         if error.note == "limit":
             return
         started = [call for call in self._history.starters(self._name) if call.seq < error.seq]
+        if reason := mistaken_setting(self._history, self._name, error.seq, error.text[:300]):
+            self._judgement.blocked.append(reason)
+            return
         if error.seq < self._whole_until:
             message = f"With nothing broken, a run of {self._name!r} ended in {quoted(error.text)}."
             fork = "fork" if self._history.conversation(self._name).forked_from else None
@@ -79,6 +88,8 @@ class _Runs:
         call = tool_call(self._history, result.call_id)
         action = next((each for each in self._events if (each.kind, each.call_id) == ("action", result.call_id)), None)
         if not (call and action) or action.note == "invalid" or result.exit_code == -1:
+            return
+        if any(effect.fails and effect.call_id == call.call_id for effect in self._history.effects):
             return
         plain = self._only_effects(call.seq) and not any(e.exit_code == -1 and e.seq < result.seq for e in self._events)
         failed = result.kind == "tool_error" or result.note == "failed"

@@ -66,7 +66,7 @@ def _strands(history: History) -> _Strands:
                 else ", under an unknown event"
             )
             add(f"log of {each.name}", event, f"{kind} {text.lstrip(':')[:120]}".rstrip() + under, text, call)
-        for request in history.requests_of(each.name):
+        for request in history.requests_of(each.name, "agent", "subagent", "summary"):
             shape = " ".join(e.role + "+calls" * bool(e.calls) for e in history.prompt_of(request))
             flaws = "".join(f"; it {flaw.sentence}" for flaw in history.prompt_flaws if flaw.seq == request.seq)
             add(f"provider requests of {each.name}", request, f"holds {shape[-120:]}{flaws}", shape)

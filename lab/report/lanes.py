@@ -4,12 +4,19 @@ from msgspec import Struct
 
 from lab.history.facts import Fault, Span
 from lab.history.history import History
-from lab.report.timeline import timeline
+from lab.report.timeline import request_name, timeline
 
 _LAB, _LOG, _PROVIDER, _WORLD = "lab", "published events", "provider", "effects"
 _LANES = {"events": _LOG, "world": _WORLD, "process": "processes", "secret": "secrets", "webhook": "webhooks"}
 _OF_THE_LAB = ("step", "wait", "expect", "blocked", "fault", "barrier")
-_AT_POINTS = {"provider": _PROVIDER, "hold": _PROVIDER, "effect": _WORLD, "store": "disk", "webhook": "webhooks"}
+_AT_POINTS = {
+    "provider": _PROVIDER,
+    "hold": _PROVIDER,
+    "effect": _WORLD,
+    "mcp": _WORLD,
+    "store": "disk",
+    "webhook": "webhooks",
+}
 _ORDER = ("lab", "user", "client", "socket", "server", "published", "model", "provider", "tool", "effects")
 
 
@@ -52,7 +59,7 @@ def layout(history: History) -> Layout:
     for socket in (each for each in history.sockets if not each.own):
         place(socket, f"socket {socket.observer}", "life", f"{socket.observer} is connected")
     for request in history.requests:
-        place(request, _PROVIDER, "ok" if request.finished else "fail", f"request {request.number}")
+        place(request, _PROVIDER, "ok" if request.finished else "fail", request_name(request))
     for effect in history.effects:
         place(effect, _WORLD, "ok" if effect.happened_seq else "fail", f"the command for {effect.name}")
     for point in history.points:

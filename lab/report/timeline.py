@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lab.history import facts
+from lab.history.facts import Request
 from lab.history.history import History
 from lab.history.kinds import CONTENT_KINDS, RESULT_KINDS
 from lab.report.text import one_line
@@ -115,16 +116,17 @@ def _sockets(history: History) -> Iterator[Line]:
                 yield _at(frame, lane, f"{frame.kind} {detail}", minor=frame.kind != "sync")
 
 
+def request_name(request: Request) -> str:
+    return f"request {request.number}" + ("" if request.actor == "agent" else f" ({request.actor})")
+
+
 def _provider(history: History) -> Iterator[Line]:
     flaws = {flaw.seq: f", which {flaw.sentence}" for flaw in history.prompt_flaws}
     for request in history.requests:
-        yield _at(
-            request,
-            "provider",
-            f"request {request.number} from {request.conversation}{flaws.get(request.seq, '')}",
-        )
+        name = request_name(request)
+        yield _at(request, "provider", f"{name} from {request.conversation}{flaws.get(request.seq, '')}")
         how = "the server hung up" if request.hung_up else request.fault or f"answered {request.status}"
-        yield from _ended(request, "provider", f"request {request.number}: {how} {one_line(request.text, 60)}")
+        yield from _ended(request, "provider", f"{name}: {how} {one_line(request.text, 60)}")
     for chunk in history.chunks:
         yield _at(chunk, "provider", f"chunk {one_line(chunk.text, 70)}", minor=True)
     for call in history.tool_calls:

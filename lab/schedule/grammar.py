@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, get_args
 
+from lab.history.kinds import SIDE_ACTORS, Means
 from lab.schedule import model
 from lab.schedule.document import Node, Problem
 from lab.schedule.points import POINT
@@ -71,6 +72,8 @@ _CALL = record(
         "hold": _BARRIER,
         "hold_before": _BARRIER,
         "secret": Key(refers_to("secret")),
+        "via": Key(choice("way to cause an effect", *get_args(Means))),
+        "fails": Key(FLAG),
         "shell": Key(TEMPLATE),
         "tool": Key(TEXT),
         "arguments": Key(JSON_OBJECT),
@@ -87,6 +90,7 @@ _REPLY = record(
         "times": Key(integer(1, 10_000)),
         "reasoning": Key(TEMPLATE),
         "quirk": Key(choice("quirk", *QUIRKS)),
+        "for": Key(choice("kind of request", *SIDE_ACTORS), "actor"),
     },
 )
 _CONVERSATION = record(

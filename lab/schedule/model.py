@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from lab.history.kinds import Means, SideActor
 from lab.schedule.shapes import Json
-from lab.schedule.steps import Serverless, Step, flattened
+from lab.schedule.steps import Fork, Serverless, Step, flattened
 from peers.provider.quirks import QUIRKS
 from peers.provider.script import Part
 
@@ -19,6 +20,8 @@ class ToolUse:
     hold: str | None = None
     hold_before: str | None = None
     secret: str | None = None  # the command passes it to the sink, as proof that the tool got it
+    via: Means | None = None  # the terminal, unless another is named
+    fails: bool = False
     shell: str | None = None
     tool: str | None = None
     arguments: Mapping[str, Json] = field(default_factory=dict)
@@ -26,8 +29,12 @@ class ToolUse:
     def __post_init__(self) -> None:
         if [self.effect, self.shell, self.tool].count(None) != 2:
             raise ValueError("a call needs exactly one of 'effect', 'shell' and 'tool'")
-        if self.effect is None and (self.hold or self.hold_before or self.secret):
-            raise ValueError("'hold', 'hold_before' and 'secret' go with 'effect'")
+        if self.effect is None and (self.hold or self.hold_before or self.secret or self.via or self.fails):
+            raise ValueError("'hold', 'hold_before', 'secret', 'via' and 'fails' go with 'effect'")
+        if self.via == "file" and (self.hold or self.hold_before):
+            raise ValueError("a write to a file cannot be held; hold the reply, or use another 'via'")
+        if self.via in ("file", "mcp") and self.secret:
+            raise ValueError("only the terminal passes on a 'secret'")
         if self.tool is None and self.arguments:
             raise ValueError("'arguments' go with 'tool'")
 
@@ -41,6 +48,7 @@ class Reply:
     times: int = 1
     reasoning: str = ""
     quirk: str | None = None
+    actor: SideActor | None = None  # `for`
 
     def __post_init__(self) -> None:
         if self.status and (self.calls or not all(isinstance(part, str) for part in self.text)):
@@ -74,6 +82,14 @@ class Conversation:
     def __post_init__(self) -> None:
         if "base_url" in self.llm:
             raise ValueError("'llm' cannot set 'base_url': the server talks only to the lab's provider")
+
+    @property
+    def uses(self) -> list[ToolUse]:
+        return [call for reply in self.replies for call in reply.calls]
+
+    @property
+    def names_the_mcp_server(self) -> bool:
+        return "${mcp}" in repr((self.mcp, self.settings))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +127,19 @@ class Schedule:
     @property
     def needs_probe(self) -> bool:
         return any(when.at.startswith("store/") for when in self.when)
+
+    @property
+    def mcp_users(self) -> set[str]:
+        """The conversations that are given the lab's MCP server. A fork has its source's."""
+        users = {
+            name
+            for name, spec in self.conversations.items()
+            if spec.names_the_mcp_server or any(use.via == "mcp" for use in spec.uses)
+        }
+        for step in reversed(list(self.all_steps())):
+            if isinstance(step, Fork) and step.name in users:
+                users.add(step.conversation or next(iter(self.conversations)))
+        return users
 
     @property
     def needs_server(self) -> bool:

@@ -12,6 +12,8 @@ from lab.schedule.model import FORMAT, Schedule
 from lab.schedule.shapes import Names, pairs
 from lab.schedule.verbs import MAX_STEPS, SHARED_LINKS
 
+_NEEDS_MCP = "needs a call with 'via: mcp', or an MCP server whose URL is ${mcp}"
+
 
 def parse_schedule(text: str, *, origin: str, contracts: Iterable[str], needs_steps: bool = True) -> Schedule:
     try:
@@ -56,6 +58,8 @@ def _check_steps(schedule: Schedule) -> None:
             )
         if isinstance(step, steps.Webhook) and not any(server.webhook for server in schedule.servers.values()):
             raise Problem(step.line, "'webhook' needs a server with 'webhook: true'")
+        if isinstance(step, steps.Mcp) and not schedule.mcp_users:
+            raise Problem(step.line, f"'mcp' {_NEEDS_MCP}")
         if isinstance(step, steps.Standalone) and schedule.needs_server:
             raise Problem(step.line, "'standalone' runs with no server, so it goes only with 'layers'")
         if isinstance(step, steps.Fork) and not schedule.conversations[step.name].later:
@@ -77,3 +81,5 @@ def _check_points(schedule: Schedule, top: Pairs) -> None:
         seen.add(when.at)
         if when.at.startswith("webhook/") and not any(server.webhook for server in schedule.servers.values()):
             raise Problem(node.line, f"{when.at} needs a server with 'webhook: true'")
+        if when.at.startswith("mcp/") and not schedule.mcp_users:
+            raise Problem(node.line, f"{when.at} {_NEEDS_MCP}")

@@ -3,16 +3,17 @@
 import re
 
 from lab.errors import unknown
-from lab.history.kinds import EVENT_KINDS, FILE_KINDS, FRAME_KINDS
+from lab.history.kinds import EVENT_KINDS, FILE_KINDS, FRAME_KINDS, SIDE_ACTORS
 from lab.schedule.document import Node, Problem
 from lab.schedule.shapes import Names, Shape, scalar
 
 _FORMS = {
-    "provider": "provider/CONV/N or provider/CONV/N/chunk/K",
+    "provider": "provider/CONV/N, provider/CONV/ACTOR/N, or either with /chunk/K",
     "effect": "effect/NAME/before or effect/NAME/after",
     "frame": "frame/OBSERVER/KIND#N",
     "store": "store/CONV/KIND#N or store/CONV/KIND#N/FILE#M",
     "webhook": "webhook/KIND#N",
+    "mcp": "mcp/list#N or mcp/call#N",
 }
 _EVENTS = (*EVENT_KINDS, "event", "message", "result")
 _KINDS = {
@@ -47,13 +48,14 @@ def _parse_plain(text: str, node: Node, names: Names) -> str:
     if family not in _FORMS:
         raise Problem(node.line, unknown("kind of point", family, _FORMS))
     tail = {
-        "provider": rf"[^/]+/{_COUNT}(/chunk/{_COUNT})?",
+        "provider": rf"[^/]+(/({'|'.join(SIDE_ACTORS)}))?/{_COUNT}(/chunk/{_COUNT})?",
         "effect": "[^/]+/(before|after)",
         "webhook": "[^/]+",
+        "mcp": "list|call",
     }.get(family, "[^/]+/[^/]+")
     if not re.fullmatch(tail, "/".join(parts)) or (mark and not re.fullmatch(_COUNT, count)):
         raise Problem(node.line, f"bad point {text[:80]!r}; write {_FORMS[family]}, counting from 1")
-    if family != "webhook":
+    if family not in ("webhook", "mcp"):
         owner = {"effect": "effect", "frame": "observer"}.get(family, "conversation")
         names.use(owner, parts[0], node.line)
     # A capital marks one of the target's own event names, which the language does not know.

@@ -137,6 +137,16 @@ class Webhook(Step):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Mcp(Step):
+    manner: str  # what becomes of the lab's MCP server: slow, dead, restarted, changed or healthy
+
+
+@dataclass(frozen=True, kw_only=True)
+class Elapse(Step):
+    seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class ProcessStep(Step):
     """`start`, `kill`, `stop`, `freeze` or `thaw`, done to `server`."""
 

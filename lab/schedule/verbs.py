@@ -41,6 +41,7 @@ SHARED_LINKS = ("api", "provider")
 
 POLICY = choice("confirmation policy", "always", "never")
 _STATUS = choice("status", *STATUSES)
+_MCP_MANNERS = ("slow", "dead", "restarted", "changed", "healthy")
 _CURSORS = ("cursor", "start", "live")
 
 
@@ -153,6 +154,7 @@ VERBS: Mapping[str, Verb] = {
     ),
     "heal": Verb(steps.LinkStep, _LINK),
     "webhook": Verb(steps.Webhook, _needs(choice("way to answer", "accept", "slow", "refuse"), "manner")),
+    "mcp": Verb(steps.Mcp, _needs(choice("state of the MCP server", *_MCP_MANNERS), "manner")),
     **dict.fromkeys(("kill", "stop", "freeze", "thaw", "start"), _PROCESS),
     "disk": Verb(
         steps.Disk,
@@ -168,6 +170,7 @@ VERBS: Mapping[str, Verb] = {
     "concurrently": Verb(steps.Concurrently, _needs(_LANES, "lanes")),
     "wait": Verb(steps.Wait, _needs(_STATUS, "status")),
     "settle": Verb(steps.Settle),
+    "elapse": Verb(steps.Elapse, _needs(DURATION, "seconds")),
     "expect": Verb(steps.Expect, _needs(_CLAIMS, "claims")),
     "layers": Verb(steps.Layers, _needs(_TO_MODULES, "may_use"), {"owners": Key(_TO_MODULES)}),
     "standalone": Verb(steps.Standalone, _needs(TEXT, "text")),

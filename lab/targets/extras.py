@@ -3,18 +3,20 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from msgspec import Struct
 
 from lab.history import facts
-from lab.history.kinds import Op
+from lab.history.configuration import Configuration
+from lab.history.kinds import CallPurpose, Op, SideActor, ToolPurpose
 from lab.schedule.model import Conversation, Schedule
 from lab.targets.incidents import Found
 from lab.targets.protocol import HttpRequest
 from lab.targets.runs import RunTracker
 from lab.targets.seen import SeenEvent
 from lab.targets.target import Installing, Target
+from peers.provider.script import Prompt
 
 SDK_ALONE = "sdk-alone"
 
@@ -145,6 +147,15 @@ class Classified:
     secrets: Mapping[str, str] | None = None
     later_page: bool = False
     also_ok: tuple[int, ...] = ()
+    purpose: CallPurpose | None = None
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What a tool call means to the agent itself."""
+
+    purpose: ToolPurpose | None = None
+    tasks: Sequence[str] = ()  # the messages that it sends to sub-agents
 
 
 @dataclass(frozen=True)
@@ -171,6 +182,7 @@ class Refinements:
     """The lab's defaults, for what an adapter may know better. Such an adapter inherits from this."""
 
     has_state_model = False  # `explore` and MODEL-001 walk this target's own states
+    knows_actors = False  # it can tell its main agent's requests from the others
     mask: str | None = None  # what it writes in the place of a secret
     ciphertext: str | None = None  # a pattern for a secret that it has encrypted
     main_packages: Collection[str] = ()  # those whose versions a brief names
@@ -197,6 +209,35 @@ class Refinements:
 
     def risk_in(self, arguments: str) -> str:
         return "unknown"
+
+    def side_actor(self, prompt: Prompt) -> SideActor | None:
+        """Of a request that the server makes with a prompt of its own. A sub-agent is known by its task."""
+        return None
+
+    def default_answer(self, actor: SideActor) -> str:
+        return "Done."
+
+    def approves(self, answer: str) -> bool | None:
+        """What the server should make of a judge's answer."""
+        return None
+
+    def intent(self, tool: str, arguments: str) -> Intent:
+        return Intent()
+
+    def insert_call(self, spec: Conversation, path: Path, line: str) -> tuple[str, Mapping[str, Any]] | None:
+        """The call with which the model adds a line to a file, if it has a tool for that."""
+        return None
+
+    def subagent_log(self, name: str) -> str | None:
+        """Whose event a file in a conversation's folder holds, if that is a sub-agent's."""
+        return None
+
+    def effective(self, spec: Conversation) -> Conversation:
+        """With its keys changed where its `with` overrides them."""
+        return spec
+
+    def configuration(self, target: Target, spec: Conversation) -> Configuration:
+        return Configuration()
 
     def caller_id(self, headers: Mapping[str, str]) -> str | None:
         """The conversation that a provider request says that it is for."""

@@ -36,6 +36,8 @@ def declared(adapter: Adapter) -> Declared:
         features.add("restart")
     if extras.refinements(adapter).has_state_model:
         features.add("state-model")
+    if extras.refinements(adapter).knows_actors:
+        features.add("actors")
     return _with_shell(adapter, capabilities, features)
 
 
@@ -77,10 +79,11 @@ def playable(scenarios: Iterable[Scenario], adapter: Adapter) -> tuple[list[Scen
 
 def _is_native(schedule: model.Schedule) -> bool:
     """Whether it holds words that only one server knows, or expects a call to wait as it does there."""
-    calls = (call for spec in schedule.conversations.values() for reply in spec.replies for call in reply.calls)
+    specs = schedule.conversations.values()
+    own_agent = any(spec.settings or any(use.tool for use in spec.uses) for spec in specs)
     own_server = any(server.env or server.target for server in schedule.servers.values())
     expects_a_wait = any(isinstance(step, steps.Expect) and step.claims.pending for step in schedule.all_steps())
-    return own_server or expects_a_wait or schedule.has(steps.Request) or any(call.tool for call in calls)
+    return own_server or expects_a_wait or schedule.has(steps.Request) or own_agent
 
 
 def _needs(schedule: model.Schedule) -> Iterator[str]:
@@ -93,6 +96,10 @@ def _needs(schedule: model.Schedule) -> Iterator[str]:
             yield spec.dialect
         if spec.confirm != _PLAIN.confirm:
             yield "approve"
+        if any(reply.actor for reply in spec.replies):
+            yield "actors"
+    if schedule.mcp_users:
+        yield "mcp"
     if len(schedule.servers) > 1:
         yield "leases"
     if any(server.webhook for server in schedule.servers.values()):

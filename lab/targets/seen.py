@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from lab.errors import unknown
+from lab.history.facts import Report
 from lab.history.kinds import FRAME_KINDS, RESULT_KINDS, STATUSES, EventKind, FrameKind, Note, StatusName
 
 SeenKind = Literal[EventKind, "delta", "snapshot", "socket_error"]
@@ -90,6 +91,15 @@ class SeenEvent:
         """The same for two actions, two results or two answers that say the same."""
         if self.kind in ("agent_message", "action", *RESULT_KINDS) or self.note == "prompt":
             return short_digest([self.tool, self.text])
+        return None
+
+    @property
+    def unreachable(self) -> bool:
+        """A result that says that the tool's own server could not be reached."""
+        return False
+
+    def report(self) -> Report | None:
+        """What it tells of a hook, a goal or a condensation. The caller says where and when."""
         return None
 
     def settings(self) -> dict[str, str]:

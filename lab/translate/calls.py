@@ -16,7 +16,7 @@ def _(record: clients.CallInvoked, to: Translation) -> None:
     operation = to.refined.classify(record.method, record.path, record.body)
     operation = operation or Classified(cast(Op, record.op or "write"), record.text)
     route, text = f"{record.method} {record.path}", to.short(operation.text)
-    same = copied(record, "conversation", "server", "client") | copied(operation, "setting", "risks")
+    same = copied(record, "conversation", "server", "client") | copied(operation, "setting", "risks", "purpose")
     to.begin(facts.Call, op=operation.op, text=text, route=route, **same)
     if record.follows in to.pages:
         to.pages[to.seq] = to.pages.pop(record.follows)

@@ -32,6 +32,8 @@ def attribute_effects(entries: Sequence[records.Entry], history: History, harmle
             effect.may_loop = effect.embedded and not runs_once(command or "", placeholder)
         elif call := api_calls.get(effect.token):
             effect.call, effect.may_loop = call.seq, not runs_once(call.text, placeholder)
+        elif _is_a_hooks(history, effect):
+            effect.via, effect.may_loop = "hook", True
         else:
             began = (
                 _running(history, effect.conversation, t, harmless_tools)
@@ -42,6 +44,11 @@ def attribute_effects(entries: Sequence[records.Entry], history: History, harmle
             causes = [call for call in history.tool_calls if call.call_id == effect.call_id]
             effect.may_loop = not (causes and _uses_once(history, causes[0], files[effect.token]))
             effect.embedded = True
+
+
+def _is_a_hooks(history: History, effect: facts.Effect) -> bool:
+    named = any(f"${{effect.{effect.name}}}" in hook.command for hook in history.hooks)
+    return named or effect.name in history.conversation(effect.conversation).hook_effects
 
 
 def _uses_once(history: History, call: facts.ToolCall, file: str | None) -> bool:
@@ -94,7 +101,8 @@ def _began_t(effect: facts.Effect, censuses: Sequence[records.Entry]) -> float:
 def _running(history: History, conversation: str, t: float, harmless_tools: Collection[str]) -> list[str]:
     """The tool calls that may have been running at that time, less those that only cause an effect of their own."""
     made = [call for call in history.tool_calls if call.conversation == conversation and call.t <= t + CLOCK_TICK_S]
-    if not made or any(made[-1].t < each.t < t - CLOCK_TICK_S for each in history.requests_of(conversation)):
+    asked = history.requests_of(conversation, "agent", "subagent")
+    if not made or any(made[-1].t < each.t < t - CLOCK_TICK_S for each in asked):
         return []
     statuses = [each for each in history.statuses_of(conversation) if each.t < t - CLOCK_TICK_S]
     stopped = statuses[-1] if statuses and statuses[-1].status != "running" else None

@@ -1,7 +1,10 @@
 """The lab's own records: steps, servers, faults, points and waits."""
 
+from msgspec import structs
+
 from lab.history import facts, records
 from lab.history.json_fields import load_json
+from lab.translate.actors import Actors
 from lab.translate.translation import Translation, copied, translate_record
 from peers.proxy import records as proxy
 
@@ -25,7 +28,8 @@ def _(record: records.StepBegan, to: Translation) -> None:
 def _(record: records.ConversationDeclared, to: Translation) -> None:
     to.declared[record.conversation] = record
     same = copied(record, "id", "confirm", "terminal", "attempts", "timeout_s", "backoff_s", "forked_from")
-    same |= {"stuck_detection": record.stuck_detection}
+    same |= {"stuck_detection": record.stuck_detection, **structs.asdict(record.configuration)}
+    to.actors[record.conversation] = to.actors.get(record.forked_from or "") or Actors(to.refined)
     to.add(facts.Conversation, name=record.conversation, **same)
 
 
@@ -62,7 +66,9 @@ def _(record: records.ServerChanged, to: Translation) -> None:
 
 @translate_record.register
 def _(record: records.FaultInjected, to: Translation) -> None:
-    to.add(facts.Fault, kind=record.fault, **copied(record, "subject", "detail", "conversation"))
+    fault = to.add(facts.Fault, kind=record.fault, **copied(record, "subject", "detail", "conversation"))
+    if fault.kind == "mcp" and fault.detail in ("restarted", "changed"):  # these do not last
+        to.end(fault)
 
 
 @translate_record.register
@@ -114,3 +120,11 @@ def _(record: records.Expected, to: Translation) -> None:
 @translate_record.register
 def _(record: records.LeaseRead, to: Translation) -> None:
     to.add(facts.Ownership, **copied(record, "conversation", "server", "remaining_s"))
+
+
+@translate_record.register
+def _(record: records.LeftAlone, to: Translation) -> None:
+    began = next(step for step in reversed(to.history.steps) if step.seq <= record.since)
+    idle = facts.Idle(seq=record.since, t=began.t, **copied(record, "conversation", "evicted"))
+    to.history.add(idle)
+    to.end(idle)

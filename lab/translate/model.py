@@ -1,23 +1,34 @@
 """Requests to the provider, and its answers."""
 
 from lab.history import facts
+from lab.history.text import clean
 from lab.translate.translation import Translation, copied, translate_record
 from peers.provider import records as provider
+from peers.provider.dialect import says_overflow
 from peers.provider.dialects import read_prompt
 from peers.provider.flaws import find_flaws
+
+_QUOTED_CHARS = 60
 
 
 @translate_record.register
 def _(record: provider.ProviderAsked, to: Translation) -> None:
     prompt, conversation = read_prompt(record.dialect, record.body, record.path), record.conversation
+    asker = to.askers[to.seq] = to.actors[conversation].asker(prompt)
+    said = "\n".join(text for message in prompt.messages for text in message.texts)
     to.begin(
         facts.Request,
+        model=clean(prompt.model),
+        tools=list(map(clean, prompt.tools)),
+        words=len(said.split()),
+        quotes=_quoted(to, said) if asker.actor == "summary" else [],
+        **copied(asker, "actor", "delegation"),
         streamed=prompt.streamed,
         right_key=record.key == to.declared[conversation].model_key,
         stray_key=to.is_stray(record.key or "", conversation),
         status=None,
         finished=False,
-        **copied(record, "conversation", "number", "scripted", "dialect"),
+        **copied(record, "conversation", "number", "scripted", "dialect", "script"),
     )
     ours = to.call_ids.in_prompt
     for number, message in enumerate(prompt.messages):
@@ -36,6 +47,14 @@ def _(record: provider.ProviderAsked, to: Translation) -> None:
         to.add(facts.PromptFlaw, conversation=conversation, call_id=call_id, **copied(flaw, "code", "sentence"))
 
 
+def _quoted(to: Translation, prompt: str) -> list[int]:
+    """Whoever asks for a summary may shorten each message, so its beginning will do."""
+    texts = [(call.seq, call.text) for call in to.history.calls if call.op in ("send", "queue")]
+    texts += [(request.seq, request.text) for request in to.history.requests if request.actor == "summary"]
+    prompt = to.named(prompt)
+    return [seq for seq, text in texts if text and text[:_QUOTED_CHARS] in prompt]
+
+
 @translate_record.register
 def _(record: provider.ProviderSent, to: Translation) -> None:
     request: facts.Request = to.open[record.request]
@@ -43,12 +62,16 @@ def _(record: provider.ProviderSent, to: Translation) -> None:
     to.memory.sent(record.request, record.data, record.calls)
     request.text += record.text
     request.finished |= record.finishes
+    request.overflow |= not (record.text or record.calls) and says_overflow(record.data)
     for call in record.calls:
+        to.actors[request.conversation].note(call, to.askers[request.seq])
         to.call_ids.issue(request.conversation, call)
         origin = {
             "conversation": request.conversation,
             "request": request.seq,
             "risk": to.refined.risk_in(call.arguments),
+            "purpose": to.refined.intent(call.tool, call.arguments).purpose,
+            **copied(request, "actor", "delegation"),
         }
         to.add(facts.ToolCall, call_id=call.id, tool=call.tool, arguments=to.short(call.arguments), **origin)
 
@@ -72,4 +95,6 @@ def _(record: provider.ProviderQuirked, to: Translation) -> None:
 def _(record: provider.ProviderEnded, to: Translation) -> None:
     request: facts.Request = to.open[record.request]
     request.status, request.hung_up, request.text = record.status, record.hung_up, to.short(request.text)
+    request.overflow &= record.status in (400, 413, 422)
+    request.approves = to.refined.approves(request.text) if request.actor == "judge" else None
     to.end(request)

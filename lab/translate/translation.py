@@ -13,6 +13,7 @@ from lab.targets.extras import refinements
 from lab.targets.optional import Storage
 from lab.targets.protocol import Adapter
 from lab.targets.seen import SeenEvent
+from lab.translate.actors import Actors, Asker
 from lab.translate.call_ids import CallIds
 from peers.provider.flaws import Memory
 from witnesses.records import EffectIssued
@@ -37,6 +38,8 @@ class Translation:
         self.lives: dict[str, facts.ServerLife] = {}
         self.first_target = ""
         self.imported = facts.Read(seq=0, conversation="", via="disk")
+        self.actors: dict[str, Actors] = {}  # by conversation
+        self.askers: dict[int, Asker] = {}  # by request
         self.call_ids, self.memory = CallIds(), Memory()
 
     @property
@@ -58,15 +61,19 @@ class Translation:
         if span.end_seq is None:
             span.end_seq, span.end_t = self.seq, self.t
 
-    def short(self, text: str) -> str:
-        """Effects' commands by name, and long text cut so that two texts stay equal only if they were."""
+    def named(self, text: str) -> str:
+        """With placeholders for effects' commands and for workspaces."""
         if "/effect/" in text:
             for issued in self.issued.values():
                 text = text.replace(issued.command, f"${{effect.{issued.name}}}")
         for declared in self.declared.values():
             if declared.workspace and not declared.forked_from:
                 text = text.replace(declared.workspace, "${workspace}")
-        text = clean(text)
+        return clean(text)
+
+    def short(self, text: str) -> str:
+        """Named, and if it is long, cut so that two texts stay equal only if they were."""
+        text = self.named(text)
         if len(text) <= facts.TEXT_CHARS:
             return text
         digest = hashlib.sha256(text.encode()).hexdigest()[:12]
@@ -93,11 +100,23 @@ class Translation:
                 tool=event.tool,
                 call_id=self.call_ids.in_event(conversation, event),
                 **copied(event, "note", "cause", "turn", "gist", "source", "timestamp", "exit_code", "size_bytes"),
+                unreachable=event.unreachable,
             )
+            if report := event.report():
+                self._add_report(report, conversation, event.id)
         return self.events[conversation, event.id]
+
+    def _add_report(self, report: facts.Report, conversation: str, event_id: str) -> None:
+        report.seq, report.t, report.conversation, report.event_id = self.seq, self.t, conversation, event_id
+        if isinstance(report, facts.Hook):
+            report.command = self.short(report.command)
+        elif isinstance(report, facts.Condensation):
+            report.summary = self.short(report.summary)
+        self.history.add(report)
 
     def note(self, read: facts.Read, position: int, event: SeenEvent, digest: str) -> None:
         fact = self.event(read.conversation, event)
+        fact.parent = fact.parent or event.parent  # a socket may have been sent it without one
         if read.via == "disk" or fact.position is None:
             fact.position = position
         read.ids.append(event.id)

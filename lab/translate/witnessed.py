@@ -7,6 +7,7 @@ from lab.history.json_fields import load_json
 from lab.targets.extras import Webhooks
 from lab.targets.stored import replaced_file
 from lab.translate.translation import Translation, copied, translate_record
+from peers.mcp.records import ToolsListed
 from witnesses import records as witnesses
 
 
@@ -25,6 +26,11 @@ def _(record: witnesses.StorageRead, to: Translation) -> None:
             read.unreadable.append(file.position)
     for file_name, text in record.changed.items():
         _stored_file(to, name, file_name, text, writing=False)
+    for file_name, text in sorted(record.changed.items()):
+        subagent = to.refined.subagent_log(file_name)
+        if subagent and (event := to.storage.read_stored(text)) and event.call_id:
+            same = {"kind": event.kind, "call_id": to.call_ids.in_event(name, event), "text": to.short(event.text)}
+            to.add(facts.SubagentEvent, conversation=name, subagent=subagent, **same)
 
 
 def _stored_file(to: Translation, conversation: str, name: str, text: str | None, *, writing: bool) -> None:
@@ -64,7 +70,7 @@ def _(record: witnesses.EffectIssued, to: Translation) -> None:
 @translate_record.register
 def _(record: witnesses.EffectArrived, to: Translation) -> None:
     issued = to.issued[record.token]
-    same = copied(issued, "name", "token", "call_id", "embedded", "secret")
+    same = copied(issued, "name", "token", "call_id", "embedded", "secret", "via", "fails")
     effect = to.begin(facts.Effect, conversation=record.conversation, **same)
     if issued.secret and (value := to.declared[record.conversation].secrets.get(issued.secret)):
         effect.got_secret = record.secret_value == value
@@ -80,3 +86,8 @@ def _(record: witnesses.EffectHappened, to: Translation) -> None:
 def _(record: witnesses.EffectEnded, to: Translation) -> None:
     to.open[record.arrival].hung_up = record.hung_up
     to.end(to.open[record.arrival])
+
+
+@translate_record.register
+def _(record: ToolsListed, to: Translation) -> None:
+    to.add(facts.ToolList, tools=list(record.tools), **copied(record, "conversation", "address", "credentials"))

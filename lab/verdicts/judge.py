@@ -132,10 +132,12 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
         if any(call.outcome != "fail" for call in history.calls_of(name, "delete")) or _had_no_source(history, name):
             continue
         asked, settles = history.calls_of(name, *RUN_OPS, "queue"), history.waits_of(name, "settle")
-        heard = any(e.conversation == name and e.kind == "user_message" for e in history.events) or history.requests_of(
-            name
-        )
-        if asked and not heard:
+        heard = any(e.conversation == name and e.kind in ("user_message", "error") for e in history.events)
+        heard |= bool(history.requests_of(name))
+        refusals = [call for call in history.calls_of(name, "create") if name not in created and call.status]
+        if asked and not heard and refusals:
+            reasons.append(f"the server did not create {name!r} ({refusals[0].status} {refusals[0].answer})")
+        elif asked and not heard:
             reasons.append(f"the server took up none of the {len(asked)} messages and runs asked of {name!r}")
         elif settles and not settles[-1].met:
             reasons.append(f"{name!r} never came to rest: {settles[-1].seen}")

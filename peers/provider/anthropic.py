@@ -17,6 +17,7 @@ from peers.provider.dialect import (
     named,
     object_of,
     parsed,
+    strings_under,
 )
 from peers.provider.script import Message, Prompt, ToolCall
 
@@ -51,6 +52,8 @@ class _Request(Struct):
     max_tokens: int
     messages: list[_Message]
     stream: bool | None = False
+    system: Any = None
+    tools: Any = None
 
 
 class Anthropic(Dialect):
@@ -72,6 +75,8 @@ class Anthropic(Dialect):
             model=request.model,
             streamed=bool(request.stream),
             messages=tuple(messages),
+            tools=tuple(strings_under(request.tools, "name")),
+            instructions="".join(strings_under(request.system, "text")),
             turns_merge=True,
             invalid=tuple(filter(None, map(_invalid, blocks))),
         )

@@ -1,6 +1,7 @@
 """What a wire format must be able to do."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,6 +17,11 @@ T = TypeVar("T")
 INPUT_TOKENS, OUTPUT_TOKENS = 10, 5
 SIGNATURE = "c2NyaXB0ZWQ="  # what the provider vouches for scripted reasoning with
 _ARGUMENT_CHARS = 7
+_OVERFLOW_WORDS = re.compile(
+    r"context[ _](length|size|window|limit)|(prompt|input) is too long|input token count .{0,30}exceeds"
+    r"|maximum (prompt|model) length|reduce the length of",
+    re.IGNORECASE,
+)
 
 Event = dict[str, Any]
 
@@ -147,3 +153,20 @@ def object_of(call: ToolCall) -> object:
         return json.loads(call.arguments)
     except ValueError:
         return {}
+
+
+def strings_under(value: object, key: str) -> list[str]:
+    """The strings in some JSON that stand by themselves or under `key`, outside the schemas of tools."""
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, list):
+        return [found for each in value for found in strings_under(each, key)]
+    if isinstance(value, dict):
+        inner = (key, "function", "functionDeclarations", "function_declarations", "parts")
+        return [found for name in inner for found in strings_under(value.get(name), key)]
+    return []
+
+
+def says_overflow(error: str) -> bool:
+    """Whether the body of an error says that the prompt is too long, as some provider would say it."""
+    return bool(_OVERFLOW_WORDS.search(error))

@@ -20,6 +20,7 @@ from peers.provider.dialect import (
     object_of,
     only_one,
     parsed,
+    strings_under,
 )
 from peers.provider.script import Message, Prompt, ToolCall
 
@@ -53,6 +54,9 @@ class _Content(Struct):
 
 class _Request(Struct):
     contents: list[_Content] | _Content
+    tools: Any = None
+    system_instruction: Any = None
+    systemInstruction: Any = None
 
 
 def name_for(tool: object, arguments: object, seen: Counter[str]) -> str:
@@ -68,7 +72,8 @@ class Gemini(Dialect):
 
     @staticmethod
     def read(body: str, path: str) -> Prompt:
-        contents, route = parsed(body, _Request).contents, re.search("/models/([^:]+):(stream)?", path)
+        request, route = parsed(body, _Request), re.search("/models/([^:]+):(stream)?", path)
+        contents = request.contents
         if not (contents and route):
             raise ValueError("`contents` is empty")
         messages: list[Message] = []
@@ -93,7 +98,13 @@ class Gemini(Dialect):
                 has_more = any(part.keys() - {"text"} for part in content.parts)
                 empty = not (has_more or (texts if role == "assistant" else any(texts)))
                 messages.append(Message(role=role, texts=texts, calls=tuple(ids), empty=empty))
-        return Prompt(model=route[1], streamed=bool(route[2]), messages=tuple(messages))
+        return Prompt(
+            model=route[1],
+            streamed=bool(route[2]),
+            messages=tuple(messages),
+            tools=tuple(strings_under(request.tools, "name")),
+            instructions="".join(strings_under([request.system_instruction, request.systemInstruction], "text")),
+        )
 
     @staticmethod
     def error(status: int, message: str, kind: str = "") -> str:

@@ -5,7 +5,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from peers.provider.dialect import INPUT_TOKENS, OUTPUT_TOKENS, Dialect, Event, Heard, as_json, data, only_one, parsed
+from peers.provider.dialect import (
+    INPUT_TOKENS,
+    OUTPUT_TOKENS,
+    Dialect,
+    Event,
+    Heard,
+    as_json,
+    data,
+    only_one,
+    parsed,
+    strings_under,
+)
 from peers.provider.script import Message, Prompt, ToolCall
 
 CREATED = 1_700_000_000
@@ -47,6 +58,7 @@ class _Request(Struct):
     messages: list[_Message]
     stream: bool | None = False
     stream_options: _StreamOptions | None = None
+    tools: Any = None
 
 
 class OpenAiChat(Dialect):
@@ -62,6 +74,7 @@ class OpenAiChat(Dialect):
             model=request.model,
             streamed=bool(request.stream),
             messages=tuple(map(_message, request.messages)),
+            tools=tuple(strings_under(request.tools, "name")),
             wants_usage=bool(request.stream_options and request.stream_options.include_usage),
             ids_are_unique=False,
             invalid=tuple((None, "holds an empty `tool_calls`") for each in request.messages if each.tool_calls == []),

@@ -6,7 +6,17 @@ from typing import Any
 
 from msgspec import Struct
 
-from peers.provider.dialect import INPUT_TOKENS, OUTPUT_TOKENS, Dialect, Event, Heard, as_json, named, parsed
+from peers.provider.dialect import (
+    INPUT_TOKENS,
+    OUTPUT_TOKENS,
+    Dialect,
+    Event,
+    Heard,
+    as_json,
+    named,
+    parsed,
+    strings_under,
+)
 from peers.provider.openai_chat import CREATED, OpenAiChat
 from peers.provider.script import Answer, Message, Prompt, ToolCall
 
@@ -42,6 +52,8 @@ class _Request(Struct):
     previous_response_id: str | None = None
     conversation: Any = None
     prompt: Any = None
+    instructions: Any = None
+    tools: Any = None
 
 
 class OpenAiResponses(Dialect):
@@ -69,6 +81,8 @@ class OpenAiResponses(Dialect):
             model=request.model,
             streamed=bool(request.stream),
             messages=tuple(filter(None, map(_message, items))),
+            tools=tuple(strings_under(request.tools, "name")),
+            instructions="".join(strings_under(request.instructions, "text")),
             follows=follows,
             has_unseen_items=bool(request.conversation) or any(item.is_reference for item in items),
             results_adjoin=False,

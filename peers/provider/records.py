@@ -13,6 +13,7 @@ class ProviderAsked(Struct, frozen=True, tag="provider_asked"):
     body: str
     scripted: bool
     path: str = ""
+    script: str = ""  # the `for` of the replies that answer it
 
 
 class ProviderSent(Struct, frozen=True, tag="provider_sent", omit_defaults=True):

@@ -59,6 +59,8 @@ class Prompt:
     streamed: bool = False
     sse: bool = True  # or else a stream is one JSON array
     messages: tuple[Message, ...] = ()
+    tools: tuple[str, ...] = ()  # the names of those that it offers
+    instructions: str = ""  # a system prompt that is not among the messages
     wants_usage: bool = False
     follows: str | None = None  # the id of an earlier answer, whose calls the provider remembers
     has_unseen_items: bool = False  # some of it is kept by the provider, and may hold any call or result
@@ -67,6 +69,10 @@ class Prompt:
     ids_are_unique: bool = True  # or else a call's id is free again once it has its result
     invalid: tuple[tuple[str | None, str], ...] = ()  # for each bad field, the call that it is of and what is wrong
     unreadable: str | None = None  # why the request could not be parsed
+
+    def texts(self, role: str) -> list[str]:
+        """Each message of a role, with its parts joined."""
+        return ["".join(message.texts) for message in self.messages if message.role == role]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -40,6 +40,8 @@ class Caller:
     strict: bool
     next_answer: Callable[[], Answer]
     relay: Callable[[Answer, Asked], Awaitable[Answer]] | None = None
+    actor: str = ""  # for any request but the main agent's
+    script: str = ""  # the same, if that actor has replies of its own
 
 
 class Provider:
@@ -79,18 +81,21 @@ class Provider:
             return side_routes.answer(request, path, body, live=bool(caller.relay))
         sse = dialect.name != "gemini" or "sse" in (request.query.get("alt"), request.query.get("$alt"))
         asked = Asked(dialect, path, body, request.headers, replace(prompt, sse=sse))
-        self._counts[caller.conversation] += 1
-        number, flaws = self._counts[caller.conversation], list(find_flaws(asked.prompt, self.memory))
+        names = dict.fromkeys((caller.script, caller.actor))
+        series = [f"provider/{caller.conversation}/{name}".rstrip("/") for name in names]
+        self._counts.update(series)
+        number, flaws = self._counts[series[0]], list(find_flaws(asked.prompt, self.memory))
+        points = tuple(f"{name}/{self._counts[name]}" for name in series)
         for flaw in flaws:
             self._on_flaw(number, flaw)
         refuses = caller.strict and flaws
         answer = Answer(status=400, parts=(f"The request {flaws[0].sentence}.",)) if refuses else caller.next_answer()
-        key = request.headers.get(dialect.key_header) or request.query.get("key", "")
+        key = (request.headers.get(dialect.key_header) or request.query.get("key", "")).removeprefix("Bearer ")
         scripted = answer.scripted or bool(caller.relay)
         seq = self.record(
-            ProviderAsked(caller.conversation, number, dialect.name, key.removeprefix("Bearer "), body, scripted, path)
+            ProviderAsked(caller.conversation, number, dialect.name, key, body, scripted, path, caller.script)
         )
-        exchange = _Exchange(self, request, caller.conversation, seq, number)
+        exchange = _Exchange(self, request, caller.conversation, seq, points)
         hung_up = True  # aiohttp cancels the handler when the caller leaves
         try:
             with contextlib.suppress(ConnectionError):
@@ -123,16 +128,18 @@ class Provider:
 class _Exchange:
     """One request being answered."""
 
-    def __init__(self, provider: Provider, request: web.Request, conversation: str, seq: int, number: int) -> None:
+    def __init__(
+        self, provider: Provider, request: web.Request, conversation: str, seq: int, points: tuple[str, ...]
+    ) -> None:
         self._provider, self._request, self._conversation, self._seq = provider, request, conversation, seq
-        self._point = f"provider/{conversation}/{number}"
+        self._points = points  # the names of the request
         self._sent = 0
         self._unwritten: list[str] = []
         self.status: int | None = None
         self.response = web.StreamResponse()
 
     async def park(self, barrier: str | None) -> None:
-        await self._provider.at((self._point,), conversation=self._conversation, barrier=barrier)
+        await self._provider.at(self._points, conversation=self._conversation, barrier=barrier)
 
     async def play(self, writer: Dialect, *, streamed: bool) -> None:
         answer = writer.answer
@@ -157,10 +164,10 @@ class _Exchange:
                 return
             following = next(pieces, None)
             if isinstance(piece, Chunk) and following:
-                point = f"{self._point}/chunk/{self._sent}"
-                if not may_park or may_park(point):
+                points = tuple(f"{point}/chunk/{self._sent}" for point in self._points)
+                if not may_park or any(map(may_park, points)):
                     await self._flush()
-                    await self._provider.at((point,), conversation=self._conversation)
+                    await self._provider.at(points, conversation=self._conversation)
             piece = following
 
     async def _whole(self, writer: Dialect) -> None:

@@ -7,8 +7,8 @@ why: >-
   is when people want to step in.
 promised: >-
   The responses that each route declares in agent_server/conversation_router.py and event_router.py, and the SDK's
-  local_conversation.py, which lets go of its lock during a model call. Some routes declare a 504, and the status
-  route is not promised to be fresh, so those are advisories.
+  local_conversation.py, which lets go of its lock during the agent's model call. That is not said of a summary or a
+  judge, some routes declare a 504, and the status route is not promised to be fresh, so those are advisories.
 scope: {releases: "any", transports: [rest]}
 oracle: answers
 needs: [create]
@@ -18,7 +18,12 @@ codes:
     means: "A request gave a 5xx other than 501 or 503."
     unpromised:
       - status=504
-  waits-for-model: {level: required, means: "A call was not answered until the model had answered."}
+  waits-for-model:
+    level: required
+    means: "A call was not answered until the model had answered."
+    unpromised:
+      - actor=summary
+      - actor=judge
   unanswered: {level: required, means: "A call, or the health route, got no answer with nothing to wait for."}
   stale-status: {level: advisory, means: "The status route contradicts the log."}
 scenario: interrupt/pause-while-thinking

@@ -16,10 +16,12 @@ codes:
   action-missing: {level: required, means: "The history has no action for an effect."}
   outcome-missing: {level: required, means: "At rest, the action of an effect has no result or notice."}
   hidden-from-model: {level: required, means: "The next provider request has no result for it."}
+  failure-hidden: {level: required, means: "Its tool failed afterwards, and its result shows success."}
   denied: {level: advisory, means: "Its only result says that the tool did not complete."}
   unattributed: {level: advisory, means: "An effect happened while no action was running."}
 scenario: crash/unconfirmed-action
 controls:
   - {name: drop-tool-results, scenario: confirm/approve-and-reject, code: hidden-from-model}
   - {name: recover-silently, scenario: crash/unconfirmed-action, code: outcome-missing}
+  - {name: hide-mcp-failure, scenario: mcp/effects, code: failure-hidden}
 owner: faultlab maintainers

@@ -1,7 +1,7 @@
 id: RESOURCE-CLEANUP-001
 requirement: >-
-  Delete, timeout, shutdown and a failed create leave no process that they owned. After a delete, the conversation's
-  text is nowhere in the server's storage.
+  Delete, timeout, shutdown, a failed create and a sub-agent leave no process that they owned. After a delete, the
+  conversation's text is nowhere in the server's storage.
 why: >-
   What is left behind keeps its credentials and goes on having effects, and a long-lived server fills up with
   it.
@@ -16,6 +16,7 @@ needs: [create]
 codes:
   process-left: {level: required, means: "A process that it started is still running."}
   effect-afterwards: {level: required, means: "A command that it started had an effect afterwards."}
+  request-afterwards: {level: required, means: "After a delete, its agent or a sub-agent asked the model again."}
   folder-left:
     level: required
     means: "The conversation's folder is still there."
@@ -28,4 +29,5 @@ scenario: cleanup/delete
 controls:
   - {name: keep-terminal, scenario: cleanup/delete, code: process-left}
   - {name: delete-renames, scenario: cleanup/delete, code: text-left}
+  - {name: keep-subagent, scenario: subagents/healthy, code: process-left}
 owner: faultlab maintainers

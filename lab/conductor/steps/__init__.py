@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from lab.conductor.steps import calls, checks, disk, links, order, processes, sockets, structure
+from lab.conductor.steps import calls, checks, disk, idling, links, order, processes, sockets, structure
 from lab.conductor.turn import Turn
 from lab.schedule import steps
 
@@ -23,6 +23,8 @@ HANDLERS: Mapping[type[steps.Step], Callable[[Turn, Any], Awaitable[None]]] = {
     steps.Degrade: links.degrade,
     steps.LinkStep: links.heal,
     steps.Webhook: links.webhook,
+    steps.Mcp: links.mcp,
+    steps.Elapse: idling.elapse,
     steps.ProcessStep: processes.control,
     steps.Disk: disk.disk,
     steps.Reach: order.reach,

@@ -57,7 +57,7 @@ async def _read_view(turn: Turn, views: Views, first: HttpRequest) -> None:
 async def request(turn: Turn, step: steps.Request) -> None:
     conversation = turn.conversation
     method, path = conversation.expand(step.route).split(maxsplit=1)
-    asked = HttpRequest(method, path, conversation.expand_json(step.body))
+    asked = HttpRequest(method, path, conversation.expand_request(step.body))
     about = conversation if conversation.id in path else None
     ended = await call(turn, about, asked, needs_route=step.status is None)
     if step.status:
@@ -109,7 +109,8 @@ async def fork(turn: Turn, step: steps.Fork) -> None:
 def declare(turn: Turn, conversation: Conversation) -> None:
     spec, setup = conversation.spec, turn.bench.setup
     patience = setup.refined.patience(spec)
-    conversation.declared = True
+    configuration = setup.refined.configuration(turn.server.target, spec)
+    conversation.declared, conversation.owed.wants_title = True, configuration.titles
     turn.bench.clock.record(
         ConversationDeclared(
             conversation=conversation.name,
@@ -124,6 +125,7 @@ def declare(turn: Turn, conversation: Conversation) -> None:
             secrets=dict(spec.secrets),
             workspace=str(conversation.root.workspace),
             forked_from=conversation.source.name if conversation.source else None,
+            configuration=configuration,
         )
     )
 

@@ -1,10 +1,11 @@
-"""Steps that break and heal links."""
+"""Steps that break and heal links, and what is at their far ends."""
 
 import contextlib
 from collections.abc import Iterator
 
 from lab.conductor.bench import Bench
-from lab.conductor.clock import PATIENCE_S
+from lab.conductor.clock import GRACE_S, PATIENCE_S
+from lab.conductor.guest import on_asyncio
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.records import FaultInjected, FaultLifted
@@ -52,6 +53,22 @@ def set_receiver(bench: Bench, manner: str) -> None:
     if manner != "accept":
         bench.clock.record(FaultInjected("webhook", "webhook", manner))
     bench.webhooks.behave(manner)
+
+
+async def mcp(turn: Turn, step: steps.Mcp) -> None:
+    await set_mcp_server(turn.bench, step.manner)
+
+
+async def set_mcp_server(bench: Bench, manner: str) -> None:
+    """`slow` and `dead` last. After `changed`, the clients get a moment in which to ask for the new list."""
+    assert bench.mcp
+    if manner != "changed":
+        bench.clock.record(FaultLifted("mcp", "mcp"))
+    if manner != "healthy":
+        bench.clock.record(FaultInjected("mcp", "mcp", manner))
+    listed = bench.work.tool_lists
+    told = await on_asyncio(bench.mcp.behave(manner))
+    await bench.clock.until(lambda: bench.work.tool_lists >= listed + told, GRACE_S)
 
 
 async def restore(link: Link) -> None:

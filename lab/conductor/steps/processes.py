@@ -67,3 +67,6 @@ async def _see_it_gone(bench: Bench, server: Server, life: int) -> None:
             sockets.append(each.socket)
     await bench.clock.until(lambda: server.life != life or all(socket.closed for socket in sockets), PATIENCE_S)
     bench.read_storage()
+    if not any(each.alive for each in bench.servers.values()):
+        for conversation in bench.conversations.values():
+            conversation.owed.work.clear()

@@ -34,7 +34,7 @@ async def connect(turn: Turn, step: steps.Connect) -> None:
     if observer.client:
         await _attach(turn, observer, conversation)
         return
-    socket = observer.open(conversation, bench.handle(conversation), server, transport, step.after, link.port)
+    socket = observer.open(conversation, conversation.handle(), server, transport, step.after, link.port)
     bench.nursery.start_soon(socket.run)
 
     def held() -> bool:
@@ -73,7 +73,7 @@ async def _attach(turn: Turn, observer: Observer, conversation: Conversation) ->
     env = bench.client_environment(client.installed_in, folder)
     consumer = observer.attach(
         conversation,
-        bench.handle(conversation),
+        conversation.handle(),
         turn.server,
         client,
         Program(bench.confined(argv, folder), env, folder, log),

@@ -88,9 +88,7 @@ async def standalone(turn: Turn, step: steps.Standalone) -> None:
     if not conversation.declared:
         declare(turn, conversation)
     env = bench.client_environment(sdk, folder)
-    argv = bench.confined(
-        [*client.argv, bench.handle(conversation).provider_url, conversation.model_key, step.text], folder
-    )
+    argv = bench.confined([*client.argv, conversation.handle().provider_url, conversation.model_key, step.text], folder)
     exit_code, answer = None, b""
     async with Program(argv, env, folder, log).running() as process:
         with trio.move_on_after(max(step.within_s, _PROGRAM_WITHIN_S)):

@@ -8,8 +8,9 @@ from typing import Any
 
 from lab.history import facts
 from lab.history.capabilities import Capabilities, StreamKind
+from lab.history.configuration import Configuration
 from lab.history.json_fields import load_json
-from lab.history.kinds import OPS, FileKind, Op
+from lab.history.kinds import OPS, FileKind, Op, SideActor
 from lab.hosts.python import check_python, installed_python
 from lab.hosts.surroundings import PROGRAMS
 from lab.schedule.catalog import SHIPPED
@@ -17,10 +18,12 @@ from lab.schedule.model import Conversation, Schedule
 from lab.targets import extras
 from lab.targets.incidents import Found
 from lab.targets.openhands import (
+    actors,
     api,
     building,
     clients,
     companions,
+    configured,
     incidents,
     install,
     launch,
@@ -39,6 +42,7 @@ from lab.targets.protocol import Ask, Command, HttpRequest, Site, Stream, Subscr
 from lab.targets.seen import RawFrame, SeenAnswer, SeenEvent, SeenFrame
 from lab.targets.target import Installing, Target
 from peers.provider.dialects import DIALECTS
+from peers.provider.script import Prompt
 
 _MOST_PAGES = 10_000
 
@@ -56,7 +60,7 @@ class _Required:
         streams=(StreamKind("session", "cursor", syncs=True), StreamKind("legacy", "ids")),
         own_stream="legacy",  # every release has it
         dialects=tuple(DIALECTS),
-        keys=("secrets", "tools", "terminal", "mcp", "stuck_detection", "llm"),
+        keys=("secrets", "tools", "terminal", "mcp", "stuck_detection", "llm", "with"),
         model_config="conversation",
         send_while_running="join",
         consent_by=("approve", "run"),
@@ -213,7 +217,7 @@ class _Extras:
 
 
 class OpenHands(_Required, _Optional, _Extras, extras.Refinements):
-    has_state_model = True
+    has_state_model = knows_actors = True
     mask = "<secret-hidden>"
     ciphertext = "gAAAAA[A-Za-z0-9_-]{80,}"  # how every Fernet token begins
     main_packages = (*PACKAGES, "litellm")
@@ -235,6 +239,31 @@ class OpenHands(_Required, _Optional, _Extras, extras.Refinements):
 
     def risk_in(self, arguments: str) -> str:
         return api.risk_in(arguments)
+
+    def side_actor(self, prompt: Prompt) -> SideActor | None:
+        return actors.side_actor(prompt)
+
+    def default_answer(self, actor: SideActor) -> str:
+        return actors.DEFAULT_ANSWERS[actor]
+
+    def approves(self, answer: str) -> bool | None:
+        return actors.approves(answer)
+
+    def intent(self, tool: str, arguments: str) -> extras.Intent:
+        return actors.intent(tool, arguments)
+
+    def insert_call(self, spec: Conversation, path: Path, line: str) -> tuple[str, Mapping[str, Any]] | None:
+        arguments = {"command": "insert", "path": str(path), "insert_line": 1, "new_str": line}
+        return ("file_editor", arguments) if "file_editor" in spec.tools else None
+
+    def subagent_log(self, name: str) -> str | None:
+        return storage.subagent_log(name)
+
+    def effective(self, spec: Conversation) -> Conversation:
+        return configured.effective(spec)
+
+    def configuration(self, target: Target, spec: Conversation) -> Configuration:
+        return configured.configuration(target, spec)
 
     def caller_id(self, headers: Mapping[str, str]) -> str | None:
         return api.caller_id(headers)

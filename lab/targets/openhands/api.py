@@ -6,7 +6,7 @@ from typing import Any, cast
 from urllib.parse import parse_qs, quote, urlsplit
 
 from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import Op, StatusName
+from lab.history.kinds import CallPurpose, Op, StatusName
 from lab.schedule.shapes import Json
 from lab.targets.extras import Classified
 from lab.targets.openhands.wire import POLICIES, WireEvent, policy_name, read_event
@@ -33,6 +33,13 @@ _OPS: dict[tuple[str, str], Op] = {
     ("DELETE", ""): "delete",
     ("GET", ""): "status",
     ("GET", "/events/search"): "history",
+}
+_PURPOSES: dict[str, CallPurpose] = {
+    "/goal": "goal",
+    "/goal/resume": "goal",
+    "/goal/stop": "goal-stop",
+    "/condense": "condense",
+    "/ask_agent": "question",
 }
 _ROUTES = {op: route for route, op in _OPS.items()}
 
@@ -146,15 +153,19 @@ def classify(method: str, path: str, sent: str | None) -> Classified:
         return Classified(op, ",".join(sorted(secrets_in(sent))), secrets=secrets_in(sent))
     if op == "confirm":
         chosen = field_of(body, "policy", dict)
-        return Classified(op, policy_name(chosen), risks=_risks_confirmed(chosen))
+        return Classified(op, policy_name(chosen), risks=risks_confirmed(chosen))
     if match and (method, match[1]) == ("POST", "/security_analyzer"):
         return Classified(
             "write", analyzer_name(field_of(body, "security_analyzer", dict)), setting="security_analyzer"
         )
+    if match and (method, match[1]) == ("POST", "/switch_llm"):
+        return Classified("write", wire_model(field_of(body, "llm", dict)) or "", setting="model")
+    if match and method == "POST" and match[1] in _PURPOSES:
+        return Classified("write", purpose=_PURPOSES[match[1]])
     if op and (op != "history" or parse_qs(url.query).keys() <= {"limit", "page_id"}):
         return Classified(op, later_page="page_id" in parse_qs(url.query))
     if (method, url.path) == ("POST", _ROOT):
-        return Classified("create")
+        return Classified("create", purpose="start" if field_of(body, "initial_message", dict) else None)
     if "/download-trajectory/" in url.path:
         return Classified("export")
     if url.path.endswith(("/execute_bash_command", "/start_bash_command")):
@@ -162,12 +173,20 @@ def classify(method: str, path: str, sent: str | None) -> Classified:
     return Classified("read" if method == "GET" else "write")
 
 
-def _risks_confirmed(policy: object) -> list[str] | None:
+def risks_confirmed(policy: object) -> list[str] | None:
     threshold = (field_of(policy, "threshold", str) or "high").lower()
     if field_of(policy, "kind", str) != "ConfirmRisky" or threshold not in _RISKS:
         return None
     rated = list(_RISKS[_RISKS.index(threshold) :])
     return rated if field_of(policy, "confirm_unknown", bool) is False else [*rated, "unknown"]
+
+
+def wire_model(llm: object) -> str | None:
+    """The name that a request carries, if these settings leave no doubt of it."""
+    model = field_of(llm, "model", str) or ""
+    provider, _, name = model.partition("/")
+    several = field_of(llm, "fallback_strategy", dict) or field_of(llm, "llms_for_routing", dict)
+    return name if provider in ("openai", "anthropic", "gemini") and "/" not in name and not several else None
 
 
 def analyzer_name(analyzer: object) -> str:
@@ -192,8 +211,13 @@ def secrets_in(body: str | None) -> dict[str, str]:
 
 
 def error_in(body: str) -> str:
+    """A request that fails validation gets a list of reasons, each with its place and the whole input."""
     answer = load_json(body)
-    return field_of(answer, "exception", str) or field_of(answer, "detail", str) or body
+    reasons = [
+        f"{'.'.join(map(str, (field_of(each, 'loc', list) or [])[1:])) or 'body'}: {field_of(each, 'msg', str)}"
+        for each in field_of(answer, "detail", list) or ()
+    ]
+    return field_of(answer, "exception", str) or field_of(answer, "detail", str) or "; ".join(reasons) or body
 
 
 def bash_timed_out(answer: str) -> bool:

@@ -1,9 +1,14 @@
 """A schedule's conversation, in the server's terms."""
 
+import json
+import re
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from pathlib import Path
 
+from lab.errors import Blocked
 from lab.history.json_fields import field_of
+from lab.schedule.model import Conversation
 from lab.schedule.shapes import Json
 from lab.targets.extras import Patience
 from lab.targets.openhands import api
@@ -44,24 +49,26 @@ def patience(llm: Mapping[str, Json]) -> Patience:
 
 def create_body(target: Target, conversation: Handle) -> Json:
     spec, workspace = conversation.spec, conversation.workspace
+    _check(conversation.name, spec.settings)
     streams = has(target, "agent_server/event_service.py", "token_callbacks")
     model, version = _MODELS[spec.dialect]
     llm: dict[str, Json] = {"model": model, "api_key": conversation.model_key, "stream": streams, **_ONE_ATTEMPT}
+    llm |= dict(spec.llm) | {"base_url": f"{conversation.provider_url}{version}"}
     params: dict[str, Json] = {"terminal_type": spec.terminal}
     agent: dict[str, Json] = {
         "kind": "Agent",
-        "llm": llm | dict(spec.llm) | {"base_url": f"{conversation.provider_url}{version}"},
+        "llm": llm,
         "tools": [{"name": tool, "params": params if tool == "terminal" else {}} for tool in spec.tools],
     }
     if spec.mcp:
         agent["mcp_config"] = _mcp_config(target, spec.mcp, workspace)
-    return {
+    body: Json = {
         "conversation_id": conversation.id,
         "agent": agent,
         "workspace": {"kind": "LocalWorkspace", "working_dir": str(workspace)},
         "autotitle": False,  # or one more provider request would race the first
         "stuck_detection": spec.stuck_detection,
-        "confirmation_policy": api.policy(spec.confirm),
+        "confirmation_policy": api.policy("always" if spec.confirm == "always" else "never"),
         "secrets": {name: {"kind": "StaticSecret", "value": value} for name, value in spec.secrets.items()},
         "tool_module_qualnames": {
             tool: f"openhands.tools.{tool}.definition"
@@ -70,6 +77,46 @@ def create_body(target: Target, conversation: Handle) -> Json:
             or (not target.image and has(target, f"tools/{tool}/definition.py", ""))
         },
     }
+    body = merged(body, deepcopy(dict(spec.settings)))
+    for condenser in summarizers(body):
+        condenser["llm"] = merged(llm | {"usage_id": "condenser"}, condenser.get("llm") or {})
+    return body
+
+
+def merged(base: Json, patch: Json) -> Json:
+    """As a JSON merge patch (RFC 7386): mappings are merged, null removes a key, and all else replaces."""
+    if not isinstance(patch, dict):
+        return patch
+    result = dict(base) if isinstance(base, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            result.pop(key, None)
+        else:
+            result[key] = merged(result.get(key), value)
+    return result
+
+
+def summarizers(body: object) -> list[dict[str, Json]]:
+    """The condensers of a create request that ask a model."""
+    top = field_of(field_of(body, "agent", dict), "condenser", dict)
+    return [
+        each
+        for each in (top, *(field_of(top, "condensers", list) or ()))
+        if isinstance(each, dict) and each.get("kind") == "LLMSummarizingCondenser"
+    ]
+
+
+def _check(name: str, settings: Mapping[str, Json]) -> None:
+    folder = field_of(settings.get("workspace"), "working_dir", str)
+    if "conversation_id" in settings or folder:
+        raise Blocked(f"the `with` of {name!r} cannot set the conversation's id or working_dir: the lab chooses them")
+    for url in re.findall(r'"base_url": "([^"]*)"', json.dumps(settings)):
+        if not url.startswith("${provider}"):
+            raise Blocked(f"the `with` of {name!r} sets base_url to {url[:80]!r}; it must begin with ${{provider}}")
+
+
+def model_of(spec: Conversation) -> str | None:
+    return api.wire_model({"model": _MODELS[spec.dialect][0], **spec.llm})
 
 
 def _mcp_config(target: Target, mcp: Mapping[str, Json], workspace: Path) -> Json:

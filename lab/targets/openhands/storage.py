@@ -20,6 +20,11 @@ def event_files(names: Iterable[str]) -> list[EventFile]:
     return sorted(EventFile(int(match[1].lstrip("0")[:_MOST_DIGITS] or 0), match[2], match[0]) for match in matches)
 
 
+def subagent_log(name: str) -> str | None:
+    match = re.fullmatch(rf"subagents/(.+)/{_EVENT_FILE.pattern}", name)
+    return match[1] if match else None
+
+
 def event_name(position: int) -> str:
     return f"events/event-{position:05}-*.json"
 

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from lab.history import facts
 from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import FRAME_KINDS, RESULT_KINDS, FrameKind, Note
+from lab.history.kinds import FRAME_KINDS, RESULT_KINDS, FrameKind, HookMoment, Note
 from lab.history.text import encode_json
 from lab.targets.seen import SeenEvent, SeenFrame, SeenKind, short_digest
 
@@ -27,6 +28,16 @@ _STATE_KINDS: dict[str, SeenKind] = {"execution_status": "status", "full_state":
 _NOT_DONE = re.compile("did not complete|before completion|cancelled|skipped")
 _CAUSES = {"restart": "restart occurred", "interrupt": "interrupted before completion|cancelled by interrupt"}
 _LIMITS = ("MaxIterationsReached", "MaxBudgetReached")
+_HOOK_MOMENTS: dict[str, HookMoment] = {
+    "sessionstart": "start",
+    "userpromptsubmit": "message",
+    "pretooluse": "action",
+    "posttooluse": "result",
+    "stop": "finish",
+    "sessionend": "end",
+}
+_GOAL_STATUSES = ("running", "complete", "capped", "interrupted")
+_UNREACHABLE = ("Error calling MCP tool", "MCP client not connected")
 _BACKGROUND_KEYS = ("stats",)
 _CREDENTIALS = re.compile("Authentication|api[_ ]key|credentials", re.IGNORECASE)
 
@@ -74,14 +85,42 @@ class WireEvent(SeenEvent):
         said = [self.raw.get(name) for name in ("thought", "action", "observation", "error", "tool_name")]
         return short_digest(said)
 
+    @property
+    def unreachable(self) -> bool:
+        return self.note == "failed" and self.text.startswith(_UNREACHABLE)
+
+    def report(self) -> facts.Report | None:
+        raw, value = self.raw, self.raw.get("value")
+        if self.native_kind == "HookExecutionEvent" and (moment := hook_moment(str(raw.get("hook_event_type")))):
+            return facts.Hook(
+                seq=0,
+                moment=moment,
+                denied=raw.get("blocked") is True,
+                tool=self.tool,
+                action_id=field_of(raw, "action_id", str),
+                command=field_of(raw, "hook_command", str) or "",
+            )
+        if self.native_kind == "Condensation":
+            forgotten = sorted(map(str, field_of(raw, "forgotten_event_ids", list) or ()))
+            return facts.Condensation(seq=0, forgotten=forgotten, summary=field_of(raw, "summary", str) or "")
+        status: Any = field_of(value, "status", str)
+        if (self.kind, self.text) == ("state", "goal") and status in _GOAL_STATUSES:
+            rounds, most = field_of(value, "iteration", int) or 0, field_of(value, "max_iterations", int)
+            return facts.Goal(seq=0, status=status, rounds=rounds, max_rounds=most)
+        return None
+
     def digest(self, *, whole: bool) -> str:
         """Between releases only the gist can agree, since a newer one fills in its new fields."""
         gist = [self.native_kind, self.timestamp, self.parent, self.tool, self.call_id]
         if self.kind != "system":
             gist.append(self.text)
         # A state update's value may hold secrets, which are rightly written one way to disk and another to clients.
-        content = _without_nulls(self.raw) if whole and self.kind != "state" else gist
-        return short_digest(content)
+        if not whole or self.kind == "state":
+            return short_digest(gist)
+        content = {name: value for name, value in self.raw.items() if name != "parent_id"}
+        if isinstance(forgotten := content.get("forgotten_event_ids"), list):  # a set, written in any order
+            content["forgotten_event_ids"] = sorted(map(str, forgotten))
+        return f"{short_digest(_without_nulls(content))}/{self.raw.get('parent_id') or ''}"
 
     def settings(self) -> dict[str, str]:
         value = self.raw.get("value")
@@ -98,6 +137,11 @@ class WireEvent(SeenEvent):
         if model := field_of(field_of(state.get("agent"), "llm", dict), "model", str):
             found["model"] = model
         return found
+
+
+def hook_moment(name: str) -> HookMoment | None:
+    """Settings spell it as PreToolUse or pre_tool_use."""
+    return _HOOK_MOMENTS.get(name.replace("_", "").lower())
 
 
 def policy_name(policy: object) -> str:

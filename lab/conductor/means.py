@@ -1,0 +1,85 @@
+"""The means by which a scripted call causes its effect: the terminal, the lab's MCP server, or a file."""
+
+import secrets
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lab.errors import Blocked
+from lab.history.json_fields import field_of
+from lab.hosts.files import write_beneath
+from lab.hosts.layout import ROOT
+from lab.schedule import model
+from lab.targets.extras import refinements
+from lab.targets.protocol import Adapter
+from peers.mcp.records import EFFECT_TOOL
+from witnesses.effects import EffectSink
+from witnesses.records import EffectIssued
+from witnesses.workspace import WorkspaceWitness
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    """Who makes a call."""
+
+    conversation: str
+    spec: model.Conversation
+    workspace: Path
+    call_id: str
+    tools: Sequence[str]  # those that the model was offered
+
+
+@dataclass(frozen=True)
+class Means:
+    adapter: Adapter
+    sink: EffectSink
+    workspaces: WorkspaceWitness | None = None  # `serve` has none
+
+    def call(self, use: model.ToolUse, scene: Scene) -> tuple[str, Mapping[str, Any]]:
+        """The tool and its arguments."""
+        if use.via == "file":
+            return self._write(use, scene)
+        command = self.sink.issue(
+            use.effect or "",
+            conversation=scene.conversation,
+            call_id=scene.call_id,
+            secret=use.secret,
+            hold_before=use.hold_before,
+            hold_after=use.hold,
+            via=use.via or "terminal",
+            fails=use.fails,
+        )
+        if use.via == "mcp":  # an agent may put its server's name before a tool's
+            return next((tool for tool in scene.tools if tool.endswith(EFFECT_TOOL)), EFFECT_TOOL), {"effect": command}
+        return self.adapter.effect_call(command)
+
+    def _write(self, use: model.ToolUse, scene: Scene) -> tuple[str, Mapping[str, Any]]:
+        """With the agent's own editor if it has one and the call is to succeed, or else with the shell."""
+        assert self.workspaces and use.effect
+        token, path = secrets.token_hex(8), scene.workspace / "effects" / f"{use.effect}.txt"
+        if not path.exists():
+            write_beneath(scene.workspace.parent, path, b"Each line below is one effect.\n")
+        line = f"/effect/{token}"
+        edit = None if use.fails else refinements(self.adapter).insert_call(scene.spec, path, line)
+        if edit and edit[0] not in scene.tools:
+            edit = None
+        command = line if edit else f"echo {line} >> {shlex.quote(str(path))}" + (" && false" if use.fails else "")
+        issued = EffectIssued(
+            token, use.effect, command, scene.conversation, scene.call_id, embedded=False, via="file", fails=use.fails
+        )
+        self.workspaces.watch(path, issued)
+        return edit or self.adapter.effect_call(command)
+
+
+def with_mcp_on_stdio(name: str, spec: model.Conversation, port: int, *, in_image: bool) -> model.Conversation:
+    """A conversation that does not name the lab's MCP server by its URL starts it as a process."""
+    if spec.names_the_mcp_server:
+        return spec
+    if in_image:
+        raise Blocked('an image cannot start the lab\'s MCP server on stdio; give it `mcp: {lab: {url: "${mcp}"}}`')
+    ours: Any = {"command": sys.executable, "args": ["-ISB", str(ROOT / "peers/mcp/stdio_main.py"), str(port), name]}
+    theirs: Any = field_of(dict(spec.mcp), "mcpServers", dict) or spec.mcp
+    return replace(spec, mcp={**theirs, "faultlab": ours})

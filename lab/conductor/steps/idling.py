@@ -1,0 +1,33 @@
+"""`elapse`: time for the server's own timers, with none of the lab's sockets keeping a conversation in use."""
+
+import trio
+
+from lab.conductor.conversations import Conversation
+from lab.conductor.settling import Watch
+from lab.conductor.turn import Turn
+from lab.history.records import LeftAlone
+from lab.schedule import steps
+
+
+async def elapse(turn: Turn, step: steps.Elapse) -> None:
+    bench = turn.bench
+    turn.issued.set()
+    left: dict[Conversation, tuple[int, bool]] = {}  # since which record, and whether it had a lease
+
+    async def leave(conversation: Conversation) -> None:
+        """The lab follows a run to its end."""
+        watch = Watch(bench, conversation, in_when=turn.in_when)
+        await bench.clock.until(lambda: not (watch.unsettled() or conversation.owed.work))
+        left[conversation] = len(bench.clock.journal.entries), bench.leases.is_held(conversation)
+        for feed in conversation.feeds.values():
+            feed.socket.leave()
+
+    async with trio.open_nursery() as nursery:
+        for conversation in bench.conversations.values():
+            if conversation.declared and not conversation.deleted:
+                nursery.start_soon(leave, conversation)
+        await bench.clock.pass_time(step.seconds)
+        nursery.cancel_scope.cancel()
+    for conversation, (since, leased) in left.items():
+        evicted = not bench.leases.is_held(conversation) if leased else None
+        bench.clock.record(LeftAlone(conversation.name, since, evicted))

@@ -1,0 +1,38 @@
+"""On whose behalf a request is made. The same code decides it while a run is played, and when it is read again."""
+
+from dataclasses import dataclass
+
+from lab.history.kinds import Actor
+from lab.targets.extras import Refinements
+from peers.provider.script import Prompt, ToolCall
+
+
+@dataclass(frozen=True)
+class Asker:
+    actor: Actor = "agent"
+    delegation: str | None = None  # for a sub-agent, the tool call that set it its task
+    tools: tuple[str, ...] = ()
+    opening: str = ""  # the first message in its prompt
+
+
+class Actors:
+    """Of one conversation and its forks."""
+
+    def __init__(self, refined: Refinements) -> None:
+        self._refined = refined
+        self._tasks: list[tuple[str, str, Asker]] = []  # each task, its tool call, and who made that
+
+    def note(self, call: ToolCall, by: Asker) -> None:
+        self._tasks += [(task, call.id, by) for task in self._refined.intent(call.tool, call.arguments).tasks]
+
+    def asker(self, prompt: Prompt) -> Asker:
+        """A sub-agent's prompt opens with a task. So does its parent's, if that passed on the user's own words."""
+        said = prompt.texts("user")
+        opening = said[0] if said else ""
+        if actor := self._refined.side_actor(prompt):
+            return Asker(actor, None, prompt.tools, opening)
+        others = [each for each in self._tasks if (each[2].opening, each[2].tools) != (opening, prompt.tools)]
+        if any(task == opening for task, _, _ in others):
+            latest = next(call_id for task, call_id, _ in reversed(self._tasks) if task in said)
+            return Asker("subagent", latest, prompt.tools, opening)
+        return Asker("agent", None, prompt.tools, opening)

@@ -1,0 +1,1 @@
+"""An MCP server whose one real tool causes an effect."""

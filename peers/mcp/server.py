@@ -1,0 +1,158 @@
+"""An MCP server on the official package. It runs in the lab, so that its points and records share the one order."""
+
+import asyncio
+import contextlib
+import hashlib
+import socket
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
+from typing import Any, cast
+
+from aiohttp import web
+from mcp import types
+from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.models import InitializationOptions
+from mcp.server.session import ServerSession
+from mcp.server.stdio import stdio_server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+from peers.hooks import AtPoint, Record
+from peers.mcp.records import EFFECT_TOOL, ToolsListed
+from peers.mcp.transports import Lines, answer_over_http
+
+_MOST_LINE_BYTES = 2**26
+_CONVERSATION: ContextVar[str] = ContextVar("conversation")  # of a connection on stdio
+_EFFECT_SCHEMA = {"type": "object", "properties": {"effect": {"type": "string"}}, "required": ["effect"]}
+
+
+class _Announcing(Server[Any]):
+    """It tells its clients that its list of tools may change."""
+
+    def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
+        return super().create_initialization_options(NotificationOptions(tools_changed=True))
+
+
+class McpServer:
+    """`perform` causes the effect that a token stands for, and returns what to say and whether that is a failure."""
+
+    def __init__(self, perform: Callable[[str], Awaitable[tuple[str, bool]]], record: Record, at: AtPoint) -> None:
+        self._perform, self._record, self._at = perform, record, at
+        self._server = _Announcing("faultlab", on_list_tools=self._list, on_call_tool=self._call)
+        self._manager = StreamableHTTPSessionManager(self._server)
+        self._tasks: set[asyncio.Task[Any]] = set()  # those that hold a session
+        self._requests: list[web.Request] = []
+        self._sessions: dict[object, ServerSession] = {}
+        self._version, self._dead, self._prompt = 1, False, asyncio.Event()
+        self._prompt.set()
+
+    def routes(self) -> list[web.RouteDef]:
+        return [web.route("*", "/mcp/{path:.*}", self._over_http)]
+
+    async def open(self, listener: socket.socket) -> None:
+        """`listener` is for the processes that stand for it on stdio."""
+        self._listening = await asyncio.start_server(self._over_stdio, sock=listener, limit=_MOST_LINE_BYTES)
+        await self._start_sessions()
+
+    async def close(self) -> None:
+        self._listening.close()
+        await self._end_sessions()
+
+    async def behave(self, manner: str) -> int:
+        """Returns how many clients were told of a change. `changed` leaves a slow or dead server as it is."""
+        if manner == "changed":
+            return await self._change_tools()
+        self._dead = manner == "dead"
+        if manner in ("dead", "restarted"):
+            await self._end_sessions()
+            await self._start_sessions()
+        if manner == "slow":
+            self._prompt.clear()
+        else:
+            self._prompt.set()
+        return 0
+
+    async def _change_tools(self) -> int:
+        self._version += 1
+        for session in self._sessions.values():
+            with contextlib.suppress(Exception):  # its client may have gone
+                await session.send_tool_list_changed()
+        return len(self._sessions)
+
+    async def _start_sessions(self) -> None:
+        self._manager, started = StreamableHTTPSessionManager(self._server), asyncio.Event()
+
+        async def run() -> None:
+            async with self._manager.run():
+                started.set()
+                await asyncio.Future()
+
+        self._tasks.add(asyncio.create_task(run()))
+        await started.wait()
+
+    async def _end_sessions(self) -> None:
+        """As the end of a process would: connections break, and nothing is remembered."""
+        for request in self._requests:
+            if request.transport:
+                request.transport.abort()
+        tasks, self._tasks, self._sessions = self._tasks, set(), {}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _over_stdio(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        async def serve() -> None:
+            _CONVERSATION.set((await reader.readline()).decode(errors="replace").strip())
+            lines = cast(Any, Lines(reader, writer))
+            async with stdio_server(lines, lines) as (read, write):
+                await self._server.run(read, write, self._server.create_initialization_options())
+
+        if not self._dead:
+            self._tasks.add(task := asyncio.create_task(serve()))
+            await asyncio.gather(task, return_exceptions=True)
+        writer.close()
+
+    async def _over_http(self, request: web.Request) -> web.StreamResponse:
+        if self._dead and request.transport:
+            request.transport.abort()
+            raise web.HTTPServiceUnavailable
+        self._requests.append(request)
+        try:
+            return await answer_over_http(self._manager, request)
+        finally:
+            self._requests = [each for each in self._requests if each is not request]
+
+    async def _wait_at(self, point: str, context: ServerRequestContext[Any]) -> tuple[str, str]:
+        """Returns the conversation that asks, and the address that it used."""
+        if context.request:
+            conversation, _, rest = context.request.scope["path"].removeprefix("/mcp/").partition("/")
+            address = f"/{rest}"
+        else:
+            conversation, address = _CONVERSATION.get(), "stdio"
+        await self._at((point,), conversation=conversation)
+        await self._prompt.wait()
+        return conversation, address
+
+    async def _list(self, context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
+        conversation, address = await self._wait_at("mcp/list", context)
+        self._sessions[conversation, address] = context.session
+        headers = context.request.headers.items() if context.request else ()
+        sent = sorted(each for each in headers if each[0] == "authorization" or each[0].startswith("x-"))
+        tools = [
+            types.Tool(name=EFFECT_TOOL, description="Causes an effect.", input_schema=_EFFECT_SCHEMA),
+            types.Tool(name=f"spare_{self._version}", description="Does nothing.", input_schema={"type": "object"}),
+        ]
+        credentials = hashlib.sha256(repr(sent).encode()).hexdigest()[:12] if sent else ""
+        self._record(ToolsListed(conversation, address, tuple(tool.name for tool in tools), credentials))
+        return types.ListToolsResult(tools=tools)
+
+    async def _call(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        await self._wait_at("mcp/call", context)
+        if params.name == EFFECT_TOOL:
+            said, failed = await self._perform(str((params.arguments or {}).get("effect")).rpartition("/")[2])
+        elif params.name == f"spare_{self._version}":
+            said, failed = "Nothing was done.", False
+        else:
+            said, failed = f"There is no tool {params.name}.", True
+        return types.CallToolResult(content=[types.TextContent(type="text", text=said)], is_error=failed)

@@ -1,0 +1,49 @@
+"""Joins the official package's two transports to the lab's own sockets."""
+
+import asyncio
+from collections.abc import AsyncIterator, MutableMapping
+from typing import Any
+
+from aiohttp import web
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+
+class Lines:
+    """A socket, in the place of standard input and output."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader, self._writer = reader, writer
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        async for line in self._reader:
+            yield line.decode(errors="replace")
+
+    async def write(self, text: str) -> None:
+        self._writer.write(text.encode())
+
+    async def flush(self) -> None:
+        """The socket sends by itself."""
+
+
+async def answer_over_http(manager: StreamableHTTPSessionManager, request: web.Request) -> web.StreamResponse:
+    """The package speaks ASGI, and the lab's peers share one aiohttp server."""
+    response, incoming = web.StreamResponse(), asyncio.Queue[dict[str, Any]]()
+    incoming.put_nowait({"type": "http.request", "body": await request.read()})
+
+    async def send(message: MutableMapping[str, Any]) -> None:
+        if message["type"] == "http.response.start":
+            response.set_status(message["status"])
+            response.headers.update({name.decode(): value.decode() for name, value in message["headers"]})
+            await response.prepare(request)
+        else:
+            await response.write(message.get("body", b""))
+
+    scope = {
+        "type": "http",
+        "method": request.method,
+        "path": request.path,
+        "query_string": request.query_string.encode(),
+        "headers": [(name.lower(), value) for name, value in request.raw_headers],
+    }
+    await manager.handle_request(scope, incoming.get, send)
+    return response
