@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
+from lab.explore.configure import configure
 from lab.explore.coverage import AT_REST, OPERATIONS, Pair, applies
 from lab.oracles.lifecycle import WAITING, State, after
 from lab.schedule.drafts import Draft
@@ -45,6 +46,7 @@ def schedules(seed: int) -> Iterator[Draft]:
     planned: Counter[Pair] = Counter()
     for number in count(1):
         draft = _Writer(random.Random(f"{seed}/{number}"), planned).write()
+        configure(draft, random.Random(f"{seed}/{number}/configuration"))
         yield {"about": f"Schedule {number} of seed {seed}.", **draft}
 
 

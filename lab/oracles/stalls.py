@@ -225,8 +225,9 @@ def hang(history: History, wait: Wait) -> float | None:
     moments += [each.t for each in signs if each.seq < wait.seq]
     began_t = max(moments, default=wait.t - wait.seconds)
     silence_s = wait.t - began_t - history.conversation(name).backoff_s - wait.lag_s
-    # A command of the schedule's own may take as long as it likes. An effect that is over may not.
+    # A command of the schedule's own may take as long as it likes. An effect that is over may not, nor a switch.
     over = {effect.call_id for effect in history.effects if effect.ended_before(wait.seq) and not effect.embedded}
+    over |= {call.call_id for call in history.tool_calls if call.purpose == "set-model"}
     if any(each.open_at(wait.seq) for each in held) or running_actions(history, name, wait.seq) - over:
         return None
     return silence_s if silence_s >= (IDLE_SILENCE_S if was_idle(wait) else _BUSY_SILENCE_S) else None

@@ -1,4 +1,8 @@
-"""An MCP server on the official package. It runs in the lab, so that its points and records share the one order."""
+"""An MCP server on the official package. It runs in the lab, so that its points and records share the one order.
+
+It speaks the versions of the protocol that begin with a handshake. Only in those does a server tell every client
+that its tools have changed; a newer client falls back to them.
+"""
 
 import asyncio
 import contextlib
@@ -12,6 +16,7 @@ from aiohttp import web
 from mcp import types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.models import InitializationOptions
+from mcp.server.runner import serve_loop
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -104,7 +109,7 @@ class McpServer:
             _CONVERSATION.set((await reader.readline()).decode(errors="replace").strip())
             lines = cast(Any, Lines(reader, writer))
             async with stdio_server(lines, lines) as (read, write):
-                await self._server.run(read, write, self._server.create_initialization_options())
+                await serve_loop(self._server, read, write, lifespan_state={})
 
         if not self._dead:
             self._tasks.add(task := asyncio.create_task(serve()))
@@ -115,6 +120,8 @@ class McpServer:
         if self._dead and request.transport:
             request.transport.abort()
             raise web.HTTPServiceUnavailable
+        if request.headers.get("Mcp-Method") == "server/discover":
+            raise web.HTTPBadRequest
         self._requests.append(request)
         try:
             return await answer_over_http(self._manager, request)

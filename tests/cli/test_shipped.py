@@ -16,9 +16,17 @@ from tests.support import faultlab, faultlab_json
 
 pytestmark = [pytest.mark.server, pytest.mark.slow]
 
-GIVE_500 = ("cleanup/failed-create",)  # whether its traceback stalls the server depends on the machine
+ALSO_SHOWN = {
+    "cleanup/failed-create": {"D28"},  # whether its traceback stalls the server depends on the machine
+    "hooks/endless-refusal": {"D30"},
+    "hooks/every-moment": {"D30"},
+    "parallel/crash": {"D15"},
+}
 UNPROMISED = {
     "cleanup/failed-create": "folder-left",
+    "condense/token-limit": "summarised-unseen",
+    "hooks/endless-refusal": "finished-by-limit",
+    "mcp/restarted": "stays-dead",
     "isolation/deaf-legacy": "run-stalled",
     "lease/dead-pid1": "hidden",
     "providers/cut-short": "silently-wrong",
@@ -66,7 +74,7 @@ def test_a_scenario_shows_its_known_defect_or_passes(runs, name):
     assert name not in UNPROMISED or UNPROMISED[name] in advisories
     assert all(each["known"] for each in violations if not each["advisory"])
     shown = {each["exception"] for each in violations if not each["advisory"]}
-    assert own or shown <= ({"D28"} if name in GIVE_500 else set())
+    assert own or shown <= ALSO_SHOWN.get(name, set())
 
 
 @pytest.mark.parametrize("contract", contracts().values(), ids=lambda each: each.id)

@@ -28,6 +28,15 @@ def change(table, where=lambda fact: True, **fields):
     return apply
 
 
+def emptied(table):
+    return lambda history: getattr(history, table).clear()
+
+
+def all_by_the_agent(history):
+    for table in ("requests", "tool_calls"):
+        change(table, actor="agent", delegation=None)(history)
+
+
 def loaded_as_running(history):
     change("statuses", lambda each: each.seq > history.servers[1].seq and each.snapshot, status="running")(history)
 
@@ -114,6 +123,15 @@ NEAR_MISSES = {
     "D24": change("faults", subject="marker"),
     "D25": in_one_line,
     "D27": in_one_line,
+    "D30": emptied("hooks"),
+    "D31": change("tool_calls", actor="agent", delegation=None),
+    "D32": all_by_the_agent,
+    "D32b": all_by_the_agent,
+    "D33": change("calls", lambda each: each.purpose == "condense", op="read", purpose=None),
+    "D34": emptied("goals"),
+    "D35": change("conversations", forked_from=None),
+    "D36": change("effects", via="terminal"),
+    "D37": change("calls", lambda each: each.op == "interrupt", op="status"),
 }
 WRITTEN_BY_HAND = {"D26": sent_twice, "D28": after_a_server_error, "D29": interrupt_fails}
 
@@ -123,7 +141,7 @@ def violations(history):
     return [violation for contract in judged for violation in contract.violations]
 
 
-NEWER_THAN_THE_STORED_RUNS = {"D27": pytest.mark.server}
+NEWER_THAN_THE_STORED_RUNS = dict.fromkeys(["D27", "D32b", *(f"D{n}" for n in range(30, 38))], pytest.mark.server)
 DEFECTS = [
     pytest.param(each, id=each.id, marks=NEWER_THAN_THE_STORED_RUNS.get(each.id, ())) for each in known_defects(SHIPPED)
 ]

@@ -79,7 +79,7 @@ def create_body(target: Target, conversation: Handle) -> Json:
     }
     body = merged(body, deepcopy(dict(spec.settings)))
     for condenser in summarizers(body):
-        condenser["llm"] = merged(llm | {"usage_id": "condenser"}, condenser.get("llm") or {})
+        condenser["llm"] = merged(llm | {"usage_id": "condenser", "stream": False}, condenser.get("llm") or {})
     return body
 
 

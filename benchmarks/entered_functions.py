@@ -1,0 +1,127 @@
+"""Which of the server's functions the shipped scenarios enter, and the `pull-request` roster that follows from it.
+
+Each forked server notes a function at its first entry, through `sys.monitoring`, so a kill loses nothing. A function
+is a `def` at any depth, and start-up counts. A server that cannot be forked is not followed.
+
+The roster is chosen greedily, by what a scenario adds for its cost on stock starts. First come the things that it
+must have: each operation of the model, each kind of effect and of request, and each contract's own scenario.
+"""
+
+import contextlib
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from lab.explore import coverage
+from lab.history.store import RunFolder, Store
+from lab.report.progress import ProgressDisplay
+from lab.runner.batch import Options, Runner, Wanted
+from lab.runner.judging import load
+from lab.runner.pool import default_jobs
+from lab.schedule.catalog import SHIPPED, select
+from lab.targets.openhands import launch
+from lab.targets.openhands.install import Installer
+from lab.targets.openhands.target import DEFAULT_RELEASE
+from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.proofs import past_bugs
+
+GOALS = {
+    "sdk/context/condenser/": 0.6,
+    "sdk/hooks/": 0.6,
+    "tools/task/": 0.6,
+    "sdk/mcp/": 0.6,
+    "agent_server/event_service.py": 0.8,
+}
+WORTH = {"must": 10_000, "bug": 40, "control": 10, "pair": 3, "function": 1}
+STOCK_START_S, BUDGET_S = 15, 2 * 10 * 60  # two workers, with a third of the 15 minutes to spare
+
+NOTING = """
+import os, sys
+
+def _entered(code, _offset):
+    if "/openhands/" in code.co_filename:
+        run = os.path.basename(os.path.realpath("run")) if os.path.exists("run") else "start-up"
+        with open(os.path.join(os.path.dirname(__file__), run), "a") as file:
+            print(code.co_filename.rpartition("/openhands/")[2], code.co_firstlineno, code.co_name, file=file)
+    return sys.monitoring.DISABLE
+
+sys.monitoring.use_tool_id(1, "faultlab")
+sys.monitoring.register_callback(1, sys.monitoring.events.PY_START, _entered)
+sys.monitoring.set_events(1, sys.monitoring.events.PY_START)
+"""
+LISTING = """
+import ast, pathlib
+for path in pathlib.Path().rglob("*.py"):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            print(path, min(each.lineno for each in (node, *node.decorator_list)), node.name)
+"""
+
+
+def play(folder):
+    script = folder / "warm.py"
+    script.write_text(NOTING + launch.WARM_SCRIPT.read_text())
+    launch.WARM_SCRIPT = script
+    options = Options(store=Store(folder / "store"), jobs=default_jobs())
+    with contextlib.closing(Runner(options, ProgressDisplay(0))) as runner:
+        return runner.play([Wanted(scenario=each) for each in select([], contracts())])
+
+
+def entered(path):
+    return set(path.read_text().splitlines()) if path.exists() else set()
+
+
+def offer(result, functions):
+    """What a run has for a roster, and what it costs."""
+    name, history = result.scenario, load(RunFolder(Path(result.dir)))[1]
+    pairs = set(coverage.pairs(history))
+    musts = {op for _, op in pairs} | {request.actor for request in history.requests}
+    musts |= {f"via {effect.via}" for effect in history.effects} | {"fails" for e in history.effects if e.fails}
+    musts |= {contract.id for contract in contracts().values() if contract.scenario == name}
+    has = {
+        "must": musts,
+        "bug": {bug.id for bug in past_bugs(SHIPPED).values() if bug.scenario == name},
+        "control": {control.name for _, control in controls().values() if control.scenario == name},
+        "pair": pairs,
+        "function": functions,
+    }
+    cost_s = result.seconds + STOCK_START_S * len(history.servers)
+    return {(kind, each) for kind, things in has.items() for each in things}, cost_s
+
+
+def choose(offers):
+    chosen, have, spent_s = [], set(), 0
+    while fitting := [name for name in offers if name not in chosen and spent_s + offers[name][1] <= BUDGET_S]:
+        name = max(fitting, key=lambda each: sum(WORTH[kind] for kind, _ in offers[each][0] - have) / offers[each][1])
+        chosen.append(name)
+        have |= offers[name][0]
+        spent_s += offers[name][1]
+    return sorted(chosen, key=lambda name: -offers[name][1]), have
+
+
+def main():
+    target = Installer(python=None, baseline=None, say=print).install(DEFAULT_RELEASE)
+    listed = subprocess.check_output([target.python, "-c", LISTING], cwd=Path(target.code, "openhands"), text=True)
+    functions = set(listed.splitlines())
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(sys.argv[1] if sys.argv[1:] else scratch)  # an argument keeps what was noted
+        results = play(folder)
+        by_run = {each.scenario: entered(folder / each.id) & functions for each in results}
+        offers = {each.scenario: offer(each, by_run[each.scenario]) for each in results}
+        seen = (entered(folder / "start-up") & functions).union(*by_run.values())
+    met = True
+    for part, goal in {"": 0, **GOALS}.items():
+        own = {each for each in functions if each.startswith(part)}
+        met &= len(own & seen) >= goal * len(own)
+        print(f"{part or 'all':32} {len(own & seen):5} of {len(own):4}  {len(own & seen) / len(own):4.0%}")
+    roster, have = choose(offers)
+    everything = set().union(*(has for has, _ in offers.values()))
+    print("\n".join(f"  - {name}" for name in roster))
+    for kind in WORTH:
+        print(f"{kind}: {sum(each[0] == kind for each in have)} of {sum(each[0] == kind for each in everything)}")
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

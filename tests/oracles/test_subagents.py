@@ -1,0 +1,61 @@
+import pytest
+
+from lab.history import facts
+from lab.oracles import cleanup, consent, effects
+from tests.support import Story, codes
+
+CHILD = {"actor": "subagent", "delegation": "task"}
+
+
+def delegated(**conversation):
+    """Up to the sub-agent's effect."""
+    story = Story(**conversation)
+    story.add(facts.ToolCall, call_id="task", tool="task", purpose="delegate", request=story.request().seq)
+    story.event("action", call_id="task")
+    story.idle(2)
+    story.add(facts.ToolCall, call_id="c1", request=story.request(**CHILD).seq, **CHILD)
+    story.effect()
+    return story
+
+
+@pytest.mark.parametrize(
+    ("logged", "shown", "found"),
+    [
+        (("action", "observation"), True, []),
+        (("action", "observation"), False, ["hidden-from-model"]),
+        (("action",), True, ["outcome-missing"]),
+        (("observation",), True, ["action-missing"]),
+    ],
+)
+def test_its_effect_is_accounted_for_in_its_own_log_and_prompts(logged, shown, found):
+    story = delegated()
+    story.request(*[("result", "c1")] * shown, **CHILD)
+    story.request(("result", "task"))
+    for kind in logged:
+        story.add(facts.SubagentEvent, subagent="s", kind=kind, call_id="c1")
+    assert codes(effects.judge_accounted(story.finish())) == found
+
+
+@pytest.mark.parametrize(("own_policy", "found"), [(False, ["unapproved"]), (True, [])])
+def test_it_is_under_its_parents_policy_unless_it_has_its_own(own_policy, found):
+    judgement = consent.judge(delegated(confirm="always", subagent_policy=own_policy).finish())
+    assert [(each.code, each.circumstances["actor"]) for each in judgement.violations] == [
+        (e, "subagent") for e in found
+    ]
+    assert bool(judgement.unjudged) == own_policy
+
+
+@pytest.mark.parametrize(("started_t", "found"), [(3.0, []), (7.5, ["process-left"]), (30.0, [])])
+def test_only_what_it_started_must_be_gone(started_t, found):
+    story = delegated()
+    story.request(**CHILD)
+    census = story.add(facts.Census, occasion="subagent")
+    story.history.add(facts.Process(seq=census.seq, pid=9, role="helper", conversation="main", started_t=started_t))
+    assert codes(cleanup.judge(story.finish())) == found
+
+
+def test_it_asks_nothing_after_its_parents_delete():
+    story = delegated()
+    story.add(facts.Census, occasion="delete", call=story.call("delete").seq)
+    story.request(**CHILD)
+    assert codes(cleanup.judge(story.history)) == ["request-afterwards"]
