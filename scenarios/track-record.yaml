@@ -144,3 +144,123 @@
   code: exact-loop
   bad: 1.37.1
   good: 1.38.0
+- id: F19
+  upstream: [4012]
+  what: A side question blocks the whole server while its model thinks.
+  scenario: isolation/side-question
+  contract: ISOLATION-001
+  code: health-stalled
+  bad: 1.32.0
+  good: 1.33.0
+- id: F20
+  upstream: [4473]
+  what: Conversations take turns at the model, so one slow answer holds up the others.
+  scenario: isolation/slow-model
+  contract: ISOLATION-001
+  code: run-stalled
+  bad: 1.42.0
+  good: 1.42.1
+- id: F21
+  upstream: [4569]
+  what: A slow delete holds up the calls of other conversations.
+  scenario: isolation/slow-delete
+  contract: ISOLATION-001
+  code: call-stalled
+  bad: 1.43.1
+  good: 1.44.0
+- id: F22
+  upstream: [4454]
+  what: An MCP server that cannot start makes a message give 500.
+  scenario: mcp/cannot-start
+  contract: API-ANSWERS-001
+  code: server-error
+  bad: 1.49.6
+  good: 1.50.0
+- id: F23
+  upstream: [3943]
+  what: After a model switch, a side question goes to the old model.
+  scenario: settings/side-question
+  contract: CONFIG-DURABLE-001
+  code: wrong-model
+  bad: 1.30.0
+  good: 1.31.0
+- id: F24
+  upstream: [4032]
+  what: A model switch is lost at a restart.
+  scenario: settings/restart
+  contract: CONFIG-DURABLE-001
+  code: wrong-model
+  bad: 1.42.1
+  good: 1.43.0
+- id: F25
+  upstream: [4439]
+  what: A model switch is lost when an idle conversation is evicted.
+  scenario: settings/eviction
+  contract: CONFIG-DURABLE-001
+  code: wrong-model
+  bad: 1.42.1
+  good: 1.43.0
+- id: F26
+  upstream: [4323]
+  what: Posts pile up on a slow webhook.
+  scenario: webhooks/slow-receiver
+  contract: WEBHOOK-001
+  code: piled-up
+  bad: 1.40.0
+  good: 1.40.1
+- id: F27
+  upstream: [3199]
+  what: The queue of a webhook that refuses its posts grows without bound.
+  scenario: webhooks/refusing-receiver
+  contract: WEBHOOK-001
+  code: over-bound
+  bad: 1.21.1
+  good: 1.22.0
+- id: F28
+  upstream: [4535]
+  what: A failure outside the run loop gives no error event.
+  scenario: settings/failed-start
+  contract: LOOP-END-001
+  code: failed-silently
+  bad: 1.42.1
+  good: 1.43.0
+- id: F29
+  upstream: [4461]
+  what: The condenser ignores the size of the model's context.
+  scenario: condense/token-limit
+  contract: CONDENSE-001
+  code: over-limit
+  bad: 1.42.1
+  good: 1.43.0
+- id: F30
+  upstream: [3901]
+  what: Summarising fails when the model streams.
+  scenario: condense/streaming
+  contract: CONDENSE-001
+  code: overflow-ignored
+  bad: 1.29.3
+  good: 1.30.0
+- id: F31
+  upstream: [4367]
+  what: A changed list of MCP tools does not reach a live agent.
+  scenario: mcp/changed-tools
+  contract: MCP-TOOLS-001
+  code: stale-tools
+  bad: 1.40.0
+  good: 1.40.1
+- id: F32
+  upstream: [3486]
+  what: The tool that switches the model deadlocks.
+  scenario: settings/switch-tool
+  contract: RUN-ENDS-001
+  code: never-ends
+  bad: 1.24.0
+  good: 1.25.0
+- id: F33
+  upstream: [3647]
+  what: A summary that fails ends a run that could go on without it.
+  scenario: condense/failed-summary
+  contract: CONDENSE-001
+  code: failure-fatal
+  bad: 1.27.1
+  good: 1.28.0
