@@ -33,8 +33,8 @@ GOALS = {
     "sdk/mcp/": 0.6,
     "agent_server/event_service.py": 0.8,
 }
-WORTH = {"must": 10_000, "bug": 40, "control": 10, "pair": 3, "function": 1}
-STOCK_START_S, BUDGET_S = 15, 2 * 10 * 60  # two workers, with a third of the 15 minutes to spare
+WORTH = {"must": 10_000, "bug": 100, "control": 30, "pair": 3, "function": 1}
+STOCK_START_S, BUDGET_S = 15, 2 * 12 * 60  # two workers, with a fifth of the 15 minutes to spare
 
 NOTING = """
 import os, sys

@@ -1,47 +1,76 @@
 format: 1
-about: Each contract's own scenario, and each one that has caught a past bug. It fits its budget on stock starts.
-scenarios:  # the slow ones first, so that two workers end together
-  - structure
-  - surface
-  - lease/renewal
+about: Every operation, kind of effect and contract, and then what covers and catches most for its cost on stock starts.
+scenarios:  # as `make bench-entered` chooses them: the slow ones first, so that two workers end together
+  - lease/takeover
+  - webhooks/clean-stop
+  - webhooks/refusing-receiver
+  - webhooks/slow-receiver
+  - crash/run-again
+  - hooks/deny
   - replay/disruption
-  - replay/every-way
+  - crash/settings
+  - mcp/credentials
+  - crash/damaged-event
+  - settings/restart
   - replay/legacy
   - crash/unconfirmed-action
-  - crash/settings
-  - crash/run-again
-  - crash/damaged-event
-  - crash/mid-write
-  - lease/takeover
   - lease/dead-owner
   - lease/second-server
-  - upgrade/finished
+  - surface/routes
   - clients/python-drives
   - clients/python-reconnect
-  - clients/typescript-reconnect
-  - isolation/bystander
-  - isolation/deaf-observer
-  - isolation/provider-error
-  - isolation/strangers
-  - isolation/list-while-delegating
-  - webhooks/clean-stop
+  - replay/every-way
+  - isolation/slow-delete
+  - condense/long-run
   - cleanup/delete
-  - cleanup/command-timeout
-  - cleanup/mcp-server
-  - concurrency/senders-and-readers
-  - confirm/approve-and-reject
-  - delivery/lifecycle
-  - delivery/one-turn
-  - delivery/webhook
-  - delivery/while-finishing
-  - delivery/while-thinking
-  - interrupt/pause-while-thinking
-  - interrupt/running-tool
-  - progress/empty-answers
-  - progress/exact-loop
-  - providers/quirks
+  - isolation/bystander
+  - condense/overflow
+  - subagents/healthy
   - secrets/tool-output
+  - mcp/changed-tools
+  - settings/failed-start
+  - condense/failed-summary
+  - concurrency/senders-and-readers
+  - confirm/policy-after-fork
+  - goals/rounds
+  - interrupt/running-tool
+  - isolation/strangers
+  - delivery/while-finishing
+  - progress/exact-loop
+  - delivery/webhook
+  - hooks/every-moment
+  - confirm/approve-and-reject
+  - isolation/deaf-observer
+  - parallel/batch
+  - surface/openapi
+  - providers/quirks
+  - cleanup/command-timeout
+  - interrupt/pause-while-thinking
+  - cleanup/mcp-server
+  - settings/first-message
+  - subagents/unconfirmed
+  - mcp/effects
+  - replay/from-start
+  - isolation/side-question
+  - delivery/one-turn
+  - isolation/list-while-delegating
+  - delivery/lifecycle
+  - condense/token-limit
+  - isolation/provider-error
+  - condense/streaming
   - secrets/export
+  - interrupt/mid-stream
+  - progress/empty-answers
+  - delivery/while-thinking
+  - isolation/slow-model
+  - mcp/cannot-start
+  - replay/legacy-live
+  - isolation/provider-down
+  - cleanup/refused-create
+  - settings/side-question
+  - settings/switch-tool
   - secrets/viewed-file
+  - structure/sdk-alone
+  - structure/layers
 controls: [WS-REPLAY-001]
 budget: 15m

@@ -8,7 +8,7 @@ steps:
   - send: Hello
   - settle
   - request: POST /api/conversations/${conversation}/secrets
-    body: {secrets: {REGION: north}}
+    body: {secrets: {REGION: north-7f3a9c51e2d8}}
     status: 200
   - request: POST /api/conversations/${conversation}/security_analyzer
     body: {security_analyzer: {kind: LLMSecurityAnalyzer}}

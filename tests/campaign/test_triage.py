@@ -1,3 +1,5 @@
+from typing import get_args
+
 import pytest
 
 from lab.campaign.corpus import Reproducer
@@ -5,6 +7,10 @@ from lab.campaign.plan import read_plan, shipped_campaigns
 from lab.campaign.roster import Item, roster
 from lab.campaign.triage import triage
 from lab.errors import InputError
+from lab.explore.coverage import OPERATIONS
+from lab.history.kinds import Means
+from lab.schedule.catalog import select
+from lab.verdicts.contracts import contracts
 from lab.verdicts.findings import Reproduction
 from tests.support import ROOT, result
 
@@ -81,6 +87,17 @@ def test_a_shipped_campaign_has_its_reproducers_first_and_each_control_a_twin(na
     assert items[0].name == "corpus/x" and len({each.id for each in items}) == len(items)
     assert set() < {each.name for each in items if each.control} <= {each.name for each in items if not each.control}
     assert read_plan(shipped_campaigns()["weekly"]).repeat == 5
+
+
+def test_the_pull_request_roster_has_every_operation_and_kind_of_effect():
+    names = read_plan(shipped_campaigns()["pull-request"]).scenarios
+    schedules = [each.schedule for each in select(names, contracts())]
+    verbs = {step.verb for each in schedules for step in each.all_steps()}
+    spelled = {"reconnect": "connect", "restart": "kill", "takeover": "freeze"}
+    assert verbs >= {spelled.get(op, op) for op in OPERATIONS}
+    uses = [use for each in schedules for spec in each.conversations.values() for use in spec.uses if use.effect]
+    assert {use.via or "terminal" for use in uses} == set(get_args(Means))
+    assert any(use.fails for use in uses)
 
 
 @pytest.mark.parametrize(
