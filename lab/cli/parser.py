@@ -66,6 +66,9 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     def plays(sub: argparse.ArgumentParser) -> None:
         sub.add_argument("--stock", action="store_true", help="start each server as its users do, not by forking")
+        sub.add_argument(
+            "--no-containment", action="store_true", help="play an agent on this machine's network, and not on its own"
+        )
         installs(sub)
         sub.set_defaults(baseline=None, known=None, repeat=1, proxy="exact", toxiproxy=None, upstream=None)
 

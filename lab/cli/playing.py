@@ -31,6 +31,7 @@ def options_of(arguments: Namespace) -> Options:
         upstream=upstream(arguments),
         repeat=arguments.repeat,
         known=arguments.known,
+        no_containment=arguments.no_containment,
         jobs=arguments.jobs or default_jobs(),
     )
 
@@ -53,7 +54,8 @@ def running(options: Options, total: int = 0, *, loads: bool = True) -> Iterator
             signal.signal(number, signal.default_int_handler)
     with ProgressDisplay(total) as progress, contextlib.ExitStack() as stack:
         if options.proxy == "toxiproxy":
-            options = replace(options, toxiproxy=stack.enter_context(toxiproxy_server(options.toxiproxy)))
+            address = stack.enter_context(toxiproxy_server(options.toxiproxy))  # so that a missing one is found now
+            options = options if options.contained else replace(options, toxiproxy=address)
         runner = Runner(options, progress)
         try:
             with contextlib.closing(runner):

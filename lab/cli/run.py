@@ -15,7 +15,7 @@ from lab.report.summary import print_outcome
 from lab.report.terminal import console
 from lab.runner.judging import recheck
 from lab.schedule.catalog import select
-from lab.targets.extras import Controls
+from lab.targets.extras import Controls, refinements
 from lab.targets.features import playable
 from lab.targets.registry import adapter, require
 from lab.verdicts.contracts import contracts, controls
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
         words = words or [controls()[control][1].scenario]
     if arguments.upstream and not words:
         raise InputError("--upstream needs a scenario to be named: each run may spend up to --max-requests")
-    scenarios = select(words, contracts())
+    scenarios = select(words or refinements(adapter()).suite, contracts())
     if arguments.dialect:
         check_names("dialect", [arguments.dialect], DIALECTS)
         scenarios = [replace(in_dialect(each, arguments.dialect), named=each.named) for each in scenarios]

@@ -28,6 +28,8 @@ async def after_call(bench: Bench, server: Server, conversation: Conversation | 
 
         await await_gone(bench, server, "timeout", spawned, call=ended.call)
     elif conversation and op == "interrupt" and answered_ok:
+        if life := server.driven:  # such an agent says later that it has stopped
+            await bench.clock.until(lambda: life.over or life.statuses.get(conversation.name) != "running", PATIENCE_S)
         await await_gone(
             bench,
             server,

@@ -20,6 +20,8 @@ from lab.conductor.backends import enclose, start_link
 from lab.conductor.clock import PATIENCE_S, Clock
 from lab.conductor.commits import Commits
 from lab.conductor.conversations import Conversation, new_model_key
+from lab.conductor.databases import RunningDatabase
+from lab.conductor.driving import Follower
 from lab.conductor.feed import Feed
 from lab.conductor.guest import on_asyncio
 from lab.conductor.leases import Leases
@@ -30,6 +32,7 @@ from lab.conductor.points import Points
 from lab.conductor.servers import Server, Surroundings
 from lab.conductor.setup import Setup
 from lab.conductor.work import OpenWork
+from lab.errors import Blocked
 from lab.history.journal import Journal
 from lab.history.kinds import Occasion
 from lab.history.records import Obstructed
@@ -37,7 +40,7 @@ from lab.hosts.enclosure import Enclosure
 from lab.hosts.scratch import MARKER, reserved_port, scratch_folder
 from lab.hosts.surroundings import bare_environment
 from lab.plugins import blame
-from lab.schedule.steps import Connect, LinkStep
+from lab.schedule.steps import Connect
 from lab.targets.extras import ReleasedClients
 from lab.targets.target import Target
 from peers.clients.rest import RestClient
@@ -78,7 +81,7 @@ class Bench:
         self._enclosure, self._peers_port, self._mcp_port, self._closed_port = enclosure, peers_port, mcp_port, ports()
         self.servers: dict[str, Server] = {}
         self.conversations: dict[str, Conversation] = {}
-        self.links: dict[str, Link] = {}  # by observer, `provider` or `api/SERVER`
+        self.links: dict[str, Link] = {}  # by observer, `provider`, `database` or `api/SERVER`
         self.work = OpenWork()
         # Without room no verdict will stand, so there is no use in going on.
         clock = self.clock = Clock(
@@ -100,6 +103,9 @@ class Bench:
         self.storage = StorageWitness(clock.record)
         self.webhooks = WebhookSink(whose.of_post, clock.record, self.points.at_asyncio)
         self.probe = StorageProbe(Commits(setup, whose.of_folder, self.points, self.storage))
+        self.databases = {
+            name: RunningDatabase(name, ports(), scratch, setup.folder.database_log, clock) for name in setup.databases
+        }
         around = Surroundings(
             scratch=scratch,
             enclosure=enclosure,
@@ -108,6 +114,9 @@ class Bench:
             closed_port=self._closed_port,
             provider_url=partial(self._provider_url, SHARED),
             model_key=new_model_key(),
+            nursery=nursery,
+            port_of=self.port_of,
+            databases=self.databases,
         )
         self.servers |= {name: Server(name, ports(), setup, clock, around) for name in schedule.servers}
         self.conversations |= self._declare_conversations(
@@ -148,12 +157,18 @@ class Bench:
     async def assemble(self) -> None:
         """Only a link that the schedule breaks goes through a proxy."""
         self.nursery.start_soon(self.clock.measure_lag)
-        broken = {step.link for step in self.setup.schedule.all_steps() if isinstance(step, LinkStep)}
-        if "provider" in broken:
+        breaks = self.setup.schedule.breaks
+        for database in self.databases.values():
+            await database.start(self.nursery)
+        for number, database in enumerate(self.databases.values()):
+            await database.wait_until_ready()
+            if breaks("database") and not number:
+                await self._add_link("database", "database", partial(attrgetter("port"), database))
+        if breaks("provider"):
             await self._add_link("provider", "provider", lambda: self._peers_port)
         for server in self.servers.values():
             await self.nursery.start(server.host.run)
-            if "api" in broken:
+            if breaks("api"):
                 await self._add_link(f"api/{server.name}", "api", partial(attrgetter("port"), server))
         for name, each in self.conversations.items():
             each.urls["provider"] = self._provider_url(each.key)
@@ -225,7 +240,7 @@ class Bench:
             await self.clock.until(lambda: new.activity.status or not new.live or self.holds(server), 2 * PATIENCE_S)
         return feed if feed and feed.live else None
 
-    async def flush(self, stream: Socket, server: Server, within_s: float = PATIENCE_S) -> None:
+    async def flush(self, stream: Socket | Follower, server: Server, within_s: float = PATIENCE_S) -> None:
         """Return once all that the server has written to the socket so far has been read."""
         if stream.opened:
             ping = stream.ping()
@@ -263,6 +278,8 @@ async def open_bench(setup: Setup, journal: Journal) -> AsyncIterator[Bench]:
                 yield bench
             finally:
                 bench.clock.close()
+            for database in bench.databases.values():
+                await database.stop()
             nursery.cancel_scope.cancel()
 
 
@@ -274,7 +291,7 @@ async def _serving_peers(bench: Bench, listener: socket.socket, mcp_listener: so
         try:
             return await handler(request)
         except Exception as error:
-            if blamed := blame(error):
+            if blamed := str(error) if isinstance(error, Blocked) else blame(error):
                 bench.clock.record(Obstructed(blamed, voids=True))
             raise
 

@@ -16,6 +16,7 @@ from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.kinds import Op, Outcome
 from lab.schedule.steps import ApiStep
+from lab.targets.driving import Declined, Driver, Perform
 from lab.targets.extras import Classified
 from lab.targets.protocol import Ask, HttpAnswer, HttpRequest
 from peers.clients.consumer import Consumer
@@ -31,13 +32,23 @@ class _Wire:
         self._turn, self._conversation, self._ask = turn, conversation, ask
         self.ended: list[CallEnded] = []  # the calls that were the operation itself
 
-    async def http(self, request: HttpRequest, *, next_page: bool = False) -> HttpAnswer:
+    @property
+    def driver(self) -> Driver:
+        assert self._turn.server.driven
+        return self._turn.server.driven.driver
+
+    async def call(self, request: HttpRequest, perform: Perform) -> HttpAnswer:
+        return await self.http(request, perform=perform)
+
+    async def http(
+        self, request: HttpRequest, *, next_page: bool = False, perform: Perform | None = None
+    ) -> HttpAnswer:
         ask, conversation = self._ask, self._conversation
         if ask.op == "create":
             request = replace(request, json=conversation.expand_request(request.json))
         meant = Classified(request.op or ask.op, "" if request.op else ask.text, also_ok=request.also_ok)
         follows = self.ended[-1].call if next_page and self.ended else None
-        ended = await call(self._turn, conversation, request, meant, follows=follows)
+        ended = await call(self._turn, conversation, request, meant, follows=follows, perform=perform)
         if meant.op == ask.op:
             self.ended.append(ended)
         return HttpAnswer(cast(Outcome, ended.outcome), ended.status, ended.body)
@@ -63,6 +74,7 @@ async def call(
     *,
     follows: int | None = None,
     needs_route: bool = True,
+    perform: Perform | None = None,
 ) -> CallEnded:
     body = None if asked.json is None else json.dumps(asked.json)
     classified = turn.bench.setup.refined.classify(asked.method, asked.path, body)
@@ -79,22 +91,24 @@ async def call(
         "" if classified else operation.text,
     )
     if conversation is None:
-        ended = await _exchange(turn, invoked, operation)
+        ended = await _exchange(turn, invoked, operation, perform)
     else:
         conversation.open_calls[operation.op] += 1
         try:
-            ended = await _call_about(turn, conversation, invoked, operation)
+            ended = await _call_about(turn, conversation, invoked, operation, perform)
         finally:
             conversation.open_calls[operation.op] -= 1
             turn.bench.clock.pulse()
     turn.answered.set()
-    if needs_route and ended.status in (404, 405) and not await _has_route(turn, asked):
+    if needs_route and not perform and ended.status in (404, 405) and not await _has_route(turn, asked):
         raise Blocked(f"this target has no route for `{turn.step.source}` ({asked.method} answered {ended.status})")
     await after_call(turn.bench, turn.server, conversation, operation.op, ended)
     return ended
 
 
-async def _call_about(turn: Turn, conversation: Conversation, invoked: CallInvoked, operation: Classified) -> CallEnded:
+async def _call_about(
+    turn: Turn, conversation: Conversation, invoked: CallInvoked, operation: Classified, perform: Perform | None
+) -> CallEnded:
     bench, server, op = turn.bench, turn.server, operation.op
     owner = bench.leases.owner(conversation) if len(bench.servers) > 1 else None
     if owner and owner is not server and owner.frozen:
@@ -110,7 +124,7 @@ async def _call_about(turn: Turn, conversation: Conversation, invoked: CallInvok
         bench.look(server)  # while its processes can still say whose they are
     moment = feed.activity.asking(op) if feed else 0
     owed = conversation.owed.calling(operation)
-    ended = await _exchange(turn, invoked, operation)
+    ended = await _exchange(turn, invoked, operation, perform)
     if ended.outcome == "fail":
         conversation.owed.work -= owed
     if feed:
@@ -124,7 +138,7 @@ async def _call_about(turn: Turn, conversation: Conversation, invoked: CallInvok
     return ended
 
 
-async def _exchange(turn: Turn, invoked: CallInvoked, operation: Classified) -> CallEnded:
+async def _exchange(turn: Turn, invoked: CallInvoked, operation: Classified, perform: Perform | None) -> CallEnded:
     bench, server, within_s, op = turn.bench, turn.server, turn.step.within_s, operation.op
 
     async def sent() -> None:
@@ -143,6 +157,8 @@ async def _exchange(turn: Turn, invoked: CallInvoked, operation: Classified) -> 
         if consumer:
             turn.issued.set()
             ended = await consumer.call(seq, op, operation.text, within_s=within_s)
+        elif perform:
+            ended = await _perform(turn, seq, perform)
         else:
             ended = await bench.rest.call(
                 seq,
@@ -156,6 +172,26 @@ async def _exchange(turn: Turn, invoked: CallInvoked, operation: Classified) -> 
         nursery.cancel_scope.cancel()
     if ended.error == "timeout":
         watch.stop(False, op, ref=seq)
+    return ended
+
+
+async def _perform(turn: Turn, call: int, perform: Perform) -> CallEnded:
+    ended = CallEnded(call, "unknown", None, "", "abandoned")
+    try:
+        turn.issued.set()
+        with trio.fail_after(turn.step.within_s):
+            answer = await perform(call)
+        ended = CallEnded(call, answer.outcome, answer.status, answer.body)
+    except trio.TooSlowError:
+        ended = CallEnded(call, "unknown", None, "", "timeout")
+    except Declined as why:
+        ended = CallEnded(call, "fail", None, str(why), "declined")
+    except ConnectionRefusedError:
+        ended = CallEnded(call, "fail", None, "", "refused")
+    except ConnectionError:
+        ended = CallEnded(call, "unknown", None, "", "reset")
+    finally:
+        turn.bench.clock.record(ended)
     return ended
 
 

@@ -128,7 +128,8 @@ class Conversation:
         )
 
     def script_for(self, asker: Asker) -> str:
-        return self._script.name_for(asker.actor, configured=bool(self.spec.settings))
+        configured = bool(self.spec.settings) or not self._refined.scripts_side_requests
+        return self._script.name_for(asker.actor, configured=configured)
 
     def next_answer(self, asker: Asker, *, with_calls: bool = True) -> Answer:
         """A live model makes its own calls."""
@@ -157,20 +158,16 @@ class Conversation:
 
     def call(self, use: model.ToolUse, asker: Asker, call_id: str | None = None) -> ToolCall:
         call_id = self._last_call = call_id or f"call_{secrets.token_hex(8)}"
+        scene = Scene(
+            conversation=self.name, spec=self.spec, workspace=self.root.workspace, call_id=call_id, tools=asker.tools
+        )
         arguments: Any
         if use.tool:
             tool, arguments = use.tool, self.expand_json(dict(use.arguments), call_id)
         elif use.effect:
-            scene = Scene(
-                conversation=self.name,
-                spec=self.spec,
-                workspace=self.root.workspace,
-                call_id=call_id,
-                tools=asker.tools,
-            )
             tool, arguments = self.means.call(use, scene)
         else:
-            tool, arguments = self.adapter.effect_call(self.expand(use.shell or "", call_id))
+            tool, arguments = self.means.shell(self.expand(use.shell or "", call_id), scene)
         call = ToolCall(call_id, tool, json.dumps(dict(arguments)))
         self.root.actors.note(call, asker)
         self.owed.called(call_id, self._refined.intent(call.tool, call.arguments))

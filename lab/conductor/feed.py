@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from lab.conductor.clock import Clock
+from lab.conductor.driving import Follower
 from lab.conductor.owed import Owed
 from lab.conductor.servers import Server
 from lab.targets.extras import refinements
 from lab.targets.frames import read_frame
 from lab.targets.protocol import Adapter, Handle, Subscription
-from lab.targets.runs import StatusTracker
+from lab.targets.runs import RunTracker, StatusTracker, ToldTracker
 from peers.clients.records import SocketOpening
 from peers.clients.socket import Socket
 from peers.clients.sse import EventStream
@@ -34,6 +35,7 @@ def open_stream(
         transport=subscription.transport,
         replay=subscription.replay,
         after=subscription.after,
+        last_id=stream.headers.get("Last-Event-ID") if subscription.last_id else None,
     )
     connect = EventStream if subscription.transport == "sse" else Socket
     headers = {**server.headers, **stream.headers}
@@ -54,11 +56,17 @@ class Feed:
     ) -> None:
         capabilities = adapter.capabilities
         self.server, self.life = server, server.life
-        self.activity = refinements(adapter).run_tracker() or StatusTracker(capabilities.send_while_running)
         self._adapter, self._published, self._owed = adapter, published, owed
-        self._transport = capabilities.stream(capabilities.own_stream).name
-        subscription = Subscription(conversation=conversation, transport=self._transport, replay=False)
-        self.socket = open_stream(adapter, subscription, None, server, server.port, clock, self._on_text)
+        self.socket: Socket | Follower
+        self.activity: RunTracker
+        if server.driven:
+            self.activity = ToldTracker(capabilities.send_while_running)
+            self.socket = Follower(server.driven, conversation, self.activity.saw)
+        else:
+            self.activity = refinements(adapter).run_tracker() or StatusTracker(capabilities.send_while_running)
+            self._transport = capabilities.stream(capabilities.own_stream).name
+            subscription = Subscription(conversation=conversation, transport=self._transport, replay=False)
+            self.socket = open_stream(adapter, subscription, None, server, server.port, clock, self._on_text)
 
     @property
     def live(self) -> bool:

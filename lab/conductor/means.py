@@ -54,7 +54,11 @@ class Means:
         )
         if use.via == "mcp":  # an agent may put its server's name before a tool's
             return next((tool for tool in scene.tools if tool.endswith(EFFECT_TOOL)), EFFECT_TOOL), {"effect": command}
-        return self.adapter.effect_call(command)
+        return self.shell(command, scene)
+
+    def shell(self, command: str, scene: Scene) -> tuple[str, Mapping[str, Any]]:
+        own = refinements(self.adapter).shell_call(command, scene.tools, confirm=scene.spec.confirm == "always")
+        return own or self.adapter.effect_call(command)
 
     def _write(self, use: model.ToolUse, scene: Scene) -> tuple[str, Mapping[str, Any]]:
         """With the agent's own editor if it has one and the call is to succeed, or else with the shell."""
@@ -71,7 +75,7 @@ class Means:
             token, use.effect, command, scene.conversation, scene.call_id, embedded=False, via="file", fails=use.fails
         )
         self.workspaces.watch(path, issued)
-        return edit or self.adapter.effect_call(command)
+        return edit or self.shell(command, scene)
 
 
 def with_mcp_on_stdio(name: str, spec: model.Conversation, port: int, *, in_image: bool) -> model.Conversation:

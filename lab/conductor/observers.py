@@ -19,6 +19,7 @@ from peers.clients.records import SocketOpening
 from peers.clients.socket import Socket
 from peers.proxy.exact import AtPiece
 from peers.proxy.frames import Piece, text_piece
+from peers.sse import fields_of
 
 
 class FrameControl:
@@ -58,6 +59,7 @@ class Observer:
         self._owed_from = 0
         self._newest = ""
         self._since: str | None = None
+        self._last_id: str | None = None
         self._in_order = False
 
     @property
@@ -81,7 +83,12 @@ class Observer:
         self._reached = -1 if self.stream.syncs or self._cursor is None else self._cursor
         replay = after != "live" and self.stream.resumes_by is not None
         subscription = Subscription(
-            conversation=handle, transport=transport, replay=replay, after=self._cursor, since=self._since or None
+            conversation=handle,
+            transport=transport,
+            replay=replay,
+            after=self._cursor,
+            since=self._since or None,
+            last_id=self._last_id,
         )
         self.socket = open_stream(self._adapter, subscription, self.name, server, port, self._clock, self._on_text)
         return self.socket
@@ -137,6 +144,8 @@ class Observer:
         return files[-1].position if files else -1, lacking
 
     def has(self, position: int, ids: set[str]) -> bool:
+        if self.stream.resumes_by == "last-id":  # it has all once its stream has ended
+            return False
         if self.stream.resumes_by == "ids":
             self._in_order |= (whole := ids <= self._seen)
             return whole
@@ -144,7 +153,9 @@ class Observer:
 
     def _on_text(self, text: str) -> None:
         frame = read_frame(self._adapter, text, self.stream.name)
-        if frame.kind == "sync":
+        if self.stream.resumes_by == "last-id":
+            self._last_id = fields_of(text).get("id") or self._last_id
+        elif frame.kind == "sync":
             end = -1 if frame.position is None else frame.position
             self._reached = end if self._cursor is None else min(self._cursor, end)
         elif frame.kind == "durable" and frame.position is not None and self.stream.resumes_by == "cursor":

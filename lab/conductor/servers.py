@@ -16,12 +16,15 @@ import trio
 
 from lab.conductor.backends import make_host
 from lab.conductor.clock import PATIENCE_S, Clock
+from lab.conductor.databases import RunningDatabase
+from lab.conductor.driving import Life
 from lab.conductor.setup import Setup
 from lab.errors import Blocked
 from lab.history.records import FaultInjected, FaultLifted, Obstructed, ServerChanged
 from lab.hosts.enclosure import Enclosure, pids_of
 from lab.hosts.launch import KEEPER_SCRIPT, Launch, log_tail
 from lab.hosts.surroundings import bare_environment
+from lab.targets.driving import Driven, Piped
 from lab.targets.extras import Controls, Webhooks
 from lab.targets.features import dialect_of
 from lab.targets.optional import Leases, LeaseTerms, WarmStarts
@@ -41,6 +44,9 @@ class Surroundings:
     closed_port: int
     provider_url: Callable[[], str]  # for a server with one model setting
     model_key: str
+    nursery: trio.Nursery
+    port_of: Callable[[str, int], int]  # of a link, if the schedule breaks it; or else the port that is given
+    databases: Mapping[str, RunningDatabase]
 
 
 class Server:
@@ -59,6 +65,9 @@ class Server:
         self._setup, self._clock, self._around = setup, clock, around
         self._log = setup.folder.server_log(name)
         self._told_to_end = False
+        self._recovers: bool | None = None
+        self._piped = setup.adapter if isinstance(setup.adapter, Piped) else None
+        self.driven = self._new_life()
         adapter = setup.adapter
         self.lease = adapter.lease_terms(self.spec.env) if isinstance(adapter, Leases) else LeaseTerms(0, renewed=False)
         self._forks = isinstance(adapter, WarmStarts) and adapter.forks_faithfully(self.spec.env)
@@ -72,6 +81,13 @@ class Server:
         ):
             self.target, self._forks = adapter.patched(self.target, setup.control, self.overlay), False
             clock.record(FaultInjected("control", setup.control))
+
+    def _new_life(self) -> Life | None:
+        adapter, around = self._setup.adapter, self._around
+        if not isinstance(adapter, Driven):
+            return None
+        linked = partial(around.port_of, f"api/{self.name}", self.port)
+        return Life(adapter, self.name, self._clock, around.nursery, around.http, port=self.port, linked_port=linked)
 
     @property
     def up(self) -> bool:
@@ -124,9 +140,13 @@ class Server:
         self._clock.pulse()
 
     def cpu_s(self) -> float:
+        """An agent on a pipe may do its work in a child."""
         try:
-            return float(sum(psutil.Process(self.pid).cpu_times()[:2])) if self.pid and self.alive else 0.0
-        except psutil.Error:
+            family = [psutil.Process(self.pid)] if self.pid and self.alive else []
+            if family and self._piped:
+                family += _descendants(family[0])
+            return float(sum(sum(each.cpu_times()[:2]) for each in family))
+        except (psutil.Error, OSError):
             return 0.0
 
     def _plan(self) -> tuple[Launch, str]:
@@ -149,16 +169,28 @@ class Server:
             provider_url=around.provider_url(),
             model_key=around.model_key,
             dialect=dialect_of(next(iter(setup.schedule.conversations.values())), setup.adapter),
+            databases={
+                name: each.port if number else around.port_of("database", each.port)
+                for number, (name, each) in enumerate(around.databases.items())
+            },
         )
         command = setup.adapter.launch(self.target, site)
-        self.headers, self.health_path = command.headers, command.health_path
+        self.headers, self.health_path, self._recovers = command.headers, command.health_path, command.recovers
         argv = list(map(str, command.argv))
         if not self.target.image:
             argv[0] = shutil.which(argv[0], path=command.env.get("PATH", bare["PATH"])) or argv[0]
             if setup.schedule.needs_probe or (setup.probe and setup.storage and argv[1:2] == ["-m"]):
                 argv = self._with_probe(argv)
         env = {**bare, **env, **command.env}
-        plan = Launch(argv=argv, env=env, cwd=self.folder, log=self._log, pid1=self.spec.pid1, port=self.port)
+        plan = Launch(
+            argv=argv,
+            env=env,
+            cwd=self.folder,
+            log=self._log,
+            pid1=self.spec.pid1,
+            port=self.port,
+            pipe=str(self.folder / "pipe") if self._piped else "",
+        )
         return plan, command.ready_path
 
     def _with_probe(self, argv: list[str]) -> list[str]:
@@ -181,12 +213,16 @@ class Server:
             renews=self.lease.renewed,
             webhook_queue=setup.adapter_as(Webhooks).webhook_queue(self.spec.env) if self.spec.webhook else 0,
             keeps_secrets=setup.refined.keeps_secrets(spec.env for spec in setup.schedule.servers.values()),
+            recovers=self._recovers,
         )
         self._clock.record(starting)
+        self.driven = self._new_life()
+        if self.driven and plan.pipe:
+            self.driven.open_pipe(Path(plan.pipe))
         try:
             with trio.move_on_after(within_s):
                 self.pid = await self.host.start(plan, fork=fork)
-                await self._clock.poll(partial(self._done_starting, ready_path))
+                await self._clock.poll(partial(self._done_starting, ready_path), every_s=0.05 if self.driven else 0.01)
         except Blocked:
             self._exited(None)
             raise
@@ -201,6 +237,9 @@ class Server:
     async def _answers(self, ready_path: str) -> bool:
         """404 will do: a server that lacks the route, as an old release may, listens only once it is ready."""
         try:
+            if self._piped and self.driven:
+                await self._piped.greet(self.driven.driver)
+                return True
             with trio.socket.socket() as trial:  # far cheaper than a failed request
                 await trial.connect(("127.0.0.1", self.port))
             response = await self._around.http.get(f"http://127.0.0.1:{self.port}{ready_path}", headers=self.headers)
@@ -215,4 +254,13 @@ class Server:
         if self.up and not self._told_to_end:
             self._clock.record(Obstructed(f"server {self.name!r} ended by itself ({how}): {log_tail(self._log)}"))
         self.state, self.frozen = "down", False
+        if self.driven:
+            self.driven.end()
         self._clock.record(ServerChanged(self.name, "exited", how))
+
+
+def _descendants(process: psutil.Process) -> list[psutil.Process]:
+    """psutil would read every process of the machine."""
+    listed = (path.read_text() for path in Path(f"/proc/{process.pid}/task/{process.pid}").glob("children"))
+    children = [psutil.Process(int(pid)) for text in listed for pid in text.split()]
+    return [each for child in children for each in (child, *_descendants(child))]

@@ -8,6 +8,7 @@ from msgspec import Struct
 from lab.errors import Blocked
 from lab.history.store import RunFolder
 from lab.schedule.model import Schedule
+from lab.targets.driving import Databases
 from lab.targets.extras import ApiBaseline, ClientProgram, Refinements, refinements
 from lab.targets.optional import Storage
 from lab.targets.protocol import Adapter
@@ -40,6 +41,13 @@ class Setup(Provisions, frozen=True, kw_only=True):
     @property
     def refined(self) -> Refinements:
         return refinements(self.adapter)
+
+    @property
+    def databases(self) -> list[str]:
+        if not isinstance(self.adapter, Databases):
+            return []
+        needed = (self.adapter.databases(self.targets[name], spec.env) for name, spec in self.schedule.servers.items())
+        return list(dict.fromkeys(name for each in needed for name in each))
 
     def folder_of(self, conversation_id: str) -> Path:
         return self.folder.storage / (self.storage.folder_name(conversation_id) if self.storage else "")

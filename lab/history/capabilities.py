@@ -8,7 +8,21 @@ from lab.history.kinds import OPS, Op, Resume, SendWhileRunning, Transport
 
 Key = Literal["secrets", "tools", "terminal", "mcp", "stuck_detection", "llm", "with"]
 
-_POWERS = ("stream", "restart", "storage", "leases", "views", "webhooks", "clients", "surface", "state-model", "actors")
+_POWERS = (
+    "stream",
+    "restart",
+    "storage",
+    "leases",
+    "views",
+    "webhooks",
+    "clients",
+    "surface",
+    "state-model",
+    "actors",
+    "turns",
+    "database",
+    "replicas",
+)
 FEATURES: tuple[str, ...] = (*OPS, *get_args(Key), *get_args(Transport), *get_args(Resume), *_POWERS)
 """What a contract may need."""
 
@@ -18,7 +32,8 @@ class StreamKind(Struct, frozen=True):
 
     name: Transport
     # How a client that reconnects gets what it missed. cursor: exactly the events after a position in the log.
-    # ids: some events again, which it merges by id. None: it does not.
+    # ids: some events again, which it merges by id. last-id: the frames after the last one that it has, on a
+    # stream that belongs to one run and ends with it. None: it does not.
     resumes_by: Resume | None = None
     syncs: bool = False  # it begins with a `sync` frame, which says where its replay ends
 
@@ -36,6 +51,7 @@ class Capabilities(Struct, frozen=True, kw_only=True):
     keeps_shell: bool = False  # commands run in a shell that outlives them
     harmless_tools: tuple[str, ...] = ()  # a live model's calls of these are really made
     own_stream: Transport | None = None  # the one on which the lab itself follows the status; by default the first
+    stores_on_ack: bool = True  # a message is in the history when its send returns, and not only once its run takes it
 
     def stream(self, name: str | None) -> StreamKind:
         return next((kind for kind in self.streams if kind.name == name), self.streams[0])

@@ -27,6 +27,9 @@ from lab.history.kinds import (
     SendWhileRunning,
     StatusName,
     ToolPurpose,
+    ToolStatus,
+    TurnEnding,
+    UpdateKind,
     Via,
     WaitKind,
 )
@@ -63,6 +66,7 @@ class Capability(Fact, kw_only=True):
     tool_blocks_calls: bool = True
     shell_tool: str = "terminal"
     shell_arguments: list[str] = field(default_factory=lambda: ["command"])  # the first holds the command
+    stores_on_ack: bool = True
 
 
 class Step(Fact, kw_only=True):
@@ -114,6 +118,7 @@ class ServerLife(Span, kw_only=True):
     lease_s: float | None = None  # how long a lease lasts
     renews: bool = False  # its leases last long enough for it to renew them
     webhook_queue: int = 0  # how many events it may keep for its webhook; 0 if it has none
+    recovers: bool | None = None  # it takes up the runs of a server that has gone; None if its adapter does not say
 
 
 class Call(Span, kw_only=True):
@@ -267,6 +272,7 @@ class Socket(Span, kw_only=True):
     after: int | None = -1  # its cursor
     resumes_by: Resume | None = "cursor"
     syncs: bool = True  # it says where its replay ends
+    last_id: str | None = None  # the frame that it resumes after
     opened_seq: int | None = None
     ending: str | None = None
     code: int | None = None
@@ -283,6 +289,7 @@ class Frame(Fact, kw_only=True):
     item: str | None = None
     attempt: int | None = None
     text: str = ""
+    frame_id: str | None = None  # on a stream that resumes by its last id
 
 
 class Status(Fact, kw_only=True):
@@ -292,6 +299,27 @@ class Status(Fact, kw_only=True):
     status: StatusName
     server: str = "server"
     snapshot: bool = False
+
+
+class Turn(Span, kw_only=True):
+    """A request that the agent answers only when its work is over: a prompt, or a replay of the conversation."""
+
+    conversation: str
+    kind: Literal["prompt", "replay"] = "prompt"
+    text: str = ""
+    ending: TurnEnding | None = None
+    error: str = ""
+
+
+class Update(Fact, kw_only=True):
+    """Something that the agent told its client, in a turn or outside any."""
+
+    conversation: str | None
+    kind: UpdateKind
+    text: str = ""
+    item: str | None = None  # the message that a piece of text belongs to
+    call_id: str | None = None
+    status: ToolStatus | None = None
 
 
 class Request(Span, kw_only=True):

@@ -31,6 +31,8 @@ class History:
     sockets: list[facts.Socket] = field(default_factory=list)
     frames: list[facts.Frame] = field(default_factory=list)
     statuses: list[facts.Status] = field(default_factory=list)
+    turns: list[facts.Turn] = field(default_factory=list)
+    updates: list[facts.Update] = field(default_factory=list)
     requests: list[facts.Request] = field(default_factory=list)
     prompt_messages: list[facts.PromptMessage] = field(default_factory=list)
     prompt_flaws: list[facts.PromptFlaw] = field(default_factory=list)
@@ -117,6 +119,9 @@ class History:
 
     def statuses_of(self, conversation: str) -> list[facts.Status]:
         return [status for status in self.statuses if status.conversation == conversation]
+
+    def turns_of(self, conversation: str | None, kind: str = "prompt") -> list[facts.Turn]:
+        return [turn for turn in self.turns if (turn.conversation, turn.kind) == (conversation, kind)]
 
     def waits_of(self, conversation: str, what: WaitKind) -> list[facts.Wait]:
         return [wait for wait in self.waits if wait.conversation == conversation and wait.what == what]

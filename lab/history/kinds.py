@@ -30,7 +30,7 @@ EventKind = Literal[ContentKind, "status", "state", "other"]
 Note = Literal["not_done", "credentials", "limit", "invalid", "failed", "prompt"]
 FrameKind = Literal["sync", "durable", "transient", "item_started", "delta", "item_aborted", "error", "other"]
 Transport = Literal["sse", "websocket", "session", "legacy"]
-Resume = Literal["cursor", "ids"]
+Resume = Literal["cursor", "ids", "last-id"]
 SendWhileRunning = Literal["join", "enqueue", "reject", "unknown"]
 FileKind = Literal["lease", "meta", "base_state", "marker"]
 Via = Literal["rest", "disk"]
@@ -60,6 +60,9 @@ ToolPurpose = Literal[
     "delegate-lasting",  # to sub-agents that stay for the next call
     "set-model",
 ]
+TurnEnding = Literal["finished", "cancelled", "token-limit", "request-limit", "refused", "error"]
+UpdateKind = Literal["message", "answer", "tool", "noise"]  # noise: a line that is no part of the protocol
+ToolStatus = Literal["pending", "running", "completed", "failed"]
 
 OPS: tuple[Op, ...] = get_args(Op)
 RUN_OPS: tuple[Op, ...] = ("send", "run", "approve")

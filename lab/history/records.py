@@ -35,6 +35,7 @@ class RunBegan(Struct, frozen=True, kw_only=True, tag="run_began"):
     adapter: str = DEFAULT_ADAPTER  # its name. A journal never says where code is.
     declared: Declared | None = None  # None in a journal from before adapters
     own_contracts: tuple[str, ...] = ()  # the ids of the user's contracts that it was played under
+    contained: bool = False  # it had a network of its own
 
 
 class RunEnded(Struct, frozen=True, tag="run_ended"):
@@ -104,6 +105,16 @@ class ServerChanged(Struct, frozen=True, tag="server_changed"):
     lease_s: float | None = None  # how long a lease lasts
     renews: bool = False  # its leases last long enough for it to renew them
     webhook_queue: int = 0  # how many events it may keep for its webhook; 0 if it has none
+    recovers: bool | None = None
+
+
+class StatusTold(Struct, frozen=True, tag="status_told"):
+    """An adapter worked it out, for an agent that has no stream of statuses."""
+
+    server: str
+    conversation: str
+    status: str
+    snapshot: bool  # the first from this life of the server
 
 
 class FaultInjected(Struct, frozen=True, tag="fault_injected"):
@@ -205,6 +216,7 @@ AnyRecord = (
     | ConversationImported
     | EventImported
     | ServerChanged
+    | StatusTold
     | FaultInjected
     | FaultLifted
     | PointReached
@@ -217,6 +229,8 @@ AnyRecord = (
     | ApiDescribed
     | ProgramEnded
     | clients.Knocked
+    | clients.LineSent
+    | clients.LineHeard
     | clients.CallInvoked
     | clients.CallEnded
     | clients.SocketOpening

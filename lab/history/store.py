@@ -55,6 +55,9 @@ class RunFolder:
     def storage(self) -> Path:
         return self.path / "storage"
 
+    def database_log(self, name: str) -> Path:
+        return self.path / f"{name}.log"
+
     def client_log(self, observer: str) -> Path:
         return self.path / f"{observer}.client.log"
 

@@ -7,6 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from packaging.version import Version
+
 from lab.hosts.tools import run_uv
 
 
@@ -29,6 +31,14 @@ def _resolve(requirement: str, python: Path) -> dict[str, Any]:
 def newest(requirement: str, python: Path) -> str:
     """uv is asked, so that the index is the one that an install would use."""
     return str(_resolve(requirement, python)["version"])
+
+
+def older_releases(package: str, low: str, high: str, python: Path) -> list[str]:
+    """Those between two others, oldest first."""
+    found = [high]
+    while Version(release := newest(f"{package}<{found[-1]}", python)) > Version(low):
+        found.append(release)
+    return found[:0:-1]
 
 
 def upload_time(requirement: str, python: Path) -> datetime | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import structlog
 
 from lab.hosts.launch import KEEPER_SCRIPT, Launch, log_tail, order, spawn_keeper
+from lab.hosts.network import Network
 
 _WARM_WITHIN_S = 300
 
@@ -19,11 +20,13 @@ def configured(address: str) -> str:
 
 
 @contextlib.contextmanager
-def fork_server(python: str, warm_script: Path, env: Mapping[str, str], scratch: Path) -> Iterator[str | None]:
+def fork_server(
+    python: str, warm_script: Path, env: Mapping[str, str], scratch: Path, network: Network | None = None
+) -> Iterator[str | None]:
     """Yields the socket to ask it at, or None if it did not come up."""
     address, log = scratch / "fork", scratch / "log"
     argv = [python, "-P", str(KEEPER_SCRIPT), "fork", str(address), str(warm_script)]
-    keeper, connection = spawn_keeper()
+    keeper, connection = spawn_keeper(network)
     try:
         connection.sendall(Launch(argv=argv, env=env, cwd=scratch, log=log).order(scratch, warm=False))
         connection.settimeout(0.02)

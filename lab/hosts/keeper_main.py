@@ -81,7 +81,8 @@ class Keeper:
                     if "argv" in order and self._fork(order):
                         return order
                     if "signal" in order and self._server:  # not yet reaped, so the id is still the server's
-                        os.kill(self._server, order["signal"])
+                        with contextlib.suppress(ProcessLookupError):  # it may have no group yet
+                            (os.killpg if order.get("group") else os.kill)(self._server, order["signal"])
                     self._scratch = order.get("scratch", self._scratch)
 
     def _fork(self, order: Order) -> bool:
@@ -179,7 +180,16 @@ def become_server(order: Order) -> None:
         log = os.open(order["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
         for source, target in ((os.open(os.devnull, os.O_RDONLY), 0), (log, 1), (log, 2)):
             os.dup2(source, target)
+        if order.get("pipe"):
+            with socket.socket(socket.AF_UNIX) as pipe:
+                pipe.connect(order["pipe"])
+                os.dup2(pipe.fileno(), 0)
+                os.dup2(pipe.fileno(), 1)
         os.chdir(order["cwd"])
+        if user := order.get("user"):
+            os.setgroups([])
+            os.setgid(user)
+            os.setuid(user)
         if not order["warm"]:
             os.execve(argv[0], argv, order["env"])
     except OSError:

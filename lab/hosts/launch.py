@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab.hosts.network import Network
 from lab.hosts.sandbox import Sandbox
 from lab.hosts.scratch import MARKER
 
@@ -24,6 +25,8 @@ class Launch:
     log: Path
     pid1: bool = False
     port: int = 0  # where it will listen
+    pipe: str = ""  # a Unix socket, which becomes its standard input and output
+    user: int | None = None  # to run as, for a lab that is root
 
     def order(self, scratch: Path, *, warm: bool) -> bytes:
         return order(
@@ -32,6 +35,8 @@ class Launch:
             cwd=str(self.cwd),
             log=str(self.log),
             pid1=self.pid1,
+            pipe=self.pipe,
+            user=self.user,
             warm=warm,
             scratch=str(scratch),
         )
@@ -41,12 +46,14 @@ def order(**fields: object) -> bytes:
     return json.dumps(fields).encode() + b"\n"
 
 
-def spawn_keeper() -> tuple["subprocess.Popen[bytes]", socket.socket]:
-    process, [connection] = spawn_keepers(1)
+def spawn_keeper(network: Network | None = None) -> tuple["subprocess.Popen[bytes]", socket.socket]:
+    process, [connection] = spawn_keepers(1, network=network)
     return process, connection
 
 
-def spawn_keepers(count: int, sandbox: Sandbox | None = None) -> tuple["subprocess.Popen[bytes]", list[socket.socket]]:
+def spawn_keepers(
+    count: int, sandbox: Sandbox | None = None, network: Network | None = None
+) -> tuple["subprocess.Popen[bytes]", list[socket.socket]]:
     """In a session of their own, so that what kills the lab's process group spares them."""
     ours, theirs = zip(*(socket.socketpair() for _ in range(count)), strict=True)
     passed = [each.fileno() for each in theirs]
@@ -61,6 +68,7 @@ def spawn_keepers(count: int, sandbox: Sandbox | None = None) -> tuple["subproce
             stdout=quiet,
             stderr=quiet,
             start_new_session=True,
+            preexec_fn=network.enter if network else None,
         )
     finally:
         for each in theirs:

@@ -34,6 +34,7 @@ class ProcessHost:
         self._tell_started, self._started = trio.open_memory_channel[dict[str, Any]](1)
         self._sending = trio.Lock()
         self._keeper_pid = 0
+        self._piped = False
 
     @property
     def can_fork(self) -> bool:
@@ -68,6 +69,7 @@ class ProcessHost:
                 keeper.wait()
 
     async def start(self, launch: Launch, *, fork: bool) -> int:
+        self._piped = bool(launch.pipe)
         await self._send(launch.order(self._scratch, warm=fork))
         try:
             report = await self._started.receive()
@@ -81,7 +83,8 @@ class ProcessHost:
         return self._enclosure.outside_pid(pid) if self._enclosure else pid
 
     async def signal(self, number: signal.Signals) -> None:
-        await self._send(order(signal=int(number)))
+        """An agent on a pipe may be a launcher and its child, so its whole group is killed or frozen."""
+        await self._send(order(signal=int(number), group=self._piped and number != signal.SIGTERM))
 
     def processes(self) -> list[psutil.Process]:
         try:

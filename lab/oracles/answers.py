@@ -4,7 +4,7 @@ import re
 
 from lab.history.facts import Call, Wait
 from lab.history.history import History
-from lab.oracles.context import all_requests, describe_call, mistaken_setting, provider_failed
+from lab.oracles.context import all_requests, database_faults, describe_call, mistaken_setting, provider_failed
 from lab.oracles.isolation import health_stall, is_passing_load
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.lifecycle import WAITING
@@ -126,6 +126,8 @@ def _excused(history: History, call: Call) -> bool:
     end = call.end_seq or call.seq
     failed = (request for request in all_requests(history, call.conversation) if provider_failed(request))
     if call.purpose in ("condense", "question") and any(call.open_at(request.seq) for request in failed):
+        return True
+    if any(fault.overlaps(call.seq, end) for fault in database_faults(history)):
         return True
     return any(
         (fault.kind in ("disk", "damage") and fault.seq < end and call.conversation in (None, fault.conversation))

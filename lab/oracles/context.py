@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from lab.history.facts import Call, Event, Fact, Request, Socket, ToolCall, Wait
+from lab.history.facts import Call, Event, Fact, Fault, Request, Socket, ToolCall, Wait
 from lab.history.history import History
 from lab.history.kinds import ACTORS, FILE_KINDS, RESULT_KINDS, RUN_OPS, Op
 from lab.oracles.ownership import deposed
@@ -214,3 +214,28 @@ def mistaken_setting(history: History, conversation: str | None, seq: int, said:
     if any(request.seq < seq for request in all_requests(history, conversation)):
         return None
     return f"the server could not set up {conversation!r} with its `with`: {said}"
+
+
+def was_taken(history: History, send: Call) -> bool:
+    """Whether an acknowledged message is owed a place in the conversation.
+
+    Where a send only starts a run, a run that is stopped or fails before its model is asked may rightly leave nothing.
+    """
+    name = send.conversation or ""
+    prompts = (history.prompt_of(request) for request in history.requests_of(name) if request.seq > send.seq)
+    if history.target.stores_on_ack or any(send.text in each.text for prompt in prompts for each in prompt):
+        return True
+    rest = next((wait.seq for wait in history.waits_of(name, "settle") if wait.seq > send.seq and wait.met), None)
+    if rest is None or disturbance(history, name, send.seq, rest).fact:
+        return False
+    failed = any(each.status == "error" and send.seq < each.seq < rest for each in history.statuses_of(name))
+    failed |= any(turn.ending != "finished" and send.open_at(turn.seq) for turn in history.turns_of(name))
+    return not failed and not any(each.overlaps(send.seq, rest) for each in database_faults(history))
+
+
+def database_faults(history: History) -> list[Fault]:
+    return (
+        [each for each in history.faults if each.subject == "database" and history.can("database")]
+        if history.target.features
+        else []
+    )

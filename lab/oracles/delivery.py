@@ -3,7 +3,7 @@
 from lab.history.facts import TEXT_CHARS, Call, Request, Wait
 from lab.history.history import History
 from lab.oracles.branches import off_branch
-from lab.oracles.context import END, damaged, denied_messages, disturbance, last_status
+from lab.oracles.context import END, damaged, denied_messages, disturbance, last_status, was_taken
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.stalls import hang, interference
 
@@ -35,7 +35,7 @@ class _Messages:
         for send in self._sends:
             if send.conversation == self._name and send.text.strip() and send.text not in denied:
                 self._check_once(send)
-                if send.outcome == "ok" and send.end_seq:
+                if send.outcome == "ok" and send.end_seq and was_taken(self._history, send):
                     self._check_shown(send, send.end_seq)
 
     def _parts(self, request: Request) -> list[str]:
@@ -88,7 +88,7 @@ class _Messages:
 
         One that was on its way when the message came, and each retry of it, rightly lacks the message.
         """
-        if self._was_quiet(send, acknowledged):
+        if self._history.target.stores_on_ack and self._was_quiet(send, acknowledged):
             return acknowledged
         answered = [self._last_chunk.get(each.seq, 0) for each in self._requests if each.finished and not each.fault]
         settled = [wait.seq for wait in self._settles if wait.met]

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from lab.history.facts import Event, Frame, Read
 from lab.history.history import History
 from lab.history.kinds import CONTENT_KINDS
-from lab.oracles.context import END, at_rest, damaged, describe, disturbance
+from lab.oracles.context import END, at_rest, damaged, describe, disturbance, was_taken
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.logs import check_branches
 from lab.oracles.ownership import deposed
@@ -63,7 +63,8 @@ class _Log:
 
     def _check_acknowledged(self) -> None:
         sends = [call for call in self._history.calls_of(self._name, "send", "queue") if call.outcome == "ok"]
-        for read in self._last:
+        sends = [call for call in sends if was_taken(self._history, call)]
+        for read in self._last if self._history.target.stores_on_ack or at_rest(self._history, self._name) else ():
             events = (self._history.event(self._name, event_id) for event_id in (*read.ids, *self._damaged))
             texts = {event.text for event in events if event and event.kind == "user_message"}
             if lost := [call for call in sends if call.ended_before(read.seq) and call.text not in texts]:

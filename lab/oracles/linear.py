@@ -17,6 +17,8 @@ _CODES = {"unfilled": "invented"}
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     unfenced = any(not a.leases and b is not a and a.open_at(b.seq) for a in history.servers for b in history.servers)
+    if not history.target.stores_on_ack:  # a send takes effect at no known time after its answer
+        return judgement
     if unfenced:  # without leases, two servers promise nothing
         return judgement
     for conversation in history.conversations:

@@ -3,7 +3,7 @@
 from lab.history.facts import Conversation, Request
 from lab.history.history import History
 from lab.history.kinds import RUN_OPS
-from lab.oracles.context import END, disturbance, provider_failed
+from lab.oracles.context import END, STOPS, disturbance, last_status, provider_failed
 from lab.oracles.judgement import Judgement
 from lab.oracles.stalls import hang, holds, interference
 
@@ -22,6 +22,7 @@ def judge(history: History) -> Judgement:
         ran = [status.seq for status in history.statuses_of(name) if status.status == "running"]
         judgement.exercised |= bool(ran) and any(w.met and w.seq > ran[0] for w in history.waits_of(name, "settle"))
         _check_hangs(history, name, judgement)
+        _check_recovery(history, name, judgement)
         _check_timeouts(history, conversation, judgement)
         _check_attempts(history, conversation, judgement)
     return judgement
@@ -32,10 +33,29 @@ def _check_hangs(history: History, name: str, judgement: Judgement) -> None:
         if (silence_s := hang(history, wait)) and not interference(history, name, wait.seq):
             asked = [call for call in history.calls_of(name, *RUN_OPS) if call.seq < wait.seq]
             cause = disturbance(history, name, asked[-1].seq if asked else 0, wait.seq)
+            gone = cause.kind in ("kill", "stop") and history.servers[-1].recovers is False
+            recovery = "none" if gone else None
             code, what = _HANGS[wait.reason]
             message = f"A run of {name!r} {what} after {silence_s:.0f} s of silence, with nothing held."
-            judgement.flag(code, message, *asked[-1:], cause.fact, wait, after=cause.kind)
+            judgement.flag(code, message, *asked[-1:], cause.fact, wait, after=cause.kind, recovery=recovery)
             return
+
+
+def _check_recovery(history: History, name: str, judgement: Judgement) -> None:
+    """A server that takes up the runs of another finishes each that nobody has cancelled."""
+    for fault in history.faults:
+        life = history.life(fault.subject, fault.seq) if fault.kind in ("kill", "stop") else None
+        rest = next((wait for wait in history.waits_of(name, "settle") if wait.seq > fault.seq), None)
+        if not (life and life.recovers and rest and rest.met and last_status(history, name, fault.seq) == "running"):
+            continue
+        began = max((call.seq for call in history.starters(name) if call.seq < fault.seq), default=0)
+        stopped = any(began < call.seq < rest.seq for call in history.calls_of(name, *STOPS))
+        served = any(
+            each.ready_seq and each.ready_seq < rest.seq and each.open_at(rest.seq) for each in history.servers
+        )
+        if served and not stopped and last_status(history, name, rest.seq) == "paused":
+            message = f"A run of {name!r} was ended by a {fault.kind} of its server, and no other took it up."
+            judgement.flag("never-resumed", message, began, fault, rest, after=fault.kind)
 
 
 def _check_timeouts(history: History, conversation: Conversation, judgement: Judgement) -> None:

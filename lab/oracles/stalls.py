@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from lab.history.facts import Call, Effect, Fact, Span, Wait
 from lab.history.history import History
-from lab.oracles.context import END, all_requests, running_actions, tool_call
+from lab.oracles.context import END, all_requests, database_faults, running_actions, tool_call
 
 IDLE_SILENCE_S = 4.0
 _BUSY_SILENCE_S = 20.0
@@ -65,9 +65,10 @@ def was_idle(wait: Wait) -> bool:
 
 
 def server_held(history: History, first: int, last: int) -> bool:
-    """Whether the lab froze, parked or ended a server at some moment between two records."""
+    """Whether the lab froze, parked or ended a server, or cut it off from its database, between two records."""
     spans: list[Span] = [each for each in history.faults if each.kind in ("freeze", "kill", "stop")]
     spans += [each for each in history.points if each.parked and each.name.startswith("store/")]
+    spans += database_faults(history)
     return any(span.overlaps(first, last) for span in spans)
 
 
@@ -80,7 +81,7 @@ def holds(history: History, conversation: str | None) -> list[Span]:
         if point.conversation in (None, conversation) or point.name.startswith("store/")
     ]
     faults = [each for each in history.faults if each.kind in ("freeze", "mcp") or each.subject == "provider"]
-    return [*points, *faults]
+    return [*points, *faults, *database_faults(history)]
 
 
 def interference(history: History, conversation: str | None, seq: int, *, observer: str = "") -> Interference | None:

@@ -11,6 +11,7 @@ from lab.history.history import History
 from lab.history.records import RunBegan
 from lab.history.store import Store
 from lab.hosts.fork_server import fork_server
+from lab.hosts.network import Network, private_network
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.hosts.surroundings import bare_environment
 from lab.plugins import in_force
@@ -20,7 +21,7 @@ from lab.runner.supplies import Supplies
 from lab.schedule.catalog import Scenario
 from lab.schedule.steps import CompareApi, Expect
 from lab.targets import features
-from lab.targets.extras import Controls
+from lab.targets.extras import Controls, refinements
 from lab.targets.optional import WarmStarts
 from lab.targets.registry import adapter, default_release
 from lab.targets.target import Installing, Target
@@ -74,6 +75,11 @@ class Options:
     jobs: int = 1
     confined: bool = False  # goes with `stock`
     known: KnownList | None = None
+    no_containment: bool = False
+
+    @property
+    def contained(self) -> bool:
+        return refinements(adapter()).contained and not self.no_containment
 
 
 class Runner:
@@ -90,9 +96,10 @@ class Runner:
         self._pool = Pool(options.jobs)
         self._forking = contextlib.ExitStack()
         self._forked: tuple[str, str | None] | None = None  # the target, and its fork server's address
+        self._containing = contextlib.ExitStack()
 
     def close(self) -> None:
-        with self._forking:
+        with self._containing, self._forking:
             self._pool.close()
         self.results.sort(key=lambda result: result.id)
 
@@ -163,13 +170,32 @@ class Runner:
         if self._forked is None or self._forked[0] != wanted.target:
             self._forking.close()
             self._pool.warm_up()
-            starting = _warm(cast(WarmStarts, self.adapter), self.supplies.install(wanted.target), self.progress.say)
+            starting = _warm(
+                cast(WarmStarts, self.adapter),
+                self.supplies.install(wanted.target),
+                self.progress.say,
+                self._pool.network,
+            )
             self._forked = wanted.target, self._forking.enter_context(starting)
         return self._forked[1]
 
+    def _contain(self) -> str | None:
+        """Why the runs cannot have the network of their own that they need."""
+        options = self.options
+        if not options.contained or self._pool.network:
+            return None
+        if options.upstream or options.toxiproxy:
+            return "--upstream and --toxiproxy are out of reach of a contained agent; waive that with --no-containment"
+        try:
+            self._pool.network = self._containing.enter_context(private_network())
+        except Blocked as error:
+            return str(error)
+        return None
+
     def _job(self, wanted: Wanted) -> Job:
         options, schedule, specs = self.options, wanted.scenario.schedule, _server_targets(wanted)
-        target, refusal = self.supplies.install(wanted.target), features.lacking(wanted.scenario, self.adapter)
+        target, refusal = self.supplies.install(wanted.target), self._contain()
+        refusal = refusal or features.lacking(wanted.scenario, self.adapter)
         began = RunBegan(
             scenario=wanted.scenario.name,
             target=target.label,
@@ -184,6 +210,7 @@ class Runner:
             adapter=self.adapter.name,
             declared=features.declared(self.adapter),
             own_contracts=own_contracts(),
+            contained=bool(self._pool.network),
         )
         if refusal:
             return Job(
@@ -216,13 +243,15 @@ def _server_targets(wanted: Wanted) -> dict[str, str]:
 
 
 @contextlib.contextmanager
-def _warm(adapter: WarmStarts, target: Target, say: Callable[[str], None]) -> Iterator[str | None]:
+def _warm(
+    adapter: WarmStarts, target: Target, say: Callable[[str], None], network: Network | None
+) -> Iterator[str | None]:
     with reserved_port() as closed_port, scratch_folder() as scratch:
         if (start := adapter.warm_start(target, bare_environment(scratch, closed_port))) is None:
             yield None
             return
         say(f"Loading {target.label} into a fork server")
-        with fork_server(start.python, start.script, start.env, scratch) as address:
+        with fork_server(start.python, start.script, start.env, scratch, network) as address:
             yield address
 
 

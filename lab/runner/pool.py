@@ -17,6 +17,7 @@ from lab.history.store import RunFolder, Store
 from lab.history.text import encode_json
 from lab.hosts.files import copy_plain_files
 from lab.hosts.layout import IMPORT_ROOT, PREFIX
+from lab.hosts.network import Network
 from lab.hosts.sandbox import INSIDE, PROGRAM, Sandbox, installation, own_code
 from lab.hosts.scratch import scratch_folder
 from lab.runner.job import Job
@@ -41,10 +42,19 @@ def default_jobs() -> int:
 
 
 class _Worker:
-    def __init__(self, argv: Sequence[str] = _ARGV, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, argv: Sequence[str] = _ARGV, env: Mapping[str, str] | None = None, network: Network | None = None
+    ) -> None:
         # In a session of its own: Ctrl-C reaches only the command, which then winds its workers down.
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(argv, env=env, stdin=pipe, stdout=pipe, start_new_session=True)
+        self.process = subprocess.Popen(
+            argv,
+            env=env,
+            stdin=pipe,
+            stdout=pipe,
+            start_new_session=True,
+            preexec_fn=network.enter if network else None,
+        )
         assert self.process.stdin and self.process.stdout
         self.input, self.output = self.process.stdin, self.process.stdout
         self.folder: RunFolder | None = None
@@ -109,10 +119,11 @@ class Pool:
     def __init__(self, size: int) -> None:
         self._size = size
         self._workers: list[_Worker] = []
+        self.network: Network | None = None  # for the workers that start from now on
 
     def warm_up(self) -> None:
         """Have the first worker load while the fork server does."""
-        self._workers = self._workers or [_Worker()]
+        self._workers = self._workers or [_Worker(network=self.network)]
 
     def _idle_worker(self, job: Job) -> _Worker:
         for dead in [each for each in self._workers if not each.folder and each.process.poll() is not None]:
@@ -120,7 +131,7 @@ class Pool:
             dead.stop()
             dead.output.close()
         if all(each.folder for each in self._workers):
-            self._workers.append(_ConfinedWorker(job) if job.provisions.confined else _Worker())
+            self._workers.append(_ConfinedWorker(job) if job.provisions.confined else _Worker(network=self.network))
         return next(each for each in self._workers if not each.folder)
 
     def play(

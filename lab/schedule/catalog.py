@@ -6,11 +6,13 @@ from pathlib import Path
 
 from lab.errors import InputError, unknown
 from lab.history.text import read_text
+from lab.plugins import in_force
 from lab.schedule.document import MAX_FILE_BYTES
 from lab.schedule.model import Schedule
 from lab.schedule.parse import parse_schedule
 
 SHIPPED = Path(__file__).resolve().parents[2] / "scenarios"
+AGENTS = SHIPPED / "agents"  # a folder for each shipped adapter but the default
 _NOT_FAMILIES = ("campaigns", "conformance", "contracts")
 _SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -24,8 +26,11 @@ class Scenario:
 
 
 def shipped() -> dict[str, Path]:
-    paths = sorted(SHIPPED.glob("*/*.yaml"))
-    return {f"{path.parent.name}/{path.stem}": path for path in paths if path.parent.name not in _NOT_FAMILIES}
+    """With the family of the adapter in force, if it has one."""
+    paths, adapter = sorted(SHIPPED.glob("*/*.yaml")), in_force().adapter
+    own = [path for path in sorted(AGENTS.glob("*/schedules/*.yaml")) if path.parents[1].name == adapter]
+    found = {f"{path.parent.name}/{path.stem}": path for path in paths if path.parent.name not in _NOT_FAMILIES}
+    return found | {f"{adapter}/{path.stem}": path for path in own}
 
 
 def select(words: Sequence[str], contracts: Collection[str]) -> list[Scenario]:

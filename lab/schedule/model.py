@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lab.history.kinds import Means, SideActor
 from lab.schedule.shapes import Json
-from lab.schedule.steps import Fork, Serverless, Step, flattened
+from lab.schedule.steps import Connect, Fork, LinkStep, Serverless, Step, flattened
 from peers.provider.quirks import QUIRKS
 from peers.provider.script import Part
 
@@ -144,6 +144,11 @@ class Schedule:
     @property
     def needs_server(self) -> bool:
         return not all(isinstance(step, Serverless) for step in self.all_steps())
+
+    def breaks(self, link: str) -> bool:
+        """Of a link that is no observer's."""
+        observers = {step.observer for step in self.all_steps() if isinstance(step, Connect)}
+        return link not in observers and any(isinstance(s, LinkStep) and s.link == link for s in self.all_steps())
 
     def has(self, kind: type[Step]) -> bool:
         return any(isinstance(step, kind) for step in self.all_steps())

@@ -19,7 +19,7 @@ def parse_schedule(text: str, *, origin: str, contracts: Iterable[str], needs_st
     try:
         top = pairs(parse_document(text), "a schedule")
         check_format(top.values.get("format"))
-        names = Names({"contract": set(contracts), "link": set(SHARED_LINKS)})
+        names = Names({"contract": set(contracts), "link": {*SHARED_LINKS, "database"}})
         schedule: Schedule = SCHEDULE.parse(top, names)
         if needs_steps and not schedule.steps:
             raise Problem(top.key_lines.get("steps", top.line), "the schedule has no steps")
@@ -56,6 +56,8 @@ def _check_steps(schedule: Schedule) -> None:
             raise Problem(
                 step.line, f"{step.observer!r} is a client, which cannot be deafened; degrade its link instead"
             )
+        if isinstance(step, steps.Cut) and step.inside and step.link == "database" and schedule.breaks("database"):
+            raise Problem(step.line, "only an observer's link has frames to cut inside")
         if isinstance(step, steps.Webhook) and not any(server.webhook for server in schedule.servers.values()):
             raise Problem(step.line, "'webhook' needs a server with 'webhook: true'")
         if isinstance(step, steps.Mcp) and not schedule.mcp_users:

@@ -183,6 +183,9 @@ class Refinements:
 
     has_state_model = False  # `explore` and MODEL-001 walk this target's own states
     knows_actors = False  # it can tell its main agent's requests from the others
+    scripts_side_requests = True  # a schedule with no `for` and no `with` plays its replies to whoever asks
+    contained = False  # it gets a network that has only a loopback
+    suite: Sequence[str] = ()  # what `run` plays if nothing is named; by default, all that is shipped
     mask: str | None = None  # what it writes in the place of a secret
     ciphertext: str | None = None  # a pattern for a secret that it has encrypted
     main_packages: Collection[str] = ()  # those whose versions a brief names
@@ -223,6 +226,16 @@ class Refinements:
 
     def intent(self, tool: str, arguments: str) -> Intent:
         return Intent()
+
+    def shell_call(
+        self, command: str, offered: Sequence[str], *, confirm: bool
+    ) -> tuple[str, Mapping[str, Any]] | None:
+        """In the place of `effect_call`, where that depends on the tools that the model is offered or on the policy."""
+        return None
+
+    def shell_among(self, offered: Sequence[str]) -> tuple[str, list[str]] | None:
+        """The shell tool and its arguments, for an adapter that learns them from the model's requests."""
+        return None
 
     def insert_call(self, spec: Conversation, path: Path, line: str) -> tuple[str, Mapping[str, Any]] | None:
         """The call with which the model adds a line to a file, if it has a tool for that."""

@@ -7,7 +7,7 @@ from lab.history.capabilities import Capabilities, Declared
 from lab.history.kinds import OPS
 from lab.schedule import model, steps
 from lab.schedule.catalog import SHIPPED, Scenario, shipped
-from lab.targets import extras, optional
+from lab.targets import driving, extras, optional
 from lab.targets.protocol import Adapter
 from lab.verdicts.contracts import contracts
 from lab.verdicts.results import Skipped
@@ -19,6 +19,9 @@ _POWERS = {
     "webhooks": extras.Webhooks,
     "clients": extras.ReleasedClients,
     "surface": extras.Surface,
+    "turns": driving.Piped,
+    "database": driving.Databases,
+    "replicas": driving.Databases,
 }
 _KEYS = {name: name for name in ("secrets", "tools", "terminal", "mcp", "stuck_detection", "llm")} | {
     "with": "settings"
@@ -29,8 +32,8 @@ _OWN_WORDS = "the routes, variables, tools or locks that it was written for"
 
 def declared(adapter: Adapter) -> Declared:
     capabilities = adapter.capabilities
-    features: set[str] = {*capabilities.ops, *capabilities.keys, *capabilities.dialects, "stream"}
-    features |= {word for kind in capabilities.streams for word in (kind.name, kind.resumes_by) if word}
+    features: set[str] = {*capabilities.ops, *capabilities.keys, *capabilities.dialects}
+    features |= {word for kind in capabilities.streams for word in ("stream", kind.name, kind.resumes_by) if word}
     features |= {name for name, protocol in _POWERS.items() if isinstance(adapter, protocol)}
     if capabilities.survives_restart:
         features.add("restart")
@@ -60,8 +63,15 @@ def _with_shell(adapter: Adapter, capabilities: Capabilities, features: set[str]
 
 def lacking(scenario: Scenario, adapter: Adapter) -> str | None:
     """Why the adapter cannot play a scenario."""
-    missing = sorted(set(_needs(scenario.schedule)) - set(declared(adapter).features))
-    if adapter.data != SHIPPED and _is_native(scenario.schedule) and scenario.name in shipped():
+    features = set(declared(adapter).features)
+    needs = set(_needs(scenario.schedule))
+    if len(scenario.schedule.servers) > 1 and "replicas" not in features:
+        needs.add("leases")
+    missing = sorted(needs - features)
+    if "turns" in features and scenario.schedule.breaks("api"):
+        missing.append("an HTTP API")
+    borrowed = scenario.name in shipped() and not scenario.name.startswith(f"{adapter.name}/")
+    if adapter.data != SHIPPED and _is_native(scenario.schedule) and borrowed:
         missing.append(_OWN_WORDS)
     return f"it needs {', '.join(missing)}, which the adapter {adapter.name!r} lacks" if missing else None
 
@@ -100,8 +110,8 @@ def _needs(schedule: model.Schedule) -> Iterator[str]:
             yield "actors"
     if schedule.mcp_users:
         yield "mcp"
-    if len(schedule.servers) > 1:
-        yield "leases"
+    if schedule.breaks("database"):
+        yield "database"
     if any(server.webhook for server in schedule.servers.values()):
         yield "webhooks"
     if schedule.needs_probe:

@@ -24,6 +24,7 @@ class Site:
     provider_url: str  # with no version, such as /v1, at its end
     model_key: str
     dialect: str
+    databases: Mapping[str, int] = field(default_factory=dict)  # their ports; no part of the public protocol
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,7 @@ class Command:
     env: Mapping[str, str] = field(default_factory=dict)  # added to the site's
     health_path: str | None = None  # asked all through the run, to see whether the whole server stalls
     headers: Mapping[str, str] = field(default_factory=dict)  # for every request to it
+    recovers: bool | None = None  # whether it takes up, unasked, the runs of a server that has gone
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +92,7 @@ class Subscription:
     replay: bool  # False asks only for what comes next
     after: int | None = None  # for a stream with a cursor, the last position that it has; -1 for none
     since: str | None = None  # for one that resumes by ids, the newest timestamp that it has
+    last_id: str | None = None  # for one that resumes by its last id
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from peers.provider.dialects import DIALECTS
 T = TypeVar("T")
 
 ENTRY_POINTS = "faultlab.adapters"
+SHIPPED_ADAPTERS = (DEFAULT_ADAPTER, "codex", "gemini", "opencode", "acp", "aegra", "adk")
 _MEMBERS = (
     *("name", "capabilities", "data", "default_target"),
     *("install", "launch", "effect_call", "invoke", "subscribe", "read_answer", "read_frame"),
@@ -33,7 +34,7 @@ def adapter_named(name: str) -> Adapter:
     """For a stored run: the one in force if it has that name, or else an installed one. A file is never loaded."""
     if adapter().name == name:
         return adapter()
-    if name != DEFAULT_ADAPTER and name not in _installed():
+    if name not in SHIPPED_ADAPTERS and name not in _installed():
         raise InputError(
             f"it was played with the adapter {name[:80]!r}, which is not installed; give its file to --adapter"
         )
@@ -75,12 +76,10 @@ def _load(word: str) -> Adapter:
 
 @cache
 def _load_by_name(name: str) -> Adapter:
-    if name == DEFAULT_ADAPTER:
-        from lab.targets.openhands.adapter import OpenHands
-
-        return OpenHands()
+    if name == DEFAULT_ADAPTER or (name in SHIPPED_ADAPTERS and name not in _installed()):
+        return _load_shipped(name)
     if name not in (installed := _installed()):
-        raise InputError(unknown("adapter", name, [DEFAULT_ADAPTER, *installed]) + "; a file's name ends in .py")
+        raise InputError(unknown("adapter", name, {*SHIPPED_ADAPTERS, *installed}) + "; a file's name ends in .py")
     import pkgutil
     import traceback
 
@@ -95,6 +94,19 @@ def _load_by_name(name: str) -> Adapter:
         raise InputError(f"{owner} calls itself {found.name!r}; its entry point must have the same name")
     plugins.own(Path(inspect.getfile(type(found))), owner)
     return found
+
+
+def _load_shipped(name: str) -> Adapter:
+    if name == DEFAULT_ADAPTER:
+        from lab.targets.openhands.adapter import OpenHands
+
+        return OpenHands()
+    from lab.targets.acp.agents import AnyAgent, Codex, Gemini, OpenCode
+    from lab.targets.adk.adapter import Adk
+    from lab.targets.aegra.adapter import Aegra
+
+    shipped: list[Adapter] = [Codex(), Gemini(), OpenCode(), AnyAgent(), Aegra(), Adk()]
+    return next(each for each in shipped if each.name == name)
 
 
 def _checked(found: object, owner: str) -> Adapter:

@@ -112,3 +112,10 @@ class StatusTracker(RunTracker):
                 self._begun, self._doubt = self._begun + 1, False
             self.status, self.in_run, self._rejecting = event.text, event.text == "running", False
             self.reached.add(event.text)
+
+
+class ToldTracker(StatusTracker):
+    """For statuses that an adapter tells. Those are up to date when a call returns, so nothing is left in doubt."""
+
+    def answered(self, op: Op, text: str, asked: int, accepted: bool | None) -> None:
+        return

@@ -7,7 +7,7 @@ from lab.history.history import History
 from lab.history.incarnations import split_incarnations
 from lab.targets import features
 from lab.targets.protocol import Adapter
-from lab.translate import calls, conducting, model, streams, witnessed  # noqa: F401 (each registers its handlers)
+from lab.translate import calls, conducting, model, streams, turns, witnessed  # noqa: F401 (each registers its handlers)
 from lab.translate.causes import attribute_effects
 from lab.translate.censuses import attribute_processes
 from lab.translate.leaks import find_secrets
@@ -27,6 +27,7 @@ def translate(entries: Sequence[records.Entry], adapter: Adapter) -> History:
         send_while_running=capabilities.send_while_running,
         consent_by=list(capabilities.consent_by),
         tool_blocks_calls=capabilities.tool_blocks_calls,
+        stores_on_ack=capabilities.stores_on_ack,
         shell_tool=target.shell_tool,
         shell_arguments=list(target.shell_arguments),
     )

@@ -28,9 +28,16 @@ class CallIds:
         waiting, known = self._unclaimed[conversation], self.in_prompt(event.call_id)
         fits = [call for call in waiting if call.id == known]
         if waiting and known not in self._ours:
-            named = [call for call in waiting if call.tool == event.tool]
-            fits = [call for call in named if event.text in str(object_of(call))] or named[-1:]
+            named = [call for call in waiting if event.tool in (None, call.tool)]
+            fits = [call for call in named if _describes(event.text, call)] or named[-1:]
         if fits:
             waiting.remove(fits[0])
             known = self._ours[event.call_id] = fits[0].id
         return known
+
+
+def _describes(text: str, call: ToolCall) -> bool:
+    """An agent may show a part of a call's arguments, or its command among words of its own."""
+    arguments = object_of(call)
+    values = arguments.values() if isinstance(arguments, dict) else ()
+    return text in str(arguments) or any("/effect/" in str(each) and str(each) in text for each in values)

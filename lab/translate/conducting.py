@@ -54,7 +54,9 @@ def _(record: records.ServerChanged, to: Translation) -> None:
     if record.state == "starting":
         to.first_target = to.first_target or record.target
         upgraded = record.target != to.first_target
-        same = copied(record, "server", "pid1", "leases", "keeps_secrets", "lease_s", "renews", "webhook_queue")
+        same = copied(
+            record, "server", "pid1", "leases", "keeps_secrets", "lease_s", "renews", "webhook_queue", "recovers"
+        )
         to.lives[record.server] = to.add(facts.ServerLife, upgraded=upgraded, **same)
     elif record.state == "ready":
         to.lives[record.server].ready_seq = to.seq

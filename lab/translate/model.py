@@ -30,6 +30,8 @@ def _(record: provider.ProviderAsked, to: Translation) -> None:
         finished=False,
         **copied(record, "conversation", "number", "scripted", "dialect", "script"),
     )
+    if asker.actor == "agent" and (shell := to.refined.shell_among(prompt.tools)):
+        to.history.target.shell_tool, to.history.target.shell_arguments = shell
     ours = to.call_ids.in_prompt
     for number, message in enumerate(prompt.messages):
         texts = message.texts if message.role == "user" else ["".join(message.texts)]

@@ -5,6 +5,7 @@ from lab.history.text import clean
 from lab.targets.frames import read_frame
 from lab.translate.translation import Translation, copied, translate_record
 from peers.clients import records as clients
+from peers.sse import fields_of
 
 
 @translate_record.register
@@ -12,7 +13,7 @@ def _(record: clients.SocketOpening, to: Translation) -> None:
     transport, replay, after = record.transport, record.replay, record.after
     if transport is None:
         transport, replay, after = to.refined.classify_socket(record.path)
-    same = copied(record, "observer", "conversation", "server", "own", "client")
+    same = copied(record, "observer", "conversation", "server", "own", "client", "last_id")
     same |= copied(to.target.capabilities.stream(transport), "resumes_by", "syncs")
     to.begin(facts.Socket, transport=transport, replay=replay, after=after, **same)
 
@@ -36,6 +37,8 @@ def _(record: clients.FrameReceived, to: Translation) -> None:
     frame = read_frame(to.adapter, record.text, socket.transport)
     event, same = frame.event, copied(frame, "kind", "position", "item", "attempt")
     fact = to.add(facts.Frame, socket=socket.seq, observer=socket.observer, text=clean(frame.text), **same)
+    if socket.resumes_by == "last-id":
+        fact.frame_id = fields_of(record.text).get("id")
     if event and frame.kind in ("durable", "transient"):
         fact.event_id = event.id
     if event and frame.kind == "durable":

@@ -61,6 +61,7 @@ class Contract(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     scope: Scope = Scope("any", ())
     oracle: str  # one of ours by name, or FILE.py:FUNCTION beside the manifest
     needs: tuple[str, ...] = ()  # the features without which it does not apply
+    of_protocol: bool = False  # a rule of one protocol, and not worth a mention for a target that speaks another
     harm: Literal[1, 2, 3] = 1  # how triage ranks a violation; 3 is the gravest
     from_log: bool = False  # a log alone, with no witness, can show a violation
     codes: dict[str, Code]

@@ -58,6 +58,7 @@ def judge_contracts(
                 violations=violations,
             )
             results.append(result)
+    skipped = [name for name in skipped if not contracts()[name].of_protocol]
     return results, [*skipped, *oddities(history, accounted, doubts)]
 
 
@@ -133,7 +134,7 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
             continue
         asked, settles = history.calls_of(name, *RUN_OPS, "queue"), history.waits_of(name, "settle")
         heard = any(e.conversation == name and e.kind in ("user_message", "error") for e in history.events)
-        heard |= bool(history.requests_of(name))
+        heard |= bool(history.requests_of(name)) or any(turn.end_seq for turn in history.turns_of(name))
         refusals = [call for call in history.calls_of(name, "create") if name not in created and call.status]
         if asked and not heard and refusals:
             reasons.append(f"the server did not create {name!r} ({refusals[0].status} {refusals[0].answer})")
@@ -146,6 +147,9 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
             and history.can("history")
             and settles
             and not any(read.seq > settles[-1].seq for read in history.reads_of(name, "rest"))
+            and not any(
+                call.error == "declined" and call.seq > settles[-1].seq for call in history.calls_of(name, "history")
+            )
             and not any(call.end_seq in reported for call in history.calls_of(name, "history"))
         ):
             reasons.append(f"the history of {name!r} could not be read at the end")

@@ -39,6 +39,8 @@ def _calls(history: History, accounted: Collection[int]) -> Iterator[str]:
             yield f"{what} {how} with {call.status}" + (
                 f": {quoted(_named(history, call.answer))}" if call.answer else ""
             )
+        elif call.error == "declined":
+            yield f"{what} was not sent: {call.answer}"
         elif call.status is None and call.outcome != "ok" and call.seq not in accounted:
             yield f"{what} got no answer ({call.error}){_because(history, call)}"
         elif call.op == "write" and call.conversation and call in history.unknown_writes(call.conversation):
@@ -76,6 +78,8 @@ def _sockets(history: History, accounted: Collection[int]) -> Iterator[str]:
     for socket in history.sockets:
         end = socket.end_seq
         if socket.own or end is None or end in accounted or socket.ending == "left":
+            continue
+        if (socket.resumes_by, socket.ending) == ("last-id", "closed"):  # it ends with its run
             continue
         faulted = any(each.subject == socket.observer and each.overlaps(socket.seq, end) for each in history.faults)
         if not (faulted or disturbance(history, socket.conversation, socket.seq, end).fact):

@@ -20,7 +20,7 @@ class CallEnded(Struct, frozen=True, tag="call_ended"):
     outcome: str  # ok; fail (surely did not happen); unknown
     status: int | None
     body: str
-    error: str | None = None  # why there is no status: refused, reset, timeout or abandoned
+    error: str | None = None  # why there is no status: refused, reset, timeout, abandoned or declined (not sent)
     binary: bool = False  # the body is base64
 
 
@@ -34,6 +34,7 @@ class SocketOpening(Struct, frozen=True, tag="socket_opening"):
     transport: str | None = None  # None in a journal from before adapters
     replay: bool = False  # it asks for history
     after: int | None = None  # its cursor
+    last_id: str | None = None  # or the id of the last frame that it has
 
 
 class SocketOpened(Struct, frozen=True, tag="socket_opened"):
@@ -57,6 +58,21 @@ class SocketClosed(Struct, frozen=True, tag="socket_closed"):
     how: str  # left (we did), closed (by a close frame), dropped (it broke), refused, or failed (a client gave up)
     code: int | None = None  # the close frame's code, or the HTTP status of a refusal
     reason: str = ""
+
+
+class LineSent(Struct, frozen=True, tag="line_sent"):
+    """A message to an agent's standard input."""
+
+    server: str
+    text: str
+
+
+class LineHeard(Struct, frozen=True, tag="line_heard"):
+    """A message from an agent's standard output, or an event in the streamed answer to a call."""
+
+    server: str
+    text: str
+    answers: int | None = None  # the line, or the call, that it answers
 
 
 class Knocked(Struct, frozen=True, kw_only=True, tag="knocked"):

@@ -10,7 +10,12 @@ scope: {releases: "any", transports: [legacy, provider]}
 oracle: run-ends
 needs: [create]
 codes:
-  never-ends: {level: required, means: "A run stays running, in silence, with nothing held."}
+  never-ends:
+    level: required
+    means: "A run stays running, in silence, with nothing held."
+    unpromised:
+      - recovery=none
+  never-resumed: {level: required, means: "A server that recovers runs left one stopped, though nobody cancelled it."}
   never-starts: {level: required, means: "An accepted run never starts."}
   timeout-ignored: {level: required, means: "A stalled provider request outlasted the configured timeout."}
   too-many-attempts:

@@ -11,6 +11,7 @@ from lab.history.capabilities import Capabilities, StreamKind
 from lab.history.configuration import Configuration
 from lab.history.json_fields import load_json
 from lab.history.kinds import OPS, FileKind, Op, SideActor
+from lab.hosts.npm import NODE_TOOLS
 from lab.hosts.python import check_python, installed_python
 from lab.hosts.surroundings import PROGRAMS
 from lab.schedule.catalog import SHIPPED
@@ -286,7 +287,7 @@ class OpenHands(_Required, _Optional, _Extras, extras.Refinements):
         needs = [extras.Requirement("python 3.12", str(found) if found else None, "installing a server", fix)]
         for name, blocks in PROGRAMS.items():
             needs.append(extras.Requirement(name, shutil.which(name), blocks, f"install your system's {name} package"))
-        for name in clients.NODE_TOOLS:
+        for name in NODE_TOOLS:
             fix = "install Node 18 or newer, with npm"
             needs.append(extras.Requirement(name, shutil.which(name), "transport: typescript", fix, required=False))
         return needs

@@ -10,12 +10,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import msgspec
-from packaging.version import Version
 
 from lab.errors import Blocked, InputError
 from lab.hosts.cache import cache_folder, cached
 from lab.hosts.engine import find_image
-from lab.hosts.environment import make_environment, newest, upload_time
+from lab.hosts.environment import make_environment, older_releases, upload_time
 from lab.hosts.git import check_out, without_credentials
 from lab.hosts.python import check_python, obtain_python
 from lab.hosts.scratch import reserved_port, scratch_folder
@@ -57,13 +56,10 @@ class Installer:
     def releases(self, low: str, high: str) -> list[str]:
         """Those between two others, oldest first."""
         self._say(f"Listing the releases between {low} and {high}")
-        found, python = [high], self._python()
         try:
-            while Version(release := newest(f"{PACKAGES[0]}<{found[-1]}", python)) > Version(low):
-                found.append(release)
+            return older_releases(PACKAGES[0], low, high, self._python())
         except ToolFailed as error:
             raise Blocked(without_credentials(f"could not list the releases:\n{error}")) from None
-        return found[:0:-1]
 
     def day_of(self, release: str) -> datetime | None:
         """The day from which a release gets its dependencies."""

@@ -1,0 +1,1 @@
+"""The API server of Google's Agent Development Kit."""

@@ -1,0 +1,43 @@
+"""What a session's events mean."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lab.history.json_fields import field_of
+from lab.history.kinds import Note
+from lab.targets.seen import SeenEvent
+
+QUESTION = "adk_request_confirmation"
+
+
+def parts_of(event: object, kind: str) -> list[dict[str, Any]]:
+    parts = field_of(field_of(event, "content", dict), "parts", list) or ()
+    return [found for part in parts if (found := field_of(part, kind, dict))]
+
+
+def questions_in(event: object) -> list[str]:
+    return [call["id"] for call in parts_of(event, "functionCall") if call.get("name") == QUESTION and "id" in call]
+
+
+def events_of(event: object) -> Iterator[SeenEvent]:
+    """A question about a call, its answer, and the result that stands in until then are no part of the conversation."""
+    own, parts = field_of(event, "id", str) or "", field_of(field_of(event, "content", dict), "parts", list) or ()
+    if text := "".join(field_of(part, "text", str) or "" for part in parts if not field_of(part, "thought", bool)):
+        yield SeenEvent(
+            id=own, kind="user_message" if field_of(event, "author", str) == "user" else "agent_message", text=text
+        )
+    if error := field_of(event, "errorCode", str):
+        yield SeenEvent(id=f"{own}/error", kind="interrupt" if error == "INVOCATION_ABORTED" else "error", text=error)
+    for call in parts_of(event, "functionCall"):
+        tool, call_id = field_of(call, "name", str), field_of(call, "id", str)
+        if tool != QUESTION:
+            command = field_of(call.get("args"), "command", str) or ""
+            yield SeenEvent(id=f"{own}/{call_id}", kind="action", text=command, tool=tool, call_id=call_id)
+    asked_about = field_of(field_of(event, "actions", dict), "requestedToolConfirmations", dict) or {}
+    for result in parts_of(event, "functionResponse"):
+        call_id, error = field_of(result, "id", str), field_of(result.get("response"), "error", str)
+        if result.get("name") != QUESTION and call_id not in asked_about:
+            text = error or field_of(result.get("response"), "result", str) or ""
+            note: Note | None = "failed" if text.startswith("The command failed") else None
+            kind = "tool_error" if error else "observation"
+            yield SeenEvent(id=f"{own}/{call_id}", kind=kind, text=text, call_id=call_id, note=note)  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""Aegra, the open server of the LangGraph protocol."""

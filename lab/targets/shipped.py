@@ -1,0 +1,88 @@
+"""What the shipped adapters with a driver have in common: pinned releases, containment, and the portable suite."""
+
+import re
+import shutil
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import cast
+
+from packaging.version import Version
+
+from lab.errors import Blocked, InputError
+from lab.history.kinds import SideActor
+from lab.hosts.cache import cache_folder
+from lab.hosts.git import without_credentials
+from lab.hosts.tools import ToolFailed
+from lab.schedule.catalog import AGENTS
+from lab.targets.driving import DrivingWire
+from lab.targets.extras import Refinements, Requirement
+from lab.targets.protocol import Ask, Stream, Subscription, Wire
+from lab.targets.seen import RawFrame, SeenFrame
+from lab.targets.target import Installing, Target
+from peers.provider.script import Prompt
+
+_RELEASE = re.compile(r"v?([0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4})")
+
+
+class DrivenAgent(Refinements):
+    name: str
+    default_target: str
+    contained = True
+    scripts_side_requests = False
+
+    def __init__(self) -> None:
+        self.data = AGENTS / self.name
+        self.suite = ["portable", *[self.name] * (self.data / "schedules").is_dir()]
+
+    async def invoke(self, ask: Ask, wire: Wire) -> None:
+        driving = cast(DrivingWire, wire)
+        await driving.driver.invoke(ask, driving)
+
+    def subscribe(self, subscription: Subscription) -> Stream:
+        raise Blocked(f"the adapter {self.name!r} has no stream for an observer")
+
+    def read_frame(self, frame: RawFrame) -> SeenFrame:
+        return SeenFrame(kind="other")
+
+    def side_actor(self, prompt: Prompt) -> SideActor | None:
+        return None if prompt.tools or prompt.unreadable else "title"
+
+    def requirements(self, python: str | None) -> list[Requirement]:
+        return [Requirement("curl", shutil.which("curl"), "effects", "install your system's curl package")]
+
+
+class ReleasedAgent(DrivenAgent, ABC):
+    """`--target` is a release of its package."""
+
+    package: str
+
+    @abstractmethod
+    def install_release(self, release: str, entry: str, how: Installing) -> Target:
+        """`entry` is its name in the cache."""
+
+    @abstractmethod
+    def releases_above(self, low: str, high: str, how: Installing) -> list[str]:
+        """At least all those between the two."""
+
+    def release_named(self, word: str) -> str | None:
+        return match[1] if (match := _RELEASE.fullmatch(word)) else None
+
+    def install(self, target: str, how: Installing) -> Target:
+        if not (release := self.release_named(target)):
+            raise InputError(
+                f"--target is a release of {self.package}, such as {self.default_target}, not {target[:80]!r}"
+            )
+        try:
+            return self.install_release(release, f"agents/{self.name}/{release}", how)
+        except ToolFailed as error:
+            raise Blocked(without_credentials(f"could not install {self.package} {release}:\n{error}")) from None
+
+    def releases_between(self, low: str, high: str, how: Installing) -> list[str]:
+        try:
+            found = filter(self.release_named, self.releases_above(low, high, how))
+        except ToolFailed as error:
+            raise Blocked(without_credentials(f"could not list the releases:\n{error}")) from None
+        return sorted((each for each in found if Version(low) < Version(each) < Version(high)), key=Version)
+
+    def installed_releases(self) -> list[str]:
+        return sorted(entry.name for entry in Path(cache_folder(), "agents", self.name).glob("[0-9]*"))

@@ -1,0 +1,16 @@
+id: TURN-REPLAY-001
+requirement: >-
+  Loading a conversation replays every finished turn, in order, and answers after that.
+why: >-
+  The replay is the only history that a client has after a restart.
+oracle: loading
+needs: [turns]
+of_protocol: true
+harm: 2
+codes:
+  load-failed: {level: required, means: "A conversation with a finished turn cannot be loaded."}
+  incomplete: {level: required, means: "A finished turn's message, answer or tool call is not replayed."}
+  out-of-order: {level: required, means: "Finished turns are replayed in another order."}
+  answered-early: {level: required, means: "The replay went on after the answer."}
+scenario: portable/restart-at-rest
+owner: faultlab maintainers

@@ -1,0 +1,16 @@
+id: TURN-UPDATES-001
+requirement: >-
+  A turn's updates come before its answer, and the agent's output holds nothing but messages.
+why: >-
+  After the answer a client has closed the turn, and shows what follows in the wrong place or not at all.
+oracle: turn-updates
+needs: [turns]
+of_protocol: true
+harm: 1
+codes:
+  after-cancel: {level: required, means: "An update of a cancelled turn came after its answer."}
+  noise: {level: required, means: "A line of the agent's output is no message."}
+  after-answer: {level: advisory, means: "An update of any other turn came after its answer."}
+  attempts-joined: {level: advisory, means: "The text of an abandoned attempt and that of its retry are one message."}
+scenario: portable/one-effect
+owner: faultlab maintainers
