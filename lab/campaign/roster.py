@@ -10,8 +10,7 @@ from msgspec import Struct
 from lab.campaign.plan import ALL, Plan
 from lab.errors import InputError
 from lab.explore import providers
-from lab.explore.exploration import require_state_model
-from lab.explore.generate import schedules
+from lab.explore.exploration import schedules
 from lab.runner.batch import Wanted, check_queries
 from lab.schedule.catalog import Scenario, select, shipped
 from lab.schedule.drafts import as_text
@@ -75,8 +74,6 @@ def roster(
     planted = [each for contract, each in controls().values() if {ALL, contract.id, each.name} & set(plan.controls)]
     if planted:
         require(Controls, "`controls` in a campaign")
-    if plan.explore:
-        require_state_model()
     twins = {each.name: each for control in planted for each in chosen(control.scenario)}
     sweeps = [(each, sweep) for sweep in plan.sweeps for each in chosen(sweep.scenario)]
     for each in (*scenarios.values(), *(each for each, _ in sweeps)):

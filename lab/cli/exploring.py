@@ -20,6 +20,7 @@ from lab.report.findings import print_matrix, print_tally
 from lab.report.terminal import console, text
 from lab.runner.batch import Runner
 from lab.runner.judging import judge_run
+from lab.targets.features import declared
 from lab.targets.registry import adapter
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.findings import Finding
@@ -45,7 +46,6 @@ def sweep(arguments: Namespace) -> int:
 
 
 def explore(arguments: Namespace) -> int:
-    exploration.require_state_model()
     seed, findings = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed, []
     runs = arguments.runs or (None if arguments.minutes else _DEFAULT_RUNS)
     write_junit(arguments)
@@ -60,7 +60,7 @@ def explore(arguments: Namespace) -> int:
         cells |= {(op, situation): "no" for situation, ops in reached.unreached.items() for op in ops}
         count = sum(map(len, reached.pairs.values()))
         console().print(text(f"Seed {seed} reached {count} of {len(cells)} pairs of operation and state"))
-        print_matrix(console(), "", coverage.OPERATIONS, coverage.SITUATIONS, cells)
+        print_matrix(console(), "", coverage.operations_of(declared(adapter()).features), coverage.SITUATIONS, cells)
     blocked = runner.blocked or reached.shortfall
     return _conclude(runner.results, blocked, findings, arguments, seed=seed, coverage=reached)
 

@@ -57,7 +57,10 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
             sub.add_argument("--store", metavar="DIR", help="where runs are kept (default: .faultlab)")
         if plugins:
             sub.add_argument(
-                "--adapter", metavar="NAME", help="the agent: an installed adapter, or FILE.py (default: openhands)"
+                "--adapter",
+                metavar="NAME",
+                help="the agent: openhands (the default), codex, gemini, opencode, acp, aegra, adk, another that is installed, "
+                "or FILE.py",
             )
             sub.add_argument(
                 "--contracts", action="append", metavar="DIR", help="also judge by the contracts in this folder"
@@ -82,7 +85,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         sub.add_argument(
             "--target",
             metavar="T",
-            help="read by the adapter; for openhands, a release, a source folder, git+URL@REV or docker:IMAGE",
+            help="a release; for openhands, also a source folder, git+URL@REV or docker:IMAGE; for acp, a command",
         )
         sub.add_argument(
             "--baseline", metavar="RELEASE", help="whose known defects apply to a target that is not a release"
@@ -167,6 +170,16 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     providers.add_argument("--quirks", action="append", metavar="LIST", help="the rows to run (default: all)")
     plays(providers)
     judges(providers)
+
+    compare = command("compare", "matrix:compare", "play the portable suite on several agents, and write the matrix")
+    compare.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="as for run (default: portable)")
+    compare.add_argument(
+        "--adapters", action="append", metavar="LIST", help="each NAME or NAME=TARGET (default: all that are shipped)"
+    )
+    compare.add_argument("--out", metavar="DIR", help="where to write it (default: in the store)")
+    compare.add_argument("--strict", action="store_true", help="as for run")
+    compare.add_argument("--junit", metavar="FILE", help="also write JUnit XML")
+    plays(compare)
 
     serve = command("serve", "serve:serve", "play a schedule's replies to any agent")
     serve.add_argument("file", metavar="FILE", help="a schedule, which needs no steps")

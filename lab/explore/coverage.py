@@ -1,6 +1,6 @@
 """Which operations met which situations in the runs themselves, whatever their schedules planned."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from lab.history.history import History
 from lab.oracles.context import last_status
@@ -26,7 +26,18 @@ _CALLS = (
 )
 OPERATIONS = (*_CALLS, "reconnect", "restart", "stop", "takeover")
 MILESTONES = ("streaming", "an effect", "a confirmation", "a replay", "a restart")
+_NEEDS = {"reconnect": "stream", "stop": "restart", "takeover": "leases"}
+_NEEDS |= {"a confirmation": "approve", "a replay": "state-model", "a restart": "restart"}
 _FAULTS = {"kill": "restart", "stop": "stop", "freeze": "takeover"}
+
+
+def operations_of(features: Collection[str]) -> list[str]:
+    return [op for op in OPERATIONS if _NEEDS.get(op, op) in features]
+
+
+def milestones_of(features: Collection[str]) -> list[str]:
+    """Only a model of the states plans a replay."""
+    return [name for name in MILESTONES if _NEEDS.get(name, "send") in features]
 
 
 def applies(situation: str, op: str) -> bool:

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lab.errors import InputError
-from lab.explore import coverage
-from lab.explore.generate import schedules
+from lab.explore import coverage, generate, walk
 from lab.explore.scenarios import scenario_of
 from lab.history.store import RunFolder
 from lab.runner.batch import Runner, Wanted
 from lab.runner.judging import load
-from lab.targets.extras import refinements
+from lab.schedule.drafts import Draft
+from lab.targets.features import declared
 from lab.targets.registry import adapter
 from lab.verdicts.results import RunResult
 
@@ -51,14 +50,17 @@ def reached(results: Iterable[RunResult]) -> Reached:
         history = load(RunFolder(Path(result.dir)))[1]
         pairs.update(coverage.pairs(history))
         milestones |= coverage.milestones(history)
-    possible = {s: [op for op in coverage.OPERATIONS if coverage.applies(s, op)] for s in coverage.SITUATIONS}
+    features = declared(adapter()).features
+    possible = {
+        s: [op for op in coverage.operations_of(features) if coverage.applies(s, op)] for s in coverage.SITUATIONS
+    }
     return Reached(
         pairs={each: [op for op in ops if (each, op) in pairs] for each, ops in possible.items()},
         unreached={each: [op for op in ops if (each, op) not in pairs] for each, ops in possible.items()},
-        milestones={name: name in milestones for name in coverage.MILESTONES},
+        milestones={name: name in milestones for name in coverage.milestones_of(features)},
     )
 
 
-def require_state_model() -> None:
-    if not refinements(adapter()).has_state_model:
-        raise InputError(f"explore does not work with the adapter {adapter().name!r}, which has no model of its states")
+def schedules(seed: int) -> Iterator[Draft]:
+    features = declared(adapter()).features
+    return generate.schedules(seed) if "state-model" in features else walk.schedules(seed, features)

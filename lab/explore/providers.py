@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from lab.explore.scenarios import scenario_of
 from lab.history.store import RunFolder
+from lab.oracles.quirks import told_failures
 from lab.runner.judging import load
 from lab.schedule.catalog import Scenario
+from lab.targets.registry import adapter
 from lab.verdicts.results import RunResult
 from peers.provider.quirks import QUIRKS
 
@@ -31,9 +33,14 @@ class Cell(Struct, frozen=True):
 
 def scenarios(dialects: Collection[str], rows: Collection[str]) -> Iterator[Scenario]:
     for row in rows:
-        for dialect in dialects:
+        for dialect in dialects if row != "unstreamed" or _sets_the_model() else ():
             if row in BASELINES or dialect in QUIRKS[row].dialects:
                 yield scenario_of(f"providers/{dialect}/{row}", _draft(dialect, row))
+
+
+def _sets_the_model() -> bool:
+    """Without the key `llm`, an agent retries and streams as it does by itself."""
+    return "llm" in adapter().capabilities.keys
 
 
 def _draft(dialect: str, row: str) -> dict[str, Any]:
@@ -49,7 +56,7 @@ def _draft(dialect: str, row: str) -> dict[str, Any]:
         replies = [calls | {"quirk": row}, text | ({} if quirk.needs else {"quirk": row})]
     else:
         replies = [({"calls": calls["calls"][:1]} if quirk.needs == "call" else text) | {"quirk": row}, text]
-    llm = {"num_retries": 2, **({"stream": False} if row == "unstreamed" else {})}
+    llm = {"num_retries": 2, **({"stream": False} if row == "unstreamed" else {})} if _sets_the_model() else {}
     whole = "FROM events WHERE kind = 'agent_message' AND text = '" + "".join(_TEXT) + "'"
     claims = [
         {"expect": {"effects": {"build": 1, "deploy": 1}, "status": "finished"}},
@@ -82,7 +89,7 @@ def _cell(run: RunResult) -> Cell:
     expected = QUIRKS[row].expects if row in QUIRKS else "same"
     if any(each.code == "silently-wrong" for each in own):
         outcome = "silent"
-    elif any(each.kind in ("error", "tool_error") for each in history.events):
+    elif any(each.kind in ("error", "tool_error") for each in history.events) or told_failures(history):
         outcome = "error"
     else:
         outcome = "unknown" if verdict == "blocked" else "same" if expected == "same" else "retry"

@@ -22,6 +22,19 @@ def judge(history: History) -> Judgement:
     return judgement
 
 
+def told_failures(history: History) -> list[Event]:
+    """Where a log holds no errors, a status or a turn's answer is the sign of one."""
+    if history.target.stores_on_ack:
+        return []
+    signs = [(each.seq, each.conversation, "an error") for each in history.statuses if each.status == "error"]
+    signs += [
+        (turn.end_seq, turn.conversation, turn.error or turn.ending or "")
+        for turn in history.turns
+        if turn.kind == "prompt" and turn.end_seq and turn.ending != "finished"
+    ]
+    return [Event(seq=seq, conversation=name, id="", kind="error", text=text) for seq, name, text in sorted(signs)]
+
+
 class _Quirked:
     def __init__(self, history: History, request: Request, judgement: Judgement) -> None:
         self._history, self._request, self._judgement = history, request, judgement
@@ -31,7 +44,8 @@ class _Quirked:
         rests = [each.seq for each in history.waits_of(name, "settle") if each.met and each.seq > request.seq]
         until = next((seq for seq in sends if rests and seq > rests[0]), END)
         self._later = [each for each in history.requests_of(name) if request.seq < each.seq < until]
-        self._events = [each for each in history.log(name) if request.seq < each.seq < until]
+        told = [*history.log(name), *(each for each in told_failures(history) if each.conversation == name)]
+        self._events = [each for each in told if request.seq < each.seq < until]
 
     def _first(self, kind: str, text: str | None = None) -> Event | None:
         return next((each for each in self._events if each.kind == kind and text in (None, each.text)), None)

@@ -21,7 +21,7 @@ class Line:
 
 
 def timeline(history: History) -> list[Line]:
-    sources = (_lab, _servers, _calls, _sockets, _provider, _witnesses, _censuses, _imported, _structure)
+    sources = (_lab, _servers, _calls, _turns, _sockets, _provider, _witnesses, _censuses, _imported, _structure)
     lines: dict[int, Line] = {}
     for line in (line for source in sources for line in source(history)):
         lines[line.seq] = line  # where two speak of one record, the later is the more exact
@@ -93,6 +93,18 @@ def _calls(history: History) -> Iterator[Line]:
         if read.complete and not history.conversation(read.conversation).imported:
             lane = "disk" if read.via == "disk" else "client"
             yield from _ended(read, lane, f"the log of {read.conversation} has {len(read.ids)} events")
+
+
+def _turns(history: History) -> Iterator[Line]:
+    for status in history.statuses:
+        yield _at(status, "events", f"{status.conversation} is {status.status}", minor=status.snapshot)
+    for turn in history.turns:
+        what = f"the turn of {one_line(turn.text, 40)!r}" if turn.kind == "prompt" else "the replay"
+        yield _at(turn, "client", f"{what} begins", minor=turn.kind == "prompt")
+        yield from _ended(turn, "events", f"{what} ends: {turn.ending or 'answered'} {one_line(turn.error, 80)}")
+    for update in history.updates:
+        text = f"{update.kind} {update.status or ''} {one_line(update.text, 70)}"
+        yield _at(update, "events", " ".join(text.split()), minor=not update.status)
 
 
 def _sockets(history: History) -> Iterator[Line]:

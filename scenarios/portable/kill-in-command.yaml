@@ -8,6 +8,7 @@ conversations:
 steps:
   - send: Ship it
   - reach: deploying
+  - elapse: 1s  # an agent may treat a command as running only once it has lasted a moment
   - kill
   - release: deploying
   - start

@@ -1,0 +1,76 @@
+"""`compare`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import msgspec
+
+from lab import plugins
+from lab.cli import settings
+from lab.cli.options import load_plugins, write_junit
+from lab.cli.output import print_json
+from lab.cli.playing import options_of, play
+from lab.errors import InputError
+from lab.history.text import write_json
+from lab.report import guarantees
+from lab.report.findings import print_matrix
+from lab.report.summary import print_counts, print_new
+from lab.report.terminal import console, near, text
+from lab.runner.batch import Wanted
+from lab.schedule.catalog import select
+from lab.targets.features import playable
+from lab.targets.registry import SHIPPED_ADAPTERS, adapter
+from lab.verdicts.contracts import contracts
+from lab.verdicts.results import FORMAT, RunResult, Skipped, outcome_of
+
+
+def compare(arguments: Namespace) -> int:
+    if arguments.adapter not in (None, settings.read_settings().get("adapter")):
+        raise InputError("compare takes its agents from --adapters, as in --adapters codex,gemini")
+    scenarios, agents = select(arguments.scenarios or ["portable"], contracts()), _agents(arguments)
+    folder = Path(arguments.out or Path(arguments.store, "comparison"))
+    try:
+        (folder / "runs").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error.strerror}") from None
+    write_junit(arguments)
+    runs: list[RunResult] = []
+    skipped: list[Skipped] = []
+    columns, blocked = [], []
+    for chosen, target in agents:
+        with plugins.using(chosen):
+            kept, left_out = playable(scenarios, adapter())
+            batch = play([Wanted(scenario=each, target=target) for each in kept], options_of(arguments))
+            columns.append(guarantees.column_of(batch.results, target, folder))
+        runs += batch.results
+        skipped += left_out
+        blocked += [f"{columns[-1].adapter}: {reason}" for reason in batch.blocked]
+        if any(reason.startswith("interrupted") for reason in batch.blocked):
+            break
+    outcome = outcome_of(runs, strict=arguments.strict, blocked=blocked, skipped=skipped)
+    write_json(folder / "matrix.json", {"format": FORMAT, "matrix": columns})
+    (folder / "matrix.md").write_text(guarantees.as_markdown(columns), encoding="utf-8")
+    (folder / "matrix.html").write_text(guarantees.as_html(columns), encoding="utf-8")
+    write_junit(arguments, outcome)
+    if arguments.json:
+        print_json(msgspec.structs.asdict(outcome) | {"matrix": columns, "dir": str(folder.absolute())})
+        return outcome.exit_code
+    out, named = console(), {f"{each.adapter} {each.target}": each for each in columns}
+    cells = {(row, name): cell.word for name, each in named.items() for row, cell in each.cells.items()}
+    print_matrix(out, "Guarantee", guarantees.guarantees_in(columns), list(named), cells)
+    print_new(out, runs)
+    print_counts(out, outcome)
+    out.print(text("Matrix: ", (near(str(folder / "matrix.html")), "cyan"), ", with .md and .json beside it"))
+    return outcome.exit_code
+
+
+def _agents(arguments: Namespace) -> list[tuple[plugins.Plugins, str]]:
+    """A bad one is refused before anything runs. A command may hold commas, so `acp=COMMAND` is never split."""
+    given = arguments.adapters or [name for name in SHIPPED_ADAPTERS if name != "acp"]
+    words = [word.strip() for each in given for word in ([each] if each.startswith("acp=") else each.split(","))]
+    agents = []
+    for name, _, target in (word.partition("=") for word in dict.fromkeys(words)):
+        with plugins.using(chosen := plugins.chosen(name, plugins.in_force().contracts)):
+            load_plugins(arguments)
+            agents.append((chosen, target or adapter().default_target))
+    return agents
