@@ -5,7 +5,7 @@ LOWEST := .tools/lowest
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test slow-tests wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-entered bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
+.PHONY: run test slow-tests wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-entered bench-agents bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -91,6 +91,9 @@ bench-explore: $(READY)
 
 bench-entered: $(READY)
 	$(BIN)/python benchmarks/entered_functions.py
+
+bench-agents: $(READY)
+	$(BIN)/python benchmarks/agents.py $(ARGS)
 
 bench-provider: $(READY)
 	$(BIN)/python benchmarks/against_aimock.py

@@ -59,8 +59,8 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
             sub.add_argument(
                 "--adapter",
                 metavar="NAME",
-                help="the agent: openhands (the default), codex, gemini, opencode, acp, aegra, adk, another that is installed, "
-                "or FILE.py",
+                help="the agent: openhands (the default), codex, gemini, opencode, acp, aegra, adk, "
+                "another that is installed, or FILE.py",
             )
             sub.add_argument(
                 "--contracts", action="append", metavar="DIR", help="also judge by the contracts in this folder"

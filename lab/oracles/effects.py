@@ -12,6 +12,8 @@ from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import deposed
 from lab.oracles.subagents import requests_beside
 
+_TO_TAKE_A_RESULT_S = 0.5
+
 
 def witnessed(history: History) -> list[Effect]:
     return [effect for effect in history.effects if effect.happened_seq]
@@ -146,7 +148,16 @@ def _check_accounted(history: History, effect: Effect, judgement: Judgement) -> 
                 else "none",
             )
     if results and all(result.note == "not_done" for result in results):
-        flag("denied", "its result tells the model that the tool did not complete", results[0].seq)
+        cause = disturbance(history, name, effect.seq, results[0].seq).fact
+        if cause and not effect.hung_up and (effect.end_t or cause.t) < cause.t - _TO_TAKE_A_RESULT_S:
+            flag(
+                "denied",
+                "its command had finished, but its result says that it did not",
+                results[0].seq,
+                command="finished",
+            )
+        else:
+            flag("denied", "its result tells the model that the tool did not complete", results[0].seq)
     for result in results if effect.fails else ():
         succeeded = result.note is None and (result.exit_code == 0 or effect.via == "mcp")
         if result.kind == "observation" and succeeded:

@@ -13,6 +13,7 @@ from lab.oracles.context import (
     mistaken_setting,
     own_events,
     provider_failed,
+    stopped_to_ask,
     tool_call,
 )
 from lab.oracles.judgement import Judgement, quoted
@@ -76,6 +77,8 @@ class _Runs:
             fork = "fork" if self._history.conversation(self._name).forked_from else None
             self._judgement.flag("run-failed", message, *started[-1:], error, error=error.note, across=fork)
             return
+        if not self._history.target.stores_on_ack:  # the error is first seen in a read, long after it happened
+            return
         rests = [w.seq for w in self._history.waits_of(self._name, "settle") if started and w.seq < started[-1].seq]
         lasting = (each for each in self._history.faults if each.kind == "damage" or each.open_at(error.seq))
         if not any(max(rests, default=0) < each.seq < error.seq for each in self._breaks) and not any(lasting):
@@ -91,6 +94,8 @@ class _Runs:
             return
         if any(effect.fails and effect.call_id == call.call_id for effect in self._history.effects):
             return
+        if result.kind == "tool_error" and self._was_rejected(call):  # not every agent has a word for that
+            return
         plain = self._only_effects(call.seq) and not any(e.exit_code == -1 and e.seq < result.seq for e in self._events)
         failed = result.kind == "tool_error" or result.note == "failed"
         # The server writes a tool's error itself when the tool has raised. A command alone cannot ask for that.
@@ -103,6 +108,11 @@ class _Runs:
         elif failed:
             message = f"The tool {call.tool!r} reported a failure: {quoted(result.text)}."
             self._judgement.flag("tool-error", message, call, result)
+
+    def _was_rejected(self, call: ToolCall) -> bool:
+        asked = stopped_to_ask(self._history, call)
+        ran = any(effect.call_id == call.call_id for effect in self._history.effects)
+        return not ran and any(each.seq > asked for each in self._history.calls_of(self._name, "reject"))
 
     def _only_effects(self, until: int) -> bool:
         """Whether every call so far was a command that the lab wrote."""

@@ -2,7 +2,7 @@
 
 from lab.history.facts import ToolCall, Update
 from lab.history.history import History
-from lab.oracles.context import END, disturbance
+from lab.oracles.context import END, Disturbance, disturbance
 from lab.oracles.judgement import Judgement
 
 
@@ -24,6 +24,10 @@ def _check(history: History, call: ToolCall, last: Update, judgement: Judgement)
     effects = [each for each in history.effects if each.call_id == call.call_id]
     turn = next((each for each in reversed(history.turns_of(call.conversation)) if each.open_at(call.seq)), None)
     cause = disturbance(history, call.conversation, call.seq, last.seq)
+    if not cause.fact and (
+        send := next((e for e in history.calls_of(call.conversation, "send") if call.seq < e.seq < last.seq), None)
+    ):
+        cause = Disturbance("message", send)
     judgement.exercised = True
 
     def flag(code: str, what: str, **more: str) -> None:

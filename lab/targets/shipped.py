@@ -3,6 +3,7 @@
 import re
 import shutil
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
@@ -10,8 +11,9 @@ from packaging.version import Version
 
 from lab.errors import Blocked, InputError
 from lab.history.kinds import SideActor
-from lab.hosts.cache import cache_folder
+from lab.hosts.cache import cache_folder, cached
 from lab.hosts.git import without_credentials
+from lab.hosts.npm import NODE_TOOLS, has_node, node, npm_install, npm_versions
 from lab.hosts.tools import ToolFailed
 from lab.schedule.catalog import AGENTS
 from lab.targets.driving import DrivingWire
@@ -86,3 +88,25 @@ class ReleasedAgent(DrivenAgent, ABC):
 
     def installed_releases(self) -> list[str]:
         return sorted(entry.name for entry in Path(cache_folder(), "agents", self.name).glob("[0-9]*"))
+
+
+class NpmAgent(ReleasedAgent):
+    def packages(self, release: str) -> Sequence[str]:
+        return [f"{self.package}@{release}"]
+
+    def install_release(self, release: str, entry: str, how: Installing) -> Target:
+        def build(folder: Path) -> None:
+            how.say(f"Installing {self.package} {release} (once)")
+            npm_install(folder, self.packages(release))
+
+        if not has_node():
+            raise Blocked(f"{self.package} needs Node 20 or newer, and npm, on PATH; see `faultlab doctor`")
+        code = str(cached(entry, build) / "node_modules")
+        return Target(label=release, release=release, code=code, interpreter=node(), packages={self.package: release})
+
+    def releases_above(self, low: str, high: str, how: Installing) -> list[str]:
+        return npm_versions(self.package)
+
+    def requirements(self, python: str | None) -> list[Requirement]:
+        own = [Requirement(name, shutil.which(name), "every run", "install Node 20 or newer") for name in NODE_TOOLS]
+        return [*super().requirements(python), *own]

@@ -94,7 +94,7 @@ def _violations(
                 signature=signed,
                 known=defect is not None,
                 advisory=promises.is_advisory(contract, signed),
-                unpromised=promises.where(contract) is None and not contract.is_advisory(signed),
+                unpromised=not promises.covers(contract, signed) and not contract.is_advisory(signed),
                 message=violation.message,
                 evidence=violation.evidence,
                 exception=defect.id if defect else None,

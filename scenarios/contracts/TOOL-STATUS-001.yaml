@@ -3,6 +3,8 @@ requirement: >-
   A tool call's last status says what became of its command.
 why: >-
   A user who sees a tick beside a deploy that was killed believes that it went out.
+promised: >-
+  The Agent Client Protocol, version 1, tool-calls, Status: completed means success, and failed an error.
 oracle: tool-status
 needs: [turns]
 of_protocol: true

@@ -3,6 +3,10 @@ requirement: >-
   A turn's answer gives the true reason why it ended.
 why: >-
   A client that is told that a turn finished takes half an answer, or an error, for the model's word.
+promised: >-
+  The Agent Client Protocol, version 1, prompt-turn: Stop Reasons says what each reason means, and Cancellation that
+  a cancelled turn must be answered with cancelled. An agent cannot be sure that a stream with no finish reason was
+  cut short, so that is an advisory.
 oracle: turn-endings
 needs: [turns]
 of_protocol: true

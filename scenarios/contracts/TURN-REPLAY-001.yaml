@@ -3,6 +3,9 @@ requirement: >-
   Loading a conversation replays every finished turn, in order, and answers after that.
 why: >-
   The replay is the only history that a client has after a restart.
+promised: >-
+  The Agent Client Protocol, version 1, session-setup, Loading Sessions: the whole conversation must be replayed,
+  and the answer comes after it.
 oracle: loading
 needs: [turns]
 of_protocol: true

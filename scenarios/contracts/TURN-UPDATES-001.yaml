@@ -3,6 +3,9 @@ requirement: >-
   A turn's updates come before its answer, and the agent's output holds nothing but messages.
 why: >-
   After the answer a client has closed the turn, and shows what follows in the wrong place or not at all.
+promised: >-
+  The Agent Client Protocol, version 1: prompt-turn, Cancellation, which puts a cancelled turn's updates before its
+  answer; and transports, which allows nothing but messages on standard output.
 oracle: turn-updates
 needs: [turns]
 of_protocol: true

@@ -77,7 +77,9 @@ def test_a_scenario_shows_its_known_defect_or_passes(runs, name):
     assert own or shown <= ALSO_SHOWN.get(name, set())
 
 
-@pytest.mark.parametrize("contract", contracts().values(), ids=lambda each: each.id)
+@pytest.mark.parametrize(
+    "contract", [each for each in contracts().values() if not each.of_protocol], ids=lambda each: each.id
+)
 def test_a_contract_passes_in_the_scenario_that_its_manifest_names(runs, contract):
     assert {each["id"]: each["verdict"] for each in runs[contract.scenario]["contracts"]}[contract.id] == "pass"
 

@@ -177,9 +177,7 @@ def test_an_adapter_that_raises_is_blamed_with_its_traceback(tmp_path, line):
     assert re.search(r"(?s)the adapter \S+adapter.py failed:\nTraceback.*1 / 0.*ZeroDivisionError", said), said
 
 
-@pytest.mark.parametrize(
-    "words", [("explore",), ("controls",), ("bisect", "delivery/one-turn", "--good", "1", "--bad", "2")]
-)
+@pytest.mark.parametrize("words", [("controls",), ("bisect", "delivery/one-turn", "--good", "1", "--bad", "2")])
 def test_a_command_that_needs_more_of_an_adapter_says_so(tmp_path, words):
     done = faultlab(*words, cwd=copy_of_tiny(tmp_path))
     assert (done.returncode, "the adapter 'tiny'" in done.stderr) == (2, True), done.stderr

@@ -1,23 +1,13 @@
 """What all agents that speak the protocol share."""
 
-import shutil
-from abc import abstractmethod
-from collections.abc import Sequence
-from pathlib import Path
-
-from lab.errors import Blocked
 from lab.history.capabilities import Capabilities
 from lab.history.kinds import Op
-from lab.hosts.cache import cached
-from lab.hosts.npm import NODE_TOOLS, has_node, node, npm_install, npm_versions
 from lab.targets.acp import reading
 from lab.targets.acp.client import Client
 from lab.targets.driving import Channel, SeenLine
-from lab.targets.extras import Requirement
 from lab.targets.protocol import Site
 from lab.targets.seen import SeenAnswer
-from lab.targets.shipped import DrivenAgent, ReleasedAgent
-from lab.targets.target import Installing, Target
+from lab.targets.shipped import DrivenAgent
 
 
 def capabilities(*dialects: str) -> Capabilities:
@@ -47,25 +37,3 @@ class AcpAgent(DrivenAgent):
 
     def read_answer(self, op: Op, body: str) -> SeenAnswer:
         return reading.read_answer(op, body)
-
-
-class NpmAgent(AcpAgent, ReleasedAgent):
-    @abstractmethod
-    def packages(self, release: str) -> Sequence[str]: ...
-
-    def install_release(self, release: str, entry: str, how: Installing) -> Target:
-        def build(folder: Path) -> None:
-            how.say(f"Installing {self.package} {release} (once)")
-            npm_install(folder, self.packages(release))
-
-        if not has_node():
-            raise Blocked(f"{self.package} needs Node 20 or newer, and npm, on PATH; see `faultlab doctor`")
-        code = str(cached(entry, build) / "node_modules")
-        return Target(label=release, release=release, code=code, interpreter=node(), packages={self.package: release})
-
-    def releases_above(self, low: str, high: str, how: Installing) -> list[str]:
-        return npm_versions(self.package)
-
-    def requirements(self, python: str | None) -> list[Requirement]:
-        own = [Requirement(name, shutil.which(name), "every run", "install Node 20 or newer") for name in NODE_TOOLS]
-        return [*super().requirements(python), *own]

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from lab.errors import Blocked, InputError
-from lab.targets.acp.adapter import AcpAgent, NpmAgent, capabilities, home_with
+from lab.targets.acp.adapter import AcpAgent, capabilities, home_with
 from lab.targets.protocol import Command, Site
+from lab.targets.shipped import NpmAgent
 from lab.targets.target import Installing, Target
 
 Call = tuple[str, Mapping[str, Any]]
@@ -48,7 +49,7 @@ _OPENCODE_SDKS = {
 _SHELLS = re.compile(r"(.*_)?(bash|shell|terminal|(exec|execute|run|shell)_command)", re.IGNORECASE)
 
 
-class Codex(NpmAgent):
+class Codex(AcpAgent, NpmAgent):
     name, package, default_target = "codex", "@agentclientprotocol/codex-acp", "2.13.0"
     capabilities = capabilities("openai-responses")
     free_mode = "agent-full-access"
@@ -73,12 +74,9 @@ class Codex(NpmAgent):
         return tool, {**arguments, **(escalated if confirm else {})}
 
 
-class Gemini(NpmAgent):
+class Gemini(AcpAgent, NpmAgent):
     name, package, default_target = "gemini", "@google/gemini-cli", "0.72.0"
     capabilities = capabilities("gemini")
-
-    def packages(self, release: str) -> Sequence[str]:
-        return [f"{self.package}@{release}"]
 
     def launch(self, target: Target, site: Site) -> Command:
         env = home_with(site, {".gemini/settings.json": json.dumps(_GEMINI)}) | _provider_variables(site)
@@ -89,12 +87,9 @@ class Gemini(NpmAgent):
         return "run_shell_command", {"command": command}
 
 
-class OpenCode(NpmAgent):
+class OpenCode(AcpAgent, NpmAgent):
     name, package, default_target = "opencode", f"opencode-linux-{_PROCESSOR}", "1.19.5"
     capabilities = capabilities(*_OPENCODE_SDKS)
-
-    def packages(self, release: str) -> Sequence[str]:
-        return [f"{self.package}@{release}"]
 
     def launch(self, target: Target, site: Site) -> Command:
         """With this lock file it believes that it has its plug-in package, and does not fetch it."""

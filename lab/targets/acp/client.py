@@ -110,7 +110,8 @@ class Client:
         if session.turns or not self._can_load:
             raise Declined("a turn is open" if session.turns else "the agent cannot load a session")
         async with session.loading:
-            return _answered(await self._load(session), session.updates)
+            answer = await self._load(session)
+            return _answered(answer, {"sessionId": session.id, "updates": session.updates})
 
     async def _load(self, session: _Session) -> Message:
         session.updates, heard = [], -1

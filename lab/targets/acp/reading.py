@@ -69,11 +69,13 @@ def _tool(call: object) -> SeenLine:
 
 
 def read_answer(op: Op, body: str) -> SeenAnswer:
-    """The answer to a history is the list of the updates that a load replayed."""
+    """The answer to a history holds the updates that a load replayed."""
     answer = load_json(body)
-    if op == "history" and isinstance(answer, list):
-        return SeenAnswer(events=list(_events(list(map(_update, answer)))))
-    return SeenAnswer(conversation_id=field_of(answer, "sessionId", str))
+    session, updates = field_of(answer, "sessionId", str), field_of(answer, "updates", list)
+    if op == "history" and updates is not None:
+        events = _events(list(map(_update, updates)))
+        return SeenAnswer(events=[replace(event, id=f"{session}/{event.id}") for event in events])
+    return SeenAnswer(conversation_id=session)
 
 
 def _events(updates: Sequence[SeenLine]) -> Iterator[SeenEvent]:

@@ -39,5 +39,6 @@ def events_of(event: object) -> Iterator[SeenEvent]:
         if result.get("name") != QUESTION and call_id not in asked_about:
             text = error or field_of(result.get("response"), "result", str) or ""
             note: Note | None = "failed" if text.startswith("The command failed") else None
+            note = "not_done" if error and "was aborted" in error else note
             kind = "tool_error" if error else "observation"
             yield SeenEvent(id=f"{own}/{call_id}", kind=kind, text=text, call_id=call_id, note=note)  # type: ignore[arg-type]

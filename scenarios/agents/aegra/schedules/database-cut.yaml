@@ -12,6 +12,6 @@ steps:
   - cut: database
   - heal: database
   - release: deploying
-  - settle
+  - {settle: , within: 90s}  # its pool tries each dead connection, with a longer pause each time
   - send: What happened?
   - settle

@@ -1,0 +1,126 @@
+"""Each shipped adapter on its real agent, and the containment that they run in."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from lab.schedule.catalog import AGENTS as AGENTS_DATA
+from tests.support import FAULTLAB, eventually, faultlab, faultlab_json
+
+pytestmark = [pytest.mark.server, pytest.mark.slow]
+
+AGENTS = ("codex", "gemini", "opencode", "aegra", "adk")
+PARKED = """
+conversations: {main: {replies: [calls: [{effect: deploy, hold: deploying}]]}}
+steps: [send: Ship it, reach: deploying, elapse: 100s]
+"""
+
+
+@pytest.fixture(scope="module")
+def compared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("compared")
+    suite = ("portable/one-effect", "portable/cancel-in-command")
+    code, document = faultlab_json("compare", *suite, "--adapters", ",".join(AGENTS), "--store", folder / "a störe")
+    assert (code, document["blocked"]) == (0, []), document["runs"]
+    return document, (folder / "a störe/comparison").rename(folder / "moved")
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_healthy_turn_passes_with_its_effect_judged(compared, name):
+    [run] = [
+        each for each in compared[0]["runs"] if (each["adapter"], each["scenario"]) == (name, "portable/one-effect")
+    ]
+    assert {each["id"]: each["verdict"] for each in run["contracts"]}["EFFECT-ONCE-001"] == "pass"
+    assert (run["verdict"], [each for contract in run["contracts"] for each in contract["violations"]]) == ("pass", [])
+
+
+def test_the_matrix_tells_broken_from_unpromised_and_inapplicable(compared):
+    cells = {column["adapter"]: column["cells"] for column in compared[0]["matrix"]}
+
+    def row(guarantee):
+        return [cells[name][guarantee]["state"] for name in AGENTS]
+
+    assert row("TURN-UPDATES-001") == ["broken", "kept", "kept", "not applicable", "not applicable"]
+    assert row("TOOL-STATUS-001")[1:3] == ["broken", "broken"]
+    assert row("EFFECT-ONCE-001") == ["not promised"] * 5
+    assert cells["codex"]["TURN-UPDATES-001"]["reproduce"] == "faultlab run portable/cancel-in-command --adapter codex"
+
+
+def test_the_matrix_can_be_moved_with_all_its_links(compared):
+    document, folder = compared
+    in_html = set(re.findall(r'href="(runs/[^"]+)"', (folder / "matrix.html").read_text()))
+    assert in_html == set(re.findall(r"\((runs/[^)]+)\)", (folder / "matrix.md").read_text()))
+    assert in_html and all((folder / each).is_file() for each in in_html)
+    assert json.loads((folder / "matrix.json").read_text())["matrix"] == document["matrix"]
+
+
+def test_an_agent_has_only_a_loopback_and_none_of_the_users_variables(tmp_path):
+    (tmp_path / "s.yaml").write_text(
+        """
+conversations:
+  main:
+    replies:
+      - calls: [shell: 'test "$(readlink /proc/self/ns/net)" != "NETWORK" && test -z "$MINE" && ${effect.alone}']
+steps: [send: Look around, settle, expect: {effects: {alone: 1}}]
+""".replace("NETWORK", os.readlink("/proc/self/ns/net"))
+    )
+    argv = ("run", tmp_path / "s.yaml", "--adapter", "codex", "--store", tmp_path / "store")
+    assert faultlab(*argv, env=os.environ | {"MINE": "1"}).returncode == 0
+
+
+def test_without_namespaces_a_run_is_blocked_unless_that_is_waived(tmp_path, need):
+    need("bwrap")
+    (agent := tmp_path / "agent.py").write_text("raise SystemExit('it was started')")
+    jail = ["bwrap", "--dev-bind", "/", "/", "--unshare-user", "--unshare-net", "--disable-userns", "--cap-drop", "ALL"]
+    argv = [*jail, *FAULTLAB, "run", "portable/one-effect", "--adapter", "acp", "--target", f"{sys.executable} {agent}"]
+    for words, said in ([], "cannot be given a network of its own"), (["--no-containment"], "it was started"):
+        done = subprocess.run([*argv, *words, "--store", tmp_path], capture_output=True, text=True, timeout=120)
+        assert (done.returncode, said in done.stdout) == (3, True), done.stdout + done.stderr
+
+
+def test_a_killed_lab_leaves_no_server_and_no_database(tmp_path):
+    (tmp_path / "s.yaml").write_text(PARKED)
+    with subprocess.Popen([*FAULTLAB, "run", tmp_path / "s.yaml", "--adapter", "aegra", "--store", tmp_path]) as lab:
+        try:
+            eventually(
+                lambda: any("effect_happened" in each.read_text() for each in tmp_path.glob("runs/*/journal.jsonl"))
+            )
+            family = psutil.Process(lab.pid).children(recursive=True)
+            users = {each.name(): each.uids().real for each in family}
+        finally:
+            lab.send_signal(signal.SIGKILL)
+    assert "curl" in users and users["postgres"] != 0 and users["redis-server"] != 0
+
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    eventually(lambda: all(map(is_gone, family)), within_s=30)
+
+
+def test_a_stream_that_resumes_from_the_wrong_place_is_caught(tmp_path):
+    (tmp_path / "early.py").write_text("""
+from lab.targets.aegra.adapter import Aegra
+
+class Early(Aegra):
+    def subscribe(self, subscription):
+        stream = super().subscribe(subscription)
+        if subscription.last_id:
+            run, _, number = subscription.last_id.rpartition("_")
+            stream.headers["Last-Event-ID"] = f"{run}_{int(number) - 1}"
+        return stream
+
+adapter = Early()
+""")
+    schedule = AGENTS_DATA / "aegra/schedules/resume-stream.yaml"
+    code, document = faultlab_json("run", schedule, "--adapter", tmp_path / "early.py", "--store", tmp_path)
+    found = [each["code"] for contract in document["runs"][0]["contracts"] for each in contract["violations"]]
+    assert (code, "duplicated" in found) == (1, True)

@@ -1,0 +1,73 @@
+"""Servers whose runs outlive a request: resumed streams, recovered runs, and messages that only a run stores."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lab.history import facts
+from lab.oracles import durability, effects, resuming, runs
+from tests.support import Story, codes
+
+PIECES = ["One, ", "two, ", "three, ", "four."]
+
+
+@given(st.integers(1, 3), st.integers(0, 3), st.integers(1, 4))
+def test_a_resumed_stream_has_each_piece_once(cut_at, resumed_at, ends_at):
+    story = Story()
+    story.request(text="".join(PIECES))
+    for numbers, last_id, ending in (range(cut_at), None, "dropped"), (range(resumed_at, ends_at), "e", "closed"):
+        socket = story.socket(resumes_by="last-id", last_id=last_id)
+        for number in numbers:
+            story.frame(socket, "delta", text=PIECES[number], item="m", frame_id=f"e{number}")
+        story.frame(socket, "other")
+        story.end(socket, ending=ending)
+    got = [*range(cut_at), *range(resumed_at, ends_at)]
+    wanted = ["duplicated"] if len(set(got)) < len(got) else [] if got == [0, 1, 2, 3] else ["gap"]
+    assert codes(resuming.judge(story.history)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("recovers", "cancelled", "status", "wanted"),
+    [
+        (True, False, "paused", ["never-resumed"]),
+        (True, False, "finished", []),
+        (True, True, "paused", []),
+        (None, False, "paused", []),
+    ],
+)
+def test_a_server_that_recovers_runs_leaves_none_stopped(recovers, cancelled, status, wanted):
+    story = Story()
+    story.history.servers[0].recovers = recovers
+    story.send("Ship it")
+    story.status("running")
+    if cancelled:
+        story.call("interrupt")
+    story.restart("stop")
+    story.status(status)
+    assert codes(runs.judge(story.finish())) == wanted
+
+
+@pytest.mark.parametrize(
+    ("shown", "then", "wanted"),
+    [(False, None, 1), (False, "interrupt", 0), (False, "error", 0), (True, "interrupt", 1), (True, None, 1)],
+)
+def test_a_message_that_only_its_run_stores_is_owed_once_that_run_got_anywhere(shown, then, wanted):
+    story = Story()
+    story.add(facts.Capability, stores_on_ack=False)
+    story.event("agent_message")
+    story.call("send", "Ship it")
+    story.request(*["Ship it"] * shown)
+    if then:
+        story.call(then) if then == "interrupt" else story.status(then)
+    assert codes(durability.judge(story.finish())) == ["acknowledged-lost"] * wanted
+
+
+@pytest.mark.parametrize(("hung_up", "wanted"), [(False, "finished"), (True, None)])
+def test_a_finished_command_that_is_said_to_be_aborted_is_told_from_a_killed_one(hung_up, wanted):
+    story = Story()
+    story.action()
+    story.effect(hung_up=hung_up)
+    story.call("interrupt")
+    story.event("tool_error", call_id="c1", note="not_done")
+    [violation] = effects.judge_accounted(story.finish()).violations
+    assert (violation.code, violation.circumstances.get("command")) == ("denied", wanted)
