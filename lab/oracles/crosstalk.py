@@ -16,7 +16,7 @@ _LEAST_DELTA_CHARS = 4  # a shorter piece may be part of anything
 
 def judge(history: History) -> Judgement:
     heard = {event.conversation for event in history.events if event.kind == "user_message"}
-    judgement = Judgement(exercised=len({history.conversation(name).id or name for name in heard}) > 1)
+    judgement = Judgement(exercised=len(heard | {request.conversation for request in history.requests}) > 1)
     if len(history.conversations) > 1:
         _check_events(history, judgement)
         for conversation in history.conversations:

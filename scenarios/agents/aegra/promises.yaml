@@ -1,3 +1,6 @@
+CROSSTALK-001:
+  promised: >-
+    Aegra's guides/threads-and-state: each thread has its own state and history, and a delete removes all of it.
 EFFECT-CONSENT-001:
   promised: >-
     Aegra's guides/human-in-the-loop: a run pauses at an interrupt, and at interrupt_before.
