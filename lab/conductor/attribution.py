@@ -28,7 +28,8 @@ class Attribution:
         if key == SHARED:
             found = self._by_its_messages(prompt)
         elif key in by_key:
-            found = by_key.get(self._setup.refined.caller_id(headers) or "") or self._running_relatives(by_key[key])[0]
+            relatives = self._running_relatives(by_key[key], with_goals=True)
+            found = by_key.get(self._setup.refined.caller_id(headers) or "") or relatives[0]
         else:
             found = None
         return caller(found, prompt, self._live, strict=bool(found.spec.strict)) if found else None
@@ -72,7 +73,15 @@ class Attribution:
         self._performed.add((issued.token, name))
         return name
 
-    def _running_relatives(self, origin: Conversation) -> list[Conversation]:
-        """Those of a conversation and its forks that are running; if none is, the conversation itself."""
+    def _running_relatives(self, origin: Conversation, *, with_goals: bool = False) -> list[Conversation]:
+        """Those of a conversation and its forks that are running; if none is, the conversation itself.
+
+        A route such as `condense` may take a step too, and a goal asks its judge between two runs.
+        """
         forks = [each for each in self._conversations.values() if each.source and each.root is origin.root]
-        return [conversation for conversation in dict.fromkeys((origin, *forks)) if conversation.busy] or [origin]
+        running = [
+            each
+            for each in dict.fromkeys((origin, *forks))
+            if each.busy or each.open_calls["write"] or (with_goals and "goal" in each.owed.work)
+        ]
+        return running or [origin]

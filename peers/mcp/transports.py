@@ -1,6 +1,7 @@
 """Joins the official package's two transports to the lab's own sockets."""
 
 import asyncio
+import contextlib
 from collections.abc import AsyncIterator, MutableMapping
 from typing import Any
 
@@ -31,12 +32,13 @@ async def answer_over_http(manager: StreamableHTTPSessionManager, request: web.R
     incoming.put_nowait({"type": "http.request", "body": await request.read()})
 
     async def send(message: MutableMapping[str, Any]) -> None:
-        if message["type"] == "http.response.start":
-            response.set_status(message["status"])
-            response.headers.update({name.decode(): value.decode() for name, value in message["headers"]})
-            await response.prepare(request)
-        else:
-            await response.write(message.get("body", b""))
+        with contextlib.suppress(ConnectionError):
+            if message["type"] == "http.response.start":
+                response.set_status(message["status"])
+                response.headers.update({name.decode(): value.decode() for name, value in message["headers"]})
+                await response.prepare(request)
+            else:
+                await response.write(message.get("body", b""))
 
     scope = {
         "type": "http",
@@ -45,5 +47,13 @@ async def answer_over_http(manager: StreamableHTTPSessionManager, request: web.R
         "query_string": request.query_string.encode(),
         "headers": [(name.lower(), value) for name, value in request.raw_headers],
     }
-    await manager.handle_request(scope, incoming.get, send)
+    # A client may hang up as soon as it has its answer. aiohttp then cancels its handler, which the package would take
+    # for a failed handshake, and forget the session. So it is told as ASGI tells it, and ends by itself.
+    answering = asyncio.create_task(manager.handle_request(scope, incoming.get, send))
+    try:
+        await asyncio.shield(answering)
+    except asyncio.CancelledError:
+        incoming.put_nowait({"type": "http.disconnect"})
+        await answering
+        raise
     return response
