@@ -45,6 +45,7 @@
     - LEASE-FENCE-001/deposed-delete
   also:
     - EFFECT-ONCE-001/duplicated/after=takeover,approved=yes,by=two-servers
+    - EFFECT-ACCOUNTED-001/outcome-missing/approved=yes,approved_on=deposed-owner
   releases: ==1.58.2
   reason: >-
     Only writes to the log are fenced. A deposed owner still runs an action from its own memory, and still deletes
@@ -127,6 +128,7 @@
     - ACTION-RESULT-001/result-without-call/after=kill,approved=yes,log=intact
     - ACTION-RESULT-001/result-without-call/after=freeze,approved=yes,loaded=pending,log=intact
     - ACTION-RESULT-001/result-without-call/approved=yes,carried=restart,log=intact
+    - CONDENSE-001/pair-split/forgets=result,pending=restart
   releases: ==1.58.2
   reason: >-
     Loading a conversation drops a pending action from the model's view. Once it is approved, the provider is sent
@@ -137,6 +139,7 @@
     - ACTION-RESULT-001/result-without-call/after=fork-while-pending,approved=yes,log=intact
   also:
     - ACTION-RESULT-001/result-without-call/approved=yes,carried=fork,log=intact
+    - CONDENSE-001/pair-split/forgets=result,pending=fork
   releases: ==1.58.2
   reason: >-
     A fork drops a pending action from the model's view, as a restart does.
@@ -199,14 +202,13 @@
     are left off the active branch, so the model is never told of an effect that happened.
   scenario: crash/after-observation
 - id: D26
-  signatures: []  # no barrier can hold the server in this window
-  also:
+  signatures:
     - WS-REPLAY-001/duplicated/again=after-replay,part=replay,stored=while-connecting
   releases: ==1.58.2
   reason: >-
     The session socket drops only the replayed events that it has buffered. One that is stored just before the replay
     begins, and published just after it ends, is sent twice.
-  scenario: replay/concurrent-senders
+  scenario: replay/stored-before-published
 - id: D27
   signatures:
     - EFFECT-ONCE-001/duplicated/after=kill,approved=no,branch=off,recovery=later-call
@@ -293,7 +295,7 @@
 
 - id: D35
   signatures:
-    - HOOK-001/denied-effect/across=fork,after=nothing
+    - HOOK-001/denied-effect/across=fork
   releases: ==1.58.2
   reason: >-
     A fork copies an action that waits for approval, and not the mark that a hook denied it.
@@ -319,3 +321,32 @@
     When parallel calls are interrupted, the event loop waits for their threads. The server answers nobody until a
     call that cannot be stopped has ended.
   scenario: parallel/interrupted-mcp
+
+- id: D38
+  signatures:
+    - RESOURCE-CLEANUP-001/folder-left/after=delete,by=late-event
+  also:
+    - API-ANSWERS-001/server-error/error=cannot-start-new-conversation,of=deleted
+  releases: ==1.58.2
+  reason: >-
+    A delete does not wait for the thread that stores a model call's statistics, as after a title. That write brings
+    the folder back, and after a restart the half of a conversation in it may give 500.
+  scenario: cleanup/late-title
+
+- id: D39
+  signatures:
+    - MODEL-001/unexpected-run/after=pause,status=paused,step=paused-with-message
+  releases: ==1.58.2
+  reason: >-
+    A step that ends its run overwrites a pause that came during it. If a message came too, the run then goes on as
+    if nobody had paused it.
+  scenario: interrupt/pause-after-message
+
+- id: D40
+  signatures:
+    - ACTION-RESULT-001/result-out-of-place/between=refused-call
+  releases: ==1.58.2
+  reason: >-
+    The error of a call to an unknown tool is stored between the calls of one answer. The provider is then sent them
+    as two answers, the second before the results of the first.
+  scenario: parallel/unknown-tool

@@ -12,7 +12,17 @@ from lab.history.story import Story
 from lab.oracles.judgement import Judgement, Violation
 from lab.oracles.linearizability.model import ILLEGAL, Model
 from lab.runner.linearizing import Linearized
-from lab.targets.optional import EventFile, Lease, Leases, LeaseTerms, Releases, Storage, WarmStart, WarmStarts
+from lab.targets.optional import (
+    EventFile,
+    Lease,
+    Leases,
+    LeaseTerms,
+    PythonCode,
+    Releases,
+    Storage,
+    WarmStart,
+    WarmStarts,
+)
 from lab.targets.protocol import (
     Adapter,
     Ask,
@@ -58,6 +68,7 @@ __all__ = [
     "Model",
     "Op",
     "Operation",
+    "PythonCode",
     "RawFrame",
     "Reader",
     "Releases",

@@ -18,6 +18,7 @@ from msgspec import Struct
 from lab.conductor.attribution import SHARED, Attribution
 from lab.conductor.backends import enclose, start_link
 from lab.conductor.clock import PATIENCE_S, Clock
+from lab.conductor.code_points import CodePoints
 from lab.conductor.commits import Commits
 from lab.conductor.conversations import Conversation, new_model_key
 from lab.conductor.databases import RunningDatabase
@@ -92,6 +93,8 @@ class Bench:
         )
         clock.listeners += [self.work.note, self._count_processes_at_effects]
         self.points = Points(schedule.when, clock)
+        self.code = CodePoints(schedule, self.points)
+        clock.listeners.append(self.code.note)
         self.rest = RestClient(clock.record)
         self.live = Live(setup.upstream, lambda why: clock.record(Obstructed(why))) if setup.upstream else None
         whose = Attribution(setup, self.conversations, self.live, clock.record)
@@ -209,7 +212,8 @@ class Bench:
 
     def holds(self, server: Server) -> bool:
         """Whether the lab itself keeps the server from answering."""
-        return server.frozen or any(write.server == server.name for write in self.probe.parked)
+        writing = any(write.server == server.name for write in self.probe.parked)
+        return server.frozen or writing or self.code.parked[server.name] > 0
 
     def look(self, server: Server) -> Sight:
         return self._processes.look(server.host.processes(), server.pid if server.alive else None)
@@ -297,6 +301,7 @@ async def _serving_peers(bench: Bench, listener: socket.socket, mcp_listener: so
 
     app = web.Application(client_max_size=_MAX_REQUEST_BYTES, middlewares=[own_up])
     app.add_routes([*bench.provider.routes(), *bench.sink.routes(), *bench.webhooks.routes(), *bench.probe.routes()])
+    app.add_routes(bench.code.routes())
     if bench.mcp:
         app.add_routes(bench.mcp.routes())
         await on_asyncio(bench.mcp.open(mcp_listener))

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import trio
+from msgspec.structs import replace
 
 from lab.conductor.clock import Clock
 from lab.history.records import PointLeft, PointReached
@@ -33,9 +34,9 @@ class Points:
         self._fire, self.fired = trio.open_memory_channel[tuple[When, Parking]](float("inf"))  # each fires only once
         self.whens_fired = self.whens_running = 0
         self._counts: Counter[str] = Counter()
-        self._released: set[str] = set()
+        self.released: set[str] = set()
         self._all_released = False
-        self.armed = {when.at: when for when in whens}
+        self.armed = {when.key: when for when in whens}
         self.arrivals: Counter[str] = Counter()  # by barrier
         self.parked: set[Parking] = set()
 
@@ -59,7 +60,16 @@ class Points:
         racing: bool = False,
     ) -> None:
         """`moment` is one more name, which no racing write can move. A `racing` point has no fixed place at all."""
-        if parking := self._arrive(names, conversation, barrier, moment, racing=racing):
+        await self._wait_on_asyncio(self._arrive(names, conversation, barrier, moment, racing=racing))
+
+    async def fire(self, whens: Sequence[When]) -> None:
+        """For a peer on asyncio that keeps its own counts."""
+        for when in whens:
+            del self.armed[when.key]
+        await self._wait_on_asyncio(self._park(PointReached(whens[0].at.removesuffix("#1")), whens))
+
+    async def _wait_on_asyncio(self, parking: Parking | None) -> None:
+        if parking:
             opened = asyncio.Event()
             parking.wake = opened.set
             try:
@@ -69,7 +79,7 @@ class Points:
 
     def release(self, barrier: str) -> None:
         """A released barrier stays open."""
-        self._released.add(barrier)
+        self.released.add(barrier)
         for parking in list(self.parked):
             parking.barriers.discard(barrier)
             self._open_if_free(parking)
@@ -104,16 +114,18 @@ class Points:
         self._counts.update(names)
         numbered = [f"{name}#{self._counts[name]}" for name in names]
         whens = [self.armed.pop(name) for name in numbered if name in self.armed]
-        barriers = [name for name in (barrier, *(when.hold for when in whens)) if name]
-        self.arrivals.update(barriers)
         point = (whens[0].at if whens else numbered[0] if numbered else f"hold/{barrier}").removesuffix("#1")
-        parking = Parking(point, conversation, set() if self._all_released else set(barriers) - self._released)
-        whens = [when for when in whens if when.do]
-        parking.lanes = len(whens)
-        parks = bool(parking.barriers or whens)
         moment = moment and f"{moment}#{self._counts[moment]}".removesuffix("#1")
-        reached = PointReached(point, conversation, ", ".join(barriers) or None, parks, moment, racing)
-        parking.seq = self._clock.record(reached)
+        return self._park(PointReached(point, conversation, barrier, moment=moment, racing=racing), whens)
+
+    def _park(self, reached: PointReached, whens: Sequence[When]) -> Parking | None:
+        barriers = [name for name in (reached.barrier, *(when.hold for when in whens)) if name]
+        self.arrivals.update(barriers)
+        holding = set() if self._all_released else set(barriers) - self.released
+        whens = [when for when in whens if when.do]
+        parking = Parking(reached.point, reached.conversation, holding, lanes=len(whens))
+        parks = bool(holding or whens)
+        parking.seq = self._clock.record(replace(reached, barrier=", ".join(barriers) or None, parked=parks))
         if not parks:
             return None
         self.parked.add(parking)

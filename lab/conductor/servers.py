@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import httpx
+import msgspec
 import psutil
 import structlog
 import trio
@@ -181,6 +182,8 @@ class Server:
             argv[0] = shutil.which(argv[0], path=command.env.get("PATH", bare["PATH"])) or argv[0]
             if setup.schedule.needs_probe or (setup.probe and setup.storage and argv[1:2] == ["-m"]):
                 argv = self._with_probe(argv)
+            if self.name in setup.tracing:
+                argv = self._with_tracer(argv)
         env = {**bare, **env, **command.env}
         plan = Launch(
             argv=argv,
@@ -198,6 +201,18 @@ class Server:
             raise Blocked("points inside storage need a server that starts as `python -m MODULE`")
         where = [str(self._around.peers_port), f"/store/{quote(self.name)}", str(self._setup.folder.storage)]
         return [argv[0], str(KEEPER_SCRIPT.with_name("probe_main.py")), *where, *argv[2:]]
+
+    def _with_tracer(self, argv: list[str]) -> list[str]:
+        setup = self._setup
+        tracing = msgspec.structs.replace(
+            setup.tracing[self.name],
+            root=self.target.code,  # a control runs from a copy
+            points=tuple((point.function, point.edge) for _, point in setup.schedule.code_points),
+            port=self._around.peers_port,
+            route=f"/code/{quote(self.name)}",
+            notes=str(setup.folder.coverage) if setup.coverage and not self.spec.target else "",
+        )
+        return tracing.around(argv[:1], argv[1:])
 
     async def _launch(self, within_s: float, *, fork: bool) -> bool:
         setup, (plan, ready_path) = self._setup, self._plan()

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from lab.errors import Blocked
 from lab.history.store import RunFolder
+from lab.hosts.tracing import Tracing
 from lab.schedule.model import Schedule
 from lab.targets.driving import Databases
 from lab.targets.extras import ApiBaseline, ClientProgram, Refinements, refinements
@@ -30,6 +31,8 @@ class Provisions(Struct, frozen=True, kw_only=True):
     clients: dict[str, ClientProgram] = {}  # by `Connect.client`, and SDK_ALONE
     api_baseline: ApiBaseline | None = None
     confined: bool = False
+    tracing: dict[str, Tracing] = {}  # by server, for those that have code points, coverage or a mutant
+    coverage: bool = False
 
 
 class Setup(Provisions, frozen=True, kw_only=True):

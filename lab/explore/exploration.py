@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from lab.explore import coverage, generate, walk
+from lab.explore.guide import Guide
 from lab.explore.scenarios import scenario_of
 from lab.history.store import RunFolder
 from lab.runner.batch import Runner, Wanted
@@ -28,19 +29,27 @@ class Reached(Struct, frozen=True):
         return [f"the exploration never reached {name}" for name, met in self.milestones.items() if not met]
 
 
-def explore(runner: Runner, target: str, seed: int, *, runs: int | None, minutes: float | None) -> None:
+def explore(
+    runner: Runner, target: str, seed: int, *, runs: int | None, minutes: float | None, guided: bool = False
+) -> None:
     """The time counts from the first run. Those under way when it is up are finished."""
+    guide = Guide(runner, target, seed) if guided else None
+    drafts = guide.schedules(schedules(seed)) if guide else schedules(seed)
 
     def wanted() -> Iterator[Wanted]:
         deadline = None
-        for number, draft in enumerate(islice(schedules(seed), runs), 1):
+        for number, draft in enumerate(islice(drafts, runs), 1):
             if deadline and time.monotonic() > deadline:
                 return
             yield Wanted(scenario=scenario_of(f"explore/{seed}/{number}", draft), target=target)
             deadline = deadline or (minutes and time.monotonic() + 60 * minutes)
 
     runner.progress.plan(0 if minutes else runs or 0)
-    runner.play(wanted())
+    try:
+        runner.play(wanted())
+    finally:
+        if guide:
+            guide.learn()
 
 
 def reached(results: Iterable[RunResult]) -> Reached:

@@ -12,6 +12,7 @@ _POWERS = (
     "stream",
     "restart",
     "storage",
+    "code",
     "leases",
     "views",
     "webhooks",

@@ -507,6 +507,11 @@ class Point(Span, kw_only=True):
     moment: str | None = None  # its name by what it belongs to, where a count could move
     racing: bool = False  # it has no fixed place among the other points
 
+    @property
+    def holds_server(self) -> bool:
+        """A thread of the server itself is parked, perhaps its event loop's, or with a lock held."""
+        return self.parked and self.name.startswith(("store/", "code/"))
+
 
 class Wait(Fact, kw_only=True):
     """The end of a bounded wait; an absence if it was not `met`."""

@@ -48,6 +48,10 @@ class RunFolder:
         return self.path / "result.json"
 
     @property
+    def coverage(self) -> Path:
+        return self.path / "coverage.txt"
+
+    @property
     def lab_log(self) -> Path:
         return self.path / "lab.log"
 

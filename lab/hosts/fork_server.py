@@ -10,6 +10,7 @@ import structlog
 
 from lab.hosts.launch import KEEPER_SCRIPT, Launch, log_tail, order, spawn_keeper
 from lab.hosts.network import Network
+from lab.hosts.tracing import Tracing
 
 _WARM_WITHIN_S = 300
 
@@ -21,11 +22,18 @@ def configured(address: str) -> str:
 
 @contextlib.contextmanager
 def fork_server(
-    python: str, warm_script: Path, env: Mapping[str, str], scratch: Path, network: Network | None = None
+    python: str,
+    warm_script: Path,
+    env: Mapping[str, str],
+    scratch: Path,
+    network: Network | None = None,
+    tracing: Tracing | None = None,
 ) -> Iterator[str | None]:
     """Yields the socket to ask it at, or None if it did not come up."""
     address, log = scratch / "fork", scratch / "log"
     argv = [python, "-P", str(KEEPER_SCRIPT), "fork", str(address), str(warm_script)]
+    if tracing:
+        argv = tracing.around(argv[:2], argv[2:])
     keeper, connection = spawn_keeper(network)
     try:
         connection.sendall(Launch(argv=argv, env=env, cwd=scratch, log=log).order(scratch, warm=False))

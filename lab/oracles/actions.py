@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from functools import cached_property
+from itertools import pairwise
 
 from lab.history.facts import Event, Fact
 from lab.history.history import History
@@ -73,7 +74,14 @@ class _Actions:
         return self._log[own[0] : own[-1] + 1] if own else []
 
     def _between(self, call_id: str | None) -> str | None:
-        return "message" if any(e.kind == "user_message" for e in self._from_action_to_result(call_id)) else None
+        events = self._from_action_to_result(call_id)
+        if any(event.kind == "user_message" for event in events):
+            return "message"
+        # A call that is refused at once gets its error before the next call of the same answer is stored.
+        splits = (
+            a.kind == "tool_error" and b.kind == "action" and b.turn == events[0].turn for a, b in pairwise(events)
+        )
+        return "refused-call" if any(splits) else None
 
     def _has_goals_message(self, call_id: str | None) -> bool:
         sent = {call.text for call in self._history.calls if call.op in ("send", "queue")}

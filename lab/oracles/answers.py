@@ -39,6 +39,7 @@ def judge(history: History) -> Judgement:
                 how = {
                     "error": _gist(call.answer),
                     "cause": call.cause,
+                    "of": "deleted" if _was_deleted(history, call) else None,
                     "status": "504" if call.status == 504 else None,
                 }
                 judgement.flag(
@@ -54,6 +55,11 @@ def judge(history: History) -> Judgement:
             _check_health(history, wait, judgement)
     judgement.blocked += undecided_calls(history, interfered=False)
     return judgement
+
+
+def _was_deleted(history: History, call: Call) -> bool:
+    ends = [each for each in history.calls_of(call.conversation, "create", "delete") if each.ended_before(call.seq)]
+    return [each.op for each in ends if each.outcome == "ok"][-1:] == ["delete"]
 
 
 def _check_silences(history: History, judgement: Judgement) -> None:

@@ -14,7 +14,7 @@ from lab.oracles.branches import off_branch
 from lab.oracles.context import END, Disturbance, approval, disturbance, earlier_calls, lineage, tool_call
 from lab.oracles.lifecycle import WAITING
 from lab.oracles.logs import began_again, recovered, statuses
-from lab.oracles.ownership import carried_across, creation
+from lab.oracles.ownership import carried_across, creation, deposed
 from lab.oracles.subagents import actor_of
 
 
@@ -69,6 +69,8 @@ def _witnessed_context(history: History, conversation: str, call_id: str | None,
         found = Disturbance(f"{across}-while-pending", cause)
     elif approved:
         more["carried"] = across
+    if approved and deposed(history, conversation, approved.server, approved.seq):
+        more["approved_on"] = "deposed-owner"
     circumstances = {"after": found.kind, "approved": "yes" if approved else "no"} | more
     return ActionContext(circumstances, (asked, approved, found.fact))
 

@@ -23,6 +23,9 @@ def judge(history: History) -> Judgement:
         call = calls.get(census.call or 0)
         if census.occasion not in _OCCASIONS or (call and _overtaken(history, census, call)):
             continue
+        if call and server_held(history, call.end_seq or call.seq, census.seq):
+            _check_folder(history, census, call, judgement)
+            continue
         judgement.exercised = True
         _check_processes(history, census, call, judgement)
         if call and census.occasion != "create":
@@ -36,14 +39,14 @@ def judge(history: History) -> Judgement:
 
 
 def _overtaken(history: History, census: Census, call: Call) -> bool:
-    """Whether what is there afterwards may be the work of the lab, or of another create."""
+    """Whether what is there afterwards may be the work of another create."""
     made = [
         each
         for each in history.calls_of(census.conversation, "create")
         if each is not call and each.outcome != "fail" and each.seq < census.seq
         if census.occasion == "create" or each.seq > call.seq
     ]
-    return bool(census.conversation and made) or server_held(history, call.end_seq or call.seq, census.seq)
+    return bool(census.conversation and made)
 
 
 def _owned(history: History, census: Census, call: Call | None) -> list[Process]:
@@ -118,11 +121,19 @@ def _check_effects(history: History, census: Census, call: Call, judgement: Judg
 
 def _check_folder(history: History, census: Census, call: Call, judgement: Judgement) -> None:
     reads = (each for each in history.reads if each.conversation == census.conversation and each.via == "disk")
-    read = next((each for each in reads if each.seq > census.seq), None)
-    if read and read.complete:
+    later = [each for each in reads if each.seq > census.seq]
+    remade = any(each.seq > call.seq for each in history.calls_of(census.conversation, "create"))
+    if remade or census.occasion != "delete" or len({life.server for life in history.servers}) > 1:
+        later = later[:1]  # after that, it may rightly be there again
+    if server_held(history, call.end_seq or call.seq, census.seq):  # then only the last look is fair
+        later = later[1:][-1:]
+    judgement.exercised |= bool(later)
+    if read := next((each for each in later if each.complete), None):
         failed = any(fault.kind == "disk" and call.open_at(fault.seq) for fault in history.faults)
         message = f"After {_OCCASIONS[census.occasion]}, the folder of {census.conversation!r} is still there."
-        judgement.flag("folder-left", message, call, call.end_seq, read, after="disk" if failed else census.occasion)
+        written_since = bool(read.ids) and 0 not in read.positions  # so it was removed, and a late write made it again
+        how = {"after": "disk" if failed else census.occasion, "by": "late-event" if written_since else None}
+        judgement.flag("folder-left", message, call, call.end_seq, read, **how)
 
 
 def _check_text(history: History, call: Call, judgement: Judgement) -> None:

@@ -66,7 +66,11 @@ class _Condensing:
                 result = results.get(call_id)
                 if result and result not in off and (action.id in each.forgotten) != (result.id in each.forgotten):
                     message = f"A condensation forgets one of the {describe(action)} and its result, and not the other."
-                    self._judgement.flag("pair-split", message, action, result, each)
+                    how = {
+                        "forgets": "result" if result.id in each.forgotten else "action",
+                        "pending": carried_across(self._history, self._name, action.seq, result.seq),
+                    }
+                    self._judgement.flag("pair-split", message, action, result, each, **how)
                     return
 
     def _check_messages(self) -> None:

@@ -48,7 +48,9 @@ class _Follower:
         ]
         ends += [life for life in history.servers[1:] if life.pid1 or not life.keeps_secrets]
         ends += [
-            each for each in history.points if each.parked and each.name.startswith(("store/", "webhook/", "mcp/"))
+            each
+            for each in history.points
+            if each.parked and each.name.startswith(("store/", "code/", "webhook/", "mcp/"))
         ]
         ends += [call for call in self._calls if call.op == "write" or call.purpose]
         ends += [self._declared for hook in history.hooks if hook.conversation == self._name and hook.denied]
@@ -161,7 +163,14 @@ class _Follower:
         else:
             status = min(state.status for state in self._states)
             message = f"The model was asked for {self._name!r}, which should have been {status}, with no run to do."
-            self._flag("unexpected-run", message, request, status=status, after=self._last())
+            step = "paused-with-message" if self._paused_with_a_message() else None
+            self._flag("unexpected-run", message, request, status=status, after=self._last(), step=step)
+
+    def _paused_with_a_message(self) -> bool:
+        """Whether a message and a pause both came while the model was asked one time."""
+        calls = [each for each in self._since if isinstance(each, Call)]
+        during = ({call.op for call in calls if request.open_at(call.seq)} for request in self._requests)
+        return any("pause" in ops and ops & {"send", "queue"} for ops in during)
 
     def _answered(self, request: Request) -> None:
         tools = {each.tool for each in self._history.tool_calls if each.request == request.seq}
@@ -214,6 +223,6 @@ class _Follower:
     def _waits_alone(self, wait: Wait) -> bool:
         return not any(call.op in _CHANGES and call.overlaps(wait.began_seq + 1, wait.seq) for call in self._calls)
 
-    def _flag(self, code: str, message: str, *evidence: Fact | int | None, **circumstances: str) -> None:
+    def _flag(self, code: str, message: str, *evidence: Fact | int | None, **circumstances: str | None) -> None:
         self._judgement.flag(code, message, *self._since[-4:], *evidence, **circumstances)
         self._states = set()

@@ -67,7 +67,7 @@ def was_idle(wait: Wait) -> bool:
 def server_held(history: History, first: int, last: int) -> bool:
     """Whether the lab froze, parked or ended a server, or cut it off from its database, between two records."""
     spans: list[Span] = [each for each in history.faults if each.kind in ("freeze", "kill", "stop")]
-    spans += [each for each in history.points if each.parked and each.name.startswith("store/")]
+    spans += [each for each in history.points if each.holds_server]
     spans += database_faults(history)
     return any(span.overlaps(first, last) for span in spans)
 
@@ -78,7 +78,7 @@ def holds(history: History, conversation: str | None) -> list[Span]:
         point
         for point in history.points
         if point.parked and not point.name.startswith("frame/")
-        if point.conversation in (None, conversation) or point.name.startswith("store/")
+        if point.conversation in (None, conversation) or point.holds_server
     ]
     faults = [each for each in history.faults if each.kind in ("freeze", "mcp") or each.subject == "provider"]
     return [*points, *faults, *database_faults(history)]

@@ -3,7 +3,9 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol, cast
+from typing import Literal, Protocol, cast
+
+import msgspec
 
 from lab.conductor.setup import Provisions
 from lab.errors import Blocked, InputError
@@ -11,9 +13,10 @@ from lab.history.history import History
 from lab.history.records import RunBegan
 from lab.history.store import Store
 from lab.hosts.fork_server import fork_server
-from lab.hosts.network import Network, private_network
+from lab.hosts.network import private_network
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.hosts.surroundings import bare_environment
+from lab.hosts.tracing import Edit, Tracing, read_notes
 from lab.plugins import in_force
 from lab.runner.job import Job
 from lab.runner.pool import Pool
@@ -24,7 +27,7 @@ from lab.targets import features
 from lab.targets.extras import Controls, refinements
 from lab.targets.optional import WarmStarts
 from lab.targets.registry import adapter, default_release
-from lab.targets.target import Installing, Target
+from lab.targets.target import Installing
 from lab.verdicts.contracts import own_contracts
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import RunResult
@@ -60,6 +63,7 @@ class Wanted:
     control: str | None = None
     stock: bool = False  # even if the others are forked
     probe: bool = False  # record the points inside storage, even if the schedule needs none
+    edit: Edit | None = None  # a mutant, which is made in the server's memory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +80,7 @@ class Options:
     confined: bool = False  # goes with `stock`
     known: KnownList | None = None
     no_containment: bool = False
+    coverage: Literal["functions", "lines"] | None = None
 
     @property
     def contained(self) -> bool:
@@ -89,6 +94,7 @@ class Runner:
         self.options, self.progress = options, progress
         self.results: list[RunResult] = []  # of all runs but trials
         self.blocked: list[str] = []
+        self.entered_on_import: set[str] = set()  # under coverage, the functions that the fork server entered
         self.adapter, self.plugins = adapter(), in_force()
         self.supplies = Supplies(
             self.adapter, Installing(say=progress.say, python=options.python, baseline=options.baseline)
@@ -170,14 +176,35 @@ class Runner:
         if self._forked is None or self._forked[0] != wanted.target:
             self._forking.close()
             self._pool.warm_up()
-            starting = _warm(
-                cast(WarmStarts, self.adapter),
-                self.supplies.install(wanted.target),
-                self.progress.say,
-                self._pool.network,
-            )
-            self._forked = wanted.target, self._forking.enter_context(starting)
+            self._forked = wanted.target, self._forking.enter_context(self._warm(wanted.target))
         return self._forked[1]
+
+    @contextlib.contextmanager
+    def _warm(self, spec: str) -> Iterator[str | None]:
+        target = self.supplies.install(spec)
+        with reserved_port() as closed_port, scratch_folder() as scratch:
+            start = cast(WarmStarts, self.adapter).warm_start(target, bare_environment(scratch, closed_port))
+            if start is None:
+                yield None
+                return
+            self.progress.say(f"Loading {target.label} into a fork server")
+            notes, tracing = scratch / "coverage", None
+            if self.options.coverage == "functions":
+                tracing = msgspec.structs.replace(self.supplies.code(spec).tracing, notes=str(notes))
+            with fork_server(start.python, start.script, start.env, scratch, self._pool.network, tracing) as address:
+                self.entered_on_import |= read_notes(notes).entered
+                yield address
+
+    def _tracing(self, wanted: Wanted) -> dict[str, Tracing]:
+        """Coverage and a mutant are only for the servers that run the run's own target."""
+        found, schedule, coverage = {}, wanted.scenario.schedule, self.options.coverage
+        for server, spec in _server_targets(wanted).items():
+            if not schedule.servers[server].target and (coverage or wanted.edit):
+                tracing = self.supplies.code(spec).tracing
+                found[server] = msgspec.structs.replace(tracing, lines=coverage == "lines", edit=wanted.edit)
+            elif schedule.code_points:
+                found[server] = self.supplies.code(spec).tracing
+        return found
 
     def _contain(self) -> str | None:
         """Why the runs cannot have the network of their own that they need."""
@@ -196,6 +223,7 @@ class Runner:
         options, schedule, specs = self.options, wanted.scenario.schedule, _server_targets(wanted)
         target, refusal = self.supplies.install(wanted.target), self._contain()
         refusal = refusal or features.lacking(wanted.scenario, self.adapter)
+        refusal = refusal or self.supplies.missing_function(schedule, specs.values())
         began = RunBegan(
             scenario=wanted.scenario.name,
             target=target.label,
@@ -232,6 +260,8 @@ class Runner:
             clients=self.supplies.clients(schedule, wanted.target),
             api_baseline=self.supplies.api_baseline(schedule, target),
             confined=options.confined,
+            tracing=self._tracing(wanted),
+            coverage=bool(options.coverage),
         )
         return Job(
             began=began, text=wanted.scenario.text, plugins=self.plugins, provisions=provisions, build=target.build
@@ -240,19 +270,6 @@ class Runner:
 
 def _server_targets(wanted: Wanted) -> dict[str, str]:
     return {name: server.target or wanted.target for name, server in wanted.scenario.schedule.servers.items()}
-
-
-@contextlib.contextmanager
-def _warm(
-    adapter: WarmStarts, target: Target, say: Callable[[str], None], network: Network | None
-) -> Iterator[str | None]:
-    with reserved_port() as closed_port, scratch_folder() as scratch:
-        if (start := adapter.warm_start(target, bare_environment(scratch, closed_port))) is None:
-            yield None
-            return
-        say(f"Loading {target.label} into a fork server")
-        with fork_server(start.python, start.script, start.env, scratch, network) as address:
-            yield address
 
 
 def check_queries(scenario: Scenario) -> None:

@@ -1,10 +1,14 @@
 """Installs what runs need, once: targets, released clients and OpenAPI documents."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 from packaging.version import Version
 
 from lab.errors import Blocked, InputError
 from lab.schedule.model import Schedule
 from lab.schedule.steps import CompareApi, Connect, Standalone
+from lab.targets.code import Code, code_of
 from lab.targets.extras import SDK_ALONE, ApiBaseline, ClientProgram, ReleasedClients, Surface
 from lab.targets.protocol import Adapter
 from lab.targets.target import Installing, Target
@@ -14,6 +18,7 @@ class Supplies:
     def __init__(self, adapter: Adapter, how: Installing) -> None:
         self._adapter, self.how = adapter, how
         self.targets: dict[str, Target] = {}  # by what `--target` says
+        self._code: dict[str, Code] = {}
         self._clients: dict[tuple[str, str], ClientProgram] = {}
 
     def install(self, spec: str) -> Target:
@@ -23,6 +28,26 @@ class Supplies:
                 raise Blocked(f"the adapter {self._adapter.name!r} must return a Target from `install`")
             self.targets[spec] = target
         return self.targets[spec]
+
+    def code(self, spec: str) -> Code:
+        if spec not in self._code:
+            self._code[spec] = code_of(self._adapter, self.install(spec))
+        return self._code[spec]
+
+    def missing_function(self, schedule: Schedule, specs: Iterable[str]) -> str | None:
+        """Why a code point can never be reached on these targets."""
+        if not schedule.code_points:
+            return None
+        try:
+            names = {function.name for spec in specs for function in self.code(spec).functions}
+        except Blocked as error:
+            return str(error)
+        for _, point in schedule.code_points:
+            if point.function not in names:
+                ending = [name for name in sorted(names) if name.endswith("." + point.function.rpartition(".")[2])]
+                nearest = dict.fromkeys([*get_close_matches(point.function, names, n=3, cutoff=0.3), *ending[:3]])
+                return f"the target has no function {point.function!r}; the nearest are {', '.join(nearest) or 'none'}"
+        return None
 
     def adopt(self, target: Target, sdk: ClientProgram) -> None:
         """One that was installed in some other way, with its SDK alone."""

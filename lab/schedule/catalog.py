@@ -13,7 +13,7 @@ from lab.schedule.parse import parse_schedule
 
 SHIPPED = Path(__file__).resolve().parents[2] / "scenarios"
 AGENTS = SHIPPED / "agents"  # a folder for each shipped adapter but the default
-_NOT_FAMILIES = ("campaigns", "conformance", "contracts")
+_NOT_FAMILIES = ("campaigns", "conformance", "contracts", "models")
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 

@@ -21,7 +21,7 @@ _ORDER = ("format", "about", "exercises", "seed", "servers", "conversations", "w
 
 def from_text(text: str) -> Draft:
     """Of a valid schedule. Steps are all mappings, conversations are all declared, and no section is null."""
-    draft: Draft = {key: value for key, value in _plain(parse_document(text)).items() if value is not None}
+    draft: Draft = {key: value for key, value in plain(parse_document(text)).items() if value is not None}
     draft["conversations"] = draft.get("conversations") or {"main": {}}
     for section in ("servers", "conversations"):
         for name, each in draft.get(section, {}).items():
@@ -32,11 +32,11 @@ def from_text(text: str) -> Draft:
     return draft
 
 
-def _plain(node: Node) -> Any:
+def plain(node: Node) -> Any:
     if isinstance(node, Items):
-        return list(map(_plain, node.items))
+        return list(map(plain, node.items))
     if isinstance(node, Pairs):
-        return {key: _plain(each) for key, each in node.values.items()}
+        return {key: plain(each) for key, each in node.values.items()}
     if node.empty:
         return None
     return _Bare(node.text) if node.plain else node.text
@@ -104,7 +104,7 @@ def tidy(draft: Draft) -> None:
             if draft["conversations"][name].get("create") and name not in made:
                 del draft["conversations"][name]
         names = {
-            "reach release": {holder[key] for holder, key in holds(draft)},
+            "reach release": {holder[key] for holder, key in holds(draft)} | _values(draft.get("when", []), "from"),
             "conversation create fork": set(draft["conversations"]),
             "disconnect deafen inject via cut degrade heal": {"api", "provider"} | _values(steps, "connect"),
             "join": _values(steps, "background"),

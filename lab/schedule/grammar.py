@@ -124,7 +124,15 @@ _SERVER = record(
     },
 )
 _WHEN = record(
-    model.When, "a 'when'", {"at": Key(POINT, required=True), "do": _STEPS, "hold": _BARRIER, "optional": Key(FLAG)}
+    model.When,
+    "a 'when'",
+    {
+        "at": Key(POINT, required=True),
+        "from": Key(declares("barrier"), "since"),
+        "do": _STEPS,
+        "hold": _BARRIER,
+        "optional": Key(FLAG),
+    },
 )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from lab.history.kinds import Means, SideActor
+from lab.schedule.points import CodePoint, code_point
 from lab.schedule.shapes import Json
 from lab.schedule.steps import Connect, Fork, LinkStep, Serverless, Step, flattened
 from peers.provider.quirks import QUIRKS
@@ -106,10 +107,18 @@ class When:
     do: tuple[Step, ...] = ()
     hold: str | None = None
     optional: bool = False  # the run is not blocked if nothing gets there
+    since: str | None = None  # `from`: calls of a function count only once this barrier has been released
 
     def __post_init__(self) -> None:
         if not (self.do or self.hold):
             raise ValueError("a 'when' needs 'do' or 'hold'")
+        if self.since and not self.at.startswith("code/"):
+            raise ValueError("'from' goes with a code/ point")
+
+    @property
+    def key(self) -> str:
+        """No two of a schedule have the same."""
+        return f"{self.at.removesuffix('#1')} from {self.since}" if self.since else self.at
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +136,10 @@ class Schedule:
     @property
     def needs_probe(self) -> bool:
         return any(when.at.startswith("store/") for when in self.when)
+
+    @property
+    def code_points(self) -> list[tuple[When, CodePoint]]:
+        return [(when, point) for when in self.when if (point := code_point(when.at))]
 
     @property
     def mcp_users(self) -> set[str]:

@@ -76,11 +76,13 @@ def _check_points(schedule: Schedule, top: Pairs) -> None:
     entries = top.values.get("when")
     if not isinstance(entries, Items):
         return
-    seen = set()
+    seen, released = set(), {step.barrier for step in schedule.all_steps() if isinstance(step, steps.Release)}
     for when, node in zip(schedule.when, entries.items, strict=True):
-        if when.at in seen:
+        if when.key in seen:
             raise Problem(node.line, f"a second 'when' at {when.at}; put all its steps in one 'do'")
-        seen.add(when.at)
+        seen.add(when.key)
+        if when.since and when.since not in released:
+            raise Problem(node.line, f"{when.at} counts from {when.since!r}, which no step releases")
         if when.at.startswith("webhook/") and not any(server.webhook for server in schedule.servers.values()):
             raise Problem(node.line, f"{when.at} needs a server with 'webhook: true'")
         if when.at.startswith("mcp/") and not schedule.mcp_users:

@@ -1,6 +1,7 @@
 """The names of points: the moments at which the lab can park a peer."""
 
 import re
+from dataclasses import dataclass
 
 from lab.errors import unknown
 from lab.history.kinds import EVENT_KINDS, FILE_KINDS, FRAME_KINDS, SIDE_ACTORS
@@ -14,6 +15,7 @@ _FORMS = {
     "store": "store/CONV/KIND#N or store/CONV/KIND#N/FILE#M",
     "webhook": "webhook/KIND#N",
     "mcp": "mcp/list#N or mcp/call#N",
+    "code": "code/FUNCTION/enter#N or code/FUNCTION/exit#N, where FUNCTION may end in (CLASS)",
 }
 _EVENTS = (*EVENT_KINDS, "event", "message", "result")
 _KINDS = {
@@ -23,11 +25,29 @@ _KINDS = {
 }
 _COUNT = "[1-9][0-9]{0,5}"
 _BELONGING = re.compile(rf"(store/[^/#]+/[^/#]+)(?:#({_COUNT}))?/([^/#]+)(?:#({_COUNT}))?")
+_CODE = re.compile(rf"code/([\w.<>]{{1,300}})(?:\((\w{{1,100}})\))?/(enter|exit)(?:#({_COUNT}))?")
 _BELONGS = (*FILE_KINDS, "state", "other")
+
+
+@dataclass(frozen=True)
+class CodePoint:
+    function: str  # its qualified name
+    argument: str | None  # only the calls count that have an argument of this class
+    edge: str  # enter or exit
+    count: int
+
+
+def code_point(text: str) -> CodePoint | None:
+    match = _CODE.fullmatch(text)
+    return CodePoint(match[1], match[2], match[3], int(match[4] or 1)) if match else None
 
 
 def _parse(node: Node, names: Names) -> str:
     text = scalar(node, "a point")
+    if text.startswith("code/"):
+        if not (point := code_point(text)):
+            raise Problem(node.line, f"bad point {text[:120]!r}; write {_FORMS['code']}, counting from 1")
+        return f"{text.partition('#')[0]}#{point.count}"
     if not (match := _BELONGING.fullmatch(text)):
         return _parse_plain(text, node, names)
     first, tail = _parse_plain(f"{match[1]}#{match[2] or 1}", node, names), match[3]

@@ -188,6 +188,7 @@ class Refinements:
     suite: Sequence[str] = ()  # what `run` plays if nothing is named; by default, all that is shipped
     mask: str | None = None  # what it writes in the place of a secret
     ciphertext: str | None = None  # a pattern for a secret that it has encrypted
+    core_files: Sequence[str] = ("*",)  # patterns: what `mutate` changes if no file is named
     main_packages: Collection[str] = ()  # those whose versions a brief names
 
     def classify(self, method: str, path: str, body: str | None) -> Classified | None:

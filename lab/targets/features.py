@@ -15,6 +15,7 @@ from lab.verdicts.results import Skipped
 _POWERS = {
     "storage": optional.Storage,
     "leases": optional.Leases,
+    "code": optional.PythonCode,
     "views": extras.Views,
     "webhooks": extras.Webhooks,
     "clients": extras.ReleasedClients,
@@ -93,7 +94,7 @@ def _is_native(schedule: model.Schedule) -> bool:
     own_agent = any(spec.settings or any(use.tool for use in spec.uses) for spec in specs)
     own_server = any(server.env or server.target for server in schedule.servers.values())
     expects_a_wait = any(isinstance(step, steps.Expect) and step.claims.pending for step in schedule.all_steps())
-    return own_server or expects_a_wait or schedule.has(steps.Request) or own_agent
+    return own_server or expects_a_wait or schedule.has(steps.Request) or own_agent or bool(schedule.code_points)
 
 
 def _needs(schedule: model.Schedule) -> Iterator[str]:
@@ -116,6 +117,8 @@ def _needs(schedule: model.Schedule) -> Iterator[str]:
         yield "webhooks"
     if schedule.needs_probe:
         yield "storage"
+    if schedule.code_points:
+        yield "code"
     for step in schedule.all_steps():
         yield from _step_needs(step)
 

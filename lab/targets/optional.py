@@ -1,6 +1,6 @@
 """What an adapter may also do. Each unlocks some steps, contracts or commands, and the lab finds it by its methods."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -90,3 +90,13 @@ class WarmStarts(Protocol):
 
     def forks_faithfully(self, schedule_env: Mapping[str, str]) -> bool:
         """False if a variable might be read on import, which a forked server has already done without it."""
+
+
+@runtime_checkable
+class PythonCode(Protocol):
+    """A server that runs on its target's `python`, 3.12 or newer, and is imported from its target's `code`. It gives
+    `code/` points, `--coverage` and `mutate`."""
+
+    @property
+    def own_modules(self) -> Sequence[str]:
+        """The packages and modules that are the agent itself, and not its dependencies."""

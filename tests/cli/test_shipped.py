@@ -21,6 +21,8 @@ ALSO_SHOWN = {
     "hooks/endless-refusal": {"D30"},
     "hooks/every-moment": {"D30"},
     "parallel/crash": {"D15"},
+    "portable/kill-while-asking": {"D16"},
+    "replay/concurrent-senders": {"D26"},  # now and then
 }
 UNPROMISED = {
     "cleanup/failed-create": "folder-left",

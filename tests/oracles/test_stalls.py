@@ -43,6 +43,7 @@ def given_up(arrange, *, op="pause", seconds=30.0, cpu_s=0.0, lag_s=0.0):
         (lambda story: story.add(facts.Fault, kind="freeze", subject="server"), []),
         (lambda story: story.add(facts.Fault, kind="degrade", subject="api"), []),
         (lambda story: story.add(facts.Point, name="store/other/event", conversation="other", parked=True), []),
+        (lambda story: story.add(facts.Point, name="code/A.b/enter", conversation=None, parked=True), []),
     ],
 )
 def test_an_unanswered_call_is_laid_at_the_right_door(arrange, expected):

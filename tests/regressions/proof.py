@@ -91,3 +91,19 @@ def test_a_fix_is_told_as_fixed_and_its_loss_as_new(folder, tmp_path):
     agent.write_text(unfixed)
     code, document = faultlab_json(*run, "--known", "faultlab-known.yaml", cwd=tmp_path)
     assert (code, new_in(document)) == (1, {"EFFECT-ONCE-001/duplicated"})
+
+
+def test_the_handover_race_never_shows_once_it_is_fixed(folder, tmp_path):
+    socket, remembers = f"{SERVER}/session_socket.py", "        buffered = self._buffer\n"
+    edit(folder, socket, "    events: EventLog\n\n", "    events: EventLog\n    replayed: int | None = None\n")
+    edit(folder, socket, remembers, f"{remembers}        self.replayed = through_seq\n")
+    drops = "        if None not in (seq, self.replayed) and seq <= self.replayed:\n            return\n"
+    edit(folder, socket, "        frame: SessionFrameBase = (", f"{drops}        frame: SessionFrameBase = (")
+    argv = ("run", "replay/stored-before-published", "--target", folder, "--repeat", 100, "--coverage")
+    code, document = faultlab_json(*argv, cwd=tmp_path)
+    assert (code, {run["verdict"] for run in document["runs"]}, document["fixed"]) == (0, {"pass"}, ["D26"])
+    changed = document["code_coverage"]["changed"]
+    assert [name.split()[1] for name in changed["entered"]] == [
+        "_SessionSubscriber._emit",
+        "_SessionSubscriber.go_live",
+    ]

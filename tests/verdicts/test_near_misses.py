@@ -132,6 +132,9 @@ NEAR_MISSES = {
     "D35": change("conversations", forked_from=None),
     "D36": change("effects", via="terminal"),
     "D37": change("calls", lambda each: each.op == "interrupt", op="status"),
+    "D38": change("reads", positions=[0]),
+    "D39": change("calls", lambda each: each.op == "queue", seq=1),
+    "D40": change("events", lambda each: each.kind == "tool_error", kind="observation"),
 }
 WRITTEN_BY_HAND = {"D26": sent_twice, "D28": after_a_server_error, "D29": interrupt_fails}
 
@@ -141,7 +144,7 @@ def violations(history):
     return [violation for contract in judged for violation in contract.violations]
 
 
-NEWER_THAN_THE_STORED_RUNS = dict.fromkeys(["D27", "D32b", *(f"D{n}" for n in range(30, 38))], pytest.mark.server)
+NEWER_THAN_THE_STORED_RUNS = dict.fromkeys(["D27", "D32b", *(f"D{n}" for n in range(30, 41))], pytest.mark.server)
 DEFECTS = [
     pytest.param(each, id=each.id, marks=NEWER_THAN_THE_STORED_RUNS.get(each.id, ())) for each in known_defects(SHIPPED)
 ]

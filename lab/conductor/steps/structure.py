@@ -16,15 +16,14 @@ from lab.history.json_fields import load_json
 from lab.history.records import ApiDescribed, ProgramEnded, RulesStated
 from lab.history.routes import operations, route_key
 from lab.hosts.launch import log_tail
-from lab.hosts.layout import IMPORT_ROOT, PREFIX
 from lab.schedule import steps
+from lab.targets.code import reader_command
 from lab.targets.extras import SDK_ALONE, Controls, Surface
 from lab.targets.target import Target
 from peers.clients.knocking import knock
 from peers.clients.program import Program
 from witnesses.records import SourceRead
 
-_READER = f"import sys; sys.path.append(sys.argv[1]); from {PREFIX}witnesses.source.reading import main; main()"
 _PROGRAM_WITHIN_S = 180  # with no bytecode yet, on a busy machine
 _KNOCKS_AT_ONCE = 8
 
@@ -117,7 +116,7 @@ async def _read(target: Target, **asked: object) -> SourceRead:
     roots = sorted(map(str, Path(target.sources).iterdir())) if target.sources else [target.code]
     with trio.move_on_after(_PROGRAM_WITHIN_S):
         done = await trio.run_process(
-            [target.interpreter, "-ISBc", _READER, str(IMPORT_ROOT)],
+            reader_command(target),
             stdin=json.dumps({"roots": roots, **asked}).encode(),
             capture_stdout=True,
             capture_stderr=True,

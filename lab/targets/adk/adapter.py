@@ -25,6 +25,7 @@ class Adk(HostingServer):
         survives_restart=True,
         stores_on_ack=False,
     )
+    own_modules = ("google.adk",)
     companions = ("litellm",)
     preloaded = (
         *("uvicorn", "google.adk.cli.cli_tools_click", "google.adk.cli.fast_api", "google.adk.models.lite_llm"),

@@ -42,6 +42,7 @@ class Aegra(HostingServer):
         survives_restart=True,
         stores_on_ack=False,
     )
+    own_modules = ("aegra_api",)
     companions = ("langchain", "langchain-openai", "opentelemetry-instrumentation>=0.50b0")  # older ones do not import
     preloaded = (
         *("uvicorn", "fastapi", "sqlalchemy.ext.asyncio", "sqlalchemy.dialects.postgresql", "alembic.command"),

@@ -40,7 +40,8 @@ class HostingServer(ReleasedAgent):
         suffix = "-" + hashlib.sha256(bytes(_python(how))).hexdigest()[:8] if how.python else ""
         folder = cached(entry + suffix, build, lambda each: (each / "venv/bin/python").exists())
         packages = json.loads((folder / "packages.json").read_text())
-        return Target(label=release, release=release, python=str(folder / "venv/bin/python"), packages=packages)
+        python, code = folder / "venv/bin/python", next(folder.glob("venv/lib/python*/site-packages"))
+        return Target(label=release, release=release, python=str(python), code=str(code), packages=packages)
 
     def releases_above(self, low: str, high: str, how: Installing) -> list[str]:
         return older_releases(self.package, low, high, _python(how))

@@ -107,6 +107,8 @@ class _Required:
 
 
 class _Optional:
+    own_modules = (NAMESPACE,)
+
     def folder_name(self, conversation_id: str) -> str:
         return conversation_id.replace("-", "")
 
@@ -221,6 +223,15 @@ class OpenHands(_Required, _Optional, _Extras, extras.Refinements):
     has_state_model = knows_actors = True
     mask = "<secret-hidden>"
     ciphertext = "gAAAAA[A-Za-z0-9_-]{80,}"  # how every Fernet token begins
+    core_files = (
+        "agent_server/conversation_service.py",
+        "agent_server/event_service.py",
+        "agent_server/conversation_lease.py",
+        "agent_server/*socket*.py",
+        "sdk/conversation/impl/local_conversation.py",
+        "sdk/conversation/event_store.py",
+        "sdk/agent/agent.py",
+    )
     main_packages = (*PACKAGES, "litellm")
 
     def classify(self, method: str, path: str, body: str | None) -> extras.Classified:

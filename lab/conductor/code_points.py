@@ -1,0 +1,55 @@
+"""The lab's end of the tracer: counts the calls of functions, and parks a thread at the one that a `when` names."""
+
+from collections import Counter
+
+import msgspec
+from aiohttp import web
+from msgspec import Struct
+
+from lab.conductor.points import Points
+from lab.history.records import StepBegan
+from lab.schedule.model import Schedule
+
+
+class _Passing(Struct, frozen=True):
+    function: str
+    edge: str
+    classes: frozenset[str]  # of its arguments, with their bases
+
+
+class CodePoints:
+    """Calls count from the schedule's first step, since how many a start takes is no part of its story."""
+
+    def __init__(self, schedule: Schedule, points: Points) -> None:
+        self._wanted, self._points = schedule.code_points, points
+        self._begun = False
+        self._counts: Counter[str] = Counter()
+        self.parked: Counter[str] = Counter()  # threads, by server
+
+    def note(self, _seq: int, record: Struct) -> None:
+        self._begun |= isinstance(record, StepBegan) and record.line > 0
+
+    def routes(self) -> list[web.RouteDef]:
+        return [web.post("/code/{server}", self._handle)]
+
+    async def _handle(self, request: web.Request) -> web.Response:
+        """The answer `done` tells the tracer to ask no more about this function."""
+        passing, due = msgspec.json.decode(await request.read(), type=_Passing), []
+        waiting = [
+            (when, point)
+            for when, point in self._wanted
+            if (point.function, point.edge) == (passing.function, passing.edge) and when.key in self._points.armed
+        ]
+        for when, point in waiting:
+            counting = when.since in self._points.released if when.since else self._begun
+            if counting and (point.argument is None or point.argument in passing.classes):
+                self._counts[when.key] += 1
+                if self._counts[when.key] == point.count:
+                    due.append(when)
+        if due:
+            self.parked[request.match_info["server"]] += 1
+            try:
+                await self._points.fire(due)
+            finally:
+                self.parked[request.match_info["server"]] -= 1
+        return web.Response(text="done" if len(due) == len(waiting) else "")
