@@ -5,7 +5,7 @@ LOWEST := .tools/lowest
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test slow-tests wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-entered bench-agents bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
+.PHONY: run test slow-tests wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-entered bench-coverage bench-guided bench-agents bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -91,6 +91,12 @@ bench-explore: $(READY)
 
 bench-entered: $(READY)
 	$(BIN)/python benchmarks/entered_functions.py
+
+bench-coverage: $(READY)
+	$(BIN)/python benchmarks/coverage_cost.py
+
+bench-guided: $(READY)
+	$(BIN)/python benchmarks/guided.py $(ARGS)
 
 bench-agents: $(READY)
 	$(BIN)/python benchmarks/agents.py $(ARGS)

@@ -1,27 +1,22 @@
 """Which of the server's functions the shipped scenarios enter, and the `pull-request` roster that follows from it.
 
-Each forked server notes a function at its first entry, through `sys.monitoring`, so a kill loses nothing. A function
-is a `def` at any depth, and start-up counts. A server that cannot be forked is not followed.
-
 The roster is chosen greedily, by what a scenario adds for its cost on stock starts. First come the things that it
 must have: each operation of the model, each kind of effect and of request, and each contract's own scenario.
 """
 
 import contextlib
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from lab.explore import coverage
+from lab.explore.code_coverage import entered_by, notes_of
 from lab.history.store import RunFolder, Store
 from lab.report.progress import ProgressDisplay
 from lab.runner.batch import Options, Runner, Wanted
 from lab.runner.judging import load
 from lab.runner.pool import default_jobs
 from lab.schedule.catalog import SHIPPED, select
-from lab.targets.openhands import launch
-from lab.targets.openhands.install import Installer
 from lab.targets.openhands.target import DEFAULT_RELEASE
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.proofs import past_bugs
@@ -36,40 +31,12 @@ GOALS = {
 WORTH = {"must": 10_000, "bug": 100, "control": 30, "pair": 3, "function": 1}
 STOCK_START_S, BUDGET_S = 15, 2 * 12 * 60  # two workers, with a fifth of the 15 minutes to spare
 
-NOTING = """
-import os, sys
-
-def _entered(code, _offset):
-    if "/openhands/" in code.co_filename:
-        run = os.path.basename(os.path.realpath("run")) if os.path.exists("run") else "start-up"
-        with open(os.path.join(os.path.dirname(__file__), run), "a") as file:
-            print(code.co_filename.rpartition("/openhands/")[2], code.co_firstlineno, code.co_name, file=file)
-    return sys.monitoring.DISABLE
-
-sys.monitoring.use_tool_id(1, "faultlab")
-sys.monitoring.register_callback(1, sys.monitoring.events.PY_START, _entered)
-sys.monitoring.set_events(1, sys.monitoring.events.PY_START)
-"""
-LISTING = """
-import ast, pathlib
-for path in pathlib.Path().rglob("*.py"):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            print(path, min(each.lineno for each in (node, *node.decorator_list)), node.name)
-"""
-
 
 def play(folder):
-    script = folder / "warm.py"
-    script.write_text(NOTING + launch.WARM_SCRIPT.read_text())
-    launch.WARM_SCRIPT = script
-    options = Options(store=Store(folder / "store"), jobs=default_jobs())
+    options = Options(store=Store(folder), jobs=default_jobs(), coverage="functions")
     with contextlib.closing(Runner(options, ProgressDisplay(0))) as runner:
-        return runner.play([Wanted(scenario=each) for each in select([], contracts())])
-
-
-def entered(path):
-    return set(path.read_text().splitlines()) if path.exists() else set()
+        runner.play([Wanted(scenario=each) for each in select([], contracts())])
+    return runner
 
 
 def offer(result, functions):
@@ -101,15 +68,11 @@ def choose(offers):
 
 
 def main():
-    target = Installer(python=None, baseline=None, say=print).install(DEFAULT_RELEASE)
-    listed = subprocess.check_output([target.python, "-c", LISTING], cwd=Path(target.code, "openhands"), text=True)
-    functions = set(listed.splitlines())
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(sys.argv[1] if sys.argv[1:] else scratch)  # an argument keeps what was noted
-        results = play(folder)
-        by_run = {each.scenario: entered(folder / each.id) & functions for each in results}
-        offers = {each.scenario: offer(each, by_run[each.scenario]) for each in results}
-        seen = (entered(folder / "start-up") & functions).union(*by_run.values())
+        runner = play(Path(sys.argv[1] if sys.argv[1:] else scratch))  # an argument keeps the runs
+        functions = {each.place.removeprefix("openhands/") for each in runner.supplies.code(DEFAULT_RELEASE).functions}
+        offers = {each.scenario: offer(each, notes_of(each).entered) for each in runner.results}
+        seen = {place.removeprefix("openhands/") for place in entered_by(runner)}
     met = True
     for part, goal in {"": 0, **GOALS}.items():
         own = {each for each in functions if each.startswith(part)}

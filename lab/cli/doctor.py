@@ -8,6 +8,7 @@ from argparse import Namespace
 from lab.cli.output import print_json
 from lab.conductor import toxiproxy_server
 from lab.errors import Blocked
+from lab.formal.alloy import HOW_TO_GET_JAVA
 from lab.hosts import sandbox
 from lab.hosts.cache import cache_folder
 from lab.hosts.engine import engine_socket
@@ -29,6 +30,7 @@ def doctor(arguments: Namespace) -> int:
             toxiproxy_server.HOW_TO_GET,
             required=False,
         ),
+        Requirement("java", shutil.which("java"), "model", HOW_TO_GET_JAVA, required=False),
         Requirement("confinement", _confinement(), "admit", sandbox.HOW_TO_GET, required=False),
         Requirement(
             "container engine",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from lab.cli.coverage import coverage_of, prepare_coverage, show_coverage
 from lab.cli.options import check_names, followed, listed, one_scenario, target_of, write_junit
 from lab.cli.output import print_json
 from lab.cli.playing import options_of, running
@@ -36,13 +37,17 @@ def sweep(arguments: Namespace) -> int:
     scenario, findings = one_scenario(arguments.scenario), []
     with running(options_of(arguments)) as runner:
         swept = Sweep(runner, scenario, target_of(arguments))
+        prepare_coverage(runner, arguments)
         swept.play(faults, listed(arguments.points))
         findings = group(runner.results)
         _investigate(runner, findings, arguments, None)
     if not arguments.json:
         cells = {(cell.point, cell.fault): cell.verdict for cell in swept.cells}
         print_matrix(console(), "Point", swept.points, faults, cells)
-    return _conclude(runner.results, runner.blocked, findings, arguments, points=swept.points, matrix=swept.cells)
+    more = show_coverage(coverage_of(runner, arguments), arguments)
+    return _conclude(
+        runner.results, runner.blocked, findings, arguments, points=swept.points, matrix=swept.cells, **more
+    )
 
 
 def explore(arguments: Namespace) -> int:
@@ -51,7 +56,10 @@ def explore(arguments: Namespace) -> int:
     write_junit(arguments)
     with running(options_of(arguments)) as runner:
         runner.progress.say(f"Exploring with seed {seed}")
-        exploration.explore(runner, target_of(arguments), seed, runs=runs, minutes=arguments.minutes)
+        prepare_coverage(runner, arguments)
+        exploration.explore(
+            runner, target_of(arguments), seed, runs=runs, minutes=arguments.minutes, guided=arguments.coverage
+        )
         findings = group(runner.results)
         _investigate(runner, findings, arguments, seed)
     reached = exploration.reached(runner.results)
@@ -62,7 +70,8 @@ def explore(arguments: Namespace) -> int:
         console().print(text(f"Seed {seed} reached {count} of {len(cells)} pairs of operation and state"))
         print_matrix(console(), "", coverage.operations_of(declared(adapter()).features), coverage.SITUATIONS, cells)
     blocked = runner.blocked or reached.shortfall
-    return _conclude(runner.results, blocked, findings, arguments, seed=seed, coverage=reached)
+    more = show_coverage(coverage_of(runner, arguments), arguments)
+    return _conclude(runner.results, blocked, findings, arguments, seed=seed, coverage=reached, **more)
 
 
 def shrink(arguments: Namespace) -> int:

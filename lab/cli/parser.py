@@ -102,6 +102,14 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         )
         sub.add_argument("--junit", metavar="FILE", help="also write JUnit XML")
 
+    def covers(
+        sub: argparse.ArgumentParser, about: str = "report which of the target's functions and routes ran"
+    ) -> None:
+        sub.add_argument("--coverage", action="store_true", help=about)
+        sub.add_argument(
+            "--diff", metavar="T", help="and which that differ from this target's did not (for a source: the baseline)"
+        )
+
     def follows(sub: argparse.ArgumentParser, purpose: str) -> None:
         sub.add_argument("--contract", metavar="ID", help=f"{purpose} a violation of this contract")
         sub.add_argument("--code", metavar="CODE", help="and only one with this code")
@@ -155,7 +163,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     run.add_argument("--control", metavar="NAME", help="plant a fault that the oracles must catch")
     run.add_argument("--proxy", choices=("exact", "toxiproxy"), default="exact", help="what breaks the links")
     run.add_argument("--toxiproxy", metavar="HOST:PORT", help="use this Toxiproxy, instead of starting one from PATH")
-    for add in (targets, plays, judges):
+    for add in (targets, plays, judges, covers):
         add(run)
 
     follows(run, "let the exit code depend only on")
@@ -209,10 +217,32 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     )
     explore.add_argument("--runs", type=_count(10**6), metavar="N", help="how many schedules (default: 100)")
     explore.add_argument("--minutes", type=_minutes, metavar="M", help="start no schedule after this long")
+    covers(sweep)
+    covers(explore, "keep and vary the schedules that enter new functions, and report which ran")
     for sub in (sweep, explore):
         sub.add_argument("--no-shrink", action="store_true", help="only list the findings")
         targets(sub)
         investigates(sub)
+
+    mutate = command("mutate", "mutate:mutate", "make small regressions of the target, and count those that are caught")
+    mutate.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="as for run (default: all shipped)")
+    mutate.add_argument("--files", action="append", metavar="LIST", help="patterns, as in '*/event_service.py'")
+    mutate.add_argument("--mutants", type=_count(10**5), default=20, metavar="N", help="how many (default: 20)")
+    mutate.add_argument("--skip", type=_count(10**5, 0), default=0, metavar="N", help="leave out the seed's first N")
+    mutate.add_argument("--seed", type=_count(10**18, 0), default=0, metavar="N", help="draws the mutants (default: 0)")
+    mutate.add_argument("--only", action="append", metavar="LIST", help="these mutants, by id")
+    mutate.add_argument("--most", type=_count(10**5), metavar="N", help="scenarios for each mutant (default: all)")
+    mutate.add_argument("--minutes", type=_minutes, metavar="M", help="start no run after this long")
+    mutate.add_argument(
+        "--harmless", metavar="FILE", help="a mapping from a mutant's id to why no user could notice it"
+    )
+    targets(mutate)
+    plays(mutate)
+
+    model = command("model", "model:model", "check formal models, and play their traces on the real server")
+    model.add_argument("models", nargs="*", metavar="MODEL", help="a shipped model or FILE.als (default: all shipped)")
+    for add in (targets, plays, judges):
+        add(model)
 
     shrink = command("shrink", "exploring:shrink", "make a failing run's schedule minimal, and write a repair brief")
     shrink.add_argument("run", nargs="?", default="latest", metavar="RUN", help="a run's id, its folder or latest")

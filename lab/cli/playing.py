@@ -33,6 +33,7 @@ def options_of(arguments: Namespace) -> Options:
         known=arguments.known,
         no_containment=arguments.no_containment,
         jobs=arguments.jobs or default_jobs(),
+        coverage="functions" if vars(arguments).get("coverage") else None,
     )
 
 

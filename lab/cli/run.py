@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from lab.cli.options import check_names, followed, target_of, write_junit
 from lab.cli.output import print_json
 from lab.errors import InputError, unknown
@@ -43,13 +45,17 @@ def run(arguments: Namespace) -> int:
         raise InputError("--code goes with --contract")
     write_junit(arguments)
 
-    from lab.cli.playing import options_of, play
+    from lab.cli.coverage import coverage_of, prepare_coverage, show_coverage
+    from lab.cli.playing import options_of, running
     from lab.runner.batch import Wanted
 
     scenarios, skipped = playable(scenarios, adapter())
     wanted = [Wanted(scenario=each, target=target_of(arguments), control=control) for each in scenarios]
-    batch = play(wanted, options_of(arguments))
-    return conclude(batch.results, batch.blocked, arguments, chosen, skipped)
+    with running(options_of(arguments), len(wanted) * arguments.repeat) as runner:
+        prepare_coverage(runner, arguments)
+        runner.play_all(wanted)
+    more = show_coverage(coverage_of(runner, arguments), arguments)
+    return conclude(runner.results, runner.blocked, arguments, chosen, skipped, more)
 
 
 def check(arguments: Namespace) -> int:
@@ -62,7 +68,9 @@ def conclude(
     arguments: Namespace,
     chosen: Followed | None = None,
     skipped: Sequence[Skipped] = (),
+    more: dict[str, object] | None = None,
 ) -> int:
+    """`more` is added to the JSON."""
     outdated = stale([run for run in results if run.adapter == adapter().name], adapter().data)
     outcome = outcome_of(results, strict=arguments.strict, blocked=blocked, stale=outdated, skipped=skipped)
     write_pages(results)
@@ -70,7 +78,7 @@ def conclude(
         outcome = chosen.decide(outcome)
     write_junit(arguments, outcome)
     if arguments.json:
-        print_json(outcome)
+        print_json(msgspec.structs.asdict(outcome) | (more or {}))
     else:
         print_outcome(console(), outcome)
     return outcome.exit_code

@@ -1,0 +1,1 @@
+"""Formal models, whose traces become schedules."""

@@ -1,0 +1,213 @@
+"""Plays each mutant on the scenarios that run its line, the likeliest first, until one catches it twice."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from lab.explore.code_coverage import notes_of
+from lab.history.store import RunFolder
+from lab.mutation.ledger import Ledger, Seen, Trial, key_of
+from lab.mutation.mutants import Mutant
+from lab.runner.batch import Runner, Wanted
+from lab.runner.job import Job
+from lab.runner.judging import load, rules_digest
+from lab.schedule.catalog import Scenario
+from lab.verdicts.results import RunResult
+
+Fate = Literal["caught", "survived", "not-reached", "not-started", "not-played"]
+
+_INTERRUPTED = "the run was interrupted"
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    """Of one mutant. Its fields are public."""
+
+    id: str
+    kind: str
+    file: str
+    line: int
+    function: str
+    before: str
+    after: str
+    fate: Fate
+    reached_by: int  # scenarios
+    played: int
+    blocked: int  # of those played
+    scenario: str | None = None  # the rest is about the catch
+    contract: str | None = None
+    code: str | None = None
+    observation: str | None = None
+    run: str | None = None
+    harmless: str | None = None  # why no user could notice it
+
+
+class Trials:
+    def __init__(
+        self, ledger: Ledger, scenarios: Sequence[Scenario], target: str, *, most: int | None, minutes: float | None
+    ) -> None:
+        self._ledger, self._scenarios, self._target, self._most = ledger, scenarios, target, most
+        self._deadline = time.monotonic() + 60 * minutes if minutes else float("inf")
+        self._rules = rules_digest()
+        self._lines: dict[str, set[str]] = {}  # by scenario
+        self._orders: dict[str, list[Scenario]] = {}  # by mutant
+
+    def unsurveyed(self) -> list[Scenario]:
+        return [scenario for scenario in self._scenarios if not self._ledger.trials("", scenario)]
+
+    def survey(self, runner: Runner) -> None:
+        """Plays the target as it is, to learn which lines each scenario runs and what it shows without any mutant."""
+        waiting = {scenario.name: scenario for scenario in self.unsurveyed()}
+
+        def finished(result: RunResult) -> None:
+            runner.progress.finished(result)
+            self._record("", waiting[result.scenario], result, sorted(notes_of(result).lines))
+
+        runner.progress.plan(len(waiting))
+        wanted = (Wanted(scenario=each, target=self._target) for each in waiting.values() if self._has_time())
+        runner.stream(wanted, lambda job: runner.progress.running(job.began.scenario), finished)
+
+    def play(self, runner: Runner, mutants: Sequence[Mutant]) -> None:
+        ready = deque(mutants)
+        under_way: dict[str, tuple[Mutant, Scenario]] = {}
+
+        def wanted() -> Iterator[Wanted]:
+            while ready and self._has_time():
+                mutant = ready.popleft()
+                if scenario := self._next(mutant):
+                    name = f"{scenario.name} with mutant {mutant.id}"
+                    under_way[name] = mutant, scenario
+                    yield Wanted(scenario=replace(scenario, name=name), target=self._target, edit=mutant.edit)
+
+        def started(job: Job) -> None:
+            runner.progress.running(job.began.scenario)
+
+        def finished(result: RunResult) -> None:
+            mutant, scenario = under_way.pop(result.scenario)
+            self._record(mutant.id, scenario, result, [])
+            ready.appendleft(mutant)
+            if not self._next(mutant):
+                runner.progress.say(f"{mutant.id} {self.standing(mutant).fate}")
+
+        while ready and self._has_time():
+            runner.stream(wanted(), started, finished)
+
+    def _has_time(self) -> bool:
+        return time.monotonic() < self._deadline
+
+    def _record(self, mutant: str, scenario: Scenario, result: RunResult, lines: list[str]) -> None:
+        if _INTERRUPTED in result.blocked:
+            return
+        trial = Trial(
+            mutant=mutant,
+            scenario=key_of(scenario),
+            rules=self._rules,
+            run=result.dir,
+            seconds=result.seconds,
+            started=any(life.ready_seq for life in load(RunFolder(Path(result.dir)))[1].servers),
+            blocked=result.reasons[0] if result.is_blocked else None,
+            seen=[
+                Seen(contract=contract.id, code=violation.code, message=violation.message)
+                for contract in result.contracts
+                for violation in contract.violations
+                if violation.is_new
+            ],
+            lines=lines,
+        )
+        self._ledger.add(trial)
+
+    def _order(self, mutant: Mutant) -> list[Scenario]:
+        """First those that run the rarest lines of its file for their time, and one of each family before a second."""
+        if mutant.id not in self._orders:
+            surveyed = {each.name: trials[-1] for each in self._scenarios if (trials := self._ledger.trials("", each))}
+            self._lines = self._lines or {name: set(trial.lines) for name, trial in surveyed.items()}
+            reaching = [each for each in self._scenarios if self._lines.get(each.name, set()) & mutant.places]
+            lines = {
+                each.name: [line for line in self._lines[each.name] if line.startswith(f"{mutant.edit.file}:")]
+                for each in reaching
+            }
+            runners = Counter(line for own in lines.values() for line in own)
+            worth = {
+                name: sum(1 / runners[line] for line in own) / (surveyed[name].seconds + 1)
+                for name, own in lines.items()
+            }
+            families: Counter[str] = Counter()
+            turns: dict[str, tuple[int, int]] = {}
+            for name in sorted(worth, key=lambda each: (-round(worth[each], 6), each)):
+                families[family := name.rpartition("/")[0]] += 1
+                turns[name] = families[family], len(turns)
+            self._orders[mutant.id] = sorted(reaching, key=lambda each: turns[each.name])
+        return self._orders[mutant.id]
+
+    def _trials(self, mutant: Mutant, scenario: Scenario) -> list[Trial]:
+        return [trial for trial in self._ledger.trials(mutant.id, scenario) if trial.rules == self._rules]
+
+    def _news(self, scenario: Scenario, trial: Trial) -> dict[tuple[str, str], Seen]:
+        """What the scenario also shows without a mutant catches nothing."""
+        usual = {(seen.contract, seen.code) for seen in self._ledger.trials("", scenario)[-1].seen}
+        return {
+            (seen.contract, seen.code): seen for seen in reversed(trial.seen) if (seen.contract, seen.code) not in usual
+        }
+
+    def _catch(self, mutant: Mutant) -> tuple[Scenario, Trial, Seen] | None:
+        """It must show in two runs, since a rare race of the target's own may show in any one."""
+        for scenario in self._order(mutant):
+            if len(trials := self._trials(mutant, scenario)) > 1:
+                first, second = (self._news(scenario, trial) for trial in trials[:2])
+                if both := sorted(first.keys() & second.keys()):
+                    return scenario, trials[0], first[both[0]]
+        return None
+
+    def _fails_to_start(self, mutant: Mutant) -> bool:
+        trials = [trial for scenario in self._order(mutant) for trial in self._trials(mutant, scenario)]
+        return bool(trials) and not any(trial.started for trial in trials)
+
+    def _next(self, mutant: Mutant) -> Scenario | None:
+        if self._catch(mutant) or self._fails_to_start(mutant):
+            return None
+        for scenario in self._order(mutant)[: self._most]:
+            trials = self._trials(mutant, scenario)
+            if not trials or (len(trials) == 1 and self._news(scenario, trials[0])):
+                return scenario
+        return None
+
+    def _fate(self, mutant: Mutant) -> Fate:
+        if self._catch(mutant):
+            return "caught"
+        if self._fails_to_start(mutant):
+            return "not-started"
+        if self._next(mutant) or self.unsurveyed():
+            return "not-played"
+        return "survived" if self._order(mutant) else "not-reached"
+
+    def standing(self, mutant: Mutant, harmless: str | None = None) -> Standing:
+        played = [trials[0] for scenario in self._order(mutant) if (trials := self._trials(mutant, scenario))]
+        standing = Standing(
+            id=mutant.id,
+            kind=mutant.kind,
+            file=mutant.edit.file,
+            line=mutant.line,
+            function=mutant.edit.function,
+            before=mutant.before,
+            after=mutant.edit.text,
+            fate=self._fate(mutant),
+            reached_by=len(self._order(mutant)),
+            played=len(played),
+            blocked=sum(trial.blocked is not None for trial in played),
+        )
+        if not (catch := self._catch(mutant)):
+            return msgspec.structs.replace(standing, harmless=harmless)
+        scenario, trial, seen = catch
+        return msgspec.structs.replace(
+            standing,
+            scenario=scenario.name,
+            contract=seen.contract,
+            code=seen.code,
+            observation=seen.message,
+            run=trial.run,
+        )
