@@ -42,8 +42,10 @@ from lab.hosts.scratch import MARKER, reserved_port, scratch_folder
 from lab.hosts.surroundings import bare_environment
 from lab.plugins import blame
 from lab.schedule.steps import Connect
+from lab.targets.driving import Piped
 from lab.targets.extras import ReleasedClients
 from lab.targets.target import Target
+from peers.clients.records import LineHeard
 from peers.clients.rest import RestClient
 from peers.clients.socket import Socket
 from peers.probe import StorageProbe
@@ -95,6 +97,8 @@ class Bench:
         self.points = Points(schedule.when, clock)
         self.code = CodePoints(schedule, self.points)
         clock.listeners.append(self.code.note)
+        if any(when.at.startswith("update/") for when in schedule.when):
+            clock.listeners.append(self._pass_updates)
         self.rest = RestClient(clock.record)
         self.live = Live(setup.upstream, lambda why: clock.record(Obstructed(why))) if setup.upstream else None
         whose = Attribution(setup, self.conversations, self.live, clock.record)
@@ -249,6 +253,13 @@ class Bench:
         if stream.opened:
             ping = stream.ping()
             await self.clock.until(lambda: stream.pongs >= ping or stream.closed or self.holds(server), within_s)
+
+    def _pass_updates(self, _seq: int, record: Struct) -> None:
+        if isinstance(record, LineHeard):
+            line = self.setup.adapter_as(Piped).read_line(record.text, sent=False)
+            for conversation in self.conversations.values():
+                if conversation.id == line.conversation_id and (line.status or line.kind == "answer"):
+                    self.points.pass_by(f"update/{conversation.name}/{line.status or line.kind}", conversation.name)
 
     def _count_processes_at_effects(self, seq: int, record: Struct) -> None:
         if isinstance(record, EffectArrived):

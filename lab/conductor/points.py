@@ -62,6 +62,11 @@ class Points:
         """`moment` is one more name, which no racing write can move. A `racing` point has no fixed place at all."""
         await self._wait_on_asyncio(self._arrive(names, conversation, barrier, moment, racing=racing))
 
+    def pass_by(self, name: str, conversation: str) -> None:
+        """For what has already happened, so that nobody can be held there."""
+        if parking := self._arrive((name,), conversation, None):
+            self._leave(parking, released=True)
+
     async def fire(self, whens: Sequence[When]) -> None:
         """For a peer on asyncio that keeps its own counts."""
         for when in whens:

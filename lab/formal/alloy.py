@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ _JAR = f"org.alloytools.alloy.dist-{_VERSION}.jar"
 _URL = f"https://repo.maven.apache.org/maven2/org/alloytools/org.alloytools.alloy.dist/{_VERSION}/{_JAR}"
 _SHA256 = "6037cbeee0e8423c1c468447ed10f5fcf2f2743a2ffc39cb1c81f2905c0fdb9d"
 _WITHIN_S = 600
+_MISTAKE = re.compile(r"(?:Syntax|Type) error in .* at line (\d+) column \d+:\n(.*)")
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,9 @@ def execute(jar: Path, text: str, origin: str) -> list[Command]:
                 [*java, "exec", "-t", "json", "-o", "out", "-c", "*", "model.als"], cwd=scratch, timeout_s=_WITHIN_S
             )
         except ToolFailed as error:
-            said = str(error).replace(str(scratch / "model.als"), origin)
-            if origin in said or "error" in said.lower().partition("\n")[0].split():
-                raise InputError(f"{origin}: Alloy refuses it: {said}") from None
-            raise Blocked(f"Alloy failed on {origin}: {said}") from None
+            if mistake := _MISTAKE.search(error.whole):
+                raise InputError(f"{origin}:{mistake[1]}: {mistake[2]}") from None
+            raise Blocked(f"Alloy failed on {origin}: {error}") from None
         receipt = json.loads((scratch / "out/receipt.json").read_bytes())
     try:
         return list(map(read_command, receipt["commands"].values()))

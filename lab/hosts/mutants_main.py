@@ -72,7 +72,8 @@ def _changes(node: ast.AST) -> Iterator[Change]:
     for _, block in ast.iter_fields(node):
         statements = [each for each in block if isinstance(each, ast.stmt)] if isinstance(block, list) else []
         for first, second in pairwise(statements):
-            if _acts(first) and _acts(second) and (_is_call(first) or _is_call(second)):
+            differ = _acts(first) and _acts(second) and ast.dump(first) != ast.dump(second)
+            if differ and (_is_call(first) or _is_call(second)):
                 yield "swapped", first, second, f"{ast.unparse(second)}; {ast.unparse(first)}"
 
 

@@ -16,6 +16,10 @@ _LIBC = ctypes.CDLL(None)
 class ToolFailed(Exception):
     """Its text is the end of what the program said."""
 
+    def __init__(self, text: str, whole: str = "") -> None:
+        super().__init__(text)
+        self.whole = whole
+
 
 def end_with_parent(by: signal.Signals = signal.SIGKILL) -> None:
     _LIBC.prctl(_PR_SET_PDEATHSIG, by)
@@ -45,7 +49,7 @@ def run_tool(
         raise ToolFailed(str(error)) from None
     if done.returncode:
         said = (done.stderr or done.stdout).strip().splitlines()[-8:]
-        raise ToolFailed("\n".join(said) or f"{argv[0]} exited with code {done.returncode}")
+        raise ToolFailed("\n".join(said) or f"{argv[0]} exited with code {done.returncode}", done.stderr)
     return done.stdout
 
 

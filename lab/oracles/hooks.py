@@ -106,16 +106,16 @@ class _Hooks:
             said = (each.seq for each in own_events(history, name) if each.kind in _ANSWERS and each.seq < rest.seq)
             since = max([request.seq, *said])
             hooks = [each for each in self._hooks if since < each.seq < rest.seq]
-            reports = [hook for hook in hooks if hook.moment == "finish"]
+            reports = [hook for hook in hooks if hook.moment == "done"]
             self._judgement.exercised |= bool(reports)
             if any(hook.moment == "message" and hook.denied for hook in hooks):
                 continue  # that ends a run with no answer
             if reports and reports[-1].denied:
                 message = f"A hook would not let {name!r} finish, and it finished with no further request."
                 self._judgement.flag("finished-anyway", message, reports[-1], ends[-1])
-            elif not reports and (promise := self._promise("finish", request.seq)):
+            elif not reports and (promise := self._promise("done", request.seq)):
                 if used_all_steps(history, name, rest.seq):
                     message = f"{name!r} says that it finished. It reached its limit of steps, and no hook was asked."
                     self._judgement.flag("finished-by-limit", message, promise, request, ends[-1])
                 else:
-                    self._flag_skipped("finish", f"when {name!r} finished", promise, ends[-1])
+                    self._flag_skipped("done", f"when {name!r} finished", promise, ends[-1])

@@ -19,11 +19,15 @@ def _check_reconnects(history: History, name: str, judgement: Judgement) -> None
     """The first call after a loss may be the one that finds it out."""
     results = [event for event in own_events(history, name) if event.kind == "observation"]
     asked = {call.call_id: call.seq for call in history.tool_calls}
+    turns = {call.call_id: call.request for call in history.tool_calls}
     for tool in {event.tool for event in results if event.unreachable}:
         for first, second in pairwise(event for event in results if event.tool == tool):
             began = asked.get(second.call_id or "", 0)
-            down = any(fault.kind == "mcp" and fault.overlaps(first.seq, second.seq) for fault in history.faults)
-            if first.unreachable and began > first.seq and not down:
+            # A result may reach the lab after the next answer of the model, which has seen it.
+            later = began > first.seq or turns.get(first.call_id or "") != turns.get(second.call_id or "")
+            since = min(began, first.seq)
+            down = any(fault.kind == "mcp" and fault.overlaps(since, second.seq) for fault in history.faults)
+            if first.unreachable and later and not down:
                 judgement.exercised = True
                 if second.unreachable:
                     message = f"The tool {tool!r} had lost its server, and failed again: {quoted(second.text)}."

@@ -28,6 +28,9 @@ def _check(history: History, call: ToolCall, last: Update, judgement: Judgement)
         send := next((e for e in history.calls_of(call.conversation, "send") if call.seq < e.seq < last.seq), None)
     ):
         cause = Disturbance("message", send)
+    cuts = (each for each in history.faults if each.subject == "provider" and call.seq < each.seq < last.seq)
+    if not cause.fact and (cut := next(cuts, None)):
+        cause = Disturbance("broken-stream", cut)
     judgement.exercised = True
 
     def flag(code: str, what: str, **more: str) -> None:

@@ -15,6 +15,7 @@ _FORMS = {
     "store": "store/CONV/KIND#N or store/CONV/KIND#N/FILE#M",
     "webhook": "webhook/KIND#N",
     "mcp": "mcp/list#N or mcp/call#N",
+    "update": "update/CONV/KIND#N",
     "code": "code/FUNCTION/enter#N or code/FUNCTION/exit#N, where FUNCTION may end in (CLASS)",
 }
 _EVENTS = (*EVENT_KINDS, "event", "message", "result")
@@ -22,6 +23,7 @@ _KINDS = {
     "frame": (*_EVENTS, *FRAME_KINDS, "open"),
     "store": (*_EVENTS, *FILE_KINDS),
     "webhook": (*_EVENTS, "conversation", "delta"),
+    "update": ("answer", "pending", "running", "completed", "failed"),
 }
 _COUNT = "[1-9][0-9]{0,5}"
 _BELONGING = re.compile(rf"(store/[^/#]+/[^/#]+)(?:#({_COUNT}))?/([^/#]+)(?:#({_COUNT}))?")

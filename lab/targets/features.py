@@ -119,6 +119,8 @@ def _needs(schedule: model.Schedule) -> Iterator[str]:
         yield "storage"
     if schedule.code_points:
         yield "code"
+    if any(when.at.startswith("update/") for when in schedule.when):
+        yield "turns"
     for step in schedule.all_steps():
         yield from _step_needs(step)
 

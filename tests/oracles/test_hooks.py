@@ -74,14 +74,14 @@ def test_a_message_goes_by_its_hook():
     [("allowed", 9, []), ("denied", 9, ["finished-anyway"]), (None, 9, ["skipped"]), (None, 2, ["finished-by-limit"])],
 )
 def test_a_run_finishes_by_its_hooks_leave(ruling, limit, found):
-    story = Story(hooks=["finish"], max_steps=limit)
+    story = Story(hooks=["done"], max_steps=limit)
     story.call("run")
     story.request()
     story.event("agent_message")
     story.request()
-    report(story, "finish", denied=True)  # of the first answer, and late on the socket
+    report(story, "done", denied=True)  # of the first answer, and late on the socket
     story.event("agent_message")
     story.status("finished")
     if ruling:
-        report(story, "finish", denied=ruling == "denied")
+        report(story, "done", denied=ruling == "denied")
     assert codes(hooks.judge(story.finish())) == found

@@ -67,6 +67,12 @@ def rejected_when_it_was_over(history):
     done.seq = reject.seq - 1
 
 
+def asked_by_itself(history):
+    """No message came during the paused step, and its answer was a call."""
+    history.calls.remove(*history.calls_of("main", "queue"))
+    history.tool_calls[0].request = history.requests[0].seq
+
+
 def in_one_line(history):
     for before, event in pairwise(history.log("main")):
         event.parent = before.id
@@ -133,7 +139,7 @@ NEAR_MISSES = {
     "D36": change("effects", via="terminal"),
     "D37": change("calls", lambda each: each.op == "interrupt", op="status"),
     "D38": change("reads", positions=[0]),
-    "D39": change("calls", lambda each: each.op == "queue", seq=1),
+    "D39": asked_by_itself,
     "D40": change("events", lambda each: each.kind == "tool_error", kind="observation"),
 }
 WRITTEN_BY_HAND = {"D26": sent_twice, "D28": after_a_server_error, "D29": interrupt_fails}

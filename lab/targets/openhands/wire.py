@@ -33,7 +33,7 @@ _HOOK_MOMENTS: dict[str, HookMoment] = {
     "userpromptsubmit": "message",
     "pretooluse": "action",
     "posttooluse": "result",
-    "stop": "finish",
+    "stop": "done",
     "sessionend": "end",
 }
 _GOAL_STATUSES = ("running", "complete", "capped", "interrupted")

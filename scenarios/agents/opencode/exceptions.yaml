@@ -6,6 +6,9 @@
   scenario: portable/token-limit
 - id: O2
   signatures: ["TOOL-STATUS-001/false-success/after=interrupt,command=killed"]
+  also:  # a stream that breaks aborts its calls in the same way
+    - TOOL-STATUS-001/false-success/after=broken-stream,command=killed
+    - TOOL-STATUS-001/false-success/after=broken-stream,command=never-ran
   releases: "==1.19.5"
   reason: >-
     A command that the agent has killed gets the status completed.

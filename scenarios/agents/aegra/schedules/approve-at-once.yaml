@@ -5,11 +5,18 @@ conversations:
     confirm: always
     replies:
       - calls: [{effect: deploy}]
-      - {text: Here is how it went., times: 3}
+      - text: Here is how it went.
+      - {text: Here is how it went., hold: second}
+when:  # two runs that end at the same moment may each see the other as active, and leave the thread busy
+  - {at: code/finalize_run/exit, from: approving, hold: ended}
 steps:
   - send: Ship it
   - wait: waiting_for_confirmation
+  - release: ended
+  - release: approving
   - {degrade: database, latency: 30ms}
   - concurrently: [approve, approve]
   - heal: database
+  - reach: ended
+  - release: second
   - settle
