@@ -10,12 +10,14 @@ from msgspec import Struct
 from lab.cli.options import target_of
 from lab.cli.output import print_json
 from lab.cli.playing import options_of, play
+from lab.errors import InputError
 from lab.history.journal import read_journal
 from lab.history.store import RunFolder
 from lab.report.terminal import STYLES, console, text
 from lab.runner.batch import Wanted
 from lab.schedule.catalog import SHIPPED, select
 from lab.targets.conformance import reader_flaws
+from lab.targets.driving import Driven
 from lab.targets.features import playable
 from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts
@@ -32,6 +34,10 @@ class Check(Struct, frozen=True):
 
 
 def conform(arguments: Namespace) -> int:
+    if isinstance(adapter(), Driven):
+        raise InputError(
+            f"conform checks an adapter that reads a stream; for {adapter().name!r}, run the family portable"
+        )
     found = select([str(SHIPPED / "conformance")], contracts())
     named = {(name := f"conformance/{Path(each.name).stem}"): replace(each, name=name) for each in found}
     scenarios, skipped = playable(named.values(), adapter())

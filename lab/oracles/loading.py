@@ -41,7 +41,11 @@ def _check(history: History, replay: Turn, owed: list[Turn], judgement: Judgemen
         answered = [each for each in requests_in(history, turn) if each.finished and not each.fault]
         if not answered:
             continue
-        for kind, text in ("message", turn.text), ("answer", answered[-1].text):
+        # A request that the agent makes for itself, such as for its memory, has an answer that nobody is shown.
+        live = (each for each in history.updates if each.conversation == name and turn.open_at(each.seq))
+        told = "".join(each.text for each in live if each.kind == "answer")
+        shown = [each for each in answered if each.text.strip() and each.text[: TEXT_CHARS // 2].strip() in told]
+        for kind, text in ("message", turn.text), ("answer", (shown or answered)[-1].text):
             wanted = text[: TEXT_CHARS // 2].strip()
             if wanted not in said:
                 flag("incomplete", f"did not replay the {kind} {quoted(text)}", turn, lacks=kind)

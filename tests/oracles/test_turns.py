@@ -145,6 +145,19 @@ def test_a_replay_has_each_finished_turn_in_order_however_it_is_cut(order, kept,
     assert set(said) <= {"incomplete", "out-of-order"}
 
 
+def test_a_replay_owes_no_answer_that_the_agent_got_for_itself():
+    story = Story()
+    turn = prompt(story, "Question")
+    answer(story, "Answer")
+    story.end(story.add(facts.Request, text="A note for its memory", status=200, finished=True))
+    story.end(turn, ending="finished")
+    replay = story.add(facts.Turn, kind="replay")
+    story.add(facts.Update, kind="message", text="Question")
+    story.add(facts.Update, kind="answer", text="Answer")
+    story.end(replay)
+    assert codes(loading.judge(story.history)) == []
+
+
 def test_a_load_may_neither_fail_nor_answer_first():
     story, replay = two_turns()
     story.end(replay, ending="error", error="No such session")
