@@ -158,6 +158,7 @@
   also:
     - ACTION-RESULT-001/result-doubled/after=reject,approved=no,rejected=while-running
     - ACTION-RESULT-001/result-repeated/after=reject,approved=no,rejected=while-running
+    - ACTION-RESULT-001/result-without-call/after=reject,log=intact,rejected=while-running  # once it is condensed
   releases: ==1.58.2
   reason: >-
     A rejection lists the pending actions before it waits for the conversation's lock. One that is running gets its

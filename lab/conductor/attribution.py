@@ -22,6 +22,7 @@ class Attribution:
     ) -> None:
         self._setup, self._conversations, self._live, self._record = setup, conversations, live, record
         self._performed: set[tuple[str, str]] = set()
+        self._passed_over: dict[str, list[str]] = {}  # by token, those that were running when it went to another
 
     def of_request(self, key: str, headers: Mapping[str, str], prompt: Prompt | None) -> Caller | None:
         by_key = {conversation.key: conversation for conversation in self._conversations.values()}
@@ -66,10 +67,12 @@ class Attribution:
         return self.of_folder(folder), [event.point_kinds() for event in events]
 
     def of_effect(self, issued: EffectIssued) -> str:
-        """A fork can run its source's command."""
+        """A fork can run its source's command. If both are running, the first to arrive may be either's."""
         relatives = self._running_relatives(self._conversations[issued.conversation]) if issued.call_id else []
         names = [conversation.name for conversation in relatives] or [issued.conversation]
-        name = next((name for name in names if (issued.token, name) not in self._performed), names[0])
+        others = self._passed_over.pop(issued.token, [])
+        name = next((name for name in (*names, *others) if (issued.token, name) not in self._performed), names[0])
+        self._passed_over[issued.token] = [other for other in names if other != name]
         self._performed.add((issued.token, name))
         return name
 

@@ -53,11 +53,12 @@ def _witnessed_context(history: History, conversation: str, call_id: str | None,
     began, ended = approved or asked, max((each.seq for each in results), default=END)
     found = disturbance(history, conversation, began.seq if began else 0, min(until, ended))
     more = details(history, conversation, found)
-    if {"observation", "rejection"} <= {each.kind for each in results}:  # in a fork, the call was its source's
-        names = lineage(history, conversation)
+    kinds = sorted(each.kind for each in results if each.kind != "tool_error")
+    if kinds[1:2] and kinds[-1] == "rejection":  # the first may be a hook's rejection
+        names = lineage(history, conversation)  # in a fork, the call was its source's
         rejects = [call for name in names for call in history.calls_of(name, "reject") if call.seq < ended]
         found = Disturbance("reject", rejects[-1] if rejects else None)
-        done = min(each.seq for each in history.events if (each.call_id, each.kind) == (call_id, "observation"))
+        done = min(each.seq for each in history.events if (each.call_id, each.kind) == (call_id, kinds[0]))
         raced = any(began and call.overlaps(began.seq, done) for call in rejects)
         more = {"rejected": "while-running" if raced else None}
     # It may have been loaded from disk while it waited for its approval.

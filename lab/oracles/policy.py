@@ -65,6 +65,12 @@ def needs_approval(history: History, conversation: str, ruling: Policy, asked: T
 
 def as_created(history: History, conversation: str, seq: int) -> str | None:
     """`as-created` if, at a record, the server had last published the policy that the conversation began with."""
-    published = [e for e in history.settings if (e.conversation, e.name) == (conversation, "confirm") and e.seq <= seq]
+    servers = {socket.seq: socket.server for socket in history.sockets}
+    published = [
+        each
+        for each in history.settings
+        if (each.conversation, each.name) == (conversation, "confirm") and each.seq <= seq
+        if not deposed(history, conversation, servers.get(each.socket), each.seq)  # it speaks from a stale memory
+    ]
     first = history.conversation(lineage(history, conversation)[-1]).confirm
     return "as-created" if published and published[-1].value == first else None
