@@ -26,7 +26,7 @@ def test_an_mcp_server_that_stays_dead_is_an_advisory(play):
     main = draft["conversations"]["main"]
     main["confirm"], main["files"]["bank.sh"] = "never", main["files"]["bank.sh"].replace("${effect.pay}", "exit 1;")
     played = play(drafts.as_text(draft))
-    assert (played.result.verdict, {each.code for each in played.violations}) == ("pass", {"tool-error"})
+    assert (played.result.verdict, {each.code for each in played.violations}) == ("pass", {"tool-error", "stays-dead"})
 
 
 @pytest.mark.parametrize("command", ["cd /tmp && ${effect.deploy} && echo ok", "bash deploy.sh"])

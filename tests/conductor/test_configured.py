@@ -93,7 +93,7 @@ steps:
     assert "finish" in history.requests_of("main")[0].tools
 
 
-def test_an_mcp_server_that_stays_dead_is_an_advisory(play):
+def test_an_mcp_server_that_restarts_under_a_call_and_is_not_reached_again_is_an_advisory(play):
     played = play("""
 conversations:
   main:
