@@ -5,7 +5,7 @@ LOWEST := .tools/lowest
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test slow-tests wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-entered bench-coverage bench-guided bench-agents bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
+.PHONY: run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-entered bench-coverage bench-guided bench-agents bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -15,6 +15,9 @@ test: $(READY)
 
 slow-tests: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow $(ARGS)
+
+scenarios: $(READY)
+	CI=true EVERY_SCENARIO=1 $(BIN)/pytest tests/cli/test_shipped.py $(ARGS)
 
 wheel-proofs: $(READY)
 	CI=true $(BIN)/pytest -v --durations=0 tests/plugins/proof.py $(ARGS)

@@ -272,6 +272,8 @@
     - RESOURCE-CLEANUP-001/process-left/after=delete,during=subagent
     - RESOURCE-CLEANUP-001/effect-afterwards/actor=subagent,after=delete
     - RESOURCE-CLEANUP-001/request-afterwards/actor=subagent
+  also:
+    - RESOURCE-CLEANUP-001/folder-left/after=delete,by=subagent
   releases: ==1.58.2
   reason: >-
     Closing the task tool forgets its tasks without closing them, so a sub-agent outlives its deleted parent.

@@ -1,6 +1,6 @@
 """A delete, a timeout, a shutdown and a failed create leave nothing of theirs behind."""
 
-from lab.history.facts import CLOCK_TICK_S, Call, Census, Process
+from lab.history.facts import CLOCK_TICK_S, Call, Census, Process, Read
 from lab.history.history import History
 from lab.oracles.context import outlives_its_action, starts_a_job, tool_call
 from lab.oracles.judgement import Judgement, quoted
@@ -131,9 +131,16 @@ def _check_folder(history: History, census: Census, call: Call, judgement: Judge
     if read := next((each for each in later if each.complete), None):
         failed = any(fault.kind == "disk" and call.open_at(fault.seq) for fault in history.faults)
         message = f"After {_OCCASIONS[census.occasion]}, the folder of {census.conversation!r} is still there."
-        written_since = bool(read.ids) and 0 not in read.positions  # so it was removed, and a late write made it again
-        how = {"after": "disk" if failed else census.occasion, "by": "late-event" if written_since else None}
+        how = {"after": "disk" if failed else census.occasion, "by": _made_again_by(history, census, read)}
         judgement.flag("folder-left", message, call, call.end_seq, read, **how)
+
+
+def _made_again_by(history: History, census: Census, read: Read) -> str | None:
+    """A folder that lacks its first event was removed, and a late write made it again."""
+    if read.ids:
+        return None if 0 in read.positions else "late-event"
+    working = any(census.seq < each.seq < read.seq for each in history.requests_of(read.conversation, "subagent"))
+    return "subagent" if working else None
 
 
 def _check_text(history: History, call: Call, judgement: Judgement) -> None:

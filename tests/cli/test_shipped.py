@@ -1,4 +1,7 @@
-"""The shipped scenarios, run once as a user runs them, and the commands that read what they stored."""
+"""The shipped scenarios, run once as a user runs them, and the commands that read what they stored.
+
+Those that wait for a timer or install another release, and the portable suite, are left to `make scenarios`.
+"""
 
 import os
 from xml.etree import ElementTree
@@ -16,6 +19,8 @@ from tests.support import faultlab, faultlab_json
 
 pytestmark = [pytest.mark.server, pytest.mark.slow]
 
+LONG = ("settings/eviction", "cleanup/failed-create", "lease/renewal", "upgrade/", "clients/python-older", "portable/")
+PLAYED = [name for name in shipped() if os.environ.get("EVERY_SCENARIO") or not name.startswith(LONG)]
 ALSO_SHOWN = {
     "cleanup/failed-create": {"D28"},  # whether its traceback stalls the server depends on the machine
     "hooks/endless-refusal": {"D30"},
@@ -44,7 +49,7 @@ def store(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def outcome(store):
-    code, document = faultlab_json("run", "--store", store, "--junit", store.parent / "junit.xml")
+    code, document = faultlab_json("run", *PLAYED, "--store", store, "--junit", store.parent / "junit.xml")
     assert code == document["exit_code"]
     return document
 
@@ -64,7 +69,7 @@ def test_the_suite_fails_only_by_known_defects(outcome, store):
     assert ElementTree.parse(store.parent / "junit.xml").getroot().get("failures") == "0"
 
 
-@pytest.mark.parametrize("name", shipped())
+@pytest.mark.parametrize("name", PLAYED)
 def test_a_scenario_shows_its_known_defect_or_passes(runs, name):
     run = runs[name]
     violations = [each for contract in run["contracts"] for each in contract["violations"]]
