@@ -353,3 +353,12 @@
     The error of a call to an unknown tool is stored between the calls of one answer. The provider is then sent them
     as two answers, the second before the results of the first.
   scenario: parallel/unknown-tool
+
+- id: D41
+  signatures:
+    - API-ANSWERS-001/server-error/error=internal-server-error,op=interrupt,run=starting
+  releases: ==1.58.2
+  reason: >-
+    A run prepares its agent before it is ready to be cancelled. An interrupt at that time cancels the run's task
+    outright, and then gives 500.
+  scenario: interrupt/while-starting

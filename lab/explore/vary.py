@@ -14,6 +14,7 @@ from lab.targets.registry import adapter
 from peers.provider.quirks import QUIRKS
 
 _TRIES = 20
+_NEED_A_PAST = ("reused-call-id",)  # quirks that block a run unless an earlier reply had a call
 _RIVALS: tuple[StepDraft, ...] = (
     {"history": None},
     {"connect": "rival"},
@@ -59,12 +60,15 @@ def _park(draft: Draft, function: str, rng: random.Random) -> None:
 
 
 def _change_dialect(draft: Draft, rng: random.Random) -> None:
-    _main(draft)["dialect"] = rng.choice(adapter().capabilities.dialects)
+    if not any("quirk" in reply for reply in _main(draft).get("replies", ())):
+        _main(draft)["dialect"] = rng.choice(adapter().capabilities.dialects)
 
 
 def _add_quirk(draft: Draft, rng: random.Random) -> None:
     if replies := [reply for reply in _main(draft).get("replies", ()) if "for" not in reply]:
-        rng.choice(replies)["quirk"] = rng.choice(sorted(QUIRKS))
+        dialect = _main(draft).get("dialect", adapter().capabilities.dialects[0])
+        fitting = [name for name, quirk in QUIRKS.items() if dialect in quirk.dialects and name not in _NEED_A_PAST]
+        rng.choice(replies)["quirk"] = rng.choice(fitting)
         _loosen(draft)
 
 

@@ -4,7 +4,15 @@ import re
 
 from lab.history.facts import Call, Wait
 from lab.history.history import History
-from lab.oracles.context import all_requests, database_faults, describe_call, mistaken_setting, provider_failed
+from lab.oracles.context import (
+    END,
+    all_requests,
+    database_faults,
+    describe_call,
+    last_status,
+    mistaken_setting,
+    provider_failed,
+)
 from lab.oracles.isolation import health_stall, is_passing_load
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.lifecycle import WAITING
@@ -43,7 +51,7 @@ def judge(history: History) -> Judgement:
                     "status": "504" if call.status == 504 else None,
                 }
                 judgement.flag(
-                    "server-error", message, call, call.end_seq, op=call.op, run=_run_ending(history, call), **how
+                    "server-error", message, call, call.end_seq, op=call.op, run=_run_stage(history, call), **how
                 )
         elif call.op == "status" and call.outcome == "ok":
             _check_status(history, call, judgement)
@@ -110,8 +118,8 @@ def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
         judgement.unjudged.append(f"the health route {said}, while the server used {wait.server_cpu_s:.1f} s of CPU")
 
 
-def _run_ending(history: History, call: Call) -> str | None:
-    """`ending` if the run came to its own end while the call was under way.
+def _run_stage(history: History, call: Call) -> str | None:
+    """`ending` if the run came to its own end while the call was under way; `starting` if it had yet to begin.
 
     A server that has lost the conversation fails each run at its first write, and cannot say so.
     """
@@ -124,7 +132,11 @@ def _run_ending(history: History, call: Call) -> str | None:
         return None
     deletes = (each for each in history.calls_of(name, "delete") if each.outcome == "ok" and each.server != call.server)
     lost = any(each.seq < started[-1].seq for each in deletes) or deposed(history, name, call.server, started[-1].seq)
-    return "ending" if lost else None
+    if lost:
+        return "ending"
+    since = (each for each in history.statuses_of(name) if started[-1].seq < each.seq < (call.end_seq or END))
+    at_rest = last_status(history, name, started[-1].seq) != "running"
+    return "starting" if at_rest and all(each.snapshot for each in since) else None
 
 
 def _excused(history: History, call: Call) -> bool:

@@ -93,6 +93,15 @@ def interrupt_fails(in_mid_run):
     return story.history
 
 
+def early_interrupt_fails(once_running):
+    story = Story()
+    story.send("Go")
+    if once_running:
+        story.status("running")
+    story.end(story.add(facts.Call, op="interrupt"), status=500, answer="Internal Server Error")
+    return story.history
+
+
 def sent_twice(during_the_replay):
     story = Story()
     socket = story.socket()
@@ -142,7 +151,7 @@ NEAR_MISSES = {
     "D39": asked_by_itself,
     "D40": change("events", lambda each: each.kind == "tool_error", kind="observation"),
 }
-WRITTEN_BY_HAND = {"D26": sent_twice, "D28": after_a_server_error, "D29": interrupt_fails}
+WRITTEN_BY_HAND = {"D26": sent_twice, "D28": after_a_server_error, "D29": interrupt_fails, "D41": early_interrupt_fails}
 
 
 def violations(history):
