@@ -180,5 +180,7 @@ def test_a_run_on_a_server_that_has_lost_the_conversation_is_known_to_be_ending(
     if lost:
         story.call("delete", server="other")
     story.call("run")
+    if not lost:
+        story.status("running")
     story.call("interrupt", outcome="unknown", status=500)
     assert answers.judge(story.history).violations[0].circumstances.get("run") == ("ending" if lost else None)
