@@ -18,6 +18,14 @@
   reason: >-
     A fork drops a confirmation policy that was set through its route, as a restart does.
   scenario: confirm/policy-after-fork
+- id: D1c
+  signatures:
+    - CONFIG-DURABLE-001/setting-lost/across=restart,now=as-created,set_by=route,setting=security_analyzer
+    - CONFIG-DURABLE-001/setting-lost/across=fork,now=as-created,set_by=route,setting=security_analyzer
+  releases: ==1.58.2
+  reason: >-
+    A restart or a fork drops a security analyzer that was set through its route, as it drops a policy.
+  scenario: confirm/analyzer-after-restart
 - id: D2
   signatures:
     - EFFECT-ONCE-001/duplicated/after=kill,approved=yes,loaded=pending
@@ -224,10 +232,11 @@
     - ISOLATION-001/health-stalled/by=server-error,server=busy
   also:
     - API-ANSWERS-001/unanswered/op=health,server=deposed-and-busy
+    - ISOLATION-001/health-stalled/actor=judge,by=provider-error,server=busy
   releases: ==1.58.2
   reason: >-
-    The traceback of a request that fails with 500, or of a write after a lost lease, is laid out for the log on the
-    event loop. That takes seconds of CPU, during which the server answers nobody.
+    The traceback of a request that fails with 500, of a write after a lost lease, or of a goal whose judge fails, is
+    laid out for the log on the event loop. That takes seconds of CPU, during which the server answers nobody.
   scenario: crash/disk-full
 - id: D29
   signatures: []  # no barrier can hold the server in this window

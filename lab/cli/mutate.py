@@ -51,7 +51,9 @@ def mutate(arguments: Namespace) -> int:
         if not (mutants and code.functions):
             raise InputError("no mutant is left to draw from these files")
         ledger = Ledger(options.store.path / f"{code.digest}.jsonl")
-        trials = Trials(ledger, scenarios, target, most=arguments.most, minutes=arguments.minutes)
+        trials = Trials(
+            ledger, scenarios, target, root=Path(code.target.code), most=arguments.most, minutes=arguments.minutes
+        )
         trials.survey(runner)
     if trials and not runner.blocked:
         with running(options, loads=False) as runner:

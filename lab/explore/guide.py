@@ -21,7 +21,7 @@ from lab.runner.batch import Runner
 from lab.schedule.drafts import Draft, from_text
 
 _FORMAT = 1
-_VARIED_SHARE = 0.65
+_KEPT_SHARE = 0.4
 _FRESH_AT_FIRST = 6
 
 
@@ -45,9 +45,11 @@ def guided_schedules(corpus: Corpus, seed: int, fresh: Iterator[Draft]) -> Itera
         rng = random.Random(f"{seed}/{number}/guide")
         usable = [entry for entry in corpus.entries if entry.since <= number]
         corpus.made = max(corpus.made, number)
-        if number > _FRESH_AT_FIRST and usable and rng.random() < _VARIED_SHARE:
+        if number > _FRESH_AT_FIRST and usable and rng.random() < _KEPT_SHARE:
             [entry] = rng.choices(usable, [min(each.gain, 40) for each in usable])
             draft = vary(from_text(entry.text), entry.shared, rng)
+        elif number > _FRESH_AT_FIRST:
+            draft = vary(next(fresh), (), rng)
         else:
             draft = next(fresh)
         yield draft | {"about": f"Schedule {number} of seed {seed}, guided."}

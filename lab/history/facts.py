@@ -162,6 +162,7 @@ class Event(Fact, kw_only=True):
     exit_code: int | None = None  # of a command; -1 if it has not ended
     size_bytes: int = 0
     unreachable: bool = False  # a result that says that the tool's own server could not be reached
+    aside: str = ""  # beside a message's text: the model's reasoning, and what the server added for the model
 
 
 class SubagentEvent(Fact, kw_only=True):

@@ -1,7 +1,7 @@
 """Plays each mutant on the scenarios that run its line, the likeliest first, until one catches it twice."""
 
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from lab.explore.code_coverage import notes_of
 from lab.history.store import RunFolder
 from lab.mutation.ledger import Ledger, Seen, Trial, key_of
 from lab.mutation.mutants import Mutant
+from lab.mutation.ranking import Ranking
 from lab.runner.batch import Runner, Wanted
 from lab.runner.job import Job
 from lab.runner.judging import load, rules_digest
@@ -49,12 +50,20 @@ class Standing(Struct, frozen=True, kw_only=True):
 
 class Trials:
     def __init__(
-        self, ledger: Ledger, scenarios: Sequence[Scenario], target: str, *, most: int | None, minutes: float | None
+        self,
+        ledger: Ledger,
+        scenarios: Sequence[Scenario],
+        target: str,
+        *,
+        root: Path,
+        most: int | None,
+        minutes: float | None,
     ) -> None:
         self._ledger, self._scenarios, self._target, self._most = ledger, scenarios, target, most
         self._deadline = time.monotonic() + 60 * minutes if minutes else float("inf")
         self._rules = rules_digest()
-        self._lines: dict[str, set[str]] = {}  # by scenario
+        self._root = root
+        self._ranking: Ranking | None = None
         self._orders: dict[str, list[Scenario]] = {}  # by mutant
 
     def unsurveyed(self) -> list[Scenario]:
@@ -122,26 +131,11 @@ class Trials:
         self._ledger.add(trial)
 
     def _order(self, mutant: Mutant) -> list[Scenario]:
-        """First those that run the rarest lines of its file for their time, and one of each family before a second."""
+        if self._ranking is None:
+            surveyed = [(each, trials[-1]) for each in self._scenarios if (trials := self._ledger.trials("", each))]
+            self._ranking = Ranking(surveyed, self._root)
         if mutant.id not in self._orders:
-            surveyed = {each.name: trials[-1] for each in self._scenarios if (trials := self._ledger.trials("", each))}
-            self._lines = self._lines or {name: set(trial.lines) for name, trial in surveyed.items()}
-            reaching = [each for each in self._scenarios if self._lines.get(each.name, set()) & mutant.places]
-            lines = {
-                each.name: [line for line in self._lines[each.name] if line.startswith(f"{mutant.edit.file}:")]
-                for each in reaching
-            }
-            runners = Counter(line for own in lines.values() for line in own)
-            worth = {
-                name: sum(1 / runners[line] for line in own) / (surveyed[name].seconds + 1)
-                for name, own in lines.items()
-            }
-            families: Counter[str] = Counter()
-            turns: dict[str, tuple[int, int]] = {}
-            for name in sorted(worth, key=lambda each: (-round(worth[each], 6), each)):
-                families[family := name.rpartition("/")[0]] += 1
-                turns[name] = families[family], len(turns)
-            self._orders[mutant.id] = sorted(reaching, key=lambda each: turns[each.name])
+            self._orders[mutant.id] = self._ranking.order(mutant)
         return self._orders[mutant.id]
 
     def _trials(self, mutant: Mutant, scenario: Scenario) -> list[Trial]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lab.history.facts import Wait
+from lab.history.facts import Request, Wait
 from lab.history.history import History
 from lab.oracles.context import describe_call, provider_failed
 from lab.oracles.judgement import Judgement
@@ -17,6 +17,7 @@ from lab.oracles.stalls import (
     undecided_calls,
     was_idle,
 )
+from lab.oracles.subagents import actor_of
 
 _HEALTH_CPU_S = 1.5  # spent in one piece, with the health route waiting
 _AFTERMATH_S = 1.0
@@ -67,7 +68,8 @@ def _check_observer(history: History, wait: Wait, judgement: Judgement) -> None:
 
 def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
     if cause := health_stall(history, wait):
-        server = "busy" if cause.kind == "server-error" and is_passing_load(history, wait) else None
+        actor = actor_of(cause.span) if isinstance(cause.span, Request) else None
+        server = "busy" if (cause.kind == "server-error" or actor) and is_passing_load(history, wait) else None
         message = f"The health route had no answer for {wait.seconds:.1f} s, {cause.words}."
         judgement.flag(
             "health-stalled",
@@ -76,6 +78,7 @@ def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
             cause.span.end_seq,
             wait,
             by=cause.kind,
+            actor=actor,
             server=server,
             calls=cause.calls,
         )
@@ -98,7 +101,7 @@ def health_stall(history: History, wait: Wait) -> Interference | None:
     idle_too_long = was_idle(wait) and wait.seconds - wait.lag_s >= IDLE_SILENCE_S
     failures = [
         (request.end_t, Interference("provider-error", f"after the provider failed {request.conversation!r}", request))
-        for request in filter(provider_failed, history.requests)
+        for request in filter(provider_failed, reversed(history.requests))
         if request.end_t is not None and request.end_t > began_t - _AFTERMATH_S
     ]
     # The server reports an error before it answers with it.

@@ -173,7 +173,9 @@ class _Follower:
         return any("pause" in ops and ops & {"send", "queue"} for ops in during)
 
     def _answered(self, request: Request) -> None:
-        tools = {each.tool for each in self._history.tool_calls if each.request == request.seq}
+        calls = [each for each in self._history.tool_calls if each.request == request.seq]
+        invalid = {event.call_id for event in self._history.events if event.note == "invalid"}
+        tools = {None if call.call_id in invalid else call.tool for call in calls}
         happening: str | None = None
         if (request.quirk or request.expects in ("retry", "error")) and request.status == 200:
             happening = None  # that is for PROVIDER-QUIRK-001 to judge

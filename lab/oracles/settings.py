@@ -63,7 +63,15 @@ class _Settings:
                 self._judge("setting-lost", kept, what, ruling.source, now, setting="confirm", **how)
         elif (before := self._before(now)) and (now.name != "secrets" or self._history.servers[-1].keeps_secrets):
             what = f"has {now.name} {now.value!r}, where it had {before.value!r}"
-            self._judge("setting-lost", before.value == now.value, what, before, now, setting=now.name)
+            how = self._how_it_was_lost(now)
+            self._judge("setting-lost", before.value == now.value, what, before, now, setting=now.name, **how)
+
+    def _how_it_was_lost(self, now: Setting) -> dict[str, str | None]:
+        history, names = self._history, lineage(self._history, self._name)
+        if not any(call.setting == now.name for name in names for call in history.calls_of(name, "write")):
+            return {}
+        first = next(each for each in history.settings if each.conversation in names and each.name == now.name)
+        return {"set_by": "route", "now": "as-created" if now.value == first.value else "other"}
 
     def _before(self, now: Setting) -> Setting | None:
         """The last that was published of it elsewhere, unless a call may have changed it since."""

@@ -18,13 +18,17 @@ def judge(history: History) -> Judgement:
     return judgement
 
 
+def _all_text(event: Event) -> str:
+    return f"{event.text} {event.aside}".removesuffix(" ")
+
+
 def _selects(view: View, event: Event) -> bool:
     is_message = event.kind.endswith("_message") or event.note == "prompt"
     return (
         view.event_id in (None, event.id)
         and view.native_kind in (None, event.native_kind)
         and view.source in (None, event.source)
-        and (view.containing is None or (is_message and view.containing.lower() in event.text.lower()))
+        and (view.containing is None or (is_message and view.containing.lower() in _all_text(event).lower()))
         and (view.since is None or event.timestamp >= view.since)
         and (view.until is None or event.timestamp < view.until)
     )
@@ -41,7 +45,7 @@ def _check_view(history: History, view: View, judgement: Judgement) -> None:
     reads = [e for e in history.reads_of(name, "rest") if not deposed(history, name, e.server, e.end_seq or END)]
     before = next((read for read in reversed(reads) if read.ended_before(view.seq)), None)
     after = next((read for read in reads if view.ended_before(read.seq)), None)
-    texts = [each.text for each in history.log(name) if each.kind.endswith("_message")]
+    texts = [_all_text(each) for each in history.log(name) if each.kind.endswith("_message")]
     if after is None or (view.containing and any(len(text) > TEXT_CHARS or "${" in text for text in texts)):
         judgement.unjudged.append(f"the answer to {view.query} has no whole history to be compared with")
         return

@@ -62,6 +62,7 @@ class Request(ApiStep):
     route: str  # "METHOD /path"
     body: Json = None
     status: int | None = None  # the answer that it expects
+    answer: Json = None  # what that answer's JSON must hold
 
 
 @dataclass(frozen=True, kw_only=True)

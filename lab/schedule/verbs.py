@@ -127,7 +127,11 @@ VERBS: Mapping[str, Verb] = {
     "confirm": Verb(steps.Confirm, _needs(POLICY, "policy")),
     "create": Verb(steps.Create, _needs(refers_to("conversation"), "name")),
     "fork": Verb(steps.Fork, _needs(refers_to("conversation"), "name")),
-    "request": Verb(steps.Request, _needs(_ROUTE, "route"), {"body": Key(JSON), "status": Key(integer(200, 599))}),
+    "request": Verb(
+        steps.Request,
+        _needs(_ROUTE, "route"),
+        {"body": Key(JSON), "status": Key(integer(200, 599)), "answer": Key(JSON)},
+    ),
     "connect": Verb(
         steps.Connect,
         _needs(Shape(_observer, NAME.schema), "observer"),

@@ -77,6 +77,11 @@ class SeenEvent:
         return len(self.text.encode(errors="replace"))
 
     @property
+    def aside(self) -> str:
+        """What a message holds beside its text: the model's reasoning, and what the server added for the model."""
+        return ""
+
+    @property
     def cause(self) -> str | None:
         """The restart or interrupt that a tool's error tells of."""
         return None

@@ -101,6 +101,7 @@ class Translation:
                 call_id=self.call_ids.in_event(conversation, event),
                 **copied(event, "note", "cause", "turn", "gist", "source", "timestamp", "exit_code", "size_bytes"),
                 unreachable=event.unreachable,
+                aside=self.short(event.aside),
             )
             if report := event.report():
                 self._add_report(report, conversation, event.id)

@@ -25,6 +25,7 @@ ALSO_SHOWN = {
     "cleanup/failed-create": {"D28"},  # whether its traceback stalls the server depends on the machine
     "hooks/endless-refusal": {"D30"},
     "hooks/every-moment": {"D30"},
+    "plugins/every-source": {"D30"},
     "parallel/crash": {"D15"},
     "portable/kill-while-asking": {"D16"},
     "replay/concurrent-senders": {"D26"},  # now and then

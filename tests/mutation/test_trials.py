@@ -1,10 +1,12 @@
 """What becomes of a mutant, by the runs in its ledger and on the real server."""
 
+import msgspec
 import pytest
 
 from lab.hosts.tracing import Edit
 from lab.mutation.ledger import Ledger, Seen, Trial, key_of
 from lab.mutation.mutants import Mutant, mutants_of
+from lab.mutation.ranking import Ranking
 from lab.mutation.trials import Trials
 from lab.runner.judging import rules_digest
 from lab.schedule.catalog import select
@@ -29,7 +31,7 @@ def standing(folder, *trials, lines=("a.py:3",), usual=()):
         ledger.add(each)
     with (folder / "ledger").open("a") as file:
         file.write('\n{"mutant": "m", "scen')  # a kill tore the last line
-    return Trials(Ledger(folder / "ledger"), SCENARIOS, "", most=None, minutes=None).standing(MUTANT)
+    return Trials(Ledger(folder / "ledger"), SCENARIOS, "", root=folder, most=None, minutes=None).standing(MUTANT)
 
 
 @pytest.mark.parametrize(
@@ -80,3 +82,14 @@ def test_the_command_catches_a_mutant_keeps_to_its_budget_and_goes_on(runner, tm
     document = faultlab_json(*argv, "--harmless", tmp_path / "harmless.yaml")[1]
     assert (document["rate"], document["rate_without_harmless"]) == (1 / 3, 1 / 2)
     assert sorted(tmp_path.glob("mutation/runs/*")) == runs
+
+
+def test_a_scenario_that_runs_a_rare_line_with_the_mutants_words_comes_first(tmp_path):
+    (tmp_path / "b.py").write_text("check_guard()\nsomething_else()\n")
+    mutant = msgspec.structs.replace(MUTANT, before="set_guard()")
+    for likely, other in (SCENARIOS, SCENARIOS[::-1]):
+        surveyed = [
+            (likely, trial(likely, lines=["a.py:2", "b.py:1"])),
+            (other, trial(other, lines=["a.py:2", "b.py:2"])),
+        ]
+        assert Ranking(surveyed, tmp_path).order(mutant) == [likely, other]

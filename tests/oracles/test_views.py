@@ -57,3 +57,12 @@ def test_a_fork_has_all_of_its_source_in_order(copied):
     for position in copied:
         story.event("user_message", conversation="fork", id=story.logs["main"][position].id)
     assert codes(judge(story.finish())) == ["fork-differs"] * (copied != [0, 1, 2])
+
+
+def test_a_search_for_words_also_finds_those_in_a_messages_reasoning():
+    for counted, expected in ((1, []), (0, ["miscounted"])):
+        story = Story()
+        story.event("agent_message", text="Hello.", aside="The user greets me.")
+        story.read("rest")
+        story.span(facts.View, how="count", containing="GREETS", count=counted)
+        assert codes(judge(story.finish())) == expected

@@ -118,6 +118,7 @@ MISPARENTED = change("events", lambda each: each.kind == "observation", parent=N
 NEAR_MISSES = {
     "D1": ANOTHER_POLICY,
     "D1b": ANOTHER_POLICY,
+    "D1c": change("settings", lambda each: each.value == "none" and each.socket > 20, value="other"),
     "D2": loaded_as_running,
     "D2b": loaded_as_running,
     "D3": asked_after_the_takeover,
@@ -159,7 +160,9 @@ def violations(history):
     return [violation for contract in judged for violation in contract.violations]
 
 
-NEWER_THAN_THE_STORED_RUNS = dict.fromkeys(["D27", "D32b", *(f"D{n}" for n in range(30, 41))], pytest.mark.server)
+NEWER_THAN_THE_STORED_RUNS = dict.fromkeys(
+    ["D1c", "D27", "D32b", *(f"D{n}" for n in range(30, 41))], pytest.mark.server
+)
 DEFECTS = [
     pytest.param(each, id=each.id, marks=NEWER_THAN_THE_STORED_RUNS.get(each.id, ())) for each in known_defects(SHIPPED)
 ]

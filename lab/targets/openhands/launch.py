@@ -43,6 +43,7 @@ def needed_programs(schedule: Schedule) -> set[str]:
 
 def environment(target: Target, bare: Mapping[str, str]) -> dict[str, str]:
     env = {**bare, **_SETTINGS}
+    env["OH_CONVERSATION_WORKTREE_ROOT"] = f"{bare['TMPDIR']}/worktrees"  # by default they would be left in /tmp
     if target.image:
         env |= _IN_AN_IMAGE
     if target.code and not target.code.endswith("site-packages"):

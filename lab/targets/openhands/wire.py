@@ -67,6 +67,11 @@ class WireEvent(SeenEvent):
         return len(encode_json(self.raw))
 
     @property
+    def aside(self) -> str:
+        added = [field_of(part, "text", str) for part in field_of(self.raw, "extended_content", list) or ()]
+        return " ".join(filter(None, [*added, field_of(self.raw.get("llm_message"), "reasoning_content", str)]))
+
+    @property
     def cause(self) -> str | None:
         told = (name for name, words in _CAUSES.items() if re.search(words, self.text))
         return next(told, None) if self.kind == "tool_error" else None

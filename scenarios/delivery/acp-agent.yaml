@@ -1,0 +1,62 @@
+format: 1
+about: The server hands each message to an agent that speaks ACP, once and in order, also after an interrupt and a switch of model.
+exercises: [EXPECT-001]
+conversations:
+  main:
+    tools: []
+    files:
+      agent.py: |
+        # The least agent that speaks ACP: it shows the lab's model what it has been told, and passes on the answer.
+        import http.client, json, socket, sys, threading, urllib.parse
+
+        provider, told, asking = urllib.parse.urlsplit(sys.argv[1]), [], []
+
+        def say(**message):
+            sys.stdout.write(json.dumps({"jsonrpc": "2.0", **message}) + "\n")
+
+        def update(**fields):
+            say(method="session/update", params={"sessionId": "only", "update": fields})
+
+        def prompt(request, model):
+            try:
+                text = json.load(model.getresponse())["choices"][0]["message"]["content"]
+            except (OSError, ValueError, http.client.HTTPException):
+                return say(id=request["id"], result={"stopReason": "cancelled"})
+            update(sessionUpdate="agent_message_chunk", content={"type": "text", "text": text})
+            update(sessionUpdate="usage_update", used=1, size=100)
+            say(id=request["id"], result={"stopReason": "end_turn"})
+
+        for request in map(json.loads, sys.stdin):
+            if request["method"] == "session/prompt":
+                told.append({"role": "user", "content": request["params"]["prompt"][0]["text"]})
+                model = http.client.HTTPConnection(provider.netloc)
+                model.request("POST", provider.path + "/v1/chat/completions", json.dumps({"model": "acp", "messages": told}))
+                asking[:] = [model.sock]
+                threading.Thread(target=prompt, args=(request, model), daemon=True).start()
+            elif request["method"] == "session/cancel":
+                asking[0].shutdown(socket.SHUT_RDWR)
+            elif "id" in request:
+                say(id=request["id"], result={"protocolVersion": 1, "sessionId": "only"})
+    with:
+      max_iterations: 3
+      # /proc/self/exe is the server's own Python.
+      agent: {kind: ACPAgent, llm: null, tools: null, acp_command: [/proc/self/exe, -u, "${workspace}/agent.py", "${provider}"]}
+    replies:
+      - text: One.
+      - text: Two.
+      - {text: Too late., hold: thinking}
+      - text: Four.
+steps:
+  - {request: "POST /api/conversations/${conversation}/switch_acp_model", body: {model: other}, status: 200}
+  - {request: "GET /api/conversations/${conversation}", answer: {current_model_id: other}}
+  - queue: First
+  - send: Second
+  - settle
+  - expect: {status: finished, sql: FROM requests, rows: 2}
+  - send: Third
+  - reach: thinking
+  - send: Fourth
+  - settle
+  - release: thinking
+  - expect: {status: finished, sql: FROM requests, rows: 4}
+  - {request: "GET /api/conversations/${conversation}/agent_final_response", answer: {response: Four.}}

@@ -1,0 +1,22 @@
+format: 1
+about: A deposed owner that is stopped leaves the new owner's lease and settings alone.
+exercises: [LEASE-FENCE-001, EXPECT-001]
+servers:
+  a: {env: {OH_LEASE_TTL_SECONDS: 2}}
+  b: {}
+conversations:
+  main: {tools: []}
+steps:
+  - send: Hello
+  - settle
+  - freeze: a
+  - start: b
+  - {request: "PATCH /api/conversations/${conversation}", body: {title: Taken over}, server: b, status: 200}
+  - thaw: a
+  - stop: a
+  - {send: Still yours?, server: b}
+  - {settle: , server: b}
+  - {expect: {status: finished}, server: b}
+  - kill: b
+  - start: b
+  - {request: "GET /api/conversations/${conversation}", server: b, answer: {title: Taken over}}
