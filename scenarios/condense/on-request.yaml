@@ -18,6 +18,7 @@ steps:
   - *switch
   - {<<: *switch, body: {llm: {<<: *second, model: openai/third}}}
   - {request: "POST /api/conversations/${conversation}/condense", status: 200}
+  - expect: {sql: "FROM requests WHERE actor = 'summary'", rows: 1}
   - send: And now
   - settle
   - expect: {sql: FROM condensations, rows: 1}

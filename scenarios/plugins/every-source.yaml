@@ -3,6 +3,7 @@ about: Plugins from the request, the workspace and a marketplace each bring thei
 exercises: [EXPECT-001]
 conversations:
   main:
+    tools: [terminal, task_tool_set]
     files:
       named/.plugin/plugin.json: '{"name": "named"}'
       named/hooks/hooks.json: '{"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [{"command": "! grep -q named-rule || exit 2"}]}]}}'
@@ -30,12 +31,15 @@ conversations:
           - shell: "${effect.denied} # listed-rule"
           - shell: "${effect.allowed-at-first} # later-rule"
           - effect: allowed
+      - calls: [{tool: task, arguments: {prompt: Count them, subagent_type: counter}}]
+      - {for: subagent, text: There are six.}
       - text: Done.
       - *all
       - text: Done again.
 steps:
   - send: Try them all
   - settle
+  - expect: {sql: "FROM requests WHERE actor = 'subagent'", rows: 1}
   - {request: "POST /api/conversations/${conversation}/load_plugin", body: {plugin_ref: later@market}, status: 200}
   - send: Try them again
   - settle

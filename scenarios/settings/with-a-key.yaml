@@ -1,12 +1,12 @@
 format: 1
 about: On a server that wants a key, a client that has it gets both sockets, and the webhook its events.
-exercises: [WS-STREAM-001, WS-LEGACY-001, WEBHOOK-001]
+exercises: [EXPECT-001, WS-LEGACY-001, WEBHOOK-001]
 servers:
   server: {webhook: true, env: {OH_SESSION_API_KEYS_0: made-up-key}}
 conversations:
   main: {tools: [], replies: [{text: [Hel, lo.]}]}
 steps:
-  - connect: ui
+  - {connect: ui, within: 5s}
   - {connect: older, transport: legacy}
   - send: Hello
   - settle

@@ -11,4 +11,5 @@ conversations:
 steps:
   - send: Ship it
   - settle
+  - expect: {sql: "FROM posts WHERE kind = 'durable'", rows: 0}
   - stop
