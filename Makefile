@@ -5,7 +5,7 @@ LOWEST := .tools/lowest
 TOXIPROXY := .tools/toxiproxy-server
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-entered bench-coverage bench-guided bench-agents bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
+.PHONY: run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -21,6 +21,9 @@ scenarios: $(READY)
 
 wheel-proofs: $(READY)
 	CI=true $(BIN)/pytest -v --durations=0 tests/plugins/proof.py $(ARGS)
+
+tutorials: $(READY)
+	CI=true $(BIN)/pytest -v --durations=0 tests/tutorials/proof.py $(ARGS)
 
 # The oldest release of each dependency that pyproject.toml allows. The providers' packages need newer ones.
 lowest: $(READY)
@@ -91,6 +94,12 @@ bench: $(READY)
 
 bench-explore: $(READY)
 	$(BIN)/python benchmarks/exploring.py
+
+bench-watch: $(READY)
+	$(BIN)/python benchmarks/watch.py
+
+bench-sweep: $(READY)
+	$(BIN)/python benchmarks/sweeps.py $(ARGS)
 
 bench-entered: $(READY)
 	$(BIN)/python benchmarks/entered_functions.py

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lab.api import (
@@ -144,6 +144,14 @@ def __getattr__(name: str) -> object:
     from lab import api
 
     return getattr(api, name)
+
+
+def pytest_addoption(pluginmanager: Any) -> None:
+    """pytest finds this module by its entry point, which must be the same in a wheel and in a checkout."""
+    _prefer_own_packages()
+    from lab.testing import plugin
+
+    pluginmanager.register(plugin, "faultlab-schedules")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -8,11 +8,12 @@ import hashlib
 import importlib.util
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import ParamSpec, TypeVar, cast
 
 from msgspec import Struct
 
@@ -40,6 +41,9 @@ class Plugins(Struct, frozen=True):
 _NONE = Plugins()
 _in_force: ContextVar[Plugins] = ContextVar("plugins", default=_NONE)
 _owners: dict[Path, str] = {}  # by file or folder, the plug-in whose code it is
+_caches: list[Callable[[], None]] = []
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 def in_force() -> Plugins:
@@ -66,7 +70,19 @@ def own(path: Path, owner: str) -> None:
     _owners[path] = owner
 
 
-@cache
+def cached_until_edit(function: Callable[_P, _T]) -> Callable[_P, _T]:
+    """For what is read from the user's files."""
+    cached = cache(function)
+    _caches.append(cached.cache_clear)
+    return cast(Callable[_P, _T], cached)
+
+
+def forget_loaded() -> None:
+    for clear in _caches:
+        clear()
+
+
+@cached_until_edit
 def load_file(path: Path, owner: str) -> ModuleType:
     if not path.is_file():
         raise InputError(f"{owner} cannot be loaded: there is no file {path}")

@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import textwrap
+import threading
 import time
 from functools import cached_property
 from pathlib import Path
@@ -64,6 +65,33 @@ def serving(file, schedule, *options, **popen):
             assert said.startswith("Serving on"), said
             yield said.split()[2], process
         finally:
+            process.terminate()
+
+
+class Watch:
+    def __init__(self, process):
+        self.process = process
+
+    def until(self, words):
+        """What it prints from now on, up to and with the first line that has the words."""
+        said = ""
+        for line in self.process.stdout:
+            said += line
+            if words in line:
+                return said
+        raise AssertionError(f"it ended without saying {words!r}:\n{said}")
+
+
+@contextlib.contextmanager
+def watching(*arguments, **popen):
+    """`faultlab run --watch`, which is ended after ten minutes at the latest."""
+    argv = [*FAULTLAB, "run", "--watch", *map(str, arguments)]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **popen) as process:
+        (limit := threading.Timer(600, process.terminate)).start()
+        try:
+            yield Watch(process)
+        finally:
+            limit.cancel()
             process.terminate()
 
 

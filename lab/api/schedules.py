@@ -15,6 +15,7 @@ from rich.console import Console
 from lab import plugins
 from lab.errors import InputError
 from lab.history.store import Store
+from lab.report.page import write_pages
 from lab.report.terminal import print_run
 from lab.runner.batch import NoProgress, Options, Runner, Wanted, check_queries
 from lab.schedule import drafts
@@ -125,9 +126,15 @@ def assert_passes(
     __tracebackhide__ = True
     result = run(schedule, target=target, store=store, stock=stock, adapter=adapter, contracts=contracts)
     if result.fails(strict=not allow_known) or result.is_blocked:
-        story = io.StringIO()
-        out = Console(file=story, highlight=False, markup=False, emoji=False, soft_wrap=True, color_system=None)
         with _using(adapter, contracts):
-            print_run(out, [result])
-        raise AssertionError(story.getvalue().rstrip())
+            write_pages([result])
+            raise AssertionError(story_of(result))
     return result
+
+
+def story_of(result: RunResult) -> str:
+    story = io.StringIO()
+    print_run(
+        Console(file=story, highlight=False, markup=False, emoji=False, soft_wrap=True, color_system=None), [result]
+    )
+    return story.getvalue().rstrip()

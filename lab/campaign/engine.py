@@ -57,7 +57,9 @@ class Engine:
             if item.id in self._done and not self.ledger.has_children(item):
                 clean = judge_run(self.ledger.store.run(self._done[item.id]))
                 try:
-                    planned = sweep.plan(item.scenario(), clean, item.faults, item.points)[1].values()
+                    planned = [
+                        each.scenario for each in sweep.plan(item.scenario(), clean, item.faults, item.points)[1]
+                    ]
                 except (Blocked, InputError) as error:
                     self.troubles[item.id] = str(error)
                     continue

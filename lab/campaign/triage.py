@@ -9,7 +9,7 @@ from lab.campaign.roster import Item, digest_of
 from lab.explore.findings import name_of
 from lab.history.database import in_memory, lay_out
 from lab.targets.registry import adapter
-from lab.verdicts.contracts import contracts
+from lab.verdicts.contracts import harm_of
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.following import Followed
 from lab.verdicts.proofs import past_bugs
@@ -153,7 +153,7 @@ def _advise(finding: Triaged, reproducer: Reproducer | None, fixed: Sequence[Tri
     contract, code = kind = finding.signature.split("/")[:2]
     tried = reproducer.reproduction if reproducer else None
     finding.name, finding.brief = name_of(finding.signature), reproducer.brief if reproducer else None
-    finding.harm = 0 if finding.advisory else _harm(*kind)
+    finding.harm = 0 if finding.advisory else harm_of(*kind)
     alike = [
         e.id
         for e in known_defects(adapter().data)
@@ -198,11 +198,3 @@ def _advise(finding: Triaged, reproducer: Reproducer | None, fixed: Sequence[Tri
 def _rank(finding: Triaged) -> tuple[object, ...]:
     sureness = finding.shown / finding.attempts if finding.attempts else 0
     return not finding.shown, -finding.harm, -sureness, STATES.index(finding.state), finding.signature
-
-
-def _harm(contract: str, code: str) -> int:
-    """A finding may outlive its contract."""
-    manifest = contracts().get(contract)
-    if manifest is None or code not in manifest.codes:
-        return 1
-    return manifest.codes[code].harm or manifest.harm

@@ -19,7 +19,7 @@ from lab.cli.output import print_json
 from lab.errors import InputError
 from lab.history.store import Store, fresh_id
 from lab.report.progress import say
-from lab.report.summary import print_fixed_and_known, print_unjudged
+from lab.report.summary import print_fixed, print_unjudged
 from lab.report.terminal import STYLES, console, near, text
 from lab.verdicts.results import Verdict, fixed_in, unjudged_in
 
@@ -125,7 +125,7 @@ def _conclude(
         if entry.verdict != "pass" and entry.run:
             more = f"{len(entry.reasons) - _MOST_REASONS} more in: " * (len(entry.reasons) > _MOST_REASONS)
             out.print(text((f"  {more}faultlab show {near(folders[entry.run])}", "cyan")))
-    print_fixed_and_known(out, judged.runs)
+    print_fixed(out, judged.runs)
     print_unjudged(out, judged.runs)
     for style, lines in (("fail", problems), ("blocked", judged.blocked)):
         for line in lines:

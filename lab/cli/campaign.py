@@ -13,7 +13,6 @@ from lab.campaign.engine import Engine, locally
 from lab.campaign.investigating import keep_reproducers
 from lab.campaign.ledger import Header, Ledger
 from lab.campaign.plan import find_file, read_plan
-from lab.campaign.prune import prune as prune_store
 from lab.campaign.roster import roster
 from lab.cli.options import baseline, quantity
 from lab.cli.output import print_json
@@ -23,9 +22,9 @@ from lab.explore.findings import Investigator
 from lab.history.store import Store
 from lab.history.text import write_json
 from lab.report.junit import junit_xml
-from lab.report.summary import print_fixed_and_known, print_unjudged
+from lab.report.summary import print_fixed, print_unjudged
 from lab.report.terminal import STYLES, console, near, text
-from lab.schedule.shapes import LONG_DURATION, MEMORY
+from lab.schedule.shapes import LONG_DURATION
 from lab.targets.registry import adapter
 from lab.verdicts.contracts import own_contracts
 from lab.verdicts.results import RunResult, Skipped, outcome_of
@@ -138,7 +137,7 @@ def _run(ledger: Ledger, budget_s: float | None, arguments: Namespace) -> int:
     if arguments.json:
         print_json({"dir": str(ledger.path), **structs.asdict(found), "runs": runs})
     else:
-        _print(found, list(outcome.runs), ledger)
+        _print(found, list(outcome.runs), ledger, verbose=arguments.verbose)
     return found.exit_code
 
 
@@ -152,15 +151,15 @@ def _copy(file: str | None, content: bytes) -> None:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
 
 
-def _print(found: summary.Summary, runs: list[RunResult], ledger: Ledger) -> None:
+def _print(found: summary.Summary, runs: list[RunResult], ledger: Ledger, *, verbose: bool) -> None:
     out = console()
     shown = [each for each in found.findings if not (each.advisory or (each.exception and each.shown))]
     for each in sorted(shown, key=lambda each: (each.state == "fixed", each.state == "unchecked")):
         style = STYLES["pass" if each.state == "fixed" else "blocked" if each.state == "unchecked" else "fail"]
         out.print(text((f"{each.state:<10}", style), each.signature, (f"  {each.shown} of {each.attempts}", "dim")))
         out.print(text(f"  {pages.NEXT_STEPS[each.next_step]}. {each.why}"))
-    print_fixed_and_known(out, runs)
-    print_unjudged(out, runs)
+    print_fixed(out, runs)
+    print_unjudged(out, runs, verbose=verbose)
     for proof in (each for each in found.controls if each.verdict == "fail"):
         out.print(text(("missed", STYLES["fail"]), f": the control {proof.name}: {proof.detail}"))
     for reason in found.blocked[:20]:
@@ -179,29 +178,4 @@ def promote(arguments: Namespace) -> int:
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
     print_json({"format": 1, "file": str(file.absolute())}) if arguments.json else console().print(text(str(file)))
-    return 0
-
-
-def prune(arguments: Namespace) -> int:
-    store = Store(Path(arguments.store))
-    age_s, size = (
-        quantity("--older-than", LONG_DURATION, arguments.older_than),
-        quantity("--max-size", MEMORY, arguments.max_size),
-    )
-    if age_s is None and size is None:
-        raise InputError("give --older-than, --max-size or both")
-    if not store.exists():
-        raise InputError(f"there is no store at {store.path}")
-    try:
-        pruned = prune_store(store, older_than_s=age_s, most_bytes=size, dry_run=arguments.dry_run)
-    except OSError as error:
-        raise InputError(f"cannot prune {store.path}: {error}") from None
-    if arguments.json:
-        print_json({"format": 1, **structs.asdict(pruned)})
-    else:
-        verb = "Would remove" if arguments.dry_run else "Removed"
-        did = f"{verb} {len(pruned.removed)} runs ({pruned.freed_bytes / 1e6:.1f} MB)"
-        console().print(
-            text(f"{did}, leaving {pruned.size_bytes / 1e6:.1f} MB. {pruned.kept_as_evidence} were kept as evidence.")
-        )
     return 0

@@ -14,11 +14,13 @@ from lab.cli.playing import options_of, running
 from lab.errors import Blocked, InputError
 from lab.explore import coverage, exploration
 from lab.explore.findings import Investigator, group, stored_scenario
-from lab.explore.sweep import FAULTS, Sweep
+from lab.explore.sweep import FAULTS, Cell, Sweep
 from lab.history.journal import read_journal
 from lab.history.store import Store
 from lab.report.findings import print_matrix, print_tally
-from lab.report.terminal import console, text
+from lab.report.page import write_pages
+from lab.report.terminal import STYLES, console, text
+from lab.report.text import counted
 from lab.runner.batch import Runner
 from lab.runner.judging import judge_run
 from lab.targets.features import declared
@@ -38,16 +40,30 @@ def sweep(arguments: Namespace) -> int:
     with running(options_of(arguments)) as runner:
         swept = Sweep(runner, scenario, target_of(arguments))
         prepare_coverage(runner, arguments)
-        swept.play(faults, listed(arguments.points))
+        swept.play(faults, listed(arguments.points), every=arguments.all, minutes=arguments.minutes)
         findings = group(runner.results)
         _investigate(runner, findings, arguments, None)
+    cells = swept.cells
     if not arguments.json:
-        cells = {(cell.point, cell.fault): cell.verdict for cell in swept.cells}
-        print_matrix(console(), "Point", swept.points, faults, cells)
+        _print_cells(swept.points, faults, cells, verbose=arguments.verbose)
+    blocked = runner.blocked
+    if not blocked and (late := [cell for cell in cells if cell.verdict == "not-run" and not cell.same_as]):
+        blocked = [f"the time was up with {counted(len(late), 'run')} still to be played"]
     more = show_coverage(coverage_of(runner, arguments), arguments)
-    return _conclude(
-        runner.results, runner.blocked, findings, arguments, points=swept.points, matrix=swept.cells, **more
-    )
+    return _conclude(runner.results, blocked, findings, arguments, points=swept.points, matrix=cells, **more)
+
+
+def _print_cells(points: Sequence[str], faults: Sequence[str], cells: Sequence[Cell], *, verbose: bool) -> None:
+    out = console()
+    if verbose:
+        words = {(cell.point, cell.fault): "alike" if cell.same_as else cell.verdict for cell in cells}
+        print_matrix(out, "Point", points, faults, words)
+    for fault in faults:
+        if late := [c.point for c in cells if (c.fault, c.verdict, c.same_as) == (fault, "not-run", None)]:
+            out.print(text(("not played", STYLES["blocked"]), f": {fault} at {', '.join(late)}"))
+    if alike := sum(bool(cell.same_as) for cell in cells):
+        said = f": {alike} that leave the same state as another; --verbose shows them, and --all plays them"
+        out.print(text(("not played", "dim"), said))
 
 
 def explore(arguments: Namespace) -> int:
@@ -55,7 +71,7 @@ def explore(arguments: Namespace) -> int:
     runs = arguments.runs or (None if arguments.minutes else _DEFAULT_RUNS)
     write_junit(arguments)
     with running(options_of(arguments)) as runner:
-        runner.progress.say(f"Exploring with seed {seed}")
+        runner.progress.say(f"Exploring with seed {seed}", lasting=True)
         prepare_coverage(runner, arguments)
         exploration.explore(
             runner, target_of(arguments), seed, runs=runs, minutes=arguments.minutes, guided=arguments.coverage
@@ -68,7 +84,10 @@ def explore(arguments: Namespace) -> int:
         cells |= {(op, situation): "no" for situation, ops in reached.unreached.items() for op in ops}
         count = sum(map(len, reached.pairs.values()))
         console().print(text(f"Seed {seed} reached {count} of {len(cells)} pairs of operation and state"))
-        print_matrix(console(), "", coverage.operations_of(declared(adapter()).features), coverage.SITUATIONS, cells)
+        if arguments.verbose:
+            print_matrix(
+                console(), "", coverage.operations_of(declared(adapter()).features), coverage.SITUATIONS, cells
+            )
     blocked = runner.blocked or reached.shortfall
     more = show_coverage(coverage_of(runner, arguments), arguments)
     return _conclude(runner.results, blocked, findings, arguments, seed=seed, coverage=reached, **more)
@@ -121,5 +140,7 @@ def _conclude(
     if arguments.json:
         print_json(msgspec.structs.asdict(outcome) | {"findings": findings} | more)
     else:
-        print_tally(console(), outcome, findings)
+        first_runs = {finding.runs[0] for finding in findings if arguments.strict or not finding.exception}
+        write_pages((run for run in results if run.id in first_runs), strict=arguments.strict)
+        print_tally(console(), outcome, findings, strict=arguments.strict, verbose=arguments.verbose)
     return outcome.exit_code

@@ -59,7 +59,7 @@ def compare(arguments: Namespace) -> int:
     cells = {(row, name): cell.word for name, each in named.items() for row, cell in each.cells.items()}
     print_matrix(out, "Guarantee", guarantees.guarantees_in(columns), list(named), cells)
     print_new(out, runs)
-    print_counts(out, outcome)
+    print_counts(out, outcome, verbose=arguments.verbose)
     out.print(text("Matrix: ", (near(str(folder / "matrix.html")), "cyan"), ", with .md and .json beside it"))
     return outcome.exit_code
 

@@ -90,6 +90,8 @@ def _conclude(standings: Sequence[Standing], blocked: list[str], arguments: Name
         return code
     out = console()
     for each in sorted(standings, key=lambda standing: (standing.fate, standing.file, standing.line)):
+        if not arguments.verbose and (each.fate in ("caught", "not-played") or each.harmless):
+            continue
         style = STYLES["pass" if each.fate == "caught" else "known"]
         out.print(text((each.fate.replace("-", " "), style), f"  {each.id}  {each.file}:{each.line}  {each.function}"))
         out.print(text((f"  {each.kind}: {each.before[:_SHOWN_CHARS]}", "dim")))

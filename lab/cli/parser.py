@@ -6,14 +6,10 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from lab.cli.gate_parser import add_gate_commands
+from lab.cli.help import epilog
 from lab.errors import InputError
 
 _DIALECTS = "openai-chat, openai-responses, anthropic, gemini"
-_EXIT_CODES = """exit codes:
-  0  everything passed, or failed only by known defects
-  1  a violation that is not known
-  2  bad usage or input
-  3  something was blocked"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,19 +36,20 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = _Parser(
         prog="faultlab",
         description="Breaks an LLM agent server at exact moments, and judges what outside witnesses saw.",
-        epilog=_EXIT_CODES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="store_true", help="print the version")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    commands = parser.add_subparsers(metavar="COMMAND", help="one of those below; each has its own --help")
 
     def command(
         name: str, handler: str, about: str, *, store: bool = True, plugins: bool = True, under: Any = commands
     ) -> argparse.ArgumentParser:
         """Without `plugins`, it reads no settings either."""
-        sub: argparse.ArgumentParser = under.add_parser(name, help=about, description=about, allow_abbrev=False)
+        listed = {} if under is commands else {"help": about}  # the epilog lists the top ones
+        sub: argparse.ArgumentParser = under.add_parser(name, description=about, allow_abbrev=False, **listed)
         sub.set_defaults(handler=handler, reads_settings=plugins)
         sub.add_argument("--json", action="store_true", help="print one JSON document on standard output")
+        sub.add_argument("-v", "--verbose", action="store_true", help="print the details too")
         if store:
             sub.add_argument("--store", metavar="DIR", help="where runs are kept (default: .faultlab)")
         if plugins:
@@ -160,6 +157,11 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         help="a shipped scenario or family, a file or a folder (default: all shipped)",
     )
     run.add_argument("--repeat", type=_count(100_000), default=1, metavar="N", help="run each N times")
+    run.add_argument(
+        "--watch",
+        action="store_true",
+        help="stay warm, and play again after each edit of the source, a schedule or a contract",
+    )
     run.add_argument("--control", metavar="NAME", help="plant a fault that the oracles must catch")
     run.add_argument("--proxy", choices=("exact", "toxiproxy"), default="exact", help="what breaks the links")
     run.add_argument("--toxiproxy", metavar="HOST:PORT", help="use this Toxiproxy, instead of starting one from PATH")
@@ -198,7 +200,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     serve.add_argument("--record", metavar="FILE", help="at the end, write what the upstream said as a schedule")
     passes_through(serve)
 
-    sweep = command("sweep", "exploring:sweep", "try every fault at every point that a scenario passes")
+    sweep = command("sweep", "exploring:sweep", "try each fault at the points that a scenario passes")
     sweep.add_argument("scenario", metavar="SCENARIO", help="a shipped scenario or a file")
     faults = "restart, interrupt, pause, message, reject, reconnect, write, takeover"
     sweep.add_argument("--faults", action="append", metavar="LIST", help=f"some of {faults}")
@@ -208,6 +210,8 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         metavar="LIST",
         help="points, their beginnings or patterns, as in effect,store/*/action",
     )
+    sweep.add_argument("--all", action="store_true", help="also play the points that leave the same state as another")
+    sweep.add_argument("--minutes", type=_minutes, metavar="M", help="start no run of the sweep after this long")
     explore = command("explore", "exploring:explore", "generate schedules, run them and shrink what they find")
     explore.add_argument(
         "--seed",
@@ -328,14 +332,18 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     promote = command("promote", "campaign:promote", "turn a finding's reproducer into a scenario file for review")
     promote.add_argument("finding", metavar="FINDING", help="its name or its signature")
     promote.add_argument("--to", metavar="FILE", help="where to write it (default: NAME.yaml)")
-    prune = command("prune", "campaign:prune", "drop old runs, but never an open finding's evidence")
+    prune = command("prune", "prune:prune", "bound the store and the cache, but keep an open finding's evidence")
     prune.add_argument("--older-than", metavar="DURATION", help="such as 30d")
     prune.add_argument("--max-size", metavar="SIZE", help="such as 5GB")
+    prune.add_argument("--max-cache", metavar="SIZE", help="the same for the cache of installed targets")
     prune.add_argument("--dry-run", action="store_true", help="only say what would go")
 
-    report = command("report", "stored:report", "write a run's timeline, or an index of the store, as one page")
+    report = command("report", "stored:report", "write a run's page, or the whole store as a folder of pages")
     report.add_argument("run", nargs="?", metavar="RUN", help="a run's id, its folder or latest (default: the index)")
     report.add_argument("--html", metavar="FILE", help="where to write it (default: in the store)")
+    report.add_argument(
+        "--out", metavar="DIR", help="write index.html and all pages into this folder, which can be moved"
+    )
     diff = command("diff", "stored:diff", "say where two runs' histories first diverge")
     diff.add_argument("runs", nargs=2, metavar="RUN")
     imports = command("import", "importing:import_all", "judge a real conversation, and turn it into a schedule")
@@ -350,7 +358,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     judges(imports)
 
     about = "fix what a candidate is held to, and sign it"
-    add_gate_commands(command, commands.add_parser("bundle", help=about, description=about), installs)
+    add_gate_commands(command, commands.add_parser("bundle", description=about), installs)
 
     sql = command("sql", "stored:sql", "query the histories of all stored runs")
     sql.add_argument("query", metavar="QUERY", help="DuckDB SQL; `SHOW TABLES` lists the tables")
@@ -358,4 +366,5 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     command("schema", "catalog:schema", "print the JSON Schema of schedules", store=False, plugins=False)
     doctor = command("doctor", "doctor:doctor", "say what is installed, and what each missing tool blocks", store=False)
     doctor.add_argument("--python", metavar="PATH", help="check this Python instead of looking for one")
+    parser.epilog = epilog({name: sub.description or "" for name, sub in commands.choices.items()})
     return parser, list(commands.choices)

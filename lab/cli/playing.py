@@ -34,7 +34,15 @@ def options_of(arguments: Namespace) -> Options:
         no_containment=arguments.no_containment,
         jobs=arguments.jobs or default_jobs(),
         coverage="functions" if vars(arguments).get("coverage") else None,
+        verbose=arguments.verbose,
     )
+
+
+def end_on_signals() -> None:
+    """As on Ctrl-C."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
+            signal.signal(number, signal.default_int_handler)
 
 
 def play(wanted: Sequence[Wanted], options: Options) -> Runner:
@@ -44,20 +52,25 @@ def play(wanted: Sequence[Wanted], options: Options) -> Runner:
 
 
 @contextlib.contextmanager
+def with_proxy(options: Options) -> Iterator[Options]:
+    """Starts Toxiproxy if it is asked for, so that a missing one is found before any run."""
+    if options.proxy != "toxiproxy":
+        yield options
+        return
+    with toxiproxy_server(options.toxiproxy) as address:
+        yield options if options.contained else replace(options, toxiproxy=address)
+
+
+@contextlib.contextmanager
 def running(options: Options, total: int = 0, *, loads: bool = True) -> Iterator[Runner]:
     """Ctrl-C, and whatever blocks the work, end the `with` block and are noted in the runner's `blocked`.
 
     Without `loads`, the histories are left for `sql` to load when it needs them.
     """
     structlog.configure(logger_factory=structlog.WriteLoggerFactory(sys.stderr))
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
-            signal.signal(number, signal.default_int_handler)
-    with ProgressDisplay(total) as progress, contextlib.ExitStack() as stack:
-        if options.proxy == "toxiproxy":
-            address = stack.enter_context(toxiproxy_server(options.toxiproxy))  # so that a missing one is found now
-            options = options if options.contained else replace(options, toxiproxy=address)
-        runner = Runner(options, progress)
+    end_on_signals()
+    with ProgressDisplay(total, verbose=options.verbose) as progress, contextlib.ExitStack() as stack:
+        runner = Runner(stack.enter_context(with_proxy(options)), progress)
         try:
             with contextlib.closing(runner):
                 yield runner

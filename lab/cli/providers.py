@@ -10,7 +10,7 @@ from lab.cli.playing import options_of, running
 from lab.errors import InputError
 from lab.explore import providers as matrix
 from lab.report.findings import print_matrix
-from lab.report.summary import print_summary
+from lab.report.summary import print_counts, print_fixed, print_new, print_unjudged
 from lab.report.terminal import STYLES, console, text
 from lab.runner.batch import Wanted
 from lab.targets.registry import adapter
@@ -48,7 +48,11 @@ def providers(arguments: Namespace) -> int:
     out = console()
     for label, own in by_target.items():
         print_matrix(out, label, rows, dialects, {(each.quirk, each.dialect): _word(each) for each in own})
-        for each in (each for each in own if each.verdict != "pass"):
+        for each in (
+            each
+            for each in own
+            if each.verdict in ("fail", "blocked") or (arguments.verbose and each.verdict != "pass")
+        ):
             out.print(
                 text((each.verdict, STYLES.get(each.verdict, "dim")), f"  {each.dialect} {each.quirk}: {each.detail}")
             )
@@ -57,7 +61,11 @@ def providers(arguments: Namespace) -> int:
         out.print(text((f"{len(changes)} changed from {' to '.join(by_target)}", "bold")))
     for before, after in changes:
         out.print(text(f"  {after.dialect} {after.quirk}: {_word(before)}, and now {_word(after)}"))
-    print_summary(out, outcome)
+    print_new(out, outcome.runs)
+    print_fixed(out, outcome.runs)
+    if arguments.verbose:
+        print_unjudged(out, outcome.runs)
+    print_counts(out, outcome, verbose=arguments.verbose)
     return outcome.exit_code
 
 

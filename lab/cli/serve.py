@@ -74,6 +74,7 @@ def _serve_and_judge(arguments: Namespace, text: str, schedule: Schedule, live: 
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         served = Served(schedule, adapter(), url, upstream=live, journal=journal, copy=copy, say=_say)
         asyncio.run(_serve(served, listener, url))
+        journal.copy = None
         journal.append(RunEnded())
         if served.live and recording:
             recording.truncate(0)
@@ -90,7 +91,7 @@ def _serve_and_judge(arguments: Namespace, text: str, schedule: Schedule, live: 
         said = {"verdict": verdict, "exit_code": code, "violations": served.violations, "blocked": served.blocked}
         print_json({"format": FORMAT, **said, "runs": [run]})
     else:
-        print_run(console(), [run])
+        print_run(console(), [run], with_passed=arguments.verbose)
     return code
 
 

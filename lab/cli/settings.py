@@ -17,10 +17,12 @@ _KEYS = ("adapter", "target", "contracts", "known", "store")
 _MOST_BYTES = 2**20
 
 
-def _read() -> tuple[str, Any]:
-    for name in filter(os.path.isfile, (FILE, "pyproject.toml")):
+def _read(folder: Path) -> tuple[str, Any]:
+    for name in (FILE, "pyproject.toml"):
+        if not os.path.isfile(folder / name):
+            continue
         try:
-            text = read_text(Path(name), _MOST_BYTES)
+            text = read_text(folder / name, _MOST_BYTES)
             if name == FILE:
                 return name, tomllib.loads(text)
             if "faultlab" in text:  # another tool's mistakes are none of our business
@@ -30,8 +32,8 @@ def _read() -> tuple[str, Any]:
     return FILE, {}
 
 
-def read_settings() -> dict[str, Any]:
-    file, settings = _read()
+def read_settings(folder: Path = Path()) -> dict[str, Any]:
+    file, settings = _read(folder)
     if not isinstance(settings, dict):
         raise InputError(f"{file}: `tool.faultlab` must be a table")
     for key, value in settings.items():

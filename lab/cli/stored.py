@@ -10,10 +10,11 @@ from rich.table import Table
 
 from lab.cli.output import print_json
 from lab.errors import InputError
-from lab.history.store import RunFolder, Store
+from lab.history.store import Store
 from lab.report.diff import divergences
-from lab.report.index import index_page
-from lab.report.page import run_page, write_pages
+from lab.report.index import write_report
+from lab.report.page import write_page
+from lab.report.progress import say
 from lab.report.terminal import console, near, print_lines, print_run, text
 from lab.report.timeline import timeline
 from lab.runner.judging import judge, judge_run, kept_result, load, rules_digest, table_rows
@@ -32,25 +33,27 @@ def show(arguments: Namespace) -> int:
         out = console()
         print_lines(out, lines, marked=evidence)
         out.print()
-        print_run(out, [result])
+        print_run(out, [result], with_passed=arguments.verbose)
     return 0
 
 
 def report(arguments: Namespace) -> int:
     store = Store(Path(arguments.store))
-    if arguments.run:
-        recording, history = load(folder := store.find(arguments.run))
-        page, usual = run_page(judge(folder, recording, history), history, recording.entries), folder.page
-    elif store.exists():
-        runs = [kept_result(each) or judge_run(each) for each in store.runs()]
-        write_pages(each for each in runs if each.blocked or not RunFolder(Path(each.dir)).page.exists())
-        page, usual = index_page(f"faultlab: {store.path.name}", runs), store.path / "index.html"
-    else:
+    if arguments.html and arguments.out:
+        raise InputError("give --html or --out, not both")
+    if not (arguments.run or store.exists()):
         raise InputError(f"there is no store at {store.path}; make a run first, or give --store")
-    file = Path(arguments.html or usual)
+    chosen = Path(arguments.out, "index.html") if arguments.out else Path(arguments.html) if arguments.html else None
+    folder = store.find(arguments.run) if arguments.run else None
+    file = chosen or (folder.page if folder else store.path / "index.html")
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(page, encoding="utf-8")
+        if folder:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_page(judge_run(folder), file)
+        else:
+            runs = [kept_result(each) or judge_run(each) for each in store.runs()]
+            pages = chosen and chosen.with_name(f"{chosen.stem}_files")
+            write_report(f"faultlab: {store.path.name}", runs, file, pages, say)
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
     if arguments.json:

@@ -2,11 +2,11 @@
 
 import contextlib
 
-import httpx
 import trio
 
 from lab.conductor.bench import Bench
 from lab.conductor.servers import Server
+from peers import tcp
 
 _EVERY_S = 0.25
 _WITHIN_S = 30.0
@@ -24,8 +24,19 @@ async def probe(bench: Bench, server: Server, *, always_record: bool) -> None:
     if not (server.up and server.health_path) or bench.holds(server):
         return
     life, watch = server.life, bench.clock.stopwatch("health", _WITHIN_S, cpu_s=server.cpu_s)
-    with trio.move_on_after(_WITHIN_S) as scope, contextlib.suppress(httpx.RequestError):
-        await bench.rest.http.get(f"http://127.0.0.1:{server.port}{server.health_path}", headers=server.headers)
+    with trio.move_on_after(_WITHIN_S) as scope, contextlib.suppress(*tcp.BROKEN):
+        await _ask(server)
     slow = trio.current_time() - watch.began_at > _WORTH_RECORDING_S
     if server.up and server.life == life and (slow or always_record):
         watch.stop(not scope.cancelled_caught, server.name)
+
+
+async def _ask(server: Server) -> None:
+    """Any answer shows that it is alive. This is done four times a second, so it goes without an HTTP client."""
+    headers = {"Host": f"127.0.0.1:{server.port}", "Connection": "close", **server.headers}
+    lines = [f"GET {server.health_path} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", ""]
+    stream = await tcp.connect(server.port)
+    with stream.socket:
+        await stream.send_all("\r\n".join(lines).encode())
+        while await stream.receive_some():
+            pass

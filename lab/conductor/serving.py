@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import math
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -18,19 +17,19 @@ from lab.conductor.means import Means
 from lab.errors import unknown
 from lab.history.journal import Journal
 from lab.history.records import ConversationDeclared, Obstructed
-from lab.history.text import encode_json
 from lab.schedule.model import Schedule
 from lab.targets.protocol import Adapter
 from peers.provider.flaws import Flaw
 from peers.provider.records import ProviderAsked, ProviderEnded
 from peers.provider.script import Prompt, Upstream
-from peers.provider.server import Caller, Provider
+from peers.provider.server import Batching, Caller, Provider
 from witnesses.effects import EffectSink
 from witnesses.records import EffectEnded
 
 _MOST_REQUEST_BYTES = 2**28
 _MOST_VIOLATIONS = 1000
 _LONGEST_WAIT_S = 3600
+_ENDS = (ProviderEnded, EffectEnded)
 
 
 class Served:
@@ -47,7 +46,7 @@ class Served:
         copy: BinaryIO | None,
         say: Callable[[str], None],
     ) -> None:
-        self._journal, self._copy, self._say, self._began = journal, copy, say, time.monotonic()
+        self._journal, self._say = journal, say
         self._holds = {when.at.removesuffix("#1"): when.hold for when in schedule.when if when.hold}
         self._opened = {name: asyncio.Event() for name in schedule.barriers}
         self._arrivals: Counter[str] = Counter()
@@ -63,7 +62,7 @@ class Served:
         def identify(_key: str, _headers: object, prompt: Prompt | None) -> Caller:
             return caller(conversation, prompt, self.live, strict=spec.strict is not False)
 
-        self.provider = Provider(identify, self._record, self._at, self._holds.__contains__, self._flawed)
+        self.provider = Provider(identify, self._record, self._at, Batching(self._holds, journal.extend), self._flawed)
         declared = ConversationDeclared(
             conversation=name,
             id="",
@@ -76,6 +75,7 @@ class Served:
             secrets={},
         )
         journal.append(declared)
+        journal.copy = copy
 
     def application(self) -> web.Application:
         app = web.Application(client_max_size=_MOST_REQUEST_BYTES)
@@ -92,10 +92,8 @@ class Served:
         if isinstance(record, ProviderAsked):  # an agent may well bring its real key
             record = structs.replace(record, key="")
         seq = self._journal.append(record)
-        if self._copy:
-            self._copy.write(encode_json({"seq": seq, "t": time.monotonic() - self._began, "record": record}) + b"\n")
-            if isinstance(record, ProviderEnded | EffectEnded):
-                self._copy.flush()
+        if self._journal.copy and isinstance(record, _ENDS):
+            self._journal.copy.flush()
         return seq
 
     def _flawed(self, number: int, flaw: Flaw) -> None:

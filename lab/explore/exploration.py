@@ -44,7 +44,7 @@ def explore(
             yield Wanted(scenario=scenario_of(f"explore/{seed}/{number}", draft), target=target)
             deadline = deadline or (minutes and time.monotonic() + 60 * minutes)
 
-    runner.progress.plan(0 if minutes else runs or 0)
+    runner.progress.plan(runs or 0, minutes)
     try:
         runner.play(wanted())
     finally:

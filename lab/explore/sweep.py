@@ -1,23 +1,29 @@
-"""One run for each point that a scenario passes, and each fault that applies there.
+"""A run for each point that a scenario passes and each fault that applies there, or for one of those that are alike.
 
 Such a run plays the scenario as far as the step during which the point came, has the fault land there, and resumes
 the conversation. The scenario's later steps and its expectations are left out: after the fault they need not hold.
 """
 
+import math
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+import time
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from pathlib import Path
 
 from msgspec import Struct
 
 from lab.errors import Blocked, InputError
 from lab.explore.scenarios import beginnings, fix_points, scenario_of
+from lab.explore.states import likelihood, state_left
 from lab.history.facts import Point
 from lab.history.history import History
 from lab.history.store import RunFolder
+from lab.report.text import counted, duration
 from lab.runner.batch import Runner, Wanted
 from lab.runner.judging import load
 from lab.schedule import drafts
@@ -34,6 +40,8 @@ _BARRIER, _CALL = "swept", "swept-call"
 _ONLY_WAIT = ("wait", "settle", "reach", "join", "expect")
 _CALLS = ("interrupt", "pause", "message", "reject")
 _REACH_WITHIN = "15s"
+_LEASE_S = 2
+_TURNS = {"restart": 3}  # most known defects follow a crash
 
 
 @dataclass(frozen=True)
@@ -129,6 +137,16 @@ class Cell(Struct, frozen=True):
     fault: str
     verdict: str  # pass, fail, known, blocked, not-reached or not-run
     run: str | None = None
+    same_as: str | None = None  # if it was left out, the point that is played in its place
+
+
+@dataclass(frozen=True)
+class Planned:
+    point: str
+    fault: str
+    scenario: Scenario
+    state: Hashable  # equal for the points at which this fault leaves the same state
+    likelihood: int
 
 
 class Sweep:
@@ -137,29 +155,82 @@ class Sweep:
     def __init__(self, runner: Runner, scenario: Scenario, target: str) -> None:
         self._runner, self._scenario, self._target = runner, scenario, target
         self.points: list[str] = []
-        self._planned: dict[str, tuple[str, str]] = {}
+        self._planned: list[Planned] = []
+        self._same_as: dict[str, str] = {}  # by the name of a schedule that is left out
 
-    def play(self, faults: Collection[str], patterns: Sequence[str]) -> None:
-        [clean] = self._runner.play([Wanted(scenario=self._scenario, target=self._target, probe=True)])
-        self.points, planned = plan(self._scenario, clean, faults, patterns)
-        self._planned = {scenario.name: cell for cell, scenario in planned.items()}
-        self._runner.progress.plan(len(planned))
-        self._runner.play(Wanted(scenario=each, target=self._target) for each in planned.values())
+    def play(
+        self, faults: Collection[str], patterns: Sequence[str], *, every: bool = False, minutes: float | None = None
+    ) -> None:
+        """Points that are asked for by name are all played."""
+        runner = self._runner
+        [clean] = runner.play([Wanted(scenario=self._scenario, target=self._target, probe=True)])
+        self.points, self._planned = plan(self._scenario, clean, faults, patterns)
+        self._same_as = stand_ins(self._planned)
+        due = _likeliest_first(each for each in self._planned if each.scenario.name not in self._same_as)
+        if every or patterns:
+            due += [each for each in self._planned if each.scenario.name in self._same_as]
+            self._same_as = {}
+        expected_s = sum(_expected_s(clean, each.fault) for each in due) / runner.options.jobs
+        runner.progress.say(_announcement(len(due), len(self._planned), expected_s, minutes), lasting=True)
+        runner.progress.plan(len(due), minutes)
+        deadline = time.monotonic() + 60 * minutes if minutes else math.inf
+        in_time = takewhile(lambda _: time.monotonic() < deadline, due)
+        runner.play(Wanted(scenario=each.scenario, target=self._target) for each in in_time)
 
     @property
     def cells(self) -> list[Cell]:
         played = {each.scenario: each for each in reversed(self._runner.results)}
-        return [
-            Cell(point, fault, _verdict(played[name], point), played[name].id)
-            if name in played
-            else Cell(point, fault, "not-run")
-            for name, (point, fault) in self._planned.items()
-        ]
+        cells = []
+        for each in self._planned:
+            if run := played.get(each.scenario.name):
+                cells.append(Cell(each.point, each.fault, _verdict(run, each.point), run.id))
+            else:
+                cells.append(Cell(each.point, each.fault, "not-run", same_as=self._same_as.get(each.scenario.name)))
+        return cells
+
+
+def stand_ins(planned: Iterable[Planned]) -> dict[str, str]:
+    """By the name of each schedule that can be left out, the point that is played in its place.
+
+    That is the first of its set. Of a set of writes it is the last, where a call has the least time to land early.
+    """
+    alike: dict[Hashable, list[Planned]] = {}
+    for each in planned:
+        alike.setdefault((each.fault, each.state), []).append(each)
+    found: dict[str, str] = {}
+    for group in alike.values():
+        chosen = group[-1] if all(each.point.startswith("store/") for each in group) else group[0]
+        found |= {each.scenario.name: chosen.point for each in group if each is not chosen}
+    return found
+
+
+def _likeliest_first(planned: Iterable[Planned]) -> list[Planned]:
+    """The faults take turns, so that a sweep that is cut short has tried each at its likeliest points."""
+    turns: Counter[str] = Counter()
+    ranked = []
+    for each in sorted(planned, key=lambda each: -each.likelihood):
+        turns[each.fault] += 1
+        ranked.append((turns[each.fault] / _TURNS.get(each.fault, 1), each))
+    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _expected_s(clean: RunResult, fault: str) -> float:
+    """A swept run is cut short and then resumed, so it lasts about as long as the clean one."""
+    return clean.seconds + (_LEASE_S if fault == "takeover" else 0)
+
+
+def _announcement(due: int, possible: int, expected_s: float, minutes: float | None) -> str:
+    said = f"Sweeping: {counted(due, 'run')}, {duration(expected_s)}"
+    if due < possible:
+        said += f"; --all plays {possible:,}"
+    if minutes and 60 * minutes < expected_s:
+        said += f". It stops after {minutes:g} min, so the likeliest come first"
+    return said
 
 
 def plan(
     scenario: Scenario, clean: RunResult, faults: Collection[str], patterns: Sequence[str]
-) -> tuple[list[str], dict[tuple[str, str], Scenario]]:
+) -> tuple[list[str], list[Planned]]:
     """The chosen points of a clean run, and a schedule for each with each fault that applies."""
     if clean.is_blocked:
         raise Blocked(f"the scenario is blocked with no fault at all: {clean.reasons[0]}")
@@ -179,10 +250,11 @@ def plan(
                 name = f"{scenario.name} with {fault} at {place.name}"
                 swept = scenario_of(name, _swept(base, place, fault, steps))
                 if not lacking(swept, adapter()):
-                    planned[place.name, fault] = swept
+                    at = place.history, place.point
+                    planned[name] = Planned(place.name, fault, swept, state_left(*at, fault), likelihood(*at))
     if not planned:
         raise Blocked("none of the chosen faults applies at the chosen points")
-    return [each.name for each in places], planned
+    return [each.name for each in places], list(planned.values())
 
 
 def _matches(point: str, pattern: str) -> bool:
@@ -233,7 +305,7 @@ def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Dr
         draft["steps"] = [{"release": _BARRIER}, *draft["steps"], {"reach": _BARRIER, "within": _REACH_WITHIN}]
     if fault == "takeover":
         [(name, server)] = list((draft.get("servers") or {"server": {}}).items())[:1]
-        short = server | {"env": server.get("env", {}) | require(Leases, "a takeover").lease_environment(2)}
+        short = server | {"env": server.get("env", {}) | require(Leases, "a takeover").lease_environment(_LEASE_S)}
         draft["servers"] = {name: short, "successor": server}
     draft["steps"] += _resume(draft, place, {"server": "successor"} if fault == "takeover" else {})
     return draft

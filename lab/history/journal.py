@@ -1,4 +1,4 @@
-"""The journal: raw records in one total order, one unbuffered write each, so a killed lab loses none.
+"""The journal: raw records in one total order, written unbuffered, so a killed lab loses none.
 
 Each line ends with the CRC-32 of all that comes before it in that line.
 """
@@ -6,9 +6,10 @@ Each line ends with the CRC-32 of all that comes before it in that line.
 import os
 import time
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
+from typing import BinaryIO, cast
 
 import msgspec
 
@@ -41,18 +42,27 @@ class Journal:
         self._fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o644)
         self._began = time.monotonic()
         self._keep, self.count = keep, 0
+        self.copy: BinaryIO | None = None  # gets the entries too, as plain lines of JSON
         self.entries: list[Entry] = []
 
     def append(self, record: msgspec.Struct, t: float | None = None) -> int:
-        t = time.monotonic() - self._began if t is None else t
-        self.count += 1
-        entry = Entry(self.count, round(t, 6), cast(AnyRecord, record))
-        line = memoryview(sealed(encode_json(entry)))
+        return self.extend([record], t)
+
+    def extend(self, records: Sequence[msgspec.Struct], t: float | None = None) -> int:
+        """Records of one moment, in one write. Returns the number of the last."""
+        t = round(time.monotonic() - self._began if t is None else t, 6)
+        numbered = enumerate(cast(Sequence[AnyRecord], records), self.count + 1)
+        entries = [Entry(seq, t, record) for seq, record in numbered]
+        self.count += len(entries)
         if self._keep:
-            self.entries.append(entry)
-        while line:
-            line = line[os.write(self._fd, line) :]
-        return entry.seq
+            self.entries += entries
+        lines = list(map(encode_json, entries))
+        unwritten = memoryview(b"".join(map(sealed, lines)))
+        while unwritten:
+            unwritten = unwritten[os.write(self._fd, unwritten) :]
+        if self.copy:
+            self.copy.write(b"\n".join(lines) + b"\n")
+        return self.count
 
     def close(self) -> None:
         os.close(self._fd)

@@ -1,8 +1,12 @@
 """The cache of installed things. An entry appears whole or not at all, whoever else is making it."""
 
+import contextlib
+import fcntl
 import os
 import shutil
+import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -18,12 +22,49 @@ def cache_folder() -> Path:
     return Path(os.path.expanduser(chosen)).absolute()
 
 
+@cache
+def _uses_file(folder: Path) -> int:
+    """It stays open, since closing it would give up all of this process's locks on it."""
+    (folder / ".locks").mkdir(parents=True, exist_ok=True)
+    return os.open(folder / ".locks" / "in-use", os.O_RDWR | os.O_CREAT, 0o666)
+
+
+def _lock_use(name: str, how: int) -> None:
+    """Each entry has one byte of one file."""
+    fcntl.lockf(_uses_file(cache_folder()), how, 1, zlib.crc32(os.fsencode(name)))
+
+
+def _mark_in_use(name: str) -> None:
+    """Until this process ends."""
+    with contextlib.suppress(OSError):  # a cache that cannot be written to cannot be pruned either
+        _lock_use(name, fcntl.LOCK_SH)
+
+
+def remove_unless_in_use(name: str, *, dry_run: bool) -> bool:
+    """The entry is first renamed, so a removal that is cut short leaves none that looks whole."""
+    try:
+        _lock_use(name, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    try:
+        if not dry_run:
+            entry = cache_folder() / name
+            shutil.rmtree(partial := entry.with_name(f".{entry.name}.partial"), ignore_errors=True)
+            shutil.rmtree(entry.rename(partial))
+    finally:
+        _lock_use(name, fcntl.LOCK_UN)
+    return True
+
+
 def cached(name: str, build: Callable[[Path], None], usable: Callable[[Path], bool] = Path.is_dir) -> Path:
     """The entry's folder. If need be, `build` first fills an empty one, which is then renamed into place."""
     entry = cache_folder() / name
     partial = entry.with_name(f".{entry.name}.partial")
+    _mark_in_use(name)
     try:
         if usable(entry):
+            with contextlib.suppress(OSError):  # the cache may be read-only
+                os.utime(entry)  # `prune` drops first what has been unused the longest
             return entry
         entry.parent.mkdir(parents=True, exist_ok=True)
         lock = cache_folder() / ".locks" / name.replace("/", "-")

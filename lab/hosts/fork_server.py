@@ -2,22 +2,31 @@
 
 import contextlib
 import json
+import socket
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import structlog
-
-from lab.hosts.launch import KEEPER_SCRIPT, Launch, log_tail, order, spawn_keeper
+from lab.hosts.launch import KEEPER_SCRIPT, Launch, order, spawn_keeper
 from lab.hosts.network import Network
 from lab.hosts.tracing import Tracing
 
 _WARM_WITHIN_S = 300
+_END_WITHIN_S = 20
 
 
 def configured(address: str) -> str:
     """The fork server that has also read the default configuration, if there is one."""
     return f"{address}.configured" if Path(f"{address}.configured").exists() else address
+
+
+def reach(address: str | None) -> socket.socket | None:
+    """A connection to a new keeper, or None if that fork server is gone."""
+    connection = socket.socket(socket.AF_UNIX)
+    if address and connection.connect_ex(address) == 0:
+        return connection
+    connection.close()
+    return None
 
 
 @contextlib.contextmanager
@@ -28,25 +37,31 @@ def fork_server(
     scratch: Path,
     network: Network | None = None,
     tracing: Tracing | None = None,
+    parent: str | None = None,
 ) -> Iterator[str | None]:
-    """Yields the socket to ask it at, or None if it did not come up."""
+    """Yields the socket to ask it at, or None if it did not come up. `parent` is a fork server to fork it from."""
     address, log = scratch / "fork", scratch / "log"
     argv = [python, "-P", str(KEEPER_SCRIPT), "fork", str(address), str(warm_script)]
     if tracing:
         argv = tracing.around(argv[:2], argv[2:])
-    keeper, connection = spawn_keeper(network)
+    keeper, connection = None, reach(parent)
+    if connection is None:
+        keeper, connection = spawn_keeper(network)
     try:
-        connection.sendall(Launch(argv=argv, env=env, cwd=scratch, log=log).order(scratch, warm=False))
-        connection.settimeout(0.02)
+        connection.sendall(Launch(argv=argv, env=env, cwd=scratch, log=log).order(scratch, warm=not keeper))
+        connection.settimeout(0.01)
         deadline, reports = time.monotonic() + _WARM_WITHIN_S, b""
         while not address.exists() and b"exited" not in reports and time.monotonic() < deadline:
             with contextlib.suppress(TimeoutError):
                 reports += connection.recv(4096) or json.dumps({"exited": None}).encode()
-        if not address.exists():
-            structlog.get_logger().warning("no fork server, so servers start the slow way", cause=log_tail(log))
         yield str(address) if address.exists() else None
     finally:
         with contextlib.suppress(OSError):
             connection.sendall(order(scratch=None))
+            connection.shutdown(socket.SHUT_WR)
+            connection.settimeout(_END_WITHIN_S)
+            while connection.recv(4096):  # the keeper hangs up once nothing is left
+                pass
         connection.close()
-        keeper.wait()
+        if keeper:
+            keeper.wait()

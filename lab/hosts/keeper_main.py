@@ -6,7 +6,8 @@ lab ends, for whatever reason, it ends them all. Orders and reports are lines of
     keeper_main.py keep FD...          keep, for the lab at the other end of each FD
     keeper_main.py fork SOCKET WARM    run the script WARM once, then fork a keeper for each connection
 
-A second fork server, at SOCKET.configured, has also called the script's `configure`.
+A second fork server, at SOCKET.configured, has also called the script's `configure`. SOCKET.modules lists what was
+imported. A fork server may itself be forked from another, which has imported only the dependencies.
 """
 
 import contextlib
@@ -195,16 +196,25 @@ def become_server(order: Order) -> None:
     except OSError:
         traceback.print_exc()
         os._exit(127)
+    _change_import_path(os.environ.get("PYTHONPATH"), order["env"].get("PYTHONPATH"))
     os.environ.clear()
     os.environ.update(order["env"] | _set_by_imports)
     if "tempfile" in sys.modules:
         sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
-    if argv[1] == "-m":
+    if argv[2:4] == [__file__, "fork"]:
+        become_server(Keeper(serve_forks(*argv[4:6])).keep())
+    elif argv[1] == "-m":
         sys.argv = argv[2:]
         runpy.run_module(argv[2], run_name="__main__", alter_sys=True)
     else:
         sys.argv = argv[1:]
         runpy.run_path(argv[1], run_name="__main__")
+
+
+def _change_import_path(old: str | None, new: str | None) -> None:
+    if new != old:
+        kept = [folder for folder in sys.path if folder not in (old or "").split(os.pathsep)]
+        sys.path[:] = [*(new.split(os.pathsep) if new else ()), *kept]
 
 
 def serve_forks(path: str, warm_script: str) -> socket.socket:
@@ -218,6 +228,8 @@ def serve_forks(path: str, warm_script: str) -> socket.socket:
     if os.fork() == 0:
         os.close(listening)
         script["configure"]()
+        with open(path + ".modules", "w") as file:
+            json.dump(list(sys.modules), file)
         path += ".configured"
     else:
         os.close(tell)

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import signal
-import socket
 from collections.abc import AsyncGenerator, Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import trio
 
 from lab.errors import Blocked
 from lab.hosts.enclosure import Enclosure
+from lab.hosts.fork_server import reach
 from lab.hosts.launch import Launch, order, spawn_keeper
 from lab.hosts.scratch import end_marked
 
@@ -41,8 +41,9 @@ class ProcessHost:
         return self._fork_server is not None
 
     async def run(self, *, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
-        keeper, connection = None, self._enclosure.keeper() if self._enclosure else self._reach_fork_server()
+        keeper, connection = None, self._enclosure.keeper() if self._enclosure else reach(self._fork_server)
         if connection is None:
+            self._fork_server = None
             keeper, connection = spawn_keeper()
         self._stream = trio.SocketStream(trio.socket.from_stdlib_socket(connection))
         try:
@@ -91,15 +92,6 @@ class ProcessHost:
             return psutil.Process(self._keeper_pid).children(recursive=True)
         except psutil.Error:
             return []
-
-    def _reach_fork_server(self) -> socket.socket | None:
-        if self._fork_server:
-            connection = socket.socket(socket.AF_UNIX)
-            if connection.connect_ex(self._fork_server) == 0:
-                return connection
-            connection.close()
-            self._fork_server = None
-        return None
 
     async def _send(self, line: bytes) -> None:
         async with self._sending:

@@ -1,26 +1,26 @@
 """Findings, matrices and tallies, for a terminal."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
-from lab.report.summary import print_counts, print_fixed_and_known, print_unjudged
+from lab.history.store import RunFolder
+from lab.report.summary import print_blocked, print_counts, print_fixed, print_unjudged
 from lab.report.terminal import STYLES, near, text
 from lab.verdicts.findings import Finding
 from lab.verdicts.results import Outcome
 
-_MOST_BLOCKED = 10
 
-
-def _print_findings(out: Console, findings: Iterable[Finding]) -> None:
+def _print_findings(out: Console, findings: Iterable[Finding], pages: Mapping[str, Path]) -> None:
     for each in findings:
         kind = (
             ("advisory", "dim")
             if each.advisory
             else (f"known {each.exception}", STYLES["known"])
             if each.exception
-            else ("NEW", STYLES["fail"])
+            else ("new", STYLES["fail"])
         )
         facts = [f"{len(each.runs)} run{'s' * (len(each.runs) > 1)}"]
         if tried := each.reproduction:
@@ -32,8 +32,10 @@ def _print_findings(out: Console, findings: Iterable[Finding]) -> None:
             out.print(text(f"  {each.message}"))
         if tried and tried.cause != "target":
             out.print(text(("  " + tried.why, STYLES["blocked"])))
+        if page := next((pages[run] for run in each.runs if run in pages and pages[run].exists()), None):
+            out.print(text("  Page: ", (near(str(page)), "cyan")))
         if each.brief:
-            out.print(text("  ", (near(each.brief), "cyan")))
+            out.print(text("  Brief: ", (near(each.brief), "cyan")))
         elif not (each.advisory or each.exception):
             out.print(
                 text("  ", (f"faultlab shrink {each.runs[0]} --contract {each.contract} --code {each.code}", "cyan"))
@@ -60,14 +62,13 @@ def print_matrix(
     out.width = width
 
 
-def print_tally(out: Console, outcome: Outcome, findings: Sequence[Finding]) -> None:
-    _print_findings(out, (each for each in findings if not (each.advisory or each.exception)))
-    print_fixed_and_known(out, outcome.runs)
-    _print_findings(out, (each for each in findings if each.advisory or each.exception))
-    print_unjudged(out, outcome.runs)
-    blocked = [run for run in outcome.runs if run.is_blocked]
-    for run in blocked[:_MOST_BLOCKED]:
-        out.print(text(("blocked", STYLES["blocked"]), f"  {run.scenario}: {run.reasons[0]}"))
-    if len(blocked) > _MOST_BLOCKED:
-        out.print(text((f"and {len(blocked) - _MOST_BLOCKED} more blocked runs", "dim")))
-    print_counts(out, outcome)
+def print_tally(out: Console, outcome: Outcome, findings: Sequence[Finding], *, strict: bool, verbose: bool) -> None:
+    pages = {run.id: RunFolder(Path(run.dir)).page for run in outcome.runs}
+    _print_findings(out, (each for each in findings if not (each.advisory or each.exception)), pages)
+    print_fixed(out, outcome.runs)
+    if verbose or strict:
+        _print_findings(out, (each for each in findings if each.advisory or each.exception), pages)
+    if verbose:
+        print_unjudged(out, outcome.runs)
+    print_blocked(out, outcome.runs)
+    print_counts(out, outcome, verbose=verbose)

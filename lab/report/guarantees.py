@@ -9,9 +9,8 @@ from msgspec import Struct
 
 from lab.history.store import RunFolder
 from lab.report import html, markdown
-from lab.report.page import run_page
+from lab.report.page import write_page
 from lab.report.terminal import reproduce_command
-from lab.runner.judging import load
 from lab.targets.registry import adapter
 from lab.verdicts.contracts import Contract, contracts
 from lab.verdicts.promises import promises_in
@@ -95,9 +94,8 @@ def _cell(contract: Contract, runs: Sequence[RunResult], folder: Path) -> Cell:
 def _keep(run: RunResult, folder: Path) -> None:
     if not (page := folder / f"{run.id}.html").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        recording, history = load(stored := RunFolder(Path(run.dir)))
-        page.write_text(run_page(run, history, recording.entries), encoding="utf-8")
-        shutil.copyfile(stored.schedule, page.with_suffix(".yaml"))
+        write_page(run, page)
+        shutil.copyfile(RunFolder(Path(run.dir)).schedule, page.with_suffix(".yaml"))
 
 
 def guarantees_in(columns: Sequence[Column]) -> list[str]:

@@ -32,6 +32,7 @@ _CONTROLS = """
     <i class="key barrier"></i>parked <i class="key unknown"></i>outcome unknown</span>
   <span class="hint">&uarr;&darr; move, n p evidence, Enter raw record, + &minus; zoom</span>
 </nav>
+<p id="selected" role="status"></p>
 <main>
   <div id="scroller" tabindex="0" aria-label="Timeline">
     <div id="heads"></div><div id="sheet"></div>
@@ -42,7 +43,7 @@ _CONTROLS = """
 """
 
 
-def write_pages(results: Iterable[RunResult]) -> None:
+def write_pages(results: Iterable[RunResult], *, strict: bool = False) -> None:
     """For the first of each kind of failing run, and anew for a blocked run, whose journal may have been damaged.
 
     A store that cannot be written to goes without.
@@ -51,11 +52,16 @@ def write_pages(results: Iterable[RunResult]) -> None:
     for run in sorted(results, key=lambda each: each.scenario):
         signatures = frozenset(each.signature for contract in run.contracts for each in contract.violations)
         kind, folder = (run.scenario, run.target, run.control, signatures), RunFolder(Path(run.dir))
-        if (run.verdict == "fail" and kind not in done) or (run.blocked and folder.page.exists()):
+        fails = run.verdict == "fail" or run.fails(strict=strict)
+        if (fails and kind not in done) or (run.blocked and folder.page.exists()):
             done.add(kind)
-            recording, history = load(folder)
             with contextlib.suppress(OSError):
-                folder.page.write_text(run_page(run, history, recording.entries), encoding="utf-8")
+                write_page(run, folder.page)
+
+
+def write_page(run: RunResult, file: Path) -> None:
+    recording, history = load(RunFolder(Path(run.dir)))
+    file.write_text(run_page(run, history, recording.entries), encoding="utf-8")
 
 
 def run_page(run: RunResult, history: History, entries: Sequence[Entry]) -> str:

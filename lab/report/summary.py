@@ -1,37 +1,76 @@
-"""The end of a command's output: what is new, then what is fixed, then a count of what is known."""
+"""The end of a command's output: what is new, fixed or blocked, and one line of counts. `verbose` adds the rest."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 
 from rich.console import Console
 
-from lab.report.terminal import STYLES, inapplicable, label, print_run, text, unjudged_reasons
+from lab.report.terminal import (
+    STYLES,
+    failures,
+    inapplicable,
+    label,
+    near,
+    print_failure,
+    print_recording,
+    print_run,
+    text,
+    unjudged_reasons,
+)
+from lab.report.text import counted
 from lab.verdicts.results import IMPORTED, Outcome, RunResult, fixed_in
 
 _MOST_UNJUDGED = 10
+_MOST_BLOCKED = 10
 
-_MOST_SKIPPED = 5
+
+def print_outcome(out: Console, outcome: Outcome, *, strict: bool, verbose: bool) -> None:
+    """A known defect gets its sentence if it fails the command, or if its scenario is the only one."""
+    runs = sorted(outcome.runs, key=lambda run: (not run.fails(strict=False), not run.fixed, run.scenario))
+    if verbose or any(run.target == IMPORTED for run in runs):  # the story is what an import is for
+        _print_each(out, runs, with_passed=verbose)
+        print_new(out, runs)
+    else:
+        _print_failures(out, runs, with_known=strict or len({run.scenario for run in runs}) == 1)
+        print_blocked(out, runs)
+    print_fixed(out, runs)
+    print_counts(out, outcome, verbose=verbose)
 
 
-def print_outcome(out: Console, outcome: Outcome) -> None:
+def _print_each(out: Console, runs: Sequence[RunResult], *, with_passed: bool) -> None:
     alike: dict[object, list[RunResult]] = {}
-    for run in sorted(outcome.runs, key=lambda run: (not run.fails(strict=False), not run.fixed, run.scenario)):
+    for run in runs:
         verdicts = tuple((e.id, e.verdict, frozenset(v.signature for v in e.violations)) for e in run.contracts)
         alike.setdefault((run.scenario, run.target, run.control, run.verdict, run.is_blocked, verdicts), []).append(run)
-    for runs in alike.values():
-        print_run(out, runs)
+    for group in alike.values():
+        print_run(out, group, with_passed=with_passed)
         out.print()
-    print_new(out, outcome.runs)
-    print_fixed_and_known(out, outcome.runs)
-    print_counts(out, outcome)
 
 
-def print_summary(out: Console, outcome: Outcome) -> None:
-    """For a command that does not tell each run."""
-    print_new(out, outcome.runs)
-    print_fixed_and_known(out, outcome.runs)
-    print_unjudged(out, outcome.runs)
-    print_counts(out, outcome)
+def _print_failures(out: Console, runs: Sequence[RunResult], *, with_known: bool) -> None:
+    alike: dict[object, list[RunResult]] = {}
+    for run in runs:
+        if violations := failures(run, strict=with_known):
+            signatures = frozenset(violation.signature for violation in violations)
+            alike.setdefault((run.scenario, run.target, run.control, signatures), []).append(run)
+        else:
+            print_recording(out, run)
+    for group in alike.values():
+        print_failure(out, group, failures(group[0], strict=with_known))
+
+
+def print_blocked(out: Console, runs: Sequence[RunResult]) -> None:
+    by_reason: dict[str, list[RunResult]] = {}
+    for run in runs:
+        if run.is_blocked:
+            by_reason.setdefault(run.reasons[0], []).append(run)
+    for reason, (first, *others) in list(by_reason.items())[:_MOST_BLOCKED]:
+        where = first.scenario + (f" and {len(others)} more" if others else "")
+        out.print(text(("blocked", STYLES["blocked"]), "  ", (where, "bold"), f": {reason}"))
+        out.print(text("  Timeline:  ", (f"faultlab show {shlex.quote(near(first.dir))}", "cyan")))
+    if rest := list(by_reason.values())[_MOST_BLOCKED:]:
+        out.print(text((f"and {counted(sum(map(len, rest)), 'more blocked run')}", "dim")))
 
 
 def print_new(out: Console, runs: Sequence[RunResult]) -> None:
@@ -45,37 +84,48 @@ def print_new(out: Console, runs: Sequence[RunResult]) -> None:
         out.print(text(("new", STYLES["fail"]), f": {signature} ", (where, "dim")))
 
 
-def print_fixed_and_known(out: Console, runs: Sequence[RunResult]) -> None:
+def print_fixed(out: Console, runs: Sequence[RunResult]) -> None:
     for defect in fixed_in(runs):
         scenario = next(run.scenario for run in runs if defect in run.fixed)
         out.print(text(("fixed", STYLES["pass"]), f": {defect} no longer shows in {scenario}; take it off the list"))
-    if known := {defect for run in runs for defect in run.defects}:
-        out.print(text(("known", STYLES["known"]), f": {len(known)} defect{'s' * (len(known) > 1)}"))
 
 
-def print_unjudged(out: Console, runs: Sequence[RunResult]) -> None:
+def print_unjudged(out: Console, runs: Sequence[RunResult], *, verbose: bool = True) -> None:
     reasons = Counter(reason for run in runs for reason in unjudged_reasons(run))
+    if reasons and not verbose:
+        out.print(text(("unjudged", STYLES["known"]), f": {counted(len(reasons), 'thing')}, which --verbose lists"))
+        return
     for reason, count in reasons.most_common(_MOST_UNJUDGED):
-        out.print(text(("unjudged", STYLES["known"]), f": {reason}", (f"  {count} run{'s' * (count > 1)}", "dim")))
+        out.print(text(("unjudged", STYLES["known"]), f": {reason}", (f"  {counted(count, 'run')}", "dim")))
     if len(reasons) > _MOST_UNJUDGED:
         out.print(text((f"and {len(reasons) - _MOST_UNJUDGED} more that are unjudged; --json has all", "dim")))
 
 
-def print_counts(out: Console, outcome: Outcome) -> None:
-    played = (run for run in outcome.runs if run.target != IMPORTED)
-    if unjudged := dict.fromkeys(name for run in played for name in inapplicable(run)):
-        out.print(text(("unjudged", STYLES["known"]), f": these contracts do not apply: {', '.join(unjudged)}"))
-    for each in outcome.skipped[:_MOST_SKIPPED]:
-        out.print(text(("skipped", "dim"), f": {each.scenario}: {each.reason}"))
-    if len(outcome.skipped) > _MOST_SKIPPED:
-        out.print(text(("skipped", "dim"), f": {len(outcome.skipped) - _MOST_SKIPPED} more, which --json lists"))
+def print_counts(out: Console, outcome: Outcome, *, verbose: bool) -> None:
+    runs = outcome.runs
+    do_not_apply = dict.fromkeys(name for run in runs if run.target != IMPORTED for name in inapplicable(run))
+    if verbose:
+        if do_not_apply:
+            out.print(text(("unjudged", STYLES["known"]), f": these contracts do not apply: {', '.join(do_not_apply)}"))
+        for skipped in outcome.skipped:
+            out.print(text(("skipped", "dim"), f": {skipped.scenario}: {skipped.reason}"))
     for reason in outcome.blocked:
         out.print(text(("blocked", STYLES["blocked"]), f": {reason}"))
     for defect in outcome.stale_exceptions:
-        if defect not in outcome.fixed:
+        if defect not in outcome.fixed and not any(run.is_blocked for run in runs):
             said = f": the known defect {defect} did not show in its own scenario, which does not prove it fixed"
             out.print(text(("stale", STYLES["known"]), said))
-    counts = Counter(label(run)[0] for run in outcome.runs)
-    summary = ", ".join(f"{count} {name}" for name, count in counts.most_common()) or "none made"
-    runs = f"{len(outcome.runs)} run{'s' * (len(outcome.runs) != 1)}"
-    out.print(text((f"{runs}: {summary}", "bold"), f" (exit code {outcome.exit_code})"))
+    verdicts = Counter(label(run)[0] for run in runs)
+    summary = ", ".join(f"{count} {name}" for name, count in verdicts.most_common()) or "none made"
+    advisories = {violation.signature for run in runs for violation in run.violations if violation.advisory}
+    others = (
+        (len({defect for run in runs for defect in run.defects}), "known defect", ""),
+        (len(advisories), "advisory", "advisories"),
+        (len({reason for run in runs for reason in unjudged_reasons(run)}), "unjudged", "unjudged"),
+        (len(do_not_apply), "contract does not apply", "contracts do not apply"),
+        (len(outcome.skipped), "skipped", "skipped"),
+    )
+    more = ", ".join(counted(*other) for other in others if other[0])
+    hint = "; see --verbose" if more and not verbose else ""
+    head = f"{counted(len(runs), 'run')}: {summary}"
+    out.print(text((head, "bold"), f"; {more}" if more else "", f" (exit code {outcome.exit_code}{hint})"))

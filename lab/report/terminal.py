@@ -15,8 +15,9 @@ from lab.report.timeline import Line, timeline
 from lab.runner.judging import load
 from lab.schedule.catalog import shipped
 from lab.targets.registry import adapter, default_release
-from lab.verdicts.contracts import contracts
+from lab.verdicts.contracts import contracts, harm_of
 from lab.verdicts.results import IMPORTED, ContractResult, RunResult, ViolationResult
+from lab.verdicts.signatures import kind_of
 
 STYLES = {"pass": "green", "fail": "bold red", "known": "yellow", "blocked": "magenta"}
 _MOST_STORY_LINES = 10
@@ -46,8 +47,39 @@ def inapplicable(run: RunResult) -> list[str]:
     return [each for each in run.unjudged if each in contracts()]
 
 
-def print_run(out: Console, runs: Sequence[RunResult]) -> None:
-    """Runs that came to the same verdicts, told once."""
+def failures(run: RunResult, *, strict: bool) -> list[ViolationResult]:
+    """The violations that fail it, the gravest first."""
+    found = [
+        violation
+        for violation in run.violations
+        if violation.is_new or (strict and (violation.unpromised or not violation.advisory))
+    ]
+    return _distinct(sorted(found, key=lambda each: (each.advisory, each.known, -harm_of(*kind_of(each.signature)))))
+
+
+def print_failure(out: Console, runs: Sequence[RunResult], violations: Sequence[ViolationResult]) -> None:
+    """Runs that failed alike: one sentence, the page, and the command that repeats it."""
+    run, first = next((each for each in runs if RunFolder(Path(each.dir)).page.exists()), runs[0]), violations[0]
+    kind = f"known {first.exception}" if first.known else "not promised" if first.advisory else "new"
+    facts = ["/".join(kind_of(first.signature)) + (f" and {len(violations) - 1} more" if violations[1:] else "")]
+    if len(runs) > 1:
+        facts.append(f"{len(runs)} runs")
+    style = STYLES["fail" if first.is_new else "known"]
+    out.print(
+        text((kind, style), "  ", (run.scenario, "bold"), f": {first.message}", (f" ({', '.join(facts)})", "dim"))
+    )
+    if (page := RunFolder(Path(run.dir)).page).exists():
+        out.print(text("  Page:      ", (near(str(page)), "cyan")))
+    out.print(text("  Reproduce: ", (reproduce_command(run) + ("" if first.is_new else " --strict"), "cyan")))
+
+
+def print_recording(out: Console, run: RunResult) -> None:
+    if (recording := RunFolder(Path(run.dir)).recording).exists():
+        out.print(text("  Play it offline: ", (f"faultlab run {shlex.quote(near(str(recording)))}", "cyan")))
+
+
+def print_run(out: Console, runs: Sequence[RunResult], *, with_passed: bool = False) -> None:
+    """The whole story of runs that came to the same verdicts, told once."""
     run, prints = runs[0], sorted({each.fingerprint for each in runs})
     facts = [run.target, f"{sum(each.seconds for each in runs) / len(runs):.1f} s"]
     if len(runs) > 1:
@@ -59,6 +91,8 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
     for reason in run.blocked:
         out.print(text("  ", ("blocked", STYLES["blocked"]), f": {reason}"))
     for contract in sorted(run.contracts, key=lambda each: each.verdict != "fail" or each.known):
+        if contract.verdict == "pass" and not (contract.violations or with_passed):
+            continue
         out.print(text(f"  {contract.id:<22}", label(contract)))
         for reason in contract.blocked:
             out.print(text(f"    {reason}"))
@@ -83,8 +117,7 @@ def print_run(out: Console, runs: Sequence[RunResult]) -> None:
         out.print(text("  Postmortem: ", (near(str(folder.postmortem)), "cyan")))
     if (page := RunFolder(Path(run.dir)).page).exists():
         out.print(text("  Page:      ", (near(str(page)), "cyan")))
-    if (recording := RunFolder(Path(run.dir)).recording).exists():
-        out.print(text("  Play it offline: ", (f"faultlab run {shlex.quote(near(str(recording)))}", "cyan")))
+    print_recording(out, run)
     if run.verdict != "pass" and run.scenario != UNKNOWN:  # a journal with no first record does not say what was run
         out.print(text("  Reproduce: ", (reproduce_command(run), "cyan")))
         out.print(text("  Timeline:  ", (f"faultlab show {shlex.quote(near(run.dir))}", "cyan")))

@@ -12,3 +12,14 @@ def inert(text: str) -> str:
 def one_line(text: str, most: int = 100) -> str:
     text = " ".join(text[: most * 4].split())
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def duration(seconds: float) -> str:
+    """Roughly, as for a guess."""
+    if seconds < 90:
+        return f"about {max(5, 5 * round(seconds / 5))} s"
+    return f"about {seconds / 60:.0f} min" if seconds < 2 * 3600 else f"about {seconds / 3600:.0f} h"
+
+
+def counted(count: int, thing: str, things: str = "") -> str:
+    return f"{count:,} {thing if count == 1 else things or thing + 's'}"

@@ -28,7 +28,36 @@ def timeline(history: History) -> list[Line]:
     for remark in _remarks(history):
         said = lines.get(remark.seq)
         lines[remark.seq] = replace(said, text=f"{said.text.rstrip()}; {remark.text}", minor=False) if said else remark
+    for seq, server in _servers_by_record(history).items():
+        if seq in lines:
+            lines[seq] = replace(lines[seq], text=f"[{server}] {lines[seq].text}")
     return [lines[seq] for seq in sorted(lines)]
+
+
+def _servers_by_record(history: History) -> dict[int, str]:
+    """Where there are several servers, which of them was called, published, asked the model or caused an effect."""
+    if len({life.server for life in history.servers}) < 2:
+        return {}
+    found: dict[int | None, str | None] = {}
+    for call in history.calls:
+        found[call.seq] = found[call.end_seq] = call.server
+    for socket in history.sockets:
+        found[socket.seq] = found[socket.end_seq] = socket.server
+        found |= {frame.seq: socket.server for frame in history.frames_of(socket)}
+    for status in history.statuses:
+        found[status.seq] = status.server
+    for request in history.requests:
+        found[request.seq] = found[request.end_seq] = _asking_server(history, request.seq)
+    found |= {call.seq: found[call.request] for call in history.tool_calls if call.request in found}
+    for effect in history.effects:
+        found[effect.seq] = found[effect.happened_seq] = effect.server
+    return {seq: server for seq, server in found.items() if seq and server}
+
+
+def _asking_server(history: History, seq: int) -> str:
+    """A request does not say which server made it, so this names each that can have."""
+    frozen = {fault.subject for fault in history.faults if fault.kind == "freeze" and fault.open_at(seq)}
+    return " or ".join(life.server for life in history.servers if life.open_at(seq) and life.server not in frozen)
 
 
 def _at(fact: facts.Fact, lane: str, text: str, *, minor: bool = False) -> Line:
@@ -85,7 +114,6 @@ def _calls(history: History) -> Iterator[Line]:
             else call.op
         )
         where = f" to {call.conversation}" if call.conversation and len(history.conversations) > 1 else ""
-        where += f" at {call.server}" if len({life.server for life in history.servers}) > 1 else ""
         yield _at(call, "client", what + where)
         answer = f"{call.op}: {call.outcome} ({call.status or call.error}) {one_line(call.answer, 80)}".strip()
         yield from _ended(call, "client", answer, minor=call.outcome == "ok" and not call.answer)

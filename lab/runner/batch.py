@@ -1,8 +1,9 @@
 """Many runs: install what they need, warm a fork server, and hand them to the workers."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal, Protocol, cast
 
 import msgspec
@@ -12,12 +13,10 @@ from lab.errors import Blocked, InputError
 from lab.history.history import History
 from lab.history.records import RunBegan
 from lab.history.store import Store
-from lab.hosts.fork_server import fork_server
 from lab.hosts.network import private_network
-from lab.hosts.scratch import reserved_port, scratch_folder
-from lab.hosts.surroundings import bare_environment
-from lab.hosts.tracing import Edit, Tracing, read_notes
+from lab.hosts.tracing import Edit, Tracing
 from lab.plugins import in_force
+from lab.runner.forks import Forks, ForkServers
 from lab.runner.job import Job
 from lab.runner.pool import Pool
 from lab.runner.supplies import Supplies
@@ -27,7 +26,7 @@ from lab.targets import features
 from lab.targets.extras import Controls, refinements
 from lab.targets.optional import WarmStarts
 from lab.targets.registry import adapter, default_release
-from lab.targets.target import Installing
+from lab.targets.target import Installing, Target
 from lab.verdicts.contracts import own_contracts
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import RunResult
@@ -35,9 +34,10 @@ from peers.provider.script import Upstream
 
 
 class Progress(Protocol):
-    def say(self, doing: str) -> None: ...
+    def say(self, doing: str, *, lasting: bool = False) -> None: ...
 
-    def plan(self, more: int) -> None: ...
+    def plan(self, more: int, minutes: float | None = None) -> None:
+        """`minutes` is the time after which no run will be started."""
 
     def running(self, scenario: str) -> None: ...
 
@@ -45,9 +45,9 @@ class Progress(Protocol):
 
 
 class NoProgress:
-    def say(self, doing: str) -> None: ...
+    def say(self, doing: str, *, lasting: bool = False) -> None: ...
 
-    def plan(self, more: int) -> None: ...
+    def plan(self, more: int, minutes: float | None = None) -> None: ...
 
     def running(self, scenario: str) -> None: ...
 
@@ -81,6 +81,8 @@ class Options:
     known: KnownList | None = None
     no_containment: bool = False
     coverage: Literal["functions", "lines"] | None = None
+    shared_forks: Path | None = None  # a folder through which runners in several processes share their fork servers
+    verbose: bool = False  # the progress has a line for each run
 
     @property
     def contained(self) -> bool:
@@ -100,14 +102,20 @@ class Runner:
             self.adapter, Installing(say=progress.say, python=options.python, baseline=options.baseline)
         )
         self._pool = Pool(options.jobs)
-        self._forking = contextlib.ExitStack()
-        self._forked: tuple[str, str | None] | None = None  # the target, and its fork server's address
+        self.fork_servers = ForkServers(progress.say, options.shared_forks)
         self._containing = contextlib.ExitStack()
 
     def close(self) -> None:
-        with self._containing, self._forking:
+        with self._containing, contextlib.closing(self.fork_servers):
             self._pool.close()
         self.results.sort(key=lambda result: result.id)
+
+    def reload(self, *, plugins: bool) -> None:
+        """After an edit of the target, or of the adapter or a contract if `plugins`."""
+        if plugins:
+            self._pool.close()
+            self.adapter = adapter()
+        self.supplies = Supplies(self.adapter, self.supplies.how)
 
     def use_store(self, store: Store) -> None:
         self.options = replace(self.options, store=store)
@@ -170,30 +178,15 @@ class Runner:
         patched = isinstance(self.adapter, Controls) and wanted.control in self.adapter.patches
         return isinstance(self.adapter, WarmStarts) and not (self.options.stock or wanted.stock or patched)
 
-    def _fork_server(self, wanted: Wanted) -> str | None:
+    def _fork_server(self, wanted: Wanted, target: Target) -> Forks:
         if not self._forks(wanted):
-            return None
-        if self._forked is None or self._forked[0] != wanted.target:
-            self._forking.close()
+            return Forks()
+        if not (forks := self.fork_servers.running(target)):
             self._pool.warm_up()
-            self._forked = wanted.target, self._forking.enter_context(self._warm(wanted.target))
-        return self._forked[1]
-
-    @contextlib.contextmanager
-    def _warm(self, spec: str) -> Iterator[str | None]:
-        target = self.supplies.install(spec)
-        with reserved_port() as closed_port, scratch_folder() as scratch:
-            start = cast(WarmStarts, self.adapter).warm_start(target, bare_environment(scratch, closed_port))
-            if start is None:
-                yield None
-                return
-            self.progress.say(f"Loading {target.label} into a fork server")
-            notes, tracing = scratch / "coverage", None
-            if self.options.coverage == "functions":
-                tracing = msgspec.structs.replace(self.supplies.code(spec).tracing, notes=str(notes))
-            with fork_server(start.python, start.script, start.env, scratch, self._pool.network, tracing) as address:
-                self.entered_on_import |= read_notes(notes).entered
-                yield address
+            tracing = self.supplies.code(wanted.target).tracing if self.options.coverage == "functions" else None
+            forks = self.fork_servers.start(cast(WarmStarts, self.adapter), target, self._pool.network, tracing)
+            self.entered_on_import |= forks.entered
+        return forks
 
     def _tracing(self, wanted: Wanted) -> dict[str, Tracing]:
         """Coverage and a mutant are only for the servers that run the run's own target."""
@@ -240,7 +233,8 @@ class Runner:
             own_contracts=own_contracts(),
             contained=bool(self._pool.network),
         )
-        if refusal:
+        forks = Forks() if refusal else self._fork_server(wanted, target)
+        if refusal := refusal or forks.refusal:
             return Job(
                 began=began,
                 text=wanted.scenario.text,
@@ -249,7 +243,7 @@ class Runner:
                 refusal=refusal,
             )
         targets = {server: self.supplies.install(spec) for server, spec in specs.items()}
-        address = self._fork_server(wanted)
+        address = forks.address
         provisions = Provisions(
             targets=targets,
             fork_servers={server: address for server, spec in specs.items() if address and spec == wanted.target},

@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import inspect
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -18,7 +17,7 @@ from lab.history.store import RunFolder
 from lab.history.summary import RunRow, VerdictRow, ViolationRow
 from lab.hosts.layout import ROOT, as_in_the_checkout
 from lab.oracles import progress
-from lab.plugins import DEFAULT_ADAPTER, NO_ADAPTER, Plugins, blame, in_force
+from lab.plugins import DEFAULT_ADAPTER, NO_ADAPTER, Plugins, blame, cached_until_edit, in_force
 from lab.schedule.catalog import SHIPPED
 from lab.targets.protocol import Adapter
 from lab.targets.registry import adapter, adapter_named
@@ -151,7 +150,7 @@ def rules_digest() -> str:
     return _digest_under(in_force())
 
 
-@cache
+@cached_until_edit
 def _digest_under(plugins: Plugins) -> str:
     files = [*sorted(ROOT.glob("lab/**/*.py")), *sorted(ROOT.glob("peers/**/*.py"))]
     for folder in (SHIPPED / "contracts", *map(Path, plugins.contracts)):

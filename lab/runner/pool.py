@@ -28,6 +28,7 @@ from lab.verdicts.results import RunResult
 
 _BYTES_PER_WORKER = 2**30
 _WIND_DOWN_S = 60
+_MOST_EARLY_WORKERS = 2
 _BOOT = f"import sys; sys.path.insert(0, sys.argv[1]); from {PREFIX}lab.runner.worker import main; main()"
 _ARGV = (sys.executable, "-P", "-c", _BOOT, str(IMPORT_ROOT))
 
@@ -122,8 +123,9 @@ class Pool:
         self.network: Network | None = None  # for the workers that start from now on
 
     def warm_up(self) -> None:
-        """Have the first worker load while the fork server does."""
-        self._workers = self._workers or [_Worker(network=self.network)]
+        """Have the workers load while the fork server does, which keeps only one core busy."""
+        while len(self._workers) < min(self._size, _MOST_EARLY_WORKERS):
+            self._workers.append(_Worker(network=self.network))
 
     def _idle_worker(self, job: Job) -> _Worker:
         for dead in [each for each in self._workers if not each.folder and each.process.poll() is not None]:

@@ -4,6 +4,7 @@ It stops, in mid-run if need be, when its input ends: so it cannot outlast the c
 """
 
 import contextlib
+import gc
 import os
 import shutil
 import sys
@@ -29,6 +30,8 @@ from lab.targets.optional import Storage
 from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts
 from lab.verdicts.results import RunResult
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # by default, it would go through all that is imported again and again
 
 
 def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
@@ -86,6 +89,7 @@ def _setup(job: Job, folder: RunFolder) -> Setup:
 def main() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a plug-in prints is no answer
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         for line in sys.stdin.buffer:
             job = msgspec.json.decode(line, type=Job)

@@ -33,13 +33,17 @@ def shipped() -> dict[str, Path]:
     return found | {f"{adapter}/{path.stem}": path for path in own}
 
 
-def select(words: Sequence[str], contracts: Collection[str]) -> list[Scenario]:
-    """Load what the words name, each once; no words name every shipped scenario."""
+def files_named(words: Sequence[str]) -> dict[str, Path]:
     paths = {} if words else shipped()
     for word in words:
         paths |= _resolve(word)
+    return paths
+
+
+def select(words: Sequence[str], contracts: Collection[str]) -> list[Scenario]:
+    """Load what the words name, each once; no words name every shipped scenario."""
     scenarios = []
-    for name, path in paths.items():
+    for name, path in files_named(words).items():
         text = read_text(path, MAX_FILE_BYTES)
         schedule = parse_schedule(text, origin=str(path), contracts=contracts)
         scenarios.append(Scenario(name, text, schedule, named=name in {word.rstrip("/") for word in words}))

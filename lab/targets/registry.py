@@ -10,7 +10,7 @@ import msgspec
 from lab import plugins
 from lab.errors import InputError, unknown
 from lab.history.capabilities import Capabilities
-from lab.plugins import DEFAULT_ADAPTER, NO_ADAPTER
+from lab.plugins import DEFAULT_ADAPTER, NO_ADAPTER, cached_until_edit
 from lab.targets.optional import Releases
 from lab.targets.protocol import Adapter
 from peers.provider.dialects import DIALECTS
@@ -60,7 +60,7 @@ def _installed() -> dict[str, str]:
     return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
 
 
-@cache
+@cached_until_edit
 def _load(word: str) -> Adapter:
     if not word.endswith(".py"):
         return _load_by_name(word)

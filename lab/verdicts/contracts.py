@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from functools import cache
 from pathlib import Path
 from typing import Literal, TypeVar, cast
 
@@ -15,7 +14,7 @@ from lab.history.capabilities import FEATURES
 from lab.history.text import read_text
 from lab.oracles import ORACLES
 from lab.oracles.judgement import Oracle
-from lab.plugins import in_force, load_file
+from lab.plugins import cached_until_edit, in_force, load_file
 from lab.schedule.catalog import SHIPPED
 from lab.verdicts.signatures import covers, kind_of
 
@@ -112,7 +111,7 @@ def manifests_in(folder: Path) -> list[Path]:
     return found
 
 
-@cache
+@cached_until_edit
 def _read_all(folders: tuple[str, ...]) -> tuple[dict[str, Contract], dict[str, Oracle]]:
     if folders:
         earlier = _read_all(folders[:-1])
@@ -153,3 +152,11 @@ def _load_oracle(manifest: Path, contract: Contract) -> Oracle:
 
 def controls() -> dict[str, tuple[Contract, Control]]:
     return {control.name: (contract, control) for contract in contracts().values() for control in contract.controls}
+
+
+def harm_of(contract: str, code: str) -> int:
+    """A finding may outlive its contract."""
+    manifest = contracts().get(contract)
+    if manifest is None or code not in manifest.codes:
+        return 1
+    return manifest.codes[code].harm or manifest.harm

@@ -12,6 +12,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from lab.errors import InputError, unknown
 from lab.history.text import read_text
+from lab.plugins import cached_until_edit
 from lab.schedule.catalog import SHIPPED
 from lab.schedule.document import Items, Node, Pairs, Problem, Scalar, parse_document
 from lab.verdicts.contracts import contracts, read_data
@@ -53,7 +54,7 @@ def list_in(data: Path) -> KnownList:
     return KnownList(str(file), read_text(file, MOST_LIST_BYTES) if file.exists() else "[]\n")
 
 
-@cache
+@cached_until_edit
 def _listed_in(data: Path) -> tuple[KnownDefect, ...]:
     if data == SHIPPED:  # a policy folder of an earlier release may name codes that its manifests lack
         return read_data(data / "exceptions.yaml", tuple[KnownDefect, ...])

@@ -1,13 +1,13 @@
 """Which contracts a target promises. One that it does not promise gives only advisories."""
 
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 from lab.errors import InputError, unknown
+from lab.plugins import cached_until_edit
 from lab.schedule.catalog import SHIPPED
 from lab.verdicts.contracts import Contract, contracts, read_data
 from lab.verdicts.signatures import covers, kind_of
@@ -47,7 +47,7 @@ class Promises:
         return not self.covers(contract, signed) or contract.is_advisory(signed)
 
 
-@cache
+@cached_until_edit
 def promises_in(data: Path) -> Promises:
     """Those of an adapter's folder. The manifests hold those of the adapter that they are shipped with."""
     if data == SHIPPED:

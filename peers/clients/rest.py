@@ -7,6 +7,7 @@ import httpx
 import trio
 
 from peers.clients.records import CallEnded, CallInvoked
+from peers.clients.transport import Loopback
 from peers.hooks import Record
 
 _JSON = {"Content-Type": "application/json"}
@@ -15,9 +16,7 @@ _JSON = {"Content-Type": "application/json"}
 class RestClient:
     def __init__(self, record: Record) -> None:
         self._record = record
-        # A connection for each call: then a refusal proves that the request was never sent.
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
-        self.http = httpx.AsyncClient(trust_env=False, verify=False, timeout=None, limits=limits)
+        self.http = httpx.AsyncClient(transport=Loopback(), trust_env=False, timeout=None)
 
     async def call(
         self,
@@ -32,10 +31,6 @@ class RestClient:
     ) -> CallEnded:
         """`call` is the number of its record. `also_ok` lists error statuses with which it still takes effect."""
 
-        async def trace(event: str, _: object) -> None:
-            if on_sent and event == "http11.send_request_body.complete":
-                on_sent()
-
         ended = CallEnded(call, "unknown", None, "", "abandoned")
         try:
             with trio.fail_after(within_s):
@@ -44,7 +39,7 @@ class RestClient:
                     f"http://127.0.0.1:{port}{invoked.path}",
                     content=invoked.body,
                     headers={**(headers or {}), **({} if invoked.body is None else _JSON)},
-                    extensions={"trace": trace},
+                    extensions={"on_sent": on_sent},
                 )
             ended = _answered(call, response, also_ok)
         except trio.TooSlowError:

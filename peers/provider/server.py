@@ -6,7 +6,7 @@ import socket
 import struct
 import uuid
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from aiohttp import web
@@ -44,20 +44,28 @@ class Caller:
     script: str = ""  # the same, if that actor has replies of its own
 
 
+@dataclass(frozen=True)
+class Batching:
+    """Lets the chunks of an answer go out in one write, and be recorded in one, up to a point at which it may park."""
+
+    points: Collection[str]
+    record: Callable[[Sequence[ProviderSent]], object]
+
+
 class Provider:
     """Answers `POST PREFIX/...` in the dialect of the path. `identify` turns the prefix's key, the headers and the
-    prompt into the caller. If `may_park` is given, chunks go out in one write up to a point that it is true of."""
+    prompt into the caller."""
 
     def __init__(
         self,
         identify: Callable[[str, Mapping[str, str], Prompt | None], Caller | None],
         record: Record,
         at: AtPoint,
-        may_park: Callable[[str], bool] | None = None,
+        batching: Batching | None = None,
         on_flaw: Callable[[int, Flaw], object] = lambda *_: None,
     ) -> None:
         self._on_flaw = on_flaw
-        self._identify, self.record, self.at, self.may_park = identify, record, at, may_park
+        self._identify, self.record, self.at, self.batching = identify, record, at, batching
         self._counts: Counter[str] = Counter()
         self.memory = Memory()
         self.stalls_ended = asyncio.Event()
@@ -134,7 +142,7 @@ class _Exchange:
         self._provider, self._request, self._conversation, self._seq = provider, request, conversation, seq
         self._points = points  # the names of the request
         self._sent = 0
-        self._unwritten: list[str] = []
+        self._unwritten: list[ProviderSent] = []
         self.status: int | None = None
         self.response = web.StreamResponse()
 
@@ -149,12 +157,13 @@ class _Exchange:
             self._send(answer.relayed[0] if answer.relayed else Chunk(data=body))
         else:
             await (self._stream if streamed else self._whole)(writer)
+        last = self._take()
         if self._request.transport and not self._request.transport.is_closing():
-            await self.response.write_eof(self._take())
+            await self.response.write_eof(last)
 
     async def _stream(self, writer: Dialect) -> None:
         await self._begin(200, "text/event-stream" if writer.prompt.sse else "application/json")
-        may_park = None if writer.answer.quirk else self._provider.may_park
+        batching = None if writer.answer.quirk else self._provider.batching
         pieces = rendering.stream(writer)
         piece = next(pieces, None)
         while piece:
@@ -163,9 +172,9 @@ class _Exchange:
             elif not await self._pause(piece, writer, streamed=True):
                 return
             following = next(pieces, None)
-            if isinstance(piece, Chunk) and following:
+            if isinstance(piece, Chunk) and following and (not batching or batching.points):
                 points = tuple(f"{point}/chunk/{self._sent}" for point in self._points)
-                if not may_park or any(map(may_park, points)):
+                if not batching or any(point in batching.points for point in points):
                     await self._flush()
                     await self._provider.at(points, conversation=self._conversation)
             piece = following
@@ -224,15 +233,19 @@ class _Exchange:
         self._send(Chunk(data=data))
 
     def _send(self, chunk: Chunk) -> None:
-        # Recorded first: whatever the server does with the chunk must come later in the journal.
-        self._provider.record(ProviderSent(self._seq, chunk.data, chunk.text, chunk.calls, chunk.finishes))
         self._provider.memory.sent(self._seq, chunk.data, chunk.calls)
         self._sent += 1
-        self._unwritten.append(chunk.data)
+        self._unwritten.append(ProviderSent(self._seq, chunk.data, chunk.text, chunk.calls, chunk.finishes))
 
     def _take(self) -> bytes:
-        taken, self._unwritten = "".join(self._unwritten), []
-        return taken.encode(errors="surrogateescape")
+        """They are recorded first: whatever the server does with a chunk must come later in the journal."""
+        chunks, self._unwritten = self._unwritten, []
+        if chunks and self._provider.batching:
+            self._provider.batching.record(chunks)
+        else:
+            for chunk in chunks:
+                self._provider.record(chunk)
+        return "".join([chunk.data for chunk in chunks]).encode(errors="surrogateescape")
 
     async def _flush(self) -> None:
         if self._unwritten:

@@ -95,7 +95,7 @@ def test_the_healthy_example_conforms_and_passes(faultlab):
 
 @pytest.mark.parametrize("schedule", ["deploy", "approve"])
 def test_a_whole_sweep_of_the_healthy_example_finds_nothing(faultlab, schedule):
-    code, document = faultlab("sweep", f"schedules/{schedule}.yaml")
+    code, document = faultlab("sweep", f"schedules/{schedule}.yaml", "--all")
     assert (code, {each["verdict"] for each in document["matrix"]}) == (0, {"pass"})
 
 

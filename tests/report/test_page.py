@@ -2,12 +2,16 @@
 
 import json
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from lab.history.journal import sealed
+from tests.plugins.tiny import copy_of_tiny
 from tests.postmortem.incidents import Log, crashed
 from tests.support import faultlab, faultlab_json
 
@@ -33,7 +37,7 @@ def opened(browser):
     page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
 
     def opened(file, fragment=""):
-        page.goto(file.as_uri() + fragment)
+        page.goto((file if isinstance(file, str) else file.as_uri()) + fragment)
         return page
 
     yield opened
@@ -103,7 +107,7 @@ def test_a_conflict_shows_its_operations(opened, play):
     page.get_by_text("served by a deposed owner").click()
     expect(page.locator(".row.current.evidence")).to_have_count(1)
     page.select_option("#detail", "evidence")
-    expect(page.locator(".row.evidence .what")).to_contain_text(["To the new owner", "history"])
+    expect(page.locator(".row.evidence .what")).to_contain_text(["[b] queue 'To the new owner'", "[a] history"])
 
 
 def test_text_from_a_history_stays_text_everywhere(opened, tmp_path):
@@ -122,7 +126,7 @@ def test_text_from_a_history_stays_text_everywhere(opened, tmp_path):
     expect(page.locator(".row", has_text="</script><img").first).to_be_visible()
     expect(page.locator("img")).to_have_count(0)
     faultlab("report", *store, "--html", tmp_path / "index.html")
-    expect(opened(tmp_path / "index.html").locator("tbody th")).to_contain_text(["import/<b>c"])
+    expect(opened(tmp_path / "index.html").locator("tbody th").first).to_contain_text("import/<b>c")
 
 
 def test_fifty_thousand_records_are_drawn_a_screenful_at_a_time(opened, tmp_path):
@@ -152,6 +156,69 @@ def test_the_index_has_a_matrix_for_contracts_sweeps_and_providers(opened, d2, t
         (copy / "journal.jsonl").write_bytes(sealed(renamed.encode()) + rest.encode())
     faultlab("report", "--store", tmp_path, "--html", tmp_path / "index.html")
     page = opened(tmp_path / "index.html")
-    expect(page.locator("h2")).to_have_text(["Scenario by contract", "Sweep of s on 1.58.2", "Providers on 1.58.2"])
+    headings = ["Scenario by contract", "Sweep of s on 1.58.2", "Providers on 1.58.2", "All runs"]
+    expect(page.locator("h2")).to_have_text(headings)
     page.locator("td a").first.click()
     expect(page.locator("h1")).to_contain_text(names[0])
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """The address of a report whose store is gone. Two of its six runs fail, and one is blocked."""
+    project, site = copy_of_tiny(tmp_path_factory.mktemp("project")), tmp_path_factory.mktemp("site")
+    (project / "stuck.yaml").write_text("conversations: {main: {replies: [{text: Hi, hold: never}]}}\nsteps: [settle]")
+    both = ("schedules/deploy.yaml", "schedules/crash-in-command.yaml")
+    faultlab("run", *both, "--target", "rerun-after-crash", "--repeat", "2", cwd=project)
+    faultlab("run", both[0], "stuck.yaml", cwd=project)
+    assert faultlab("report", "--out", "report", cwd=project).returncode == 0
+    shutil.move(project / "report", site / "moved #1")
+    shutil.rmtree(project)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/moved%20%231/"
+        server.shutdown()
+
+
+def test_a_report_that_was_moved_and_is_served_has_every_run_and_no_dead_link(opened, served):
+    links = set(opened(served).eval_on_selector_all("a", "links => links.map(link => link.href)"))
+    assert len(links) == 6 and all(link.startswith(served) for link in links)
+    for link in links:
+        page = opened(link)
+        expect(page.locator(".row").first).to_be_visible()
+        assert all(each.get_attribute("href").startswith("#") for each in page.locator("a").all())
+
+
+def test_the_index_is_filtered_and_followed_by_keyboard(opened, served):
+    page = opened(served)
+    shown = page.get_by_role("region", name="All runs").locator("tbody tr:visible")
+    page.keyboard.press("Tab")
+    for count in (6, 3):
+        expect(shown).to_have_count(count)
+        page.keyboard.press("ArrowRight")
+    expect(shown).to_have_count(2)
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("h1")).to_contain_text("crash-in-command")
+
+
+def test_selecting_a_record_gives_an_address_that_opens_at_it(opened, d2):
+    page = opened(d2.folder.page)
+    page.locator(".row", has_text="kill server").first.click()
+    page.keyboard.press("ArrowDown")
+    seq, address = page.locator(".row.current").get_attribute("data-seq"), page.evaluate("location.href")
+    assert address.endswith(f"#r{seq}")
+    page.goto("about:blank")
+    expect(opened(address).locator(".row.current")).to_have_attribute("data-seq", seq)
+    expect(page.locator(".row.current")).to_be_in_viewport()
+
+
+def test_in_a_narrow_window_nothing_is_beyond_its_edge(opened, served, d2):
+    opened(served).set_viewport_size({"width": 375, "height": 667})
+    for address in (served, d2.folder.page):
+        page = opened(address)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    page.keyboard.press("Enter")
+    expect(page.locator("#raw")).to_be_in_viewport(ratio=0.99)
+    page.keyboard.press("n")
+    expect(page.locator(".row.current .what")).to_be_in_viewport(ratio=0.9)
+    assert page.evaluate("document.getElementById('scroller').scrollWidth") <= 375

@@ -2,7 +2,7 @@ import pytest
 
 from lab.errors import InputError
 from lab.hosts.git import check_out, without_credentials
-from lab.targets.openhands.source import find_source
+from lab.targets.openhands.source import code_in, find_source
 from lab.targets.openhands.target import PACKAGES
 from tests.support import git
 
@@ -38,17 +38,17 @@ def repository(tmp_path):
 
 @pytest.mark.parametrize("name_of", [str, lambda name: name.replace("-", "_") + "-1.58.2"], ids=["checkout", "sdists"])
 def test_both_layouts_give_one_package(tmp_path, name_of):
-    find_source(lay_out(tmp_path / "source", name_of), "source").copy_code(tmp_path / "copy")
-    assert {path.parent.name for path in tmp_path.glob("copy/openhands/*/code.py")} == {"agent-server", "sdk", "tools"}
+    code = code_in(find_source(lay_out(tmp_path / "source", name_of), "source").read())
+    assert set(map(str, code)) == {f"openhands/{name}/code.py" for name in ("agent-server", "sdk", "tools")}
 
 
 def test_an_edit_changes_the_code_and_not_the_dependencies(tmp_path):
     source = find_source(lay_out(tmp_path), "source")
-    code, dependencies = source.code_digest(), source.dependencies_digest
+    code, dependencies = code_in(source.read()), source.dependencies_digest
     (tmp_path / MODULE).with_suffix(".pyc").touch()
-    assert source.code_digest() == code
+    assert code_in(source.read()) == code
     (tmp_path / MODULE).write_text("other")
-    assert (source.code_digest() != code, source.dependencies_digest) == (True, dependencies)
+    assert (code_in(source.read()) != code, source.dependencies_digest) == (True, dependencies)
 
 
 def test_one_project_of_the_three_is_refused_with_what_to_give(tmp_path):

@@ -74,7 +74,9 @@ def test_every_verb_has_a_handler():
 
 def test_the_docs_list_every_verb_contract_table_and_known_defect():
     assert first_column("schedules.md", "Steps") == set(VERBS)
-    assert first_column("contracts.md", "The contracts") == set(contracts())
+    assert set(re.findall(r"^\*\*([\w-]+)\.\*\*", (ROOT / "docs/contracts.md").read_text(), re.MULTILINE)) == set(
+        contracts()
+    )
     assert first_column("openhands.md", "Known defects") >= {each.id for each in known_defects(SHIPPED)}
     assert first_column("providers.md", "Quirks") == set(QUIRKS)
     assert first_column("exploring.md", "Relations") == set(RELATIONS)

@@ -6,7 +6,7 @@ const data = JSON.parse(byId("data").textContent);
 const rows = data.layout.rows.map(([seq, t, lane, text, minor, kind]) => ({ seq, t, lane, text, minor, kind }));
 const intervals = data.layout.intervals.map(([lane, first, last, kind, text]) => ({ lane, first, last, kind, text }));
 const scroller = byId("scroller"), sheet = byId("sheet"), heads = byId("heads"), rawPanel = byId("raw");
-const HEIGHTS = [3, 6, 12, 17, 21, 28], SMALLEST_TEXT = 17, GUTTER = 178, LEAST_LANE = 72, TEXT_ROOM = 170, GAP_S = 1, OPEN_ROWS = 4;
+const HEIGHTS = [3, 6, 12, 17, 21, 28], SMALLEST_TEXT = 17, GUTTER = 178, NARROW_GUTTER = 60, LEAST_LANE = 72, TEXT_ROOM = 170, GAP_S = 1, OPEN_ROWS = 4;
 const view = { zoom: 4, shown: [], lanes: [], evidence: [], only: new Set(), current: null };
 
 const height = () => HEIGHTS[view.zoom];
@@ -41,7 +41,10 @@ function filter() {
   draw();
 }
 
+const narrow = matchMedia("(max-width: 700px)");
+
 function geometry() {
+  if (narrow.matches) return { width: scroller.clientWidth, total: scroller.clientWidth, left: () => NARROW_GUTTER };
   const room = Math.max(scroller.clientWidth - GUTTER, LEAST_LANE * view.lanes.length + TEXT_ROOM);
   const width = (room - TEXT_ROOM) / Math.max(1, view.lanes.length);  // the last lane's text needs room to run on
   return { width, total: GUTTER + room, left: (lane) => GUTTER + view.lanes.indexOf(lane) * width };
@@ -67,7 +70,7 @@ function drawInterval(interval, from, to, { width, total, left }) {
   if (last <= Math.max(from, first) || first > to || !view.lanes.includes(interval.lane)) return [];
   const top = Math.max(first, from - 9), sizes = { top: top * h, height: (Math.min(last, to + 9) - top) * h };
   let element;
-  if (interval.kind === "fault") element = make("div", "band fault", { ...sizes, left: GUTTER, width: total - GUTTER });
+  if (interval.kind === "fault") element = make("div", "band fault", { ...sizes, left: left(view.lanes[0]), width: total - left(view.lanes[0]) });
   else if (interval.kind === "barrier") element = make("div", "band barrier", { ...sizes, left: left(interval.lane), width });
   else {
     const fades = open && interval.kind !== "life" ? " open" : "";
@@ -87,7 +90,10 @@ function drawRow(row, index, { total, left }) {
   element.title = row.text;
   const when = `${String(row.seq).padStart(5)} ${row.t.toFixed(3).padStart(7)}${gap >= GAP_S ? ` +${gap.toFixed(gap < 10 ? 1 : 0)}s` : ""}`;
   const start = left(row.lane) + 9;
-  element.append(make("span", "when", {}, when), make("span", "what", { left: start, maxWidth: total - start - 4 }, row.text));
+  element.append(
+    make("span", "when", {}, narrow.matches ? String(row.seq).padStart(5) : when),
+    make("span", "what", { left: start, maxWidth: total - start - 4 }, narrow.matches ? `${row.lane}: ${row.text}` : row.text),
+  );
   if (order >= 0) element.append(make("span", "order", {}, order + 1));
   return element;
 }
@@ -104,8 +110,11 @@ function draw() {
   );
 }
 
-function go(seq, { centre = false } = {}) {
+// The address follows the selection, without adding to the browser's history.
+function go(seq, { centre = false, address = `#r${seq}` } = {}) {
   view.current = seq;
+  history.replaceState(null, "", address || location.href);
+  byId("selected").textContent = rows.filter((row) => row.seq === seq).map((row) => `${seq}, ${row.lane}: ${row.text}`).join();
   if (view.shown[indexOf(seq)]?.seq !== seq) filter();
   const top = indexOf(seq) * height(), room = scroller.clientHeight - heads.offsetHeight - height();
   if (top < scroller.scrollTop || top > scroller.scrollTop + room) {
@@ -135,7 +144,7 @@ function followLink(hash) {
   const [, kind, number] = /^#([rv])(\d+)$/.exec(hash) ?? [];
   if (kind === "v") choose(Number(number));
   const seq = kind === "r" ? Number(number) : view.evidence[0];
-  if (seq) go(seq, { centre: true });
+  if (seq) go(seq, { centre: true, address: hash });
 }
 
 function zoom(by) {
@@ -175,6 +184,8 @@ byId("violations").addEventListener("click", (event) => {
   if (!link) return;
   choose(Number(link.closest("li").dataset.violation));
   followLink(link.hash);
+  event.preventDefault();
+  scroller.focus({ preventScroll: true });
 });
 sheet.addEventListener("click", (event) => {
   const row = event.target.closest(".row");

@@ -18,9 +18,10 @@ from lab.hosts.environment import make_environment, older_releases, upload_time
 from lab.hosts.git import check_out, without_credentials
 from lab.hosts.python import check_python, obtain_python
 from lab.hosts.scratch import reserved_port, scratch_folder
+from lab.hosts.snapshots import snapshot
 from lab.hosts.tools import ToolFailed, run_tool
 from lab.targets.openhands.launch import WARM_SCRIPT, base_environment
-from lab.targets.openhands.source import Source, find_source
+from lab.targets.openhands.source import Source, code_in, find_source
 from lab.targets.openhands.target import DEFAULT_AS_OF, DEFAULT_RELEASE, PACKAGES, PYTHON
 from lab.targets.target import Target
 
@@ -108,15 +109,10 @@ class Installer:
                         return
                 _fill(folder, python, projects, None)
 
-        def copy(folder: Path) -> None:
-            self._say(f"Copying and compiling {label}")
-            source.copy_code(folder)
-            _import_once(_target(environment, label, None, code=folder))
-
         key = _digest(source.dependencies_digest + (self._baseline or ""))
         environment = cached(f"targets/source-{key}{self._suffix}", build, _usable)
-        code = cached(f"code/{_digest(environment.name + source.code_digest())}", copy)
-        sources = cached(f"sources/{_digest(source.whole_digest())}", source.copy_whole)
+        files = source.read()
+        code, sources = snapshot("code", code_in(files), environment.name), snapshot("sources", files)
         return msgspec.structs.replace(_target(environment, label, None, code=code), sources=str(sources))
 
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -30,24 +30,30 @@ class Source:
     def dependencies_digest(self) -> str:
         return hashlib.sha256(b"\0".join((each / "pyproject.toml").read_bytes() for each in self.projects)).hexdigest()
 
-    def code_digest(self) -> str:
-        return _digest(each / "openhands" for each in self.projects)
-
-    def whole_digest(self) -> str:
-        return _digest((*self.projects, *self.others))
-
-    def copy_whole(self, folder: Path) -> None:
-        self.copy_projects(folder)
-        for number, project in enumerate(self.others):
-            _copy(project, folder / f"other-{number}")
+    def read(self) -> dict[Path, bytes]:
+        """All its files, in a folder for each project."""
+        names = [*PACKAGES, *(f"other-{number}" for number in range(len(self.others)))]
+        try:
+            return {
+                name / path.relative_to(project): path.read_bytes()
+                for name, project in zip(names, (*self.projects, *self.others), strict=True)
+                for path in _files(project)
+            }
+        except OSError as error:
+            raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None
 
     def copy_projects(self, folder: Path) -> list[Path]:
         """Building writes into a project, so it is done on copies."""
         return [_copy(each, folder / name) for name, each in zip(PACKAGES, self.projects, strict=True)]
 
-    def copy_code(self, folder: Path) -> None:
-        for project in self.projects:
-            _copy(project / "openhands", folder / "openhands")
+
+def code_in(files: Mapping[Path, bytes]) -> dict[Path, bytes]:
+    """Of what `Source.read` gives, the three projects' parts of the namespace, as one package."""
+    return {
+        Path(*path.parts[1:]): content
+        for path, content in files.items()
+        if path.parts[0] in PACKAGES and path.parts[1] == "openhands"
+    }
 
 
 def find_source(folder: Path, word: str) -> Source:
@@ -90,18 +96,6 @@ def _files(folder: Path) -> Iterator[Path]:
         junk = JUNK(parent, folders + names)
         folders[:] = sorted(set(folders) - junk)
         yield from filter(Path.is_file, (Path(parent, name) for name in sorted(set(names) - junk)))
-
-
-def _digest(folders: Iterable[Path]) -> str:
-    digest = hashlib.sha256()
-    for folder in folders:
-        for path in _files(folder):
-            try:
-                content = path.read_bytes()
-            except OSError as error:
-                raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-            digest.update(os.fsencode(path.relative_to(folder.parent)) + hashlib.sha256(content).digest())
-    return digest.hexdigest()
 
 
 def _copy(source: Path, destination: Path) -> Path:
