@@ -12,8 +12,7 @@ import psutil
 from lab.explore.generate import schedules
 from lab.explore.scenarios import scenario_of
 from lab.history.store import Store
-from lab.report.progress import ProgressDisplay
-from lab.runner.batch import Options, Runner, Wanted
+from lab.runner.batch import NoProgress, Options, Runner, Wanted
 from lab.runner.pool import default_jobs
 
 LEAST_RATIO, MOST_SHARE = 11, 0.10
@@ -34,7 +33,9 @@ def lab_cpu_s():
 def measure(seed, runs, *, stock):
     """Seconds in all, with loading the fork server; the lab's share; and each run's verdict."""
     with tempfile.TemporaryDirectory() as store:
-        runner = Runner(Options(store=Store(Path(store)), stock=stock, jobs=default_jobs()), ProgressDisplay(runs))
+        runner = Runner(
+            Options(store=Store(Path(store)), stock=stock, jobs=default_jobs(generated=not stock)), NoProgress()
+        )
         try:
             runner.supplies.install(runner.adapter.default_target)
             began, machine, lab = time.monotonic(), machine_cpu_s(), lab_cpu_s()

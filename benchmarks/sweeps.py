@@ -9,7 +9,7 @@ import time
 
 from harness import ROOT
 
-HEALTHY = ("delivery/one-turn", "portable/approve", "benchmarks/three-effects.yaml")
+HEALTHY = ("portable/approve", "portable/two-turns", "benchmarks/three-effects.yaml")
 MOST_SHARE = 1 / 3
 
 

@@ -31,6 +31,7 @@
     - EFFECT-ONCE-001/duplicated/after=kill,approved=yes,loaded=pending
   also:
     - ACTION-RESULT-001/started-again/after=kill,approved=yes,loaded=pending
+    - ACTION-RESULT-001/result-doubled/after=kill,approved=yes,branch=off,loaded=pending
     - EFFECT-ONCE-001/duplicated/after=freeze,approved=yes,loaded=pending
   releases: ==1.58.2
   reason: >-

@@ -37,7 +37,7 @@ def sweep(arguments: Namespace) -> int:
     check_names("fault", faults, FAULTS)
     write_junit(arguments)
     scenario, findings = one_scenario(arguments.scenario), []
-    with running(options_of(arguments)) as runner:
+    with running(options_of(arguments, generated=True)) as runner:
         swept = Sweep(runner, scenario, target_of(arguments))
         prepare_coverage(runner, arguments)
         swept.play(faults, listed(arguments.points), every=arguments.all, minutes=arguments.minutes)
@@ -70,7 +70,7 @@ def explore(arguments: Namespace) -> int:
     seed, findings = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed, []
     runs = arguments.runs or (None if arguments.minutes else _DEFAULT_RUNS)
     write_junit(arguments)
-    with running(options_of(arguments)) as runner:
+    with running(options_of(arguments, generated=True)) as runner:
         runner.progress.say(f"Exploring with seed {seed}", lasting=True)
         prepare_coverage(runner, arguments)
         exploration.explore(
@@ -140,7 +140,8 @@ def _conclude(
     if arguments.json:
         print_json(msgspec.structs.asdict(outcome) | {"findings": findings} | more)
     else:
-        first_runs = {finding.runs[0] for finding in findings if arguments.strict or not finding.exception}
+        with_known = arguments.strict or arguments.handler == "exploring:shrink"
+        first_runs = {finding.runs[0] for finding in findings if with_known or not finding.exception}
         write_pages((run for run in results if run.id in first_runs), strict=arguments.strict)
-        print_tally(console(), outcome, findings, strict=arguments.strict, verbose=arguments.verbose)
+        print_tally(console(), outcome, findings, with_known=with_known, verbose=arguments.verbose)
     return outcome.exit_code

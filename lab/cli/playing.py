@@ -18,9 +18,13 @@ from lab.report.progress import ProgressDisplay
 from lab.runner.batch import Options, Runner, Wanted
 from lab.runner.judging import rules_digest, table_rows
 from lab.runner.pool import default_jobs
+from lab.targets.extras import refinements
+from lab.targets.optional import WarmStarts
+from lab.targets.registry import adapter
 
 
-def options_of(arguments: Namespace) -> Options:
+def options_of(arguments: Namespace, *, generated: bool = False) -> Options:
+    is_forked = isinstance(adapter(), WarmStarts) and not (arguments.stock or refinements(adapter()).contained)
     return Options(
         store=Store(Path(arguments.store)),
         baseline=baseline(arguments),
@@ -32,7 +36,7 @@ def options_of(arguments: Namespace) -> Options:
         repeat=arguments.repeat,
         known=arguments.known,
         no_containment=arguments.no_containment,
-        jobs=arguments.jobs or default_jobs(),
+        jobs=arguments.jobs or default_jobs(generated=generated and is_forked),
         coverage="functions" if vars(arguments).get("coverage") else None,
         verbose=arguments.verbose,
     )

@@ -32,7 +32,8 @@ class Clock:
         server_cpu_s: Callable[[], float] = float,
     ) -> None:
         """`folders` are those that the servers write to. `on_shortage` is called if one of them runs out of room."""
-        self.journal, self._folders, self._on_shortage, self._server_cpu_s = journal, folders, on_shortage, server_cpu_s
+        self.journal, self._on_shortage, self._server_cpu_s = journal, on_shortage, server_cpu_s
+        self._folders = tuple({folder.stat().st_dev: folder for folder in reversed(folders)}.values())  # one a disk
         self.listeners: list[Callable[[int, Struct], None]] = []
         self.look_first: Callable[[], object] = object  # for a witness that must put its own records before any other
         self._changed = trio.Event()

@@ -7,7 +7,7 @@ import structlog
 
 from lab.conductor import ending
 from lab.conductor.bench import open_bench
-from lab.conductor.guest import run_as_guest
+from lab.conductor.guest import run_with_guest
 from lab.conductor.health import watch_health
 from lab.conductor.player import Player
 from lab.conductor.setup import Setup
@@ -23,7 +23,7 @@ def conduct(setup: Setup, journal: Journal, *, stop_fd: int | None = None) -> bo
     """False if it was interrupted. Whatever goes wrong is in the journal, and nothing is left running."""
     finished = True
     try:
-        finished = run_as_guest(lambda: _play(setup, journal), stop_fd=stop_fd)
+        finished = run_with_guest(lambda: _play(setup, journal), stop_fd=stop_fd)
     except Exception as error:
         structlog.get_logger().error("the lab failed", traceback=traceback.format_exc())
         while isinstance(error, ExceptionGroup):

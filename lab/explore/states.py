@@ -64,8 +64,10 @@ def state_left(history: History, point: Point, fault: str) -> Hashable:
         return place
     if fault == "write":
         kind = _kind(point)
-        is_new = not (progress.stored or progress.calls)  # the conversation's first files
-        return (kind, is_new) if kind in _BOOKKEEPING else (kind, progress)
+        if kind not in _BOOKKEEPING:
+            return kind, progress
+        # A failure goes to the caller who is waiting for that write, or else to the run.
+        return kind, kind == "base_state" and tuple(call.op for call in history.calls if call.open_at(point.seq))
     if fault in ("restart", "takeover"):  # only what is on disk or in the world outlasts the server
         return progress.turn, progress.stored, progress.saved, progress.effects, place == "effect/before"
     results = any(kind not in ("system", "user_message", "status", "action") for kind in progress.stored)

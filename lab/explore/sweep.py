@@ -41,6 +41,7 @@ _ONLY_WAIT = ("wait", "settle", "reach", "join", "expect")
 _CALLS = ("interrupt", "pause", "message", "reject")
 _REACH_WITHIN = "15s"
 _LEASE_S = 2
+_SLOWER = 2.5  # than the clean run
 _TURNS = {"restart": 3}  # most known defects follow a crash
 
 
@@ -215,8 +216,8 @@ def _likeliest_first(planned: Iterable[Planned]) -> list[Planned]:
 
 
 def _expected_s(clean: RunResult, fault: str) -> float:
-    """A swept run is cut short and then resumed, so it lasts about as long as the clean one."""
-    return clean.seconds + (_LEASE_S if fault == "takeover" else 0)
+    """A swept run also waits at its point, is resumed, and shares the machine with others."""
+    return _SLOWER * clean.seconds + (_LEASE_S if fault == "takeover" else 0)
 
 
 def _announcement(due: int, possible: int, expected_s: float, minutes: float | None) -> str:

@@ -15,17 +15,17 @@ import msgspec
 
 from lab.errors import InputError, newer_format
 from lab.history.records import FORMAT, AnyRecord, Entry, RunBegan, RunEnded
-from lab.history.text import encode_json
+from lab.history.text import encode_json_lines
 
 UNKNOWN = "?"  # the scenario and target of a journal that lacks its first record
 _DECODER = msgspec.json.Decoder(Entry)
 _CHECKSUM_KEY = b',"crc":'
 
 
-def sealed(entry: bytes) -> bytes:
-    """An entry's JSON as a line of a journal."""
-    body = entry.removesuffix(b"}")
-    return b'%s%s"%08x"}\n' % (body, _CHECKSUM_KEY, zlib.crc32(body))
+def sealed(entries: bytes) -> bytes:
+    """Entries' JSON, one a line, as lines of a journal."""
+    bodies = (entries.removesuffix(b"\n") + b"\n").split(b"}\n")[:-1]
+    return b"".join([b'%s,"crc":"%08x"}\n' % (body, zlib.crc32(body)) for body in bodies])
 
 
 def _is_intact(line: bytes, began: AnyRecord) -> bool:
@@ -56,12 +56,12 @@ class Journal:
         self.count += len(entries)
         if self._keep:
             self.entries += entries
-        lines = list(map(encode_json, entries))
-        unwritten = memoryview(b"".join(map(sealed, lines)))
+        lines = encode_json_lines(entries)
+        unwritten = memoryview(sealed(lines))
         while unwritten:
             unwritten = unwritten[os.write(self._fd, unwritten) :]
         if self.copy:
-            self.copy.write(b"\n".join(lines) + b"\n")
+            self.copy.write(lines)
         return self.count
 
     def close(self) -> None:

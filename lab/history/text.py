@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_ENCODER = msgspec.json.Encoder()
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -60,6 +62,13 @@ def encode_json(value: object) -> bytes:
         return msgspec.json.encode(value)
     except UnicodeEncodeError:
         return msgspec.json.encode(_cleaned(msgspec.to_builtins(value)))
+
+
+def encode_json_lines(values: Sequence[object]) -> bytes:
+    try:
+        return _ENCODER.encode_lines(values)
+    except UnicodeEncodeError:
+        return b"".join(encode_json(value) + b"\n" for value in values)
 
 
 def _cleaned(value: Any) -> Any:

@@ -62,11 +62,13 @@ def print_matrix(
     out.width = width
 
 
-def print_tally(out: Console, outcome: Outcome, findings: Sequence[Finding], *, strict: bool, verbose: bool) -> None:
+def print_tally(
+    out: Console, outcome: Outcome, findings: Sequence[Finding], *, with_known: bool, verbose: bool
+) -> None:
     pages = {run.id: RunFolder(Path(run.dir)).page for run in outcome.runs}
     _print_findings(out, (each for each in findings if not (each.advisory or each.exception)), pages)
     print_fixed(out, outcome.runs)
-    if verbose or strict:
+    if verbose or with_known:
         _print_findings(out, (each for each in findings if each.advisory or each.exception), pages)
     if verbose:
         print_unjudged(out, outcome.runs)

@@ -33,13 +33,16 @@ _BOOT = f"import sys; sys.path.insert(0, sys.argv[1]); from {PREFIX}lab.runner.w
 _ARGV = (sys.executable, "-P", "-c", _BOOT, str(IMPORT_ROOT))
 
 
-def default_jobs() -> int:
-    """What the machine can carry: a core and a gigabyte for each."""
+def default_jobs(*, generated: bool = False) -> int:
+    """What the machine can carry: a core and a gigabyte for each.
+
+    A generated run on a forked server waits a third of its time, as for a lease to lapse. So three go on two cores.
+    """
     cores = len(os.sched_getaffinity(0))
     with contextlib.suppress(OSError, ValueError):
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         cores = min(cores, int(quota) // int(period))
-    return max(1, min(cores, psutil.virtual_memory().available // _BYTES_PER_WORKER))
+    return max(1, min(cores * 3 // 2 if generated else cores, psutil.virtual_memory().available // _BYTES_PER_WORKER))
 
 
 class _Worker:

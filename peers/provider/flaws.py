@@ -27,7 +27,7 @@ class Memory:
         self._answers: dict[int, str] = {}  # by request
 
     def sent(self, request: int, data: str, calls: Sequence[ToolCall]) -> None:
-        if "resp_" in data and request not in self._answers and (match := _ANSWER_ID.search(data)):
+        if request not in self._answers and (match := _ANSWER_ID.search(data)):
             self._answers[request] = match[1]
             self._calls[match[1]] = []
         for call in calls:

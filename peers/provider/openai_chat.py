@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
+from msgspec.json import encode
 
 from peers.provider.dialect import (
     INPUT_TOKENS,
@@ -64,6 +65,7 @@ class _Request(Struct):
 class OpenAiChat(Dialect):
     name = "openai-chat"
     _begun = False
+    _around_text: tuple[str, ...] = ()
 
     @staticmethod
     def read(body: str, path: str) -> Prompt:
@@ -139,7 +141,13 @@ class OpenAiChat(Dialect):
         return self._delta({"reasoning_content": text})
 
     def text(self, text: str) -> str:
-        return self._delta({"content": text})
+        """Most chunks are these, and they differ only in the text, so the rest is laid out once."""
+        if not self._begun:
+            return self._delta({"content": text})
+        if not self._around_text:
+            self._around_text = self._delta({"content": None}).rpartition('"content":null')[::2]
+        before, after = self._around_text
+        return f'{before}"content":{encode(text).decode()}{after}'
 
     def open_call(self, index: int, call: ToolCall) -> str:
         return self._delta({"tool_calls": [{"index": index} | _call(call, "")]})

@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from msgspec import structs
+
 from peers.provider.script import Answer, Chunk, Part, StreamFault
 
 _CHAT, _RESPONSES, _ANTHROPIC, _GEMINI = ALL = ("openai-chat", "openai-responses", "anthropic", "gemini")
@@ -44,11 +46,11 @@ def _split_inside_a_character(chunk: Chunk) -> list[Chunk]:
     raw = chunk.data.encode()
     middle = next((index + 1 for index, byte in enumerate(raw) if byte >= 0xC0), len(raw) // 2)
     head, tail = (half.decode(errors="surrogateescape") for half in (raw[:middle], raw[middle:]))
-    return [Chunk(data=head), replace(chunk, data=tail)]
+    return [Chunk(data=head), structs.replace(chunk, data=tail)]
 
 
 def _with(change: Callable[[str], str]) -> Callable[[Chunk], list[Chunk]]:
-    return lambda chunk: [replace(chunk, data=change(chunk.data))]
+    return lambda chunk: [structs.replace(chunk, data=change(chunk.data))]
 
 
 QUIRKS: Mapping[str, Quirk] = {

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count, zip_longest
+
+from msgspec import structs
 
 from peers.provider.dialect import Dialect, Event, payload
 from peers.provider.script import Chunk
@@ -28,7 +29,7 @@ def stream(writer: Dialect) -> Iterator[Chunk]:
         if "sequence_number" in event:
             event["sequence_number"] = next(numbers)
         name = f"event: {event['type']}\n" if "type" in event else ""
-        yield replace(chunk, data=f"{name}data: {json.dumps(event)}\n\n")
+        yield structs.replace(chunk, data=f"{name}data: {json.dumps(event)}\n\n")
 
 
 def _rewritten(writer: Dialect) -> Iterator[_Passed]:
@@ -38,7 +39,7 @@ def _rewritten(writer: Dialect) -> Iterator[_Passed]:
             continue
         before = len(writer.swapped)
         events = list(writer.rewrite(json.loads(said)))
-        first = replace(chunk, calls=writer.answer.calls[before : len(writer.swapped)])
+        first = structs.replace(chunk, calls=writer.answer.calls[before : len(writer.swapped)])
         for number, event in enumerate(events):
             yield Chunk(data="") if number else first, event
 

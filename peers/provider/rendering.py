@@ -1,8 +1,9 @@
 """An answer as what goes on the wire, in order: chunks, and the holds and faults between them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import zip_longest
+
+from msgspec import structs
 
 from peers.provider import relaying
 from peers.provider.dialect import Dialect, payload
@@ -17,11 +18,11 @@ def stream(writer: Dialect) -> Iterator[Piece]:
     answer = writer.answer
     wire = QUIRKS[answer.quirk].wire if answer.quirk else None
     pieces = _pieces(writer)
-    for piece in pieces if writer.prompt.sse else _as_array(pieces):
-        if wire and isinstance(piece, Chunk):
-            yield from wire(piece)
-        else:
-            yield piece
+    if not writer.prompt.sse:
+        pieces = _as_array(pieces)
+    if not wire:
+        return pieces
+    return (part for piece in pieces for part in (wire(piece) if isinstance(piece, Chunk) else [piece]))
 
 
 def in_array(event: str, *, first: bool) -> str:
@@ -34,7 +35,7 @@ def _as_array(pieces: Iterator[Piece]) -> Iterator[Piece]:
         if not isinstance(piece, Chunk):
             yield piece
         elif payload(piece.data):
-            yield replace(piece, data=in_array(piece.data, first=first))
+            yield structs.replace(piece, data=in_array(piece.data, first=first))
             first = False
     yield Chunk(data="[]" if first else "]")
 
@@ -47,6 +48,7 @@ def _pieces(writer: Dialect) -> Iterator[Piece]:
         yield Chunk(data=writer.aside("empty"))
     if answer.reasoning and not real:
         yield Chunk(data=writer.reasoning(answer.reasoning))
+    has_usage_chunk = answer.quirk == "usage-chunk"
     for number, part in enumerate(answer.parts):
         if not isinstance(part, str):
             yield part
@@ -54,9 +56,9 @@ def _pieces(writer: Dialect) -> Iterator[Piece]:
             yield from _through_next_text(real)
         else:
             yield Chunk(data=writer.text(part), text=part)
-        if answer.quirk == "usage-chunk" and not number:
+        if has_usage_chunk and not number:
             yield Chunk(data=writer.aside("usage"))
-    if answer.quirk == "usage-chunk" and not answer.parts:
+    if has_usage_chunk and not answer.parts:
         yield Chunk(data=writer.aside("usage"))
     if real:
         yield from real

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 STREAM_FAULTS = ("abort", "stall", "keepalive", "garbage", "error", "truncate")
 
 
@@ -75,8 +77,7 @@ class Prompt:
         return ["".join(message.texts) for message in self.messages if message.role == role]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Chunk:
+class Chunk(Struct, frozen=True, kw_only=True):
     """One piece of an answer on the wire, and what it conveys."""
 
     data: str

@@ -2,9 +2,9 @@
 
 import asyncio
 import contextlib
+import secrets
 import socket
 import struct
-import uuid
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -88,7 +88,7 @@ class Provider:
         if dialect is None or prompt is None:
             return side_routes.answer(request, path, body, live=bool(caller.relay))
         sse = dialect.name != "gemini" or "sse" in (request.query.get("alt"), request.query.get("$alt"))
-        asked = Asked(dialect, path, body, request.headers, replace(prompt, sse=sse))
+        asked = Asked(dialect, path, body, request.headers, prompt if sse else replace(prompt, sse=False))
         names = dict.fromkeys((caller.script, caller.actor))
         series = [f"provider/{caller.conversation}/{name}".rstrip("/") for name in names]
         self._counts.update(series)
@@ -111,7 +111,7 @@ class Provider:
                 if caller.relay and not answer.status:
                     answer = await caller.relay(answer, asked)
                 # A caller may tell a retry from the same stream only by a fresh id.
-                writer = dialect(self._quirked(answer, asked, seq), uuid.uuid4().hex[:24], asked.prompt)
+                writer = dialect(self._quirked(answer, asked, seq), secrets.token_hex(12), asked.prompt)
                 await exchange.play(writer, streamed=asked.prompt.streamed)
                 hung_up = False
         finally:
@@ -158,26 +158,30 @@ class _Exchange:
         else:
             await (self._stream if streamed else self._whole)(writer)
         last = self._take()
-        if self._request.transport and not self._request.transport.is_closing():
+        if not self.response.prepared:  # nothing came between, so the head and the body go out in one write
+            self.response = web.Response(status=self.response.status, headers=self.response.headers, body=last)
+            self.response.enable_chunked_encoding()
+            await self.response.prepare(self._request)
+            await self.response.write_eof()
+        elif self._request.transport and not self._request.transport.is_closing():
             await self.response.write_eof(last)
 
     async def _stream(self, writer: Dialect) -> None:
         await self._begin(200, "text/event-stream" if writer.prompt.sse else "application/json")
         batching = None if writer.answer.quirk else self._provider.batching
-        pieces = rendering.stream(writer)
-        piece = next(pieces, None)
-        while piece:
-            if isinstance(piece, Chunk):
-                self._send(piece)
-            elif not await self._pause(piece, writer, streamed=True):
-                return
-            following = next(pieces, None)
-            if isinstance(piece, Chunk) and following and (not batching or batching.points):
+        may_park = not batching or bool(batching.points)
+        after_a_chunk = False
+        for piece in rendering.stream(writer):
+            if after_a_chunk and may_park:
                 points = tuple(f"{point}/chunk/{self._sent}" for point in self._points)
                 if not batching or any(point in batching.points for point in points):
                     await self._flush()
                     await self._provider.at(points, conversation=self._conversation)
-            piece = following
+            after_a_chunk = isinstance(piece, Chunk)
+            if isinstance(piece, Chunk):
+                self._send(piece)
+            elif not await self._pause(piece, writer, streamed=True):
+                return
 
     async def _whole(self, writer: Dialect) -> None:
         """With no chunks to come between, holds and faults come after the headers and before the body."""
@@ -224,7 +228,8 @@ class _Exchange:
         self.response.content_type = content_type
         if retry_after_s is not None:
             self.response.headers["Retry-After"] = str(retry_after_s)
-        await self.response.prepare(self._request)
+        if not self._provider.batching:
+            await self.response.prepare(self._request)
         self.status = status
 
     def _send_last(self, data: str, writer: Dialect) -> None:
@@ -233,7 +238,8 @@ class _Exchange:
         self._send(Chunk(data=data))
 
     def _send(self, chunk: Chunk) -> None:
-        self._provider.memory.sent(self._seq, chunk.data, chunk.calls)
+        if chunk.calls or "resp_" in chunk.data:  # nothing else bears on later requests
+            self._provider.memory.sent(self._seq, chunk.data, chunk.calls)
         self._sent += 1
         self._unwritten.append(ProviderSent(self._seq, chunk.data, chunk.text, chunk.calls, chunk.finishes))
 
@@ -248,5 +254,6 @@ class _Exchange:
         return "".join([chunk.data for chunk in chunks]).encode(errors="surrogateescape")
 
     async def _flush(self) -> None:
+        await self.response.prepare(self._request)
         if self._unwritten:
             await self.response.write(self._take())

@@ -24,6 +24,9 @@ _LOADED_ON_FIRST_USE = (
     "litellm._service_logger",
     "litellm.litellm_core_utils.default_encoding",
     "litellm.responses.mcp.chat_completions_handler",
+    "litellm.llms.openai.common_utils",
+    "httpcore",
+    "fastmcp.server",
     "anyio._core._sockets",
     "uvicorn.lifespan.on",
     "uvicorn.loops.auto",
@@ -59,6 +62,9 @@ def warm() -> None:
     with contextlib.suppress(Exception):  # these put off building their validators until first used
         chat: Any = importlib.import_module("openai.types.chat")
         chat.ChatCompletionChunk.model_rebuild()
+        chat.ChatCompletion.model_rebuild()
+    with contextlib.suppress(Exception):  # its patterns are compiled for the first traceback in the log
+        importlib.import_module("pygments.lexers").get_lexer_by_name("python")
 
 
 def configure() -> None:
