@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from lab.history.journal import UNKNOWN
 from lab.report.terminal import (
     STYLES,
     failures,
@@ -15,6 +16,7 @@ from lab.report.terminal import (
     print_failure,
     print_recording,
     print_run,
+    reproduce_command,
     text,
     unjudged_reasons,
 )
@@ -68,6 +70,8 @@ def print_blocked(out: Console, runs: Sequence[RunResult]) -> None:
     for reason, (first, *others) in list(by_reason.items())[:_MOST_BLOCKED]:
         where = first.scenario + (f" and {len(others)} more" if others else "")
         out.print(text(("blocked", STYLES["blocked"]), "  ", (where, "bold"), f": {reason}"))
+        if first.scenario != UNKNOWN:
+            out.print(text("  Reproduce: ", (reproduce_command(first), "cyan")))
         out.print(text("  Timeline:  ", (f"faultlab show {shlex.quote(near(first.dir))}", "cyan")))
     if rest := list(by_reason.values())[_MOST_BLOCKED:]:
         out.print(text((f"and {counted(sum(map(len, rest)), 'more blocked run')}", "dim")))

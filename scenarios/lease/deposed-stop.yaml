@@ -14,7 +14,7 @@ steps:
   - {request: "PATCH /api/conversations/${conversation}", body: {title: Taken over}, server: b, status: 200}
   - thaw: a
   - stop: a
-  - {send: Still yours?, server: b}
+  - {send: Still yours, server: b}
   - {settle: , server: b}
   - {expect: {status: finished}, server: b}
   - kill: b

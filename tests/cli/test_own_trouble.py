@@ -63,7 +63,7 @@ def test_check_sql_and_the_pages_agree_about_a_damaged_journal(run, tmp_path, ho
         return {
             faultlab_json("check", "--store", tmp_path)[1]["verdict"],
             faultlab_json("sql", "SELECT verdict FROM runs", "--store", tmp_path)[1][0]["verdict"],
-            (tmp_path / "index.html").read_text().split("1 runs: 1 ")[1].split("<")[0],
+            (tmp_path / "index.html").read_text().split("1 run: 1 ")[1].split("<")[0],
             run.page.read_text().split("</title>")[0].split(": ")[-1],
         }
 

@@ -47,7 +47,10 @@ def test_a_port_that_is_taken_is_named(tmp_path):
 @pytest.mark.parametrize(("times", "verdict"), [(1, "pass"), (2, "fail")])
 def test_it_leaves_a_run_judged_by_the_provider_and_the_sink(tmp_path, times, verdict):
     call = {"tool": "run_shell", "arguments": {"cmd": "${effect.deploy}"}}
-    with serving(tmp_path / "s.yaml", {"conversations": {"main": {"replies": [{"calls": [call]}]}}}) as (url, process):
+    with serving(tmp_path / "s.yaml", {"conversations": {"main": {"replies": [{"calls": [call]}]}}}, "-v") as (
+        url,
+        process,
+    ):
         answer = httpx.post(f"{url}/v1/chat/completions", json=ASK | {"stream": False}, trust_env=False).json()
         command = json.loads(answer["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"])["cmd"]
         for _ in range(times):

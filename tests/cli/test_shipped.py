@@ -3,17 +3,22 @@
 Those that wait for a timer or install another release, and the portable suite, are left to `make scenarios`.
 """
 
+import io
 import os
 from xml.etree import ElementTree
 
+import msgspec
 import pytest
+from rich.console import Console
 
 from lab.history.store import RunFolder, Store
+from lab.report.summary import print_outcome
 from lab.runner.judging import load
 from lab.schedule.catalog import SHIPPED, shipped
 from lab.targets.openhands.tampering import FRAME_TAMPERS
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
+from lab.verdicts.results import Outcome
 from lab.verdicts.signatures import covers
 from tests.support import faultlab, faultlab_json
 
@@ -126,8 +131,15 @@ def test_check_gives_the_same_result_with_no_server_installed(runs, store, tmp_p
     assert not (tmp_path / "empty").exists()
 
 
+def test_the_whole_suite_is_told_in_one_line(outcome):
+    out = Console(file=io.StringIO(), soft_wrap=True)
+    print_outcome(out, msgspec.convert(outcome, Outcome), strict=False, verbose=False)
+    [line] = out.file.getvalue().splitlines()
+    assert line.startswith(f"{len(PLAYED)} runs: ") and " known defects" in line
+
+
 def test_a_failure_is_told_as_a_story_with_its_command(runs):
-    lines = faultlab("check", runs["crash/approved-action"]["dir"]).stdout.splitlines()
+    lines = faultlab("check", runs["crash/approved-action"]["dir"], "--verbose").stdout.splitlines()
     story = [line.split(maxsplit=3)[3] for line in lines[lines.index("  What happened:") + 1 :][:7]]
     assert story[1:6] == [
         "approve",

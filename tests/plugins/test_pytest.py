@@ -40,7 +40,7 @@ def test_a_failure_has_its_story_and_page_and_a_blocked_run_is_an_error(tmp_path
     said = session(project, *chosen, "--faultlab-target=rerun-after-crash", "--junitxml=j.xml").stdout
     assert "2 failed, 3 passed, 2 errors" in said
     case = ElementTree.parse(project / "j.xml").find(".//testcase[@name='crash-in-command']/failure").text
-    assert "EFFECT deploy happens again" in case and "Reproduce: faultlab run" in case
+    assert "What happened:" in case and "happens again" in case and "Reproduce: faultlab run" in case
     assert (project / case.split("Page:")[1].split()[0]).is_file()
     assert said.count("blocked: nothing reached the barrier 'never'") >= 2
 

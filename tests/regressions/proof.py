@@ -85,7 +85,7 @@ def test_a_fix_is_told_as_fixed_and_its_loss_as_new(folder, tmp_path):
     unfixed, runs_them = agent.read_text(), "await self._aexecute_actions(conversation, pending_actions, on_event)"
     edit(folder, f"{SDK}/agent/agent.py", runs_them, f"state._save_base_state(state._fs)\n            {runs_them}")
     done = faultlab(*run, cwd=tmp_path)
-    assert (done.returncode, "fixed: D2 " in done.stdout, "Known as D2" in done.stdout) == (0, True, False)
+    assert (done.returncode, "fixed: D2 " in done.stdout, "known D2 " in done.stdout) == (0, True, False)
     assert faultlab_json("check", cwd=tmp_path)[1]["fixed"] == ["D2"]
     assert faultlab_json("known", cwd=tmp_path)[1]["fixed"] == ["D2"]
     agent.write_text(unfixed)
