@@ -51,6 +51,7 @@ HookMoment = Literal["start", "message", "action", "result", "done", "end"]
 CallPurpose = Literal[
     "goal",  # start or resume a loop of runs, which a judge ends
     "goal-stop",
+    "other-agent",  # create a conversation that another kind of agent runs, by rules that the lab does not know
     "condense",  # replace a part of what the model is shown with a summary
     "question",  # ask the model something beside the conversation
     "start",  # a create that also begins a run

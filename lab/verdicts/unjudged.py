@@ -43,7 +43,7 @@ def _calls(history: History, accounted: Collection[int]) -> Iterator[str]:
             yield f"{what} was not sent: {call.answer}"
         elif call.status is None and call.outcome != "ok" and call.seq not in accounted:
             yield f"{what} got no answer ({call.error}){_because(history, call)}"
-        elif call.op == "write" and call.conversation and call in history.unknown_writes(call.conversation):
+        elif call.op in ("write", "create") and call.conversation and call in history.unknown_writes(call.conversation):
             yield f"the lab does not know what {what} does, so what the model is shown after it is not judged"
 
 

@@ -1,5 +1,5 @@
 format: 1
-about: The server hands each message to an agent that speaks ACP, once and in order, also after an interrupt and a switch of model.
+about: The server hands each message to an agent that speaks ACP, once and in order. A new message cuts the turn short.
 exercises: [EXPECT-001]
 conversations:
   main:
@@ -37,7 +37,7 @@ conversations:
                 asking[0].shutdown(socket.SHUT_RDWR)
             elif "id" in request:
                 say(id=request["id"], result={"protocolVersion": 1, "sessionId": "only"})
-    with:
+    with: &acp
       max_iterations: 3
       # /proc/self/exe is the server's own Python.
       agent: {kind: ACPAgent, llm: null, tools: null, acp_command: [/proc/self/exe, -u, "${workspace}/agent.py", "${provider}"]}
@@ -45,10 +45,9 @@ conversations:
       - text: One.
       - text: Two.
       - {text: Too late., hold: thinking}
-      - text: Four.
+      - {text: Four., hold: asked-again}
+  later: {create: later, tools: [], with: *acp}
 steps:
-  - {request: "POST /api/conversations/${conversation}/switch_acp_model", body: {model: other}, status: 200}
-  - {request: "GET /api/conversations/${conversation}", answer: {current_model_id: other}}
   - queue: First
   - send: Second
   - settle
@@ -56,7 +55,12 @@ steps:
   - send: Third
   - reach: thinking
   - send: Fourth
-  - settle
+  - reach: asked-again
+  - release: asked-again
   - release: thinking
+  - settle
   - expect: {status: finished, sql: FROM requests, rows: 4}
   - {request: "GET /api/conversations/${conversation}/agent_final_response", answer: {response: Four.}}
+  - create: later
+  - {request: "POST /api/conversations/${conversation}/switch_acp_model", conversation: later, body: {model: other}, status: 200}
+  - {request: "GET /api/conversations/${conversation}", conversation: later, answer: {current_model_id: other}}

@@ -169,6 +169,8 @@ def classify(method: str, path: str, sent: str | None) -> Classified:
     if op and (op != "history" or parse_qs(url.query).keys() <= {"limit", "page_id"}):
         return Classified(op, later_page="page_id" in parse_qs(url.query))
     if (method, url.path) == ("POST", _ROOT):
+        if field_of(field_of(body, "agent", dict), "kind", str) == "ACPAgent":
+            return Classified("create", purpose="other-agent")
         return Classified("create", purpose="start" if field_of(body, "initial_message", dict) else None)
     if "/download-trajectory/" in url.path:
         return Classified("export")
