@@ -6,5 +6,6 @@ conversations:
 steps:
   - request: POST /api/conversations/${conversation}/events
     body: {run: true, content: [{type: text, text: What is this}, {type: image, image_urls: ["data:image/gif;base64,R0lGODlhAQABAAAAACw="]}]}
+  - wait: finished
   - settle
   - expect: {status: finished, sql: "FROM events WHERE kind = 'agent_message'", rows: 1}

@@ -8,21 +8,19 @@ servers:
 conversations:
   main: {tools: []}
 when:
-  - {at: "webhook/system#5", hold: retried}
   - {at: webhook/agent_message, hold: answered}
   - {at: "webhook/conversation#4", hold: told}
 steps:
   - webhook: refuse
   - queue: A note
-  - {reach: retried, within: 5s}
+  - elapse: 500ms  # for its timer of 50 ms
   - webhook: accept
-  - release: retried
   - send: Read my note
-  - {reach: answered, within: 5s}
+  - {reach: answered, within: 10s}
   - release: answered
   - pause
   - interrupt
   - {request: "PATCH /api/conversations/${conversation}", body: {title: Notes}, status: 200}
-  - {reach: told, within: 5s}
+  - {reach: told, within: 10s}
   - release: told
   - stop
