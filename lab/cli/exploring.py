@@ -50,7 +50,9 @@ def sweep(arguments: Namespace) -> int:
     if not blocked and (late := [cell for cell in cells if cell.verdict == "not-run" and not cell.same_as]):
         blocked = [f"the time was up with {counted(len(late), 'run')} still to be played"]
     more = show_coverage(coverage_of(runner, arguments), arguments)
-    return _conclude(runner.results, blocked, findings, arguments, points=swept.points, matrix=cells, **more)
+    return _conclude(
+        runner.results, blocked, findings, arguments, with_known=False, points=swept.points, matrix=cells, **more
+    )
 
 
 def _print_cells(points: Sequence[str], faults: Sequence[str], cells: Sequence[Cell], *, verbose: bool) -> None:
@@ -90,7 +92,9 @@ def explore(arguments: Namespace) -> int:
             )
     blocked = runner.blocked or reached.shortfall
     more = show_coverage(coverage_of(runner, arguments), arguments)
-    return _conclude(runner.results, blocked, findings, arguments, seed=seed, coverage=reached, **more)
+    return _conclude(
+        runner.results, blocked, findings, arguments, with_known=False, seed=seed, coverage=reached, **more
+    )
 
 
 def shrink(arguments: Namespace) -> int:
@@ -123,7 +127,7 @@ def shrink(arguments: Namespace) -> int:
     if not arguments.json and finding.schedule:
         console().print(text(Path(finding.schedule).read_text(encoding="utf-8")))
     smallest = judge_run(runner.options.store.find(finding.run)) if finding.run and finding.shrunk else run
-    return _conclude([smallest], runner.blocked, findings[:1], arguments)
+    return _conclude([smallest], runner.blocked, findings[:1], arguments, with_known=True)
 
 
 def _investigate(runner: Runner, findings: list[Finding], arguments: Namespace, seed: int | None) -> None:
@@ -133,14 +137,20 @@ def _investigate(runner: Runner, findings: list[Finding], arguments: Namespace, 
 
 
 def _conclude(
-    results: Sequence[RunResult], blocked: Sequence[str], findings: list[Finding], arguments: Namespace, **more: object
+    results: Sequence[RunResult],
+    blocked: Sequence[str],
+    findings: list[Finding],
+    arguments: Namespace,
+    *,
+    with_known: bool,
+    **more: object,
 ) -> int:
     outcome, findings = outcome_of(results, strict=arguments.strict, blocked=blocked), findings or group(results)
     write_junit(arguments, outcome)
     if arguments.json:
         print_json(msgspec.structs.asdict(outcome) | {"findings": findings} | more)
     else:
-        with_known = arguments.strict or arguments.handler == "exploring:shrink"
+        with_known = with_known or arguments.strict
         first_runs = {finding.runs[0] for finding in findings if with_known or not finding.exception}
         write_pages((run for run in results if run.id in first_runs), strict=arguments.strict)
         print_tally(console(), outcome, findings, with_known=with_known, verbose=arguments.verbose)

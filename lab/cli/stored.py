@@ -13,7 +13,7 @@ from lab.errors import InputError
 from lab.history.store import Store
 from lab.report.diff import divergences
 from lab.report.index import write_report
-from lab.report.page import write_page
+from lab.report.page import run_page
 from lab.report.progress import say
 from lab.report.terminal import console, near, print_lines, print_run, text
 from lab.report.timeline import timeline
@@ -49,7 +49,8 @@ def report(arguments: Namespace) -> int:
     try:
         if folder:
             file.parent.mkdir(parents=True, exist_ok=True)
-            write_page(judge_run(folder), file)
+            recording, history = load(folder)
+            file.write_text(run_page(judge(folder, recording, history), history, recording.entries), encoding="utf-8")
         else:
             runs = [kept_result(each) or judge_run(each) for each in store.runs()]
             pages = chosen and chosen.with_name(f"{chosen.stem}_files")

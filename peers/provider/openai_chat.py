@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
-from msgspec.json import encode
 
 from peers.provider.dialect import (
     INPUT_TOKENS,
@@ -147,7 +146,7 @@ class OpenAiChat(Dialect):
         if not self._around_text:
             self._around_text = self._delta({"content": None}).rpartition('"content":null')[::2]
         before, after = self._around_text
-        return f'{before}"content":{encode(text).decode()}{after}'
+        return f'{before}"content":{as_json(text)}{after}'
 
     def open_call(self, index: int, call: ToolCall) -> str:
         return self._delta({"tool_calls": [{"index": index} | _call(call, "")]})
