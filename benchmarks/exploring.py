@@ -15,7 +15,7 @@ from lab.history.store import Store
 from lab.runner.batch import NoProgress, Options, Runner, Wanted
 from lab.runner.pool import default_jobs
 
-LEAST_RATIO, MOST_SHARE = 11, 0.10
+LEAST_PER_MINUTE, LEAST_RATIO, MOST_SHARE = 40, 11, 0.10
 
 
 def machine_cpu_s():
@@ -55,12 +55,13 @@ def main():
     options = parser.parse_args()
     forked_s, share, forked = measure(options.seed, options.runs, stock=False)
     rate = 60 * options.runs / forked_s
-    print(f"forked: {rate:.1f} runs a minute; the lab's CPU is {share:.1%} (at most {MOST_SHARE:.0%})", flush=True)
+    print(f"forked: {rate:.1f} runs a minute (at least {LEAST_PER_MINUTE})")
+    print(f"the lab's CPU is {share:.1%} (at most {MOST_SHARE:.0%})", flush=True)
     stock_s, _, stock = measure(options.seed, min(options.runs, options.stock_runs), stock=True)
     stock_rate, same = 60 * len(stock) / stock_s, sum(a == b for a, b in zip(forked, stock, strict=False))
     print(f"stock: {stock_rate:.1f} a minute; ratio {rate / stock_rate:.1f} (target {LEAST_RATIO})")
     print(f"{same} of {len(stock)} verdicts are the same")
-    return 0 if rate / stock_rate >= LEAST_RATIO and share <= MOST_SHARE else 1
+    return 0 if rate >= LEAST_PER_MINUTE and rate / stock_rate >= LEAST_RATIO and share <= MOST_SHARE else 1
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="*", default=HEALTHY)
     parser.add_argument("--store", help="keep the runs here")
-    options, met = parser.parse_args(), True
+    options, met, compared = parser.parse_args(), True, 0
     with tempfile.TemporaryDirectory() as scratch:
         for scenario in options.scenarios:
             everything, all_runs, all_s = sweep(scenario, options.store or scratch, "--all")
@@ -37,7 +37,10 @@ def main():
                 flush=True,
             )
             met &= everything <= found and runs / all_runs <= MOST_SHARE
-    return 0 if met else 1
+            compared += len(everything)
+    if not compared:
+        print("the full sweeps found no signature, so nothing was compared")
+    return 0 if met and compared else 1
 
 
 if __name__ == "__main__":
