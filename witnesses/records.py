@@ -61,6 +61,7 @@ class WebhookPosted(Struct, frozen=True, tag="webhook_posted"):
     body: str
     status: int = 200  # the answer that it gets
     waiting: int = 0  # earlier posts to the same path that are still unanswered
+    headers: tuple[str, ...] = ()  # their names, in lower case
 
 
 class SeenProcess(Struct, frozen=True):

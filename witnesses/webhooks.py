@@ -34,7 +34,8 @@ class WebhookSink:
         path, body = request.match_info["path"], (await request.read()).decode(errors="replace")
         conversation, things = self._name_post(path, body)
         status = 503 if self.manner == "refuse" else 200
-        self._record(WebhookPosted(conversation, path, body, status, self._waiting[path]))
+        headers = tuple(sorted(name.lower() for name in request.headers))
+        self._record(WebhookPosted(conversation, path, body, status, self._waiting[path], headers))
         self._waiting[path] += 1
         try:
             for kinds in things:

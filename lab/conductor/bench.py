@@ -85,6 +85,7 @@ class Bench:
         self.servers: dict[str, Server] = {}
         self.conversations: dict[str, Conversation] = {}
         self.links: dict[str, Link] = {}  # by observer, `provider`, `database` or `api/SERVER`
+        self.kept: dict[str, str] = {}  # from the answers to requests
         self.work = OpenWork()
         # Without room no verdict will stand, so there is no use in going on.
         clock = self.clock = Clock(
@@ -217,7 +218,7 @@ class Bench:
     def holds(self, server: Server) -> bool:
         """Whether the lab itself keeps the server from answering."""
         writing = any(write.server == server.name for write in self.probe.parked)
-        return server.frozen or writing or self.code.parked[server.name] > 0
+        return server.frozen or writing or self.code.holds(server.name)
 
     def look(self, server: Server) -> Sight:
         return self._processes.look(server.host.processes(), server.pid if server.alive else None)

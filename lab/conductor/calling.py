@@ -165,7 +165,7 @@ async def _exchange(turn: Turn, invoked: CallInvoked, operation: Classified, per
                 invoked,
                 port=bench.port_of(f"api/{server.name}", server.port),
                 within_s=within_s,
-                headers=server.headers,
+                headers=turn.headers,
                 also_ok=operation.also_ok,
                 on_sent=(lambda: bench.nursery.start_soon(sent)) if turn.step.background or turn.in_when else None,
             )

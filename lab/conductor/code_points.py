@@ -24,7 +24,11 @@ class CodePoints:
         self._wanted, self._points = schedule.code_points, points
         self._begun = False
         self._counts: Counter[str] = Counter()
-        self.parked: Counter[str] = Counter()  # threads, by server
+        self._fired_in: dict[str, str] = {}  # the server, by point
+
+    def holds(self, server: str) -> bool:
+        """False from the moment of a release, before the thread has heard of it."""
+        return any(self._fired_in.get(each.point) == server for each in self._points.parked)
 
     def note(self, _seq: int, record: Struct) -> None:
         self._begun |= isinstance(record, StepBegan) and record.line > 0
@@ -47,9 +51,6 @@ class CodePoints:
                 if self._counts[when.key] == point.count:
                     due.append(when)
         if due:
-            self.parked[request.match_info["server"]] += 1
-            try:
-                await self._points.fire(due)
-            finally:
-                self.parked[request.match_info["server"]] -= 1
+            self._fired_in[due[0].at.removesuffix("#1")] = request.match_info["server"]
+            await self._points.fire(due)
         return web.Response(text="done" if len(due) == len(waiting) else "")

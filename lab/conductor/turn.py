@@ -8,7 +8,7 @@ from lab.conductor.bench import Bench
 from lab.conductor.conversations import Conversation
 from lab.conductor.servers import Server
 from lab.conductor.settling import Watch
-from lab.schedule.steps import Step
+from lab.schedule.steps import Direct, Step
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,14 @@ class Turn:
     @property
     def server(self) -> Server:
         return self.bench.servers[self.step.server or next(iter(self.bench.servers))]
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """The step's own replace those that the server wants, and an empty one is not sent."""
+        own = self.step.headers if isinstance(self.step, Direct) else {}
+        merged = {name.lower(): self.conversation.expand(value) for name, value in own.items()}
+        merged = {name: value for name, value in self.server.headers.items() if name.lower() not in merged} | merged
+        return {name: value for name, value in merged.items() if value}
 
     def watch(self) -> Watch:
         return Watch(self.bench, self.conversation, self.server if self.step.server else None, in_when=self.in_when)

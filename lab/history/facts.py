@@ -426,6 +426,9 @@ class Post(Fact, kw_only=True):
     event_id: str | None = None
     status: int = 200  # the answer that it got
     waiting: int = 0  # earlier posts for this conversation that were still unanswered
+    headers: list[str] = []  # their names
+    size_bytes: int = 0  # of the whole post
+    text: str = ""  # of news of a conversation, its plain fields as JSON
 
 
 class Ownership(Fact, kw_only=True):

@@ -1,6 +1,8 @@
 """Reading JSON that nobody vouches for."""
 
 import json
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -29,3 +31,20 @@ def part_like(document: object, pattern: object) -> object:
         return [part_like(item, wanted) for item, wanted in zip(document, patterns, strict=False)]
     is_same_number = type(document) in (int, float) and type(pattern) in (int, float) and document == pattern
     return pattern if is_same_number else document
+
+
+def parts_in_order(documents: Iterable[object], patterns: Sequence[object]) -> list[object]:
+    """The patterns, for as long as each agrees with a later document than the one before it did."""
+    left = iter(documents)
+    return list(takewhile(lambda pattern: any(part_like(each, pattern) == pattern for each in left), patterns))
+
+
+def value_at(document: object, place: str) -> object:
+    """`place` is keys and list positions, as in `items.0.id`; -1 is the last. None if there is nothing."""
+    for key in place.split("."):
+        if isinstance(document, list):
+            by_position = {str(number): document[number] for number in range(-len(document), len(document))}
+            document = by_position.get(key)
+        else:
+            document = field_of(document, key, object)
+    return document

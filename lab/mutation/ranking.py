@@ -51,7 +51,7 @@ class Ranking:
     def order(self, mutant: Mutant) -> list[Scenario]:
         """Those that run its line. Each scenario makes the next of its family count for less."""
         reaching = {name for place in mutant.places for name in self._runners.get(place, ())}
-        words = _words(f"{mutant.before} {mutant.edit.function.rpartition('.')[2]} {Path(mutant.edit.file).stem}")
+        words = _words(f"{mutant.before} {mutant.edit.function} {Path(mutant.edit.file).stem}")
         around = range(max(mutant.line - _NEARBY_LINES, mutant.edit.function_line), mutant.last_line + _NEARBY_LINES)
         nearby = self._by_lines(Counter(f"{mutant.edit.file}:{number}" for number in around), reaching)
         mentioning: dict[str, float] = dict.fromkeys(reaching, 0.0)

@@ -70,7 +70,7 @@ def at_rest(history: History, conversation: str) -> bool:
     settles, read = history.waits_of(conversation, "settle"), history.last_read(conversation)
     if not settles or not settles[-1].met or read is None or read.seq < settles[-1].seq:
         return False
-    asked = history.calls_of(conversation, *RUN_OPS, "queue", "reject")
+    asked = history.calls_of(conversation, *RUN_OPS, "queue", "reject", "write")
     return all(call.seq < settles[-1].seq for call in asked)
 
 

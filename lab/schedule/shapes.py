@@ -62,11 +62,11 @@ def pairs(node: Node, wanted: str) -> Pairs:
 
 
 def _note_placeholders(text: str, line: int, names: Names) -> str:
-    for kind, name in re.findall(rf"\$\{{(effect|secret)\.({NAME_PATTERN})\}}", text):
+    for kind, name in re.findall(rf"\$\{{(effect|secret|kept)\.({NAME_PATTERN})\}}", text):
         if kind == "effect":
             names.declare(kind, name)
         else:
-            names.use(kind, name, line)
+            names.use("kept value" if kind == "kept" else kind, name, line)
     return text
 
 

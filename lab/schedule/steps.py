@@ -58,11 +58,31 @@ class Fork(ApiStep):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request(ApiStep):
+class Direct(ApiStep):
+    """A call that the schedule spells out itself."""
+
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(Direct):
     route: str  # "METHOD /path"
     body: Json = None
     status: int | None = None  # the answer that it expects
     answer: Json = None  # what that answer's JSON must hold
+    keep: Mapping[str, str] = field(default_factory=dict)  # names for places in that JSON
+
+
+@dataclass(frozen=True, kw_only=True)
+class Socket(Direct):
+    path: str
+    say: tuple[Json, ...] = ()
+    hear: tuple[Json, ...] | None = None  # patterns of frames that must come in this order; empty for no frame at all
+    closes: int | None = None  # the code of its close frame, or the status of its refusal
+
+    def __post_init__(self) -> None:
+        if not (self.hear or self.closes):
+            raise ValueError("'socket' needs frames to 'hear', or the code with which it 'closes'")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -208,6 +228,11 @@ class Claims:
 @dataclass(frozen=True, kw_only=True)
 class Expect(Step):
     claims: Claims
+    eventually: bool = False  # it waits for them to come true
+
+    def __post_init__(self) -> None:
+        if self.eventually and (self.claims.status or self.claims.pending):
+            raise ValueError("'eventually' goes with 'effects' and 'sql'; for a status, use 'wait'")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -93,7 +93,14 @@ _PROCESS = Verb(steps.ProcessStep, Key(refers_to("server"), "server"))
 _LINK = _needs(refers_to("link"), "link")
 _OBSERVER = _needs(refers_to("observer"), "observer")
 _BARRIER = _needs(refers_to("barrier"), "barrier")
-_ROUTE = matching(r"(GET|POST|PUT|PATCH|DELETE) +/(?!/)[^\s\x00-\x1f\x7f]*", "a method and a path, as in 'GET /alive'")
+_PATH = r"/(?!/)[^\s\x00-\x1f\x7f]*"
+_ROUTE = matching(rf"(GET|POST|PUT|PATCH|DELETE) +{_PATH}", "a method and a path, as in 'GET /alive'")
+_KEEP = Key(map_of(declares("kept value"), TEXT, "places in the answer"))
+_HEADERS = Key(
+    map_of(
+        matching(r"[A-Za-z0-9-]+", "a header's name"), matching(r"([!-~]+( +[!-~]+)*)?", "a line of ASCII"), "headers"
+    )
+)
 _RELEASE = matching(r"[0-9]{1,4}(\.[0-9]{1,4}){2}", "a release, such as 1.39.0")
 _DOTTED = matching(r"\w+(\.\w+)*", "a Python name, such as openhands.sdk")
 _TO_MODULES = map_of(_DOTTED, list_of(_DOTTED, "modules"), "names")
@@ -130,7 +137,17 @@ VERBS: Mapping[str, Verb] = {
     "request": Verb(
         steps.Request,
         _needs(_ROUTE, "route"),
-        {"body": Key(JSON), "status": Key(integer(200, 599)), "answer": Key(JSON)},
+        {"body": Key(JSON), "status": Key(integer(200, 599)), "answer": Key(JSON), "keep": _KEEP, "headers": _HEADERS},
+    ),
+    "socket": Verb(
+        steps.Socket,
+        _needs(matching(_PATH, "a path, as in '/sockets/bash-events'"), "path"),
+        {
+            "say": Key(list_of(JSON, "messages")),
+            "hear": Key(list_of(JSON, "frames")),
+            "closes": Key(integer(200, 4999)),
+            "headers": _HEADERS,
+        },
     ),
     "connect": Verb(
         steps.Connect,
@@ -175,7 +192,7 @@ VERBS: Mapping[str, Verb] = {
     "wait": Verb(steps.Wait, _needs(_STATUS, "status")),
     "settle": Verb(steps.Settle),
     "elapse": Verb(steps.Elapse, _needs(DURATION, "seconds")),
-    "expect": Verb(steps.Expect, _needs(_CLAIMS, "claims")),
+    "expect": Verb(steps.Expect, _needs(_CLAIMS, "claims"), {"eventually": Key(FLAG)}),
     "layers": Verb(steps.Layers, _needs(_TO_MODULES, "may_use"), {"owners": Key(_TO_MODULES)}),
     "standalone": Verb(steps.Standalone, _needs(TEXT, "text")),
     "routes": Verb(

@@ -94,7 +94,7 @@ def _is_native(schedule: model.Schedule) -> bool:
     own_agent = any(spec.settings or any(use.tool for use in spec.uses) for spec in specs)
     own_server = any(server.env or server.target for server in schedule.servers.values())
     expects_a_wait = any(isinstance(step, steps.Expect) and step.claims.pending for step in schedule.all_steps())
-    return own_server or expects_a_wait or schedule.has(steps.Request) or own_agent or bool(schedule.code_points)
+    return own_server or expects_a_wait or schedule.has(steps.Direct) or own_agent or bool(schedule.code_points)
 
 
 def _needs(schedule: model.Schedule) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What the witnesses saw: files, webhook posts and effects."""
 
+import json
 from typing import cast
 
 from lab.history import facts
@@ -54,8 +55,12 @@ def _(record: witnesses.StorageSearched, to: Translation) -> None:
 def _(record: witnesses.WebhookPosted, to: Translation) -> None:
     events = cast(Webhooks, to.adapter).read_webhook(record.path, record.body)[1]
     same = copied(record, "conversation", "status", "waiting")
+    same |= {"headers": list(record.headers), "size_bytes": len(record.body.encode())}
     if events is None:
-        to.add(facts.Post, kind="conversation", **same)
+        news = load_json(record.body)
+        fields = news.items() if isinstance(news, dict) else ()
+        plain = {name: value for name, value in fields if not isinstance(value, dict | list)}
+        to.add(facts.Post, kind="conversation", text=to.short(json.dumps(plain)), **same)
     for event in events or ():
         to.add(facts.Post, kind=event.frame_kind, event_id=event.id, **same)
         if event.storable and record.conversation:

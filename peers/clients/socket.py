@@ -61,6 +61,11 @@ class Socket:
     def leave(self) -> None:
         self._scope.cancel()
 
+    def send(self, text: str) -> None:
+        if self._protocol.state is State.OPEN:
+            self._protocol.send_text(text.encode())
+            self._to_send.set()
+
     def ping(self) -> int:
         """Once `pongs` reaches the returned number, all that the server had written by now has been read."""
         self._pings += 1

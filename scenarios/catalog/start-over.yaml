@@ -6,7 +6,7 @@ conversations:
 steps:
   - send: Forget this
   - settle
-  - {request: "POST /api/conversations/${conversation}/navigate", body: {event_id: null}, answer: {leaf_event_id: null}}
+  - {request: "POST /api/conversations/${conversation}/navigate", body: {event_id: null}, status: 200, answer: {leaf_event_id: null}}
   - send: Start again
   - settle
   - expect: {sql: "FROM prompt_messages WHERE text = 'Forget this'", rows: 1}

@@ -4,7 +4,7 @@ exercises: [EXPECT-001]
 conversations:
   main:
     tools: []
-    files:
+    files: &files
       agent.py: |
         # The least agent that speaks ACP: it shows the lab's model what it has been told, and passes on the answer.
         import http.client, json, socket, sys, threading, urllib.parse
@@ -47,6 +47,16 @@ conversations:
       - {text: Too late., hold: thinking}
       - {text: Four., hold: asked-again}
   later: {create: later, tools: [], with: *acp}
+  limited: {tools: [], files: *files, with: {<<: *acp, max_iterations: 1}}
+  hooked:
+    tools: []
+    files: *files
+    with: {<<: *acp, hook_config: {stop: [{hooks: [{command: "test -e linted || { touch linted; echo Run the linter >&2; exit 2; }"}]}]}}
+  stopped:
+    tools: []
+    files: *files
+    with: *acp
+    replies: [{text: Cut off., hold: interrupting}, {text: Whole., hold: pausing}, {text: Next.}]
 steps:
   - queue: First
   - send: Second
@@ -64,3 +74,37 @@ steps:
   - create: later
   - {request: "POST /api/conversations/${conversation}/switch_acp_model", conversation: later, body: {model: other}, status: 200}
   - {request: "GET /api/conversations/${conversation}", conversation: later, answer: {current_model_id: other}}
+  # A live agent switches its model, and keeps its session.
+  - {request: "POST /api/conversations/${conversation}/switch_acp_model", body: {model: live}, status: 200}
+  - send: Fifth
+  - settle
+  - expect: {status: finished, sql: "FROM prompt_messages WHERE text = 'Fourth'", rows: 2}
+  - {request: "GET /api/conversations/${conversation}", answer: {current_model_id: live}}
+  - run
+  - settle
+  - expect: {status: finished, sql: FROM requests, rows: 5}
+  - delete
+  # At its limit of steps it rests, and the next run has the message that was left.
+  - {queue: One, conversation: limited}
+  - {send: Two, conversation: limited}
+  - {settle: , conversation: limited}
+  - {expect: {status: idle, sql: &limited "FROM requests WHERE conversation = 'limited'", rows: 1}, conversation: limited}
+  - {run: , conversation: limited}
+  - {settle: , conversation: limited}
+  - {expect: {status: finished, sql: *limited, rows: 2}, conversation: limited}
+  # A hook's refusal is its next prompt.
+  - {send: Finish, conversation: hooked}
+  - {settle: , conversation: hooked}
+  - expect: {sql: "FROM prompt_messages WHERE text LIKE '%Run the linter%'", rows: 1}
+  # A prompt that was interrupted is sent again, and a pause holds past the end of its turn.
+  - {send: Begin, conversation: stopped}
+  - reach: interrupting
+  - {interrupt: , conversation: stopped}
+  - release: interrupting
+  - {settle: , conversation: stopped}
+  - {run: , conversation: stopped}
+  - reach: pausing
+  - {pause: , conversation: stopped}
+  - release: pausing
+  - {settle: , conversation: stopped}
+  - {expect: {status: paused, sql: "FROM prompt_messages WHERE text = 'Begin'", rows: 2}, conversation: stopped}

@@ -14,6 +14,7 @@ steps:
   - {request: "PATCH /api/conversations/${conversation}", body: {title: Taken over}, server: b, status: 200}
   - thaw: a
   - stop: a
+  - {request: POST /api/bash/execute_bash_command, server: b, body: {command: "ls run/storage/*/owner_lease.json"}, answer: {exit_code: 0}}
   - {send: Still yours, server: b}
   - {settle: , server: b}
   - {expect: {status: finished}, server: b}

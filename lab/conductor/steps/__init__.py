@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from lab.conductor.steps import calls, checks, disk, idling, links, order, processes, sockets, structure
+from lab.conductor.steps import calls, checks, disk, idling, links, order, processes, requests, sockets, structure
 from lab.conductor.turn import Turn
 from lab.schedule import steps
 
@@ -14,7 +14,8 @@ HANDLERS: Mapping[type[steps.Step], Callable[[Turn, Any], Awaitable[None]]] = {
     steps.Confirm: calls.confirm,
     steps.Create: calls.create,
     steps.Fork: calls.fork,
-    steps.Request: calls.request,
+    steps.Request: requests.request,
+    steps.Socket: requests.socket,
     steps.Connect: sockets.connect,
     steps.Disconnect: sockets.disconnect,
     steps.Deafen: sockets.deafen,

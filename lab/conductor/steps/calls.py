@@ -1,6 +1,5 @@
 """Steps that call the server. Whatever comes back is an observation, and the schedule goes on."""
 
-import json
 from dataclasses import replace
 from typing import cast
 
@@ -9,9 +8,8 @@ from lab.conductor.clock import PATIENCE_S
 from lab.conductor.conversations import Conversation
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
-from lab.history.json_fields import load_json, part_like
 from lab.history.kinds import Op
-from lab.history.records import ConversationDeclared, Expected
+from lab.history.records import ConversationDeclared
 from lab.hosts.files import write_beneath
 from lab.schedule import steps
 from lab.targets.extras import Views
@@ -54,23 +52,6 @@ async def _read_view(turn: Turn, views: Views, first: HttpRequest) -> None:
         paths.add(asked.path)
         ended = await call(turn, turn.conversation, asked, follows=follows)
         asked, follows = views.next_page(first, ended.body) if ended.outcome == "ok" else None, ended.call
-
-
-async def request(turn: Turn, step: steps.Request) -> None:
-    conversation = turn.conversation
-    method, path = conversation.expand(step.route).split(maxsplit=1)
-    asked = HttpRequest(method, path, conversation.expand_request(step.body))
-    about = conversation if conversation.id in path else None
-    ended = await call(turn, about, asked, needs_route=step.status is None)
-    name = about.name if about else None
-    if step.answer is not None:
-        wanted = conversation.expand_json(step.answer)
-        seen = json.dumps(part_like(load_json(ended.body), wanted))
-        what = f"content of the answer to {step.route}"
-        turn.bench.clock.record(Expected(what, name, json.dumps(wanted), seen, ended.call))
-    if step.status:
-        seen = str(ended.status or f"none ({ended.error})")
-        turn.bench.clock.record(Expected(f"answer to {step.route}", name, str(step.status), seen, ended.call))
 
 
 async def create(turn: Turn, step: steps.Create) -> None:

@@ -1,4 +1,4 @@
-"""`expect`: look now, and write down what was wanted and what was seen. The oracle compares them."""
+"""`expect`: look, and write down what was wanted and what was seen. The oracle compares them."""
 
 from functools import partial
 
@@ -29,8 +29,29 @@ async def expect(turn: Turn, step: steps.Expect) -> None:
         note(f"background step {claims.pending}", "unanswered", "answered" if answered else "unanswered")
     if claims.status:
         note("status", claims.status, await turn.watch().status(step.within_s) or "unknown")
-    for name, count in (claims.effects or {}).items():
-        note(f"count of effect {name}", count, bench.work.effect_counts[name])
+    deadline = trio.current_time() + (step.within_s if step.eventually else 0)
+    while True:
+        known = len(bench.clock.journal.entries)
+        counts = await _counts(turn, step)
+        left_s = deadline - trio.current_time()
+        if all(wanted == seen for _, wanted, seen in counts) or left_s <= 0:
+            break
+        await bench.clock.until(partial(_has_grown, turn, known), left_s)
+    for each in counts:
+        note(*each)
+
+
+def _has_grown(turn: Turn, known: int) -> bool:
+    return len(turn.bench.clock.journal.entries) > known
+
+
+async def _counts(turn: Turn, step: steps.Expect) -> list[tuple[str, int | None, int]]:
+    """What is counted, how many are wanted, and how many there are."""
+    bench, claims = turn.bench, step.claims
+    counts: list[tuple[str, int | None, int]] = [
+        (f"count of effect {name}", count, bench.work.effect_counts[name])
+        for name, count in (claims.effects or {}).items()
+    ]
     if claims.sql:
         from lab.history.database import count_rows  # most runs never need DuckDB
 
@@ -39,4 +60,5 @@ async def expect(turn: Turn, step: steps.Expect) -> None:
             rows = await trio.to_thread.run_sync(partial(count_rows, history, claims.sql, within_s=step.within_s))
         except InputError as error:
             raise Blocked(f"line {step.line}: {error}") from None
-        note(f"rows of `{' '.join(claims.sql.split())}`", claims.rows, rows)
+        counts.append((f"rows of `{' '.join(claims.sql.split())}`", claims.rows, rows))
+    return counts

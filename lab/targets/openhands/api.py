@@ -176,7 +176,7 @@ def classify(method: str, path: str, sent: str | None) -> Classified:
         return Classified("export")
     if url.path.endswith(("/execute_bash_command", "/start_bash_command")):
         return Classified("bash", field_of(body, "command", str) or "")
-    return Classified("read" if method == "GET" else "write")
+    return Classified("read" if method == "GET" or (method == "SOCKET" and not sent) else "write")
 
 
 def risks_confirmed(policy: object) -> list[str] | None:

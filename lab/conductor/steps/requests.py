@@ -1,0 +1,107 @@
+"""Steps that reach a route or a socket which has no verb, and write down what the schedule expects of it."""
+
+import json
+import re
+from typing import Any
+
+import trio
+
+from lab.conductor.calling import call
+from lab.conductor.conversations import Conversation
+from lab.conductor.turn import Turn
+from lab.errors import Blocked
+from lab.history.json_fields import load_json, part_like, parts_in_order, value_at
+from lab.history.records import Expected
+from lab.schedule import steps
+from lab.schedule.shapes import NAME_PATTERN, Json
+from lab.targets.protocol import HttpAnswer, HttpRequest
+from peers.clients.records import SocketOpening
+from peers.clients.socket import Socket
+
+_KEPT = re.compile(rf"\$\{{kept\.({NAME_PATTERN})\}}")
+
+
+async def request(turn: Turn, step: steps.Request) -> None:
+    method, path = _expand(turn, step.route).split(maxsplit=1)
+    about = _about(turn, path)
+    asked = HttpRequest(method, path, _expand(turn, step.body))
+    ended = await call(turn, about, asked, needs_route=step.status is None)
+
+    def note(what: str, wanted: str, seen: str) -> None:
+        turn.bench.clock.record(Expected(what, about.name if about else None, wanted, seen, ended.call))
+
+    answer = load_json(ended.body)
+    if step.answer is not None:
+        wanted = _expand(turn, step.answer)
+        note(f"content of the answer to {step.route}", json.dumps(wanted), json.dumps(part_like(answer, wanted)))
+    if step.status:
+        note(f"answer to {step.route}", str(step.status), str(ended.status or f"none ({ended.error})"))
+    for name, place in step.keep.items():
+        value = value_at(answer, place)
+        note(f"field {place} of the answer to {step.route}", "there", "missing" if value is None else "there")
+        if value is not None:
+            turn.bench.kept[name] = value if isinstance(value, str) else json.dumps(value)
+
+
+async def socket(turn: Turn, step: steps.Socket) -> None:
+    """Only the handshake is a call. What follows may take as long as the work that a message starts."""
+    clock, path = turn.bench.clock, _expand(turn, step.path)
+    about, messages, wanted = _about(turn, path), _expand(turn, list(step.say)), _expand(turn, list(step.hear or ()))
+    frames: list[object] = []
+
+    def changed(_record: object) -> int:
+        """It is no observer, so its frames stay out of the journal."""
+        clock.pulse()
+        return 0
+
+    client = Socket(
+        SocketOpening("", "", "", path),
+        port=turn.bench.port_of(f"api/{turn.server.name}", turn.server.port),
+        record=changed,
+        on_text=lambda text: frames.append(load_json(text) or text),
+        on_change=clock.pulse,
+        headers=turn.headers,
+    )
+
+    def is_over() -> bool:
+        return bool(client.closed) or (not step.closes and parts_in_order(frames, wanted) == wanted)
+
+    async with trio.open_nursery() as nursery:
+
+        async def handshake(_call: int) -> HttpAnswer:
+            nursery.start_soon(client.run)
+            await clock.until(lambda: client.opened or client.closed)
+            if client.opened:
+                return HttpAnswer("ok", 101, "")
+            return HttpAnswer("fail", client.closed.code if client.closed else None, "")
+
+        ended = await call(turn, about, HttpRequest("SOCKET", path, messages or None), perform=handshake)
+        for message in messages:
+            client.send(message if isinstance(message, str) else json.dumps(message))
+        await clock.until(is_over, step.within_s)
+        closed = client.closed
+        client.leave()
+
+    name = about.name if about else None
+    if step.hear is not None:
+        seen = parts_in_order(frames, wanted) if wanted else frames
+        clock.record(Expected(f"frames of {step.path}", name, json.dumps(wanted), json.dumps(seen), ended.call))
+    if step.closes:
+        ending = str(closed.code or closed.how) if closed else "still open"
+        clock.record(Expected(f"end of {step.path}", name, str(step.closes), ending, ended.call))
+
+
+def _about(turn: Turn, path: str) -> Conversation | None:
+    return turn.conversation if turn.conversation.id in path else None
+
+
+def _expand(turn: Turn, value: Json) -> Any:
+    """A kept value goes in last, so that whatever it holds stays text."""
+
+    def kept(match: re.Match[str]) -> str:
+        if match[1] not in turn.bench.kept:
+            raise Blocked(f"`{turn.step.source}` needs {match[0]}, which no answer has given yet")
+        return json.dumps(turn.bench.kept[match[1]])[1:-1]
+
+    text = json.dumps(turn.conversation.expand_request(value))
+    return json.loads(_KEPT.sub(kept, text.replace("${server.url}", f"http://127.0.0.1:{turn.server.port}")))
