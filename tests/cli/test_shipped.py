@@ -24,13 +24,24 @@ from tests.support import faultlab, faultlab_json
 
 pytestmark = [pytest.mark.server, pytest.mark.slow]
 
-LONG = ("settings/eviction", "cleanup/failed-create", "lease/renewal", "upgrade/", "clients/python-older", "portable/")
+LONG = (
+    "settings/eviction",
+    "cleanup/failed-create",
+    "lease/renewal",
+    "lease/deposed-renewal",
+    "upgrade/",
+    "clients/python-older",
+    "portable/",
+)
 PLAYED = [name for name in shipped() if os.environ.get("EVERY_SCENARIO") or not name.startswith(LONG)]
 ALSO_SHOWN = {
     "cleanup/failed-create": {"D28"},  # whether its traceback stalls the server depends on the machine
     "hooks/endless-refusal": {"D30"},
     "hooks/every-moment": {"D30"},
     "plugins/every-source": {"D30"},
+    "plugins/loaded-later": {"D30"},
+    "plugins/own-agent": {"D30"},
+    "delivery/acp-agent": {"D30"},
     "parallel/crash": {"D15"},
     "portable/kill-while-asking": {"D16"},
     "replay/concurrent-senders": {"D26"},  # now and then

@@ -105,3 +105,13 @@ def test_a_goal_does_not_stay_running_after_a_crash():
     story = pursued()
     story.restart()
     assert codes(loops.judge(story.finish())) == ["still-running"]
+
+
+def test_a_goal_that_was_deleted_in_mid_run_is_not_at_rest():
+    story = Story()
+    story.finish()
+    story.call("write", purpose="goal")
+    goal(story, "running")
+    story.read("disk")
+    story.call("delete")
+    assert loops.judge(story.history).violations == []
