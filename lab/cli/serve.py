@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
+import uvloop
 from aiohttp import web
 
 from lab.cli.options import upstream
@@ -73,7 +74,7 @@ def _serve_and_judge(arguments: Namespace, text: str, schedule: Schedule, live: 
         journal.append(_beginning(arguments.file))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         served = Served(schedule, adapter(), url, upstream=live, journal=journal, copy=copy, say=_say)
-        asyncio.run(_serve(served, listener, url))
+        uvloop.run(_serve(served, listener, url))
         journal.copy = None
         journal.append(RunEnded())
         if served.live and recording:

@@ -20,16 +20,14 @@ from lab.history.records import ConversationDeclared, Obstructed
 from lab.schedule.model import Schedule
 from lab.targets.protocol import Adapter
 from peers.provider.flaws import Flaw
-from peers.provider.records import ProviderAsked, ProviderEnded
+from peers.provider.records import ProviderAsked
 from peers.provider.script import Prompt, Upstream
 from peers.provider.server import Batching, Caller, Provider
 from witnesses.effects import EffectSink
-from witnesses.records import EffectEnded
 
 _MOST_REQUEST_BYTES = 2**28
 _MOST_VIOLATIONS = 1000
 _LONGEST_WAIT_S = 3600
-_ENDS = (ProviderEnded, EffectEnded)
 
 
 class Served:
@@ -54,7 +52,7 @@ class Served:
         self.violations: list[dict[str, object]] = []
         self.blocked: list[str] = []
         self.live = Live(upstream, self._upstream_failed) if upstream else None
-        self.sink = EffectSink(url, lambda issued: issued.conversation, self._record, self._at)
+        self.sink = EffectSink(url, lambda issued: issued.conversation, journal.append, self._at)
         name, spec = next(iter(schedule.conversations.items()))
         secrets = {key: value for each in schedule.conversations.values() for key, value in each.secrets.items()}
         conversation = Conversation(name, spec, Means(adapter, self.sink), secrets, Path.cwd(), "", adapter)
@@ -62,7 +60,9 @@ class Served:
         def identify(_key: str, _headers: object, prompt: Prompt | None) -> Caller:
             return caller(conversation, prompt, self.live, strict=spec.strict is not False)
 
-        self.provider = Provider(identify, self._record, self._at, Batching(self._holds, journal.extend), self._flawed)
+        self.provider = Provider(
+            identify, self._add, self._at, Batching(self._holds, journal.add, journal.flush), self._flawed
+        )
         declared = ConversationDeclared(
             conversation=name,
             id="",
@@ -88,13 +88,10 @@ class Served:
         app.add_routes([*barriers, *self.sink.routes(), *self.provider.routes("")])
         return app
 
-    def _record(self, record: Struct) -> int:
+    def _add(self, record: Struct) -> int:
         if isinstance(record, ProviderAsked):  # an agent may well bring its real key
             record = structs.replace(record, key="")
-        seq = self._journal.append(record)
-        if self._journal.copy and isinstance(record, _ENDS):
-            self._journal.copy.flush()
-        return seq
+        return self._journal.add([record])
 
     def _flawed(self, number: int, flaw: Flaw) -> None:
         self._say(f"violation: request {number} {flaw.sentence}")
@@ -109,6 +106,7 @@ class Served:
 
     async def _at(self, names: tuple[str, ...], *, conversation: str | None, barrier: str | None = None) -> None:
         for name in filter(None, (barrier, *(self._holds.pop(point, None) for point in names))):
+            self._journal.flush()
             self._arrivals[name] += 1
             self._arrived.pop(name, asyncio.Event()).set()
             await self._opened[name].wait()

@@ -20,12 +20,13 @@ from lab.history.text import encode_json_lines
 UNKNOWN = "?"  # the scenario and target of a journal that lacks its first record
 _DECODER = msgspec.json.Decoder(Entry)
 _CHECKSUM_KEY = b',"crc":'
+_SEALED = b"%s" + _CHECKSUM_KEY + b'"%08x"}\n'
 
 
 def sealed(entries: bytes) -> bytes:
     """Entries' JSON, one a line, as lines of a journal."""
     bodies = (entries.removesuffix(b"\n") + b"\n").split(b"}\n")[:-1]
-    return b"".join([b'%s,"crc":"%08x"}\n' % (body, zlib.crc32(body)) for body in bodies])
+    return b"".join([_SEALED % (body, zlib.crc32(body)) for body in bodies])
 
 
 def _is_intact(line: bytes, began: AnyRecord) -> bool:
@@ -44,25 +45,34 @@ class Journal:
         self._keep, self.count = keep, 0
         self.copy: BinaryIO | None = None  # gets the entries too, as plain lines of JSON
         self.entries: list[Entry] = []
+        self._unwritten: list[Entry] = []
 
     def append(self, record: msgspec.Struct, t: float | None = None) -> int:
-        return self.extend([record], t)
+        seq = self.add([record], t)
+        self.flush()
+        return seq
 
-    def extend(self, records: Sequence[msgspec.Struct], t: float | None = None) -> int:
-        """Records of one moment, in one write. Returns the number of the last."""
+    def add(self, records: Sequence[msgspec.Struct], t: float | None = None) -> int:
+        """Numbers records of one moment, and returns the last number. Nobody may act on them before `flush`."""
         t = round(time.monotonic() - self._began if t is None else t, 6)
         numbered = enumerate(cast(Sequence[AnyRecord], records), self.count + 1)
         entries = [Entry(seq, t, record) for seq, record in numbered]
         self.count += len(entries)
         if self._keep:
             self.entries += entries
-        lines = encode_json_lines(entries)
+        self._unwritten += entries
+        return self.count
+
+    def flush(self) -> None:
+        if not self._unwritten:
+            return
+        lines, self._unwritten = encode_json_lines(self._unwritten), []
         unwritten = memoryview(sealed(lines))
         while unwritten:
             unwritten = unwritten[os.write(self._fd, unwritten) :]
         if self.copy:
             self.copy.write(lines)
-        return self.count
+            self.copy.flush()
 
     def close(self) -> None:
         os.close(self._fd)

@@ -61,7 +61,7 @@ def _quoted(to: Translation, prompt: str) -> list[int]:
 def _(record: provider.ProviderSent, to: Translation) -> None:
     request: facts.Request = to.open[record.request]
     to.add(facts.Chunk, request=request.seq, text=to.short(record.text), finishes=record.finishes)
-    to.memory.sent(record.request, record.data, record.calls)
+    to.memory.sent([record])
     request.text += record.text
     request.finished |= record.finishes
     request.overflow |= not (record.text or record.calls) and says_overflow(record.data)

@@ -1,10 +1,11 @@
 """What a real provider would refuse in a request."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from peers.provider.script import Message, Prompt, ToolCall
+from peers.provider.records import ProviderSent
+from peers.provider.script import Message, Prompt
 
 _ANSWER_ID = re.compile(r'"id":\s*"(resp_[^"]+)"')
 _REAL_ANSWER_ID = re.compile("resp_[0-9a-f]{24,}")
@@ -26,14 +27,19 @@ class Memory:
         self._calls: dict[str, list[str]] = {}  # by the id of their answer
         self._answers: dict[int, str] = {}  # by request
 
-    def sent(self, request: int, data: str, calls: Sequence[ToolCall]) -> None:
-        if request not in self._answers and (match := _ANSWER_ID.search(data)):
-            self._answers[request] = match[1]
-            self._calls[match[1]] = []
-        for call in calls:
-            (self.reused if call.id in self.issued else self.issued).add(call.id)
-            if request in self._answers:
-                self._calls[self._answers[request]].append(call.id)
+    def sent(self, chunks: Iterable[ProviderSent]) -> None:
+        for chunk in chunks:
+            if (
+                "resp_" in chunk.data
+                and chunk.request not in self._answers
+                and (match := _ANSWER_ID.search(chunk.data))
+            ):
+                self._answers[chunk.request] = match[1]
+                self._calls[match[1]] = []
+            for call in chunk.calls:
+                (self.reused if call.id in self.issued else self.issued).add(call.id)
+                if chunk.request in self._answers:
+                    self._calls[self._answers[chunk.request]].append(call.id)
 
     def calls_of(self, answer: str) -> Sequence[str] | None:
         """None if an earlier process, or the real provider, may have given that answer."""

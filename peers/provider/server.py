@@ -6,8 +6,9 @@ import secrets
 import socket
 import struct
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from aiohttp import web
 
@@ -46,10 +47,11 @@ class Caller:
 
 @dataclass(frozen=True)
 class Batching:
-    """Lets the chunks of an answer go out in one write, and be recorded in one, up to a point at which it may park."""
+    """Lets an answer go out in one write, and be recorded in one, up to a point at which it may park."""
 
     points: Collection[str]
     record: Callable[[Sequence[ProviderSent]], object]
+    flush: Callable[[], object]  # until then, nothing that was recorded need be on disk
 
 
 class Provider:
@@ -104,19 +106,22 @@ class Provider:
             ProviderAsked(caller.conversation, number, dialect.name, key, body, scripted, path, caller.script)
         )
         exchange = _Exchange(self, request, caller.conversation, seq, points)
-        hung_up = True  # aiohttp cancels the handler when the caller leaves
         try:
             with contextlib.suppress(ConnectionError):
                 await exchange.park(answer.hold)
                 if caller.relay and not answer.status:
+                    self.flush()
                     answer = await caller.relay(answer, asked)
                 # A caller may tell a retry from the same stream only by a fresh id.
                 writer = dialect(self._quirked(answer, asked, seq), secrets.token_hex(12), asked.prompt)
                 await exchange.play(writer, streamed=asked.prompt.streamed)
-                hung_up = False
         finally:
-            self.record(ProviderEnded(seq, exchange.status, hung_up))
-        return exchange.response
+            exchange.end(hung_up=True)  # aiohttp cancels the handler when the caller leaves
+        return web.Response() if exchange.response is None else exchange.response
+
+    def flush(self) -> None:
+        if self.batching:
+            self.batching.flush()
 
     def _quirked(self, answer: Answer, asked: Asked, seq: int) -> Answer:
         if not (name := answer.quirk):
@@ -143,8 +148,17 @@ class _Exchange:
         self._points = points  # the names of the request
         self._sent = 0
         self._unwritten: list[ProviderSent] = []
-        self.status: int | None = None
-        self.response = web.StreamResponse()
+        self._status: int | None = None
+        self._headers: dict[str, str] = {}
+        self._ended = False
+        self.response: web.StreamResponse | None = None
+
+    def end(self, *, hung_up: bool) -> None:
+        """Only the first call counts."""
+        if not self._ended:
+            self._ended = True
+            self._provider.record(ProviderEnded(self._seq, self._status, hung_up))
+            self._provider.flush()
 
     async def park(self, barrier: str | None) -> None:
         await self._provider.at(self._points, conversation=self._conversation, barrier=barrier)
@@ -158,21 +172,26 @@ class _Exchange:
         else:
             await (self._stream if streamed else self._whole)(writer)
         last = self._take()
-        if not self.response.prepared:  # nothing came between, so the head and the body go out in one write
-            self.response = web.Response(status=self.response.status, headers=self.response.headers, body=last)
+        is_open = bool(self._request.transport and not self._request.transport.is_closing())
+        if self.response is None:  # nothing came between, so aiohttp sends the head and the body in one write
+            self.response = web.Response(status=self._status or 200, headers=self._headers, body=last)
             self.response.enable_chunked_encoding()
-            await self.response.prepare(self._request)
-            await self.response.write_eof()
-        elif self._request.transport and not self._request.transport.is_closing():
+            self.end(hung_up=not is_open)
+            return
+        self._provider.flush()
+        if is_open:
             await self.response.write_eof(last)
+        self.end(hung_up=False)
 
     async def _stream(self, writer: Dialect) -> None:
         await self._begin(200, "text/event-stream" if writer.prompt.sse else "application/json")
         batching = None if writer.answer.quirk else self._provider.batching
-        may_park = not batching or bool(batching.points)
+        if batching and not batching.points and set(map(type, writer.answer.parts)) <= {str}:
+            self._send(*cast(Iterator[Chunk], rendering.stream(writer)))
+            return
         after_a_chunk = False
         for piece in rendering.stream(writer):
-            if after_a_chunk and may_park:
+            if after_a_chunk:
                 points = tuple(f"{point}/chunk/{self._sent}" for point in self._points)
                 if not batching or any(point in batching.points for point in points):
                     await self._flush()
@@ -197,18 +216,19 @@ class _Exchange:
 
     async def _pause(self, part: Hold | StreamFault, writer: Dialect, *, streamed: bool) -> bool:
         """Returns whether the answer goes on afterwards."""
-        await self._flush()
+        response = await self._flush()
         if isinstance(part, Hold):
             await self._provider.at((), conversation=self._conversation, barrier=part.barrier)
             return True
         self._provider.record(ProviderFaulted(self._seq, part.kind))
+        self._provider.flush()
         stalls_ended, message = self._provider.stalls_ended, "Scripted error in the stream."
         match part.kind:
             case "stall":
                 await stalls_ended.wait()
             case "keepalive":
                 while not stalls_ended.is_set():
-                    await self.response.write(b": keep-alive\n\n" if streamed and writer.prompt.sse else b"\n")
+                    await response.write(b": keep-alive\n\n" if streamed and writer.prompt.sse else b"\n")
                     with contextlib.suppress(TimeoutError):
                         await asyncio.wait_for(stalls_ended.wait(), _KEEPALIVE_EVERY_S)
             case "garbage":
@@ -224,24 +244,25 @@ class _Exchange:
         return part.kind in ("stall", "keepalive")
 
     async def _begin(self, status: int, content_type: str, retry_after_s: int | None = None) -> None:
-        self.response.set_status(status)
-        self.response.content_type = content_type
+        self._headers["Content-Type"] = content_type
         if retry_after_s is not None:
-            self.response.headers["Retry-After"] = str(retry_after_s)
+            self._headers["Retry-After"] = str(retry_after_s)
         if not self._provider.batching:
+            self.response = web.StreamResponse(status=status, headers=self._headers)
             await self.response.prepare(self._request)
-        self.status = status
+        self._status = status
 
     def _send_last(self, data: str, writer: Dialect) -> None:
         if writer.prompt.streamed and not writer.prompt.sse:
             data = rendering.in_array(data, first=not self._sent) + "]"
         self._send(Chunk(data=data))
 
-    def _send(self, chunk: Chunk) -> None:
-        if chunk.calls or "resp_" in chunk.data:  # nothing else bears on later requests
-            self._provider.memory.sent(self._seq, chunk.data, chunk.calls)
-        self._sent += 1
-        self._unwritten.append(ProviderSent(self._seq, chunk.data, chunk.text, chunk.calls, chunk.finishes))
+    def _send(self, *chunks: Chunk) -> None:
+        seq = self._seq
+        sent = [ProviderSent(seq, each.data, each.text, each.calls, each.finishes) for each in chunks]
+        self._provider.memory.sent(sent)
+        self._sent += len(sent)
+        self._unwritten += sent
 
     def _take(self) -> bytes:
         """They are recorded first: whatever the server does with a chunk must come later in the journal."""
@@ -253,7 +274,12 @@ class _Exchange:
                 self._provider.record(chunk)
         return "".join([chunk.data for chunk in chunks]).encode(errors="surrogateescape")
 
-    async def _flush(self) -> None:
-        await self.response.prepare(self._request)
-        if self._unwritten:
-            await self.response.write(self._take())
+    async def _flush(self) -> web.StreamResponse:
+        if self.response is None:
+            self._provider.flush()
+            self.response = web.StreamResponse(status=self._status or 200, headers=self._headers)
+            await self.response.prepare(self._request)
+        if data := self._take():
+            self._provider.flush()
+            await self.response.write(data)
+        return self.response

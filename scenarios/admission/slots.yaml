@@ -18,9 +18,15 @@ steps:
   - reach: judging
   - &full {request: "POST /api/conversations/${conversation}/run", status: 429}
   - {<<: *goal, conversation: main, status: 429}
+  - {request: "POST /api/conversations/${conversation}/events/respond_to_confirmation", body: {accept: true}, status: 429}
+  - request: POST /api/conversations
+    body: {workspace: {working_dir: "${workspace}"}, agent: {llm: {model: openai/lab, base_url: "${provider}"}}}
+    status: 429
+  - {request: "POST /api/conversations/${conversation}/children", body: {task: Help}, status: 429}
   - release: judging
   - {settle: , conversation: goal}
   - {send: Be busy, conversation: goal}
+  - expect: {sql: "FROM calls WHERE op = 'send' AND status = 429", rows: 0}
   - reach: busy
   - {<<: *goal, status: 409}
   - {send: And more, conversation: goal}
@@ -28,11 +34,13 @@ steps:
   - release: busy
   - {settle: , conversation: goal}
   - create: first
+  - expect: {sql: &refused "FROM calls WHERE op IN ('create', 'send') AND conversation = 'first' AND status = 429", rows: 0}
   - reach: beginning
   - *full
   - release: beginning
   - {settle: , conversation: first}
   - {send: Again, conversation: first}
+  - expect: {sql: *refused, rows: 0}
   - reach: doomed
   - {delete: , conversation: first}
   - release: doomed

@@ -8,6 +8,7 @@ steps:
     body: {command: "git -C ${workspace} -c user.name=Lab -c user.email=lab@example.invalid commit -q --allow-empty -m First"}
     answer: {exit_code: 0}
   - {request: "GET /api/conversations/${conversation}", answer: {sub_conversation_ids: []}}
+  - {request: "PATCH /api/conversations/${conversation}", body: {tags: {team: red}}, status: 200}
   - request: POST /api/conversations/${conversation}/children
     body: {task: Count the files, isolation: worktree}
     answer: {isolation: worktree}
@@ -17,6 +18,7 @@ steps:
   - request: POST /api/bash/execute_bash_command
     body: {command: "test -f ${kept.folder}/.git && grep -h SystemPromptEvent run/storage/$(echo ${kept.child} | tr -d -)/events/* | grep -qF ${kept.folder}"}
     answer: {exit_code: 0}
+  - {request: "GET /api/conversations/${kept.child}", answer: {tags: {team: red}}}
   - &named {request: "GET /api/conversations/${conversation}", answer: {sub_conversation_ids: ["${kept.child}"]}}
   - {request: "GET /api/conversations/search?sort_order=CREATED_AT&limit=1", answer: {items: [{sub_conversation_ids: ["${kept.child}"]}]}}
   - request: POST /api/conversations

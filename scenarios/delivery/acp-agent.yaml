@@ -27,7 +27,9 @@ conversations:
             say(id=request["id"], result={"stopReason": "end_turn"})
 
         for request in map(json.loads, sys.stdin):
-            if request["method"] == "session/prompt":
+            if request["method"] == "session/prompt" and request["params"]["prompt"][0]["text"] == "Fail":
+                say(id=request["id"], error={"code": -32602, "message": "It cannot be done."})
+            elif request["method"] == "session/prompt":
                 told.append({"role": "user", "content": request["params"]["prompt"][0]["text"]})
                 model = http.client.HTTPConnection(provider.netloc)
                 model.request("POST", provider.path + "/v1/chat/completions", json.dumps({"model": "acp", "messages": told}))
@@ -48,6 +50,7 @@ conversations:
       - {text: Four., hold: asked-again}
   later: {create: later, tools: [], with: *acp}
   limited: {tools: [], files: *files, with: {<<: *acp, max_iterations: 1}}
+  failing: {tools: [], files: *files, with: *acp}
   hooked:
     tools: []
     files: *files
@@ -65,12 +68,16 @@ steps:
   - send: Third
   - reach: thinking
   - send: Fourth
+  - {expect: {sql: FROM requests, rows: 4}, eventually: true, within: 20s}
   - reach: asked-again
   - release: asked-again
   - release: thinking
   - settle
   - expect: {status: finished, sql: FROM requests, rows: 4}
   - {request: "GET /api/conversations/${conversation}/agent_final_response", answer: {response: Four.}}
+  - &nothing_in_flight
+    request: GET /api/conversations/${conversation}
+    answer: {agent_state: {acp_session_id: only, acp_inflight_prompt_user_message_id: null, acp_supersede_inflight_prompt: null}}
   - create: later
   - {request: "POST /api/conversations/${conversation}/switch_acp_model", conversation: later, body: {model: other}, status: 200}
   - {request: "GET /api/conversations/${conversation}", conversation: later, answer: {current_model_id: other}}
@@ -92,6 +99,11 @@ steps:
   - {run: , conversation: limited}
   - {settle: , conversation: limited}
   - {expect: {status: finished, sql: *limited, rows: 2}, conversation: limited}
+  - {queue: Hello, conversation: failing}
+  - {send: Fail, conversation: failing}
+  - {settle: , conversation: failing}
+  - {expect: {status: error, sql: "FROM events WHERE kind = 'error'", rows: 1}, conversation: failing}
+  - {<<: *nothing_in_flight, conversation: failing}
   # A hook's refusal is its next prompt.
   - {send: Finish, conversation: hooked}
   - {settle: , conversation: hooked}

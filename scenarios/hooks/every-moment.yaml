@@ -27,3 +27,4 @@ steps:
   - settle
   - delete
   - expect: {effects: {wipe: 0, build: 1, audit: 1, farewell: 1}}
+  - expect: {sql: "SELECT DISTINCT text FROM prompt_messages WHERE regexp_matches(text, 'It is Friday|Run the linter')", rows: 2}

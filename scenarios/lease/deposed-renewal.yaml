@@ -7,11 +7,12 @@ servers:
 conversations:
   main: {tools: []}
 steps:
+  - elapse: 7s  # each renews every 15 s from its start, so the old owner comes first
   - freeze: a
   - start: b
   - {queue: Taken over, server: b}
   - thaw: a
-  - elapse: 16s  # it renews every 15 s
+  - elapse: 8s
   - {send: Still yours, server: b}
   - {settle: , server: b}
   - {expect: {status: finished}, server: b}

@@ -17,6 +17,7 @@ steps:
   - expect: {pending: second}
   - {request: POST /api/conversations/prepare-for-sandbox-pause, background: exclusive}
   - expect: {pending: exclusive}
+  - expect: {sql: "FROM points WHERE barrier = 'reconciling'", rows: 0}
   - release: preparing
   - reach: reconciling
   - expect: {pending: first}

@@ -28,6 +28,7 @@ steps:
   - &goal {request: "POST /api/conversations/${conversation}/goal", body: {objective: Find the leak}, status: 200, background: first}
   - reach: goal_lock
   - {<<: *goal, status: 409, background: second}
+  - expect: {pending: second}
   - release: goal_lock
   - join: second
   - reach: seeking
@@ -38,6 +39,7 @@ steps:
   - &resume {request: "POST /api/conversations/${conversation}/goal/resume", status: 200, background: first}
   - reach: resume_lock
   - {<<: *resume, status: 409, background: second}
+  - expect: {pending: second}
   - release: resume_lock
   - join: second
   - release: resumed

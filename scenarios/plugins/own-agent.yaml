@@ -29,6 +29,8 @@ conversations:
       - text: Linted.
       - quirk: context-overflow
       - text: Shorter.
+      - {status: 400, text: "`tool_use` ids were found without `tool_result` blocks immediately after"}
+      - text: Mended.
       - status: 401
       - {calls: [{tool: think, arguments: {thought: Hm.}}], times: 4}
 steps:
@@ -47,6 +49,10 @@ steps:
         - send: Go on
         - settle
         - expect: {status: finished, sql: FROM condensations, rows: 1}
+        - {queue: A note, times: 4}
+        - send: Mend it
+        - settle
+        - expect: {status: finished, sql: FROM condensations, rows: 2}
         - send: Fail
         - settle
         - expect: {status: error, sql: "FROM events WHERE kind = 'error'", rows: 1}
@@ -55,7 +61,7 @@ steps:
         - expect: {status: error, sql: "FROM events WHERE kind = 'error' AND note = 'limit'", rows: 1}
         - send: My password is swordfish
         - settle
-        - expect: {status: finished, sql: "FROM requests WHERE actor = 'agent'", rows: 10}
+        - expect: {status: finished, sql: "FROM requests WHERE actor = 'agent'", rows: 12}
         - request: POST /api/conversations/${conversation}/events
           body: {run: true, content: [{type: image, image_urls: ["data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="]}]}
         - {expect: {sql: "FROM events WHERE kind = 'agent_message' AND text LIKE '%image%'", rows: 1}, eventually: true, within: 10s}

@@ -19,3 +19,4 @@ steps:
   - join: connect
   - settle
   - expect: {sql: "FROM frames f JOIN events e ON e.id = f.event_id WHERE observer = 'ui' AND e.kind = 'user_message'", rows: 3}
+  - expect: {sql: "SELECT position FROM frames WHERE observer = 'ui' AND kind = 'durable' GROUP BY ALL HAVING count(*) > 1", rows: 0}

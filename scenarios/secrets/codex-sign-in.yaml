@@ -47,8 +47,16 @@ steps:
   - &second {<<: *asks, hear: [{action: {message: second}}, *rests]}
   - kill
   - start
-  - {<<: *create, body: *again}
+  - &forget
+    request: POST /api/bash/execute_bash_command
+    body: {command: "rm run/storage/$(echo ${kept.id} | tr -d -)/acp/codex/auth.json"}
+    answer: {exit_code: 0}
   - *second
+  - kill
+  - start
+  - *forget
+  - {<<: *create, body: {<<: *body, conversation_id: "${kept.id}"}}
+  - *asks
   # A source is bound before the agent starts, and again after a restart.
   - {<<: *create, body: {<<: *body, agent: {<<: *agent, agent_context: {secrets: {CODEX_AUTH_JSON: stale}}}}}
   - &bind
@@ -71,12 +79,30 @@ steps:
   - {socket: "/sockets/session/${kept.id}", closes: 1013, within: 10s}
   - *bind
   - *bound
+  - {request: POST /api/conversations/prepare-for-sandbox-pause, status: 204}
+  - {socket: "/sockets/events/${kept.id}", closes: 1013, within: 10s}
+  - {request: "DELETE /api/conversations/${kept.id}", status: 200}
+  # It may also be bound before the conversation is created, or to one that is only on disk.
+  - *bind
+  - {<<: *create, body: *again}
+  - *not_saved
+  - *bound
+  - *create
+  - *asks
+  - kill
+  - start
+  - *bind
+  - *bound
+  - *not_saved
   # One in the server's store wins over the request's, also for a conversation that was saved with its own.
   - *create
+  - &unstarted {<<: *create, keep: {unstarted: id}}
   - *asks
   - request: PUT /api/settings/secrets
     body: {name: CODEX_AUTH_JSON, value: '{"name": "stored", "tokens": {"refresh_token": "made-up-token"}}'}
     status: 200
+  - {<<: *unstarted, body: {<<: *body, conversation_id: "${kept.unstarted}"}}
+  - {<<: *asks, socket: "/sockets/events/${kept.unstarted}", hear: [{action: {message: stored}}, *rests]}
   - kill
   - start
   - {<<: *create, body: *again}
