@@ -25,8 +25,10 @@ def machine_cpu_s():
 
 
 def lab_cpu_s():
-    """This process and its workers. Keepers that are forked from the fork server count as the server's."""
-    workers = [each for each in psutil.Process().children() if "lab.runner.worker" in " ".join(each.cmdline())]
+    """This process, the spawner and its workers. Keepers that are forked from the fork server count as the server's."""
+    workers = [
+        each for each in psutil.Process().children(recursive=True) if "lab.runner.spawner" in " ".join(each.cmdline())
+    ]
     return sum(sum(each.cpu_times()[:2]) for each in (psutil.Process(), *workers))
 
 

@@ -1,6 +1,7 @@
 """Loopback connections for peers."""
 
 import contextlib
+import errno
 import socket
 import struct
 
@@ -31,3 +32,11 @@ def hang_up(stream: trio.SocketStream, *, reset: bool) -> None:
         else:
             stream.socket.shutdown(socket.SHUT_WR)  # a plain close resets if input is still unread
     stream.socket.close()
+
+
+def refuses(port: int) -> bool:
+    """On loopback a refusal comes at once, so this is far cheaper than a request that fails."""
+    with socket.socket() as trial:
+        trial.setblocking(False)
+        trial.connect_ex(("127.0.0.1", port))
+        return trial.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR) == errno.ECONNREFUSED

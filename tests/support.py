@@ -8,6 +8,8 @@ import time
 from functools import cached_property
 from pathlib import Path
 
+import psutil
+
 from lab.history.store import RunFolder
 from lab.history.story import Story as Story
 from lab.runner.judging import load
@@ -43,6 +45,20 @@ def write_files(folder, files):
 def git(folder, *arguments):
     settings = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     return subprocess.check_output(["git", "-C", folder, *settings, *arguments], text=True).strip()
+
+
+def running(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def workers_of(lab):
+    """With their spawner, which comes first."""
+    [spawner] = [each for each in lab.children() if "lab.runner.spawner" in " ".join(each.cmdline())]
+    assert spawner.children()
+    return [spawner, *spawner.children()]
 
 
 def eventually(condition, within_s=120):

@@ -138,7 +138,7 @@ class Bench:
         self._processes = ProcessWitness(workspaces, keeps_shell=capabilities.keeps_shell)
 
     def _mcp_server(self) -> "McpServer":
-        from peers.mcp.server import McpServer  # it takes seconds to import, and most runs never need it
+        from peers.mcp.server import McpServer  # it takes a second to import, and most runs never need it
 
         return McpServer(self.sink.perform, self.clock.record, self.points.at_asyncio)
 

@@ -11,6 +11,8 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
+from msgspec import structs
+
 from lab.conductor.conversations import PLACEHOLDER, Conversation
 from lab.schedule import drafts, model
 from lab.translate.actors import Asker
@@ -46,7 +48,7 @@ class Live:
             self._on_failure(str(error))
             return Answer(status=400, parts=(f"faultlab: {error}",))
         except BaseException:  # the caller hung up, and still used this reply
-            self._keep(conversation, asker, replace(scripted, parts=("",)), ())
+            self._keep(conversation, asker, structs.replace(scripted, parts=("",)), ())
             raise
         if said.status >= 400:
             answer = Answer(
@@ -62,7 +64,7 @@ class Live:
             self._call(conversation, asker, use, call)
             for use, call in zip(uses, said.heard.calls.values(), strict=True)
         ]
-        answer = replace(
+        answer = structs.replace(
             scripted,
             parts=_shaped(said, scripted.parts),
             calls=tuple(calls),
@@ -72,7 +74,7 @@ class Live:
         )
         self._keep(conversation, asker, answer, uses)
         # Reasoning that is not in the provider's own bytes has lost its signature, and would be refused.
-        return answer if answer.relayed else replace(answer, reasoning="")
+        return answer if answer.relayed else structs.replace(answer, reasoning="")
 
     def _use(
         self, conversation: Conversation, tool: str, arguments: str, shape: Sequence[model.ToolUse]

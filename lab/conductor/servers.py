@@ -23,6 +23,7 @@ from lab.conductor.setup import Setup
 from lab.errors import Blocked
 from lab.history.records import FaultInjected, FaultLifted, Obstructed, ServerChanged
 from lab.hosts.enclosure import Enclosure, pids_of
+from lab.hosts.family import cpu_seconds, descendants
 from lab.hosts.launch import KEEPER_SCRIPT, Launch, log_tail
 from lab.hosts.surroundings import bare_environment
 from lab.targets.driving import Driven, Piped
@@ -30,6 +31,7 @@ from lab.targets.extras import Controls, Webhooks
 from lab.targets.features import dialect_of
 from lab.targets.optional import Leases, LeaseTerms, WarmStarts
 from lab.targets.protocol import Site
+from peers import tcp
 
 _START_WITHIN_S = 120
 
@@ -142,13 +144,10 @@ class Server:
 
     def cpu_s(self) -> float:
         """An agent on a pipe may do its work in a child."""
-        try:
-            family = [psutil.Process(self.pid)] if self.pid and self.alive else []
-            if family and self._piped:
-                family += _descendants(family[0])
-            return float(sum(sum(each.cpu_times()[:2]) for each in family))
-        except (psutil.Error, OSError):
+        if not (self.pid and self.alive):
             return 0.0
+        children = descendants(self.pid) if self._piped else ()
+        return cpu_seconds(self.pid) + sum(cpu_seconds(child.pid) for child in children)
 
     def _plan(self) -> tuple[Launch, str]:
         """How to start it, and the path that says when it is ready."""
@@ -255,8 +254,8 @@ class Server:
             if self._piped and self.driven:
                 await self._piped.greet(self.driven.driver)
                 return True
-            with trio.socket.socket() as trial:  # far cheaper than a failed request
-                await trial.connect(("127.0.0.1", self.port))
+            if tcp.refuses(self.port):
+                return False
             response = await self._around.http.get(f"http://127.0.0.1:{self.port}{ready_path}", headers=self.headers)
         except (OSError, httpx.RequestError):
             return False
@@ -272,10 +271,3 @@ class Server:
         if self.driven:
             self.driven.end()
         self._clock.record(ServerChanged(self.name, "exited", how))
-
-
-def _descendants(process: psutil.Process) -> list[psutil.Process]:
-    """psutil would read every process of the machine."""
-    listed = (path.read_text() for path in Path(f"/proc/{process.pid}/task/{process.pid}").glob("children"))
-    children = [psutil.Process(int(pid)) for text in listed for pid in text.split()]
-    return [each for child in children for each in (child, *_descendants(child))]

@@ -55,7 +55,7 @@ class Journal:
     def add(self, records: Sequence[msgspec.Struct], t: float | None = None) -> int:
         """Numbers records of one moment, and returns the last number. Nobody may act on them before `flush`."""
         t = round(time.monotonic() - self._began if t is None else t, 6)
-        numbered = enumerate(cast(Sequence[AnyRecord], records), self.count + 1)
+        numbered = enumerate(cast("Sequence[AnyRecord]", records), self.count + 1)
         entries = [Entry(seq, t, record) for seq, record in numbered]
         self.count += len(entries)
         if self._keep:

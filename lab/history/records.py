@@ -261,7 +261,7 @@ AnyRecord = (
 )
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, gc=False):
     """One line of a journal."""
 
     seq: int  # from 1, with no gaps

@@ -12,6 +12,7 @@ import trio
 
 from lab.errors import Blocked
 from lab.hosts.enclosure import Enclosure
+from lab.hosts.family import descendants
 from lab.hosts.fork_server import reach
 from lab.hosts.launch import Launch, order, spawn_keeper
 from lab.hosts.scratch import end_marked
@@ -88,10 +89,7 @@ class ProcessHost:
         await self._send(order(signal=int(number), group=self._piped and number != signal.SIGTERM))
 
     def processes(self) -> list[psutil.Process]:
-        try:
-            return psutil.Process(self._keeper_pid).children(recursive=True)
-        except psutil.Error:
-            return []
+        return descendants(self._keeper_pid)
 
     async def _send(self, line: bytes) -> None:
         async with self._sending:

@@ -15,3 +15,7 @@ class Job(Struct, frozen=True, kw_only=True):
     build: str = ""
     refusal: str | None = None  # why the adapter cannot play it
     folder: str = ""
+
+
+# What the spawner is asked for: a worker, or one that has already imported the MCP server, which takes a second.
+WORKER, WITH_MCP = b"w", b"m"

@@ -2,12 +2,16 @@
 
 import contextlib
 import os
+import select
 import selectors
 import shutil
+import signal
+import socket
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import IO
 
 import msgspec
 import psutil
@@ -20,7 +24,7 @@ from lab.hosts.layout import IMPORT_ROOT, PREFIX
 from lab.hosts.network import Network
 from lab.hosts.sandbox import INSIDE, PROGRAM, Sandbox, installation, own_code
 from lab.hosts.scratch import scratch_folder
-from lab.runner.job import Job
+from lab.runner.job import WITH_MCP, WORKER, Job
 from lab.runner.judging import judge_run
 from lab.schedule.catalog import SHIPPED
 from lab.targets.confining import needed_folders
@@ -28,9 +32,19 @@ from lab.verdicts.results import RunResult
 
 _BYTES_PER_WORKER = 2**30
 _WIND_DOWN_S = 60
-_MOST_EARLY_WORKERS = 2
-_BOOT = f"import sys; sys.path.insert(0, sys.argv[1]); from {PREFIX}lab.runner.worker import main; main()"
-_ARGV = (sys.executable, "-P", "-c", _BOOT, str(IMPORT_ROOT))
+
+
+def _argv(module: str) -> list[str]:
+    boot = f"import sys; sys.path.insert(0, sys.argv[1]); from {PREFIX}lab.runner.{module} import main; main()"
+    return [sys.executable, "-P", "-c", boot, str(IMPORT_ROOT)]
+
+
+def _wind_down(process: subprocess.Popen[bytes]) -> None:
+    try:
+        process.wait(_WIND_DOWN_S)
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
 
 
 def default_jobs(*, generated: bool = False) -> int:
@@ -46,22 +60,16 @@ def default_jobs(*, generated: bool = False) -> int:
 
 
 class _Worker:
-    def __init__(
-        self, argv: Sequence[str] = _ARGV, env: Mapping[str, str] | None = None, network: Network | None = None
-    ) -> None:
-        # In a session of its own: Ctrl-C reaches only the command, which then winds its workers down.
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(
-            argv,
-            env=env,
-            stdin=pipe,
-            stdout=pipe,
-            start_new_session=True,
-            preexec_fn=network.enter if network else None,
-        )
-        assert self.process.stdin and self.process.stdout
-        self.input, self.output = self.process.stdin, self.process.stdout
+    def __init__(self, jobs: IO[bytes], results: IO[bytes]) -> None:
+        self.input, self.output = jobs, results
         self.folder: RunFolder | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        """One that is idle writes nothing, so whatever can be read is the end of its output."""
+        poll = select.poll()
+        poll.register(self.output, select.POLLIN)
+        return not self.folder and bool(poll.poll(0))
 
     def give(self, job: Job) -> None:
         self.folder = RunFolder(Path(job.folder))
@@ -73,8 +81,6 @@ class _Worker:
         """If the worker died, what its journal holds is judged here."""
         assert self.folder
         line = self.output.readline()
-        if not line.endswith(b"\n"):
-            self.process.wait()
         self._collect(self.folder)
         result = msgspec.json.decode(line, type=RunResult) if line.endswith(b"\n") else judge_run(self.folder)
         self.folder = None
@@ -83,16 +89,40 @@ class _Worker:
     def _collect(self, folder: RunFolder) -> None:
         """It wrote the run where it belongs."""
 
+    def wait(self) -> None:
+        """Its spawner waits for it."""
+
     def stop(self) -> None:
         with contextlib.suppress(BrokenPipeError):
             self.input.close()
 
-    def wait(self) -> None:
-        try:
-            self.process.wait(_WIND_DOWN_S)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+
+class _Spawner:
+    """In a session of its own: Ctrl-C reaches only the command, which then winds its workers down."""
+
+    def __init__(self, network: Network | None) -> None:
+        self.network = network
+        self._orders, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(
+                _argv("spawner"),
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                start_new_session=True,
+                preexec_fn=network.enter if network else None,
+            )
+
+    def spawn(self, order: bytes) -> _Worker:
+        (its_input, jobs), (results, its_output) = os.pipe(), os.pipe()
+        with contextlib.suppress(ConnectionError):  # the worker then seems to have died at once
+            socket.send_fds(self._orders, [order], [its_input, its_output])
+        os.close(its_input)
+        os.close(its_output)
+        return _Worker(os.fdopen(jobs, "wb"), os.fdopen(results, "rb"))
+
+    def close(self) -> None:
+        self._orders.close()
+        _wind_down(self.process)
 
 
 class _ConfinedWorker(_Worker):
@@ -106,9 +136,18 @@ class _ConfinedWorker(_Worker):
         reads = [*own_code(), SHIPPED, Path(sys.prefix), *installation(shutil.which(PROGRAM) or PROGRAM)]
         reads += needed_folders(job.provisions.targets.values(), job.provisions.clients.values())
         sandbox = Sandbox(reads=reads, writes={Path(job.folder): self._outbox}, own_network=True, own_processes=False)
-        super().__init__(
-            sandbox.wrap(_ARGV), {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8", INSIDE: "1"}
+        self._process = subprocess.Popen(
+            sandbox.wrap(_argv("worker")),
+            env={"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8", INSIDE: "1"},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
         )
+        assert self._process.stdin and self._process.stdout
+        super().__init__(self._process.stdin, self._process.stdout)
+
+    def wait(self) -> None:
+        _wind_down(self._process)
 
     def _collect(self, folder: RunFolder) -> None:
         self.stop()
@@ -123,20 +162,27 @@ class Pool:
     def __init__(self, size: int) -> None:
         self._size = size
         self._workers: list[_Worker] = []
+        self._spawners: list[_Spawner] = []
         self.network: Network | None = None  # for the workers that start from now on
 
     def warm_up(self) -> None:
         """Have the workers load while the fork server does, which keeps only one core busy."""
-        while len(self._workers) < min(self._size, _MOST_EARLY_WORKERS):
-            self._workers.append(_Worker(network=self.network))
+        if not self._workers:
+            self._workers.append(self._spawn(WITH_MCP if self._size > 1 else WORKER))
+
+    def _spawn(self, order: bytes) -> _Worker:
+        last = self._spawners[-1] if self._spawners else None
+        if not last or last.network is not self.network or last.process.poll() is not None:
+            self._spawners.append(_Spawner(self.network))
+        return self._spawners[-1].spawn(order)
 
     def _idle_worker(self, job: Job) -> _Worker:
-        for dead in [each for each in self._workers if not each.folder and each.process.poll() is not None]:
+        for dead in [each for each in self._workers if each.has_ended]:
             self._workers.remove(dead)
             dead.stop()
             dead.output.close()
         if all(each.folder for each in self._workers):
-            self._workers.append(_ConfinedWorker(job) if job.provisions.confined else _Worker(network=self.network))
+            self._workers.append(_ConfinedWorker(job) if job.provisions.confined else self._spawn(WORKER))
         return next(each for each in self._workers if not each.folder)
 
     def play(
@@ -176,7 +222,9 @@ class Pool:
     def close(self) -> None:
         for worker in self._workers:
             worker.stop()
+        for spawner in self._spawners:
+            spawner.close()
         for worker in self._workers:
             worker.wait()
             worker.output.close()
-        self._workers = []
+        self._workers, self._spawners = [], []

@@ -1,14 +1,13 @@
 """On whose behalf a request is made. The same code decides it while a run is played, and when it is read again."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from lab.history.kinds import Actor
 from lab.targets.extras import Refinements
 from peers.provider.script import Prompt, ToolCall
 
 
-@dataclass(frozen=True)
-class Asker:
+class Asker(Struct, frozen=True):
     actor: Actor = "agent"
     delegation: str | None = None  # for a sub-agent, the tool call that set it its task
     tools: tuple[str, ...] = ()

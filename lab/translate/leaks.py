@@ -92,7 +92,7 @@ class _Scanner:
                 self._scan(record.body, "webhook")
             case LogRead():
                 self._scan(record.text, "log")
-                self._scan(re.sub(r"\s*\n\s*", "", record.text), "log")  # its logger folds long lines
+                self._scan("".join(map(str.strip, record.text.split("\n"))), "log")  # its logger folds long lines
 
     def _watch(self, conversation: str, name: str, value: str, kind: str) -> None:
         if value not in self._secrets:

@@ -41,7 +41,7 @@ class Socket:
         self._scope, self._hearing, self._to_send = trio.CancelScope(), trio.Event(), trio.Event()
         self._hearing.set()
         self._pieces: list[bytes] = []
-        self._pings = 0
+        self._pings, self._unsent = 0, b""
         self.id = record(opening)
         self.opened = False
         self.closed: SocketClosed | None = None
@@ -100,7 +100,7 @@ class Socket:
             if self._scope.cancel_called and self._protocol.state is State.OPEN and not self.deaf:
                 self._protocol.send_close(1000)
             with trio.move_on_after(0.1, shield=True), contextlib.suppress(*tcp.BROKEN):
-                await stream.send_all(b"".join(self._protocol.data_to_send()))
+                await stream.send_all(self._unsent + b"".join(self._protocol.data_to_send()))
             stream.socket.close()
         return ending
 
@@ -108,7 +108,8 @@ class Socket:
         with contextlib.suppress(*tcp.BROKEN):
             while True:
                 self._to_send = trio.Event()
-                await stream.send_all(b"".join(self._protocol.data_to_send()))
+                data, self._unsent = self._unsent + b"".join(self._protocol.data_to_send()), b""
+                await stream.send_all(data)
                 await self._to_send.wait()
 
     async def _read(self, stream: trio.SocketStream) -> SocketClosed:
@@ -125,7 +126,9 @@ class Socket:
                     return ending
             if error := self._protocol.parser_exc or self._protocol.handshake_exc:
                 return SocketClosed(self.id, "dropped", reason=str(error))
-            self._to_send.set()
+            self._unsent += b"".join(self._protocol.data_to_send())  # the answers to pings
+            if self._unsent:
+                self._to_send.set()
             self._on_change()
 
     def _take(self, event: object) -> SocketClosed | None:
@@ -149,7 +152,8 @@ class Socket:
 
     async def _receive(self, stream: trio.SocketStream) -> bytes:
         await trio.lowlevel.wait_readable(stream.socket)
-        await self._hearing.wait()
+        if self.deaf:
+            await self._hearing.wait()
         data = await stream.receive_some(2**18)
         self.bytes_read += len(data)
         return data

@@ -17,6 +17,7 @@ T = TypeVar("T")
 INPUT_TOKENS, OUTPUT_TOKENS = 10, 5
 SIGNATURE = "c2NyaXB0ZWQ="  # what the provider vouches for scripted reasoning with
 _ARGUMENT_CHARS = 7
+_ENCODER = msgspec.json.Encoder()
 _OVERFLOW_WORDS = re.compile(
     r"context[ _](length|size|window|limit)|(prompt|input) is too long|input token count .{0,30}exceeds"
     r"|maximum (prompt|model) length|reduce the length of",
@@ -114,7 +115,7 @@ class Dialect(ABC):
 
 
 def as_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    return _ENCODER.encode(value).decode()
 
 
 def data(value: object) -> str:

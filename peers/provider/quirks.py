@@ -30,15 +30,15 @@ def _first_half(answer: Answer, *then: StreamFault, finish: str = "stop") -> Ans
     """A real provider's reasoning is left out, since it would not take it back without its own signature."""
     parts: tuple[Part, ...] = (answer.text[: max(1, len(answer.text) // 2)], *then)
     reasoning = "" if answer.relayed else answer.reasoning
-    return replace(answer, parts=parts, calls=(), finish=finish, reasoning=reasoning, relayed=())
+    return structs.replace(answer, parts=parts, calls=(), finish=finish, reasoning=reasoning, relayed=())
 
 
 def _failing(status: int, **fields: Any) -> Callable[[Answer], Answer]:
-    return lambda answer: replace(answer, status=status, parts=(), calls=(), relayed=(), **fields)
+    return lambda answer: structs.replace(answer, status=status, parts=(), calls=(), relayed=(), **fields)
 
 
 def _first_call(answer: Answer, **fields: str) -> Answer:
-    return replace(answer, calls=(replace(answer.calls[0], **fields), *answer.calls[1:]))
+    return structs.replace(answer, calls=(replace(answer.calls[0], **fields), *answer.calls[1:]))
 
 
 def _split_inside_a_character(chunk: Chunk) -> list[Chunk]:

@@ -27,8 +27,7 @@ class ToolCall:
     arguments: str  # JSON text
 
 
-@dataclass(frozen=True, kw_only=True)
-class Answer:
+class Answer(Struct, frozen=True, kw_only=True):
     parts: tuple[Part, ...] = ()
     calls: tuple[ToolCall, ...] = ()
     hold: str | None = None
@@ -46,8 +45,7 @@ class Answer:
         return "".join(part for part in self.parts if isinstance(part, str))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Message:
+class Message(Struct, frozen=True, kw_only=True):
     role: str  # system, user, assistant or tool
     texts: tuple[str, ...] = ()
     calls: tuple[str, ...] = ()  # the ids of its tool calls
@@ -55,8 +53,7 @@ class Message:
     empty: bool = False  # it lacks content where its provider demands some
 
 
-@dataclass(frozen=True, kw_only=True)
-class Prompt:
+class Prompt(Struct, frozen=True, kw_only=True):
     model: str = ""
     streamed: bool = False
     sse: bool = True  # or else a stream is one JSON array

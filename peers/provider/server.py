@@ -2,15 +2,17 @@
 
 import asyncio
 import contextlib
-import secrets
+import random
 import socket
 import struct
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import cast
 
 from aiohttp import web
+from msgspec import Struct
+from msgspec.structs import replace
 
 from peers.hooks import AtPoint, Record
 from peers.provider import relaying, rendering, side_routes
@@ -22,10 +24,10 @@ from peers.provider.records import ProviderAsked, ProviderEnded, ProviderFaulted
 from peers.provider.script import Answer, Chunk, Hold, Prompt, StreamFault
 
 _KEEPALIVE_EVERY_S = 0.1
+_IDS = random.Random()  # of its own, so that no seed elsewhere makes them repeat
 
 
-@dataclass(frozen=True)
-class Asked:
+class Asked(Struct, frozen=True):
     dialect: type[Dialect]
     path: str
     body: str
@@ -33,8 +35,7 @@ class Asked:
     prompt: Prompt
 
 
-@dataclass(frozen=True, kw_only=True)
-class Caller:
+class Caller(Struct, frozen=True, kw_only=True):
     """The conversation that a request belongs to. `relay` puts a real provider's words into a scripted answer."""
 
     conversation: str
@@ -93,7 +94,8 @@ class Provider:
         asked = Asked(dialect, path, body, request.headers, prompt if sse else replace(prompt, sse=False))
         names = dict.fromkeys((caller.script, caller.actor))
         series = [f"provider/{caller.conversation}/{name}".rstrip("/") for name in names]
-        self._counts.update(series)
+        for name in series:
+            self._counts[name] += 1
         number, flaws = self._counts[series[0]], list(find_flaws(asked.prompt, self.memory))
         points = tuple(f"{name}/{self._counts[name]}" for name in series)
         for flaw in flaws:
@@ -113,7 +115,7 @@ class Provider:
                     self.flush()
                     answer = await caller.relay(answer, asked)
                 # A caller may tell a retry from the same stream only by a fresh id.
-                writer = dialect(self._quirked(answer, asked, seq), secrets.token_hex(12), asked.prompt)
+                writer = dialect(self._quirked(answer, asked, seq), _IDS.randbytes(12).hex(), asked.prompt)
                 await exchange.play(writer, streamed=asked.prompt.streamed)
         finally:
             exchange.end(hung_up=True)  # aiohttp cancels the handler when the caller leaves
@@ -187,7 +189,7 @@ class _Exchange:
         await self._begin(200, "text/event-stream" if writer.prompt.sse else "application/json")
         batching = None if writer.answer.quirk else self._provider.batching
         if batching and not batching.points and set(map(type, writer.answer.parts)) <= {str}:
-            self._send(*cast(Iterator[Chunk], rendering.stream(writer)))
+            self._send(*cast("Iterator[Chunk]", rendering.stream(writer)))
             return
         after_a_chunk = False
         for piece in rendering.stream(writer):

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import FAULTLAB, eventually, faultlab_json
+from tests.support import FAULTLAB, eventually, faultlab_json, running, workers_of
 
 pytestmark = pytest.mark.slow
 
@@ -19,13 +19,6 @@ PARKED_FOR_GOOD = """
 conversations: {main: {replies: [{calls: [{shell: "setsid sleep 300 &"}, {effect: e, hold: parked}]}]}}
 steps: [{send: hi}, {reach: parked}, {wait: finished, within: 10m}]
 """
-
-
-def running(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 @pytest.mark.parametrize("how", ["ctrl-c", "kill the command", "kill the command and its workers"])
@@ -48,8 +41,7 @@ def test_nothing_outlives_the_lab(tmp_path, target, how):
                     listening |= {c.laddr.ip for c in each.net_connections() if c.status == "LISTEN"}
             assert {"curl", "sleep", "tmux: server"} <= names
             assert listening == {"127.0.0.1"}
-            workers = [each for each in lab.children() if "lab.runner.worker" in " ".join(each.cmdline())]
-            for worker in workers if "workers" in how else ():
+            for worker in workers_of(lab) if "workers" in how else ():
                 lab.suspend()
                 worker.kill()
             os.killpg(lab.pid, signal.SIGINT if how == "ctrl-c" else signal.SIGKILL)

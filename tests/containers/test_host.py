@@ -20,7 +20,7 @@ import trio
 from lab.hosts.container import ContainerHost, without_init
 from lab.hosts.launch import Launch
 from lab.hosts.scratch import reserved_port, scratch_folder
-from tests.support import FAULTLAB, ROOT, eventually, faultlab_json
+from tests.support import FAULTLAB, ROOT, eventually, faultlab_json, running, workers_of
 
 pytestmark = pytest.mark.slow
 
@@ -177,10 +177,10 @@ def test_no_container_outlasts_the_lab_and_the_next_command(engine, image, tmp_p
                     assert lab.wait(120) == 3
                 else:
                     lab.suspend()
-                    workers = lab.children()
+                    workers = workers_of(lab)
                     for worker in workers:
                         worker.kill()
-                    eventually(lambda: all(each.status() == psutil.STATUS_ZOMBIE for each in workers))
+                    eventually(lambda: not any(map(running, workers)))
             finally:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     lab.kill()

@@ -1,0 +1,34 @@
+"""Imports what a run needs once, and forks the workers. Each message on its socket brings the two pipes of one."""
+
+import contextlib
+import gc
+import os
+import signal
+import socket
+
+from lab.runner import worker
+from lab.runner.job import WITH_MCP
+
+
+def main() -> None:
+    """Its socket is its standard input. When that ends, it waits for its workers and exits."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with socket.socket(fileno=os.dup(0)) as orders:
+        while (order := socket.recv_fds(orders, 1, 2))[0]:
+            if order[0] == WITH_MCP:
+                from peers.mcp import server  # noqa: F401
+
+            gc.freeze()  # or the collector would touch, and so copy, every page in every worker
+            is_worker = os.fork() == 0
+            for number, descriptor in enumerate(order[1]):
+                if is_worker:
+                    os.dup2(descriptor, number)
+                os.close(descriptor)
+            if is_worker:
+                break
+        else:
+            with contextlib.suppress(ChildProcessError):
+                os.wait()  # with SIGCHLD ignored, it returns only once they have all ended
+            return
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    worker.main()
