@@ -103,6 +103,6 @@ async def await_gone(
 
     watch = bench.clock.stopwatch("gone", GRACE_S, name)
     with trio.move_on_after(2 * PATIENCE_S):
-        await bench.clock.poll(done, every_s=0.03)
+        await bench.clock.poll(done, every_s=0.05)
     watch.stop(gone, occasion, ref=call)
     bench.census(server, occasion, name, call)

@@ -72,6 +72,8 @@ class Clock:
 
     async def until(self, condition: Callable[[], object], within_s: float = float("inf")) -> bool:
         """With no bound of its own, it must be inside one."""
+        if condition():
+            return True
         with trio.move_on_after(within_s):
             while not condition():
                 await self._changed.wait()

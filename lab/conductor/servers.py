@@ -236,7 +236,7 @@ class Server:
         try:
             with trio.move_on_after(within_s):
                 self.pid = await self.host.start(plan, fork=fork)
-                await self._clock.poll(partial(self._done_starting, ready_path), every_s=0.05 if self.driven else 0.01)
+                await self._clock.poll(partial(self._done_starting, ready_path), every_s=0.05 if self.driven else 0.03)
         except Blocked:
             self._exited(None)
             raise

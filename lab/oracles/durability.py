@@ -210,8 +210,18 @@ class _Log:
     def _check_replaced_files(self) -> None:
         """A crash leaves what is there at that moment."""
         whole: set[str] = set()
+        declared = self._history.conversation(self._name)
+        attempts = self._history.calls_of(
+            declared.forked_from or self._name, "fork" if declared.forked_from else "create"
+        )
+        # What a failed attempt to make the conversation wrote may be removed again.
+        since = next((call.seq for call in attempts if call.outcome == "ok" and call.seq > declared.seq), 0)
         for file in self._history.stored_files:
-            if file.conversation != self._name or file.kind in self._damaged:
+            if (
+                file.conversation != self._name
+                or file.kind in self._damaged
+                or (file.seq < since and file.state != "torn")
+            ):
                 continue
             if file.state == "whole":
                 whole.add(file.kind)

@@ -25,6 +25,11 @@ def judge(history: History) -> Judgement:
     return judgement
 
 
+def _is_call_as_text(request: Request) -> bool:
+    """A model that is offered no tools in the request may have been told to write its calls in its answer."""
+    return not request.tools and "<function=" in request.text
+
+
 class _Follower:
     def __init__(self, history: History, conversation: Conversation, judgement: Judgement) -> None:
         self._history, self._name, self._judgement = history, conversation.name, judgement
@@ -184,6 +189,8 @@ class _Follower:
         elif request.finished and not request.fault:
             if tools == {self._history.target.shell_tool}:
                 happening = "calls"
+            elif _is_call_as_text(request):
+                happening = None
             elif request.text.strip() and not tools:
                 happening = "text"
             else:

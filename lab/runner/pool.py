@@ -50,13 +50,13 @@ def _wind_down(process: subprocess.Popen[bytes]) -> None:
 def default_jobs(*, generated: bool = False) -> int:
     """What the machine can carry: a core and a gigabyte for each.
 
-    A generated run on a forked server waits a third of its time, as for a lease to lapse. So three go on two cores.
+    A generated run on a forked server often waits, as for a lease to lapse. So two go on each core.
     """
     cores = len(os.sched_getaffinity(0))
     with contextlib.suppress(OSError, ValueError):
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         cores = min(cores, int(quota) // int(period))
-    return max(1, min(cores * 3 // 2 if generated else cores, psutil.virtual_memory().available // _BYTES_PER_WORKER))
+    return max(1, min(cores * 2 if generated else cores, psutil.virtual_memory().available // _BYTES_PER_WORKER))
 
 
 class _Worker:

@@ -6,13 +6,16 @@ import os
 import signal
 import socket
 
-from lab.runner import worker
 from lab.runner.job import WITH_MCP
 
 
 def main() -> None:
     """Its socket is its standard input. When that ends, it waits for its workers and exits."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    gc.disable()
+    from lab.runner import worker
+
+    worker.prepare()
     with socket.socket(fileno=os.dup(0)) as orders:
         while (order := socket.recv_fds(orders, 1, 2))[0]:
             if order[0] == WITH_MCP:
@@ -31,4 +34,5 @@ def main() -> None:
                 os.wait()  # with SIGCHLD ignored, it returns only once they have all ended
             return
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    gc.enable()
     worker.main()

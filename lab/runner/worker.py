@@ -86,6 +86,13 @@ def _setup(job: Job, folder: RunFolder) -> Setup:
     )
 
 
+def prepare() -> None:
+    """Reads what most runs need, before workers are forked. Whatever is wrong with it is reported by a run."""
+    with contextlib.suppress(InputError):
+        adapter()
+        contracts()
+
+
 def main() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a plug-in prints is no answer

@@ -42,6 +42,9 @@ steps:
   - {request: "DELETE /api/conversations/${kept.fork}", status: 200}
   - {request: "DELETE /api/conversations/${kept.id}", status: 200}
   - {request: POST /api/bash/execute_bash_command, body: {command: "test -e ${kept.folder}"}, answer: {exit_code: 1}}
+  - {request: POST /api/bash/execute_bash_command, body: {command: "mkdir -p ${kept.folder}/rubbish"}, answer: {exit_code: 0}}
+  - {<<: *create, body: {<<: *older, conversation_id: "${kept.id}"}}
+  - {<<: *starts_from, answer: {stdout: "Master\n"}}
   # A folder that is in no commit is made in the worktree too.
   - {request: POST /api/bash/execute_bash_command, body: {command: "mkdir ${workspace}/older/inner"}, answer: {exit_code: 0}}
   - {<<: *create, body: {<<: *body, workspace: {working_dir: "${workspace}/older/inner"}}}

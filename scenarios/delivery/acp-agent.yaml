@@ -10,6 +10,7 @@ conversations:
         import http.client, json, socket, sys, threading, urllib.parse
 
         provider, told, asking = urllib.parse.urlsplit(sys.argv[1]), [], []
+        chosen = {"modelId": "acp"}
 
         def say(**message):
             sys.stdout.write(json.dumps({"jsonrpc": "2.0", **message}) + "\n")
@@ -32,12 +33,13 @@ conversations:
             elif request["method"] == "session/prompt":
                 told.append({"role": "user", "content": request["params"]["prompt"][0]["text"]})
                 model = http.client.HTTPConnection(provider.netloc)
-                model.request("POST", provider.path + "/v1/chat/completions", json.dumps({"model": "acp", "messages": told}))
+                model.request("POST", provider.path + "/v1/chat/completions", json.dumps({"model": chosen["modelId"], "messages": told}))
                 asking[:] = [model.sock]
                 threading.Thread(target=prompt, args=(request, model), daemon=True).start()
             elif request["method"] == "session/cancel":
                 asking[0].shutdown(socket.SHUT_RDWR)
             elif "id" in request:
+                chosen.update(request["params"] if request["method"] == "session/set_model" else {})
                 say(id=request["id"], result={"protocolVersion": 1, "sessionId": "only"})
     with: &acp
       max_iterations: 3
@@ -87,6 +89,7 @@ steps:
   - settle
   - expect: {status: finished, sql: "FROM prompt_messages WHERE text = 'Fourth'", rows: 2}
   - {request: "GET /api/conversations/${conversation}", answer: {current_model_id: live}}
+  - expect: {sql: "FROM requests WHERE model = 'live'", rows: 1}
   - run
   - settle
   - expect: {status: finished, sql: FROM requests, rows: 5}

@@ -31,7 +31,8 @@ conversations:
       - text: Shorter.
       - {status: 400, text: "`tool_use` ids were found without `tool_result` blocks immediately after"}
       - text: Mended.
-      - status: 401
+      - {status: 401, text: Invalid API key.}
+      - status: 404
       - {calls: [{tool: think, arguments: {thought: Hm.}}], times: 4}
 steps:
   - {request: POST /api/bash/execute_bash_command, body: {command: "cp ${workspace}/own_agent.py ."}, answer: {exit_code: 0}}
@@ -56,12 +57,16 @@ steps:
         - send: Fail
         - settle
         - expect: {status: error, sql: "FROM events WHERE kind = 'error'", rows: 1}
+        - {request: "GET /api/conversations/${conversation}/events/search?kind=ConversationErrorEvent", answer: {items: [{code: LLMAuthenticationError}]}}
+        - send: Fail otherwise
+        - settle
+        - expect: {status: error, sql: "FROM events WHERE kind = 'error'", rows: 2}
         - send: Think on
         - settle
         - expect: {status: error, sql: "FROM events WHERE kind = 'error' AND note = 'limit'", rows: 1}
         - send: My password is swordfish
         - settle
-        - expect: {status: finished, sql: "FROM requests WHERE actor = 'agent'", rows: 12}
+        - expect: {status: finished, sql: "FROM requests WHERE actor = 'agent'", rows: 13}
         - request: POST /api/conversations/${conversation}/events
           body: {run: true, content: [{type: image, image_urls: ["data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="]}]}
         - {expect: {sql: "FROM events WHERE kind = 'agent_message' AND text LIKE '%image%'", rows: 1}, eventually: true, within: 10s}

@@ -8,8 +8,11 @@ conversations:
     tools: []
     files:
       own_tool.py: |
+        import asyncio
         from pathlib import Path
-        from openhands.sdk import Action, LocalConversation, Observation, ToolDefinition, register_tool
+        from openhands.sdk import Action, LocalConversation, Observation, TextContent, ToolDefinition, register_tool
+        from openhands.sdk.conversation.visualizer import DefaultConversationVisualizer
+        from openhands.sdk.tool.client_tool import ClientToolSpec
         from openhands.sdk.conversation.event_store import EventLog
         from openhands.sdk.io import LocalFileStore
         from openhands.sdk.tool import ToolExecutor
@@ -20,6 +23,33 @@ conversations:
 
         class RehearseObservation(Observation):
             pass
+
+        def outcome(function, *arguments):
+            try:
+                return function(*arguments)
+            except Exception as error:
+                return type(error).__name__
+
+        def read(conversation):
+            """A log is indexed as a list is, and a branch is cut at its limit."""
+            log = conversation.state.events
+            ids = [each.id for each in log]
+            places = range(-len(ids) - 1, len(ids) + 1)
+            wanted = [outcome(ids.__getitem__, place) for place in places]
+            yield str([outcome(log.get_id, place) for place in places] == wanted)
+            yield str([outcome(lambda place: log[place].id, place) for place in places] == wanted)
+            yield str(len(log.path_to_root(ids[-1], limit=1)))
+
+        def own(agent, folder):
+            """A conversation of its own has the visualizer, the client's tool and the budget that it is given."""
+            shown, tab = DefaultConversationVisualizer(), ClientToolSpec(name="open_tab", description="Opens a tab.")
+            options = {"visualizer": shown, "client_tools": [tab], "max_budget_per_run": 0}
+            conversation = LocalConversation(agent.model_copy(), folder / "a", **options)
+            conversation.send_message("Think")
+            asyncio.run(conversation.arun())
+            errors = [each.code for each in conversation.state.events if hasattr(each, "code")]
+            yield f"{shown.conversation_stats is not None} {'open_tab' in conversation.agent.tools_map} {errors}"
+            yield conversation.generate_title()
 
         class Rehearse(ToolExecutor):
             def __call__(self, action, conversation):
@@ -34,7 +64,8 @@ conversations:
                 rerun = second.rerun_actions(folder / "log")
                 logged = [type(each).__name__ for each in EventLog(LocalFileStore(str(folder / "log")))]
                 made = sorted(each.name for each in folder.iterdir())
-                return RehearseObservation.from_text(f"{thought} {len(branch)} {rerun} {logged} {made}")
+                said = f"{thought} {len(branch)} {rerun} {logged} {made}"
+                return RehearseObservation(content=[TextContent(text=each) for each in (said, *read(second), *own(agent, folder))])
 
         class RehearseTool(ToolDefinition[RehearseAction, RehearseObservation]):
             @classmethod
@@ -50,6 +81,7 @@ conversations:
     replies:
       - calls: [{tool: think, arguments: {thought: First.}}]
       - calls: [{tool: rehearse}]
+      - calls: [{tool: think, arguments: {thought: Its own.}}]
       - text: Rehearsed.
 steps:
   - {request: POST /api/bash/execute_bash_command, body: {command: "cp ${workspace}/own_tool.py ."}, answer: {exit_code: 0}}
@@ -63,4 +95,11 @@ steps:
     answer:
       items:
         - {}
-        - observation: {content: [{text: "Your thought has been logged. 2 True ['ActionEvent', 'ObservationEvent'] ['a', 'b', 'log']"}]}
+        - observation:
+            content:
+              - text: Your thought has been logged. 2 True ['ActionEvent', 'ObservationEvent'] ['a', 'b', 'log']
+              - text: "True"
+              - text: "True"
+              - text: "1"
+              - text: True True ['MaxBudgetReached']
+              - text: A title

@@ -5,6 +5,8 @@ servers:
   server: {env: {OH_MAX_CONCURRENT_RUNS: 1}}
 conversations:
   main: {tools: []}
+when:
+  - {at: code/EventService._publish_error_event_sync/enter, hold: reporting}
 steps:
   - request: POST /api/conversations
     body:
@@ -13,6 +15,11 @@ steps:
       agent: {kind: Agent, tools: [], llm: {model: openai/lab, base_url: "${provider}", api_key: made-up, num_retries: 0}}
     keep: {id: id}
   - {request: "POST /api/conversations/${kept.id}/run", status: 200}
+  - reach: reporting
+  - {socket: "/sockets/events/${kept.id}?resend_mode=all", hear: [{key: execution_status, value: error}], background: failed}
+  - expect: {pending: failed}  # a client that sees the status must find the reason
+  - release: reporting
+  - join: failed
   - socket: /sockets/events/${kept.id}?resend_mode=all
     hear: [{kind: ConversationErrorEvent, code: PluginFetchError}, {key: execution_status, value: error}]
     within: 15s

@@ -42,6 +42,8 @@ ALSO_SHOWN = {
     "plugins/loaded-later": {"D30"},
     "plugins/own-agent": {"D30"},
     "delivery/acp-agent": {"D30"},
+    "cleanup/failed-fork": {"D28"},
+    "goals/judge-fails": {"D28"},
     "parallel/crash": {"D15"},
     "portable/kill-while-asking": {"D16"},
     "replay/concurrent-senders": {"D26"},  # now and then
