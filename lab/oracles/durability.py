@@ -8,7 +8,7 @@ from lab.history.kinds import CONTENT_KINDS
 from lab.oracles.context import END, at_rest, damaged, describe, disturbance, was_taken
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.logs import check_branches
-from lab.oracles.ownership import deposed
+from lab.oracles.ownership import creation, deposed
 
 
 def judge(history: History) -> Judgement:
@@ -210,19 +210,12 @@ class _Log:
     def _check_replaced_files(self) -> None:
         """A crash leaves what is there at that moment."""
         whole: set[str] = set()
-        declared = self._history.conversation(self._name)
-        attempts = self._history.calls_of(
-            declared.forked_from or self._name, "fork" if declared.forked_from else "create"
-        )
-        # What a failed attempt to make the conversation wrote may be removed again.
-        since = next((call.seq for call in attempts if call.outcome == "ok" and call.seq > declared.seq), 0)
+        made = creation(self._history, self._name)
         for file in self._history.stored_files:
-            if (
-                file.conversation != self._name
-                or file.kind in self._damaged
-                or (file.seq < since and file.state != "torn")
-            ):
+            if file.conversation != self._name or file.kind in self._damaged:
                 continue
+            if made and file.seq < made.seq:
+                continue  # what a failed attempt to make the conversation wrote may be removed again
             if file.state == "whole":
                 whole.add(file.kind)
                 self._judgement.exercised |= file.writing

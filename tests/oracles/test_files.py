@@ -19,6 +19,17 @@ def test_a_file_that_was_once_whole_stays_so_unless_the_lab_damaged_it(states, d
     assert codes(durability.judge(story.finish())) == ["torn-write"] * (not damaged and bool(set(states) - {"whole"}))
 
 
+@given(st.sampled_from(["fail", "ok"]))
+def test_only_a_create_that_failed_may_remove_the_files_that_it_wrote(outcome):
+    story = Story()
+    story.call("create", outcome=outcome)
+    for state in ("whole", "missing"):
+        story.add(facts.StoredFile, kind="meta", state=state)
+    story.call("create")
+    story.send("go")
+    assert codes(durability.judge(story.finish())) == ["torn-write"] * (outcome == "ok")
+
+
 def test_an_event_file_must_be_readable():
     story = Story()
     story.send("go")

@@ -42,6 +42,16 @@ def test_a_quirked_reply_is_left_to_its_own_contract_and_the_next_turn_is_not():
     assert codes(judge(story.history)) == ["wrong-status"]
 
 
+def test_a_call_written_as_text_lets_the_run_go_on_only_if_no_tool_was_offered():
+    for tools, expected in (([], []), (["terminal"], ["unexpected-run"])):
+        story = created()
+        story.send("go")
+        story.request(text="<function=terminal>...</function>", tools=tools)
+        story.request(text="Done.", tools=tools)
+        rest(story, "finished")
+        assert codes(judge(story.history)) == expected
+
+
 def test_a_queued_message_starts_no_run():
     story = created()
     story.send("later", "queue")
