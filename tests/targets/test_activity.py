@@ -1,3 +1,5 @@
+import pytest
+
 from lab.targets.openhands.activity import Activity
 from lab.targets.seen import SeenEvent
 
@@ -32,6 +34,22 @@ def test_the_end_of_the_previous_run_does_not_pay_for_a_later_message():
     activity.saw(seen("user_message", "more"))
     activity.answered("send", "more", asked, True)
     assert activity.starting
+
+
+@pytest.mark.parametrize("before_the_answer", [True, False])
+def test_a_late_snapshot_of_the_wait_does_not_end_the_run_that_an_approval_starts(before_the_answer):
+    activity = at("waiting_for_confirmation")
+    asked = activity.asking("approve")
+    steps = [
+        lambda: activity.saw(seen("snapshot", "waiting_for_confirmation")),
+        lambda: activity.answered("approve", "", asked, True),
+    ]
+    for step in steps if before_the_answer else reversed(steps):
+        step()
+    assert activity.doubtful
+    for kind, status in (("status", "running"), ("status", "finished"), ("snapshot", "finished")):
+        activity.saw(seen(kind, status))
+    assert not (activity.busy or activity.doubtful)
 
 
 def test_the_snapshot_of_a_pause_does_not_end_the_run():

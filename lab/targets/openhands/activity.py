@@ -14,6 +14,7 @@ class Activity(RunTracker):
     def __init__(self) -> None:
         super().__init__()
         self._tick = 0
+        self._run_began = 0
         self._run_ended = 0
         self._run_owed = 0
         self._last_stop = 0
@@ -60,6 +61,7 @@ class Activity(RunTracker):
             self._run_owed = max(self._run_owed, since)
             self._owed_for_message = op == "send"
             self._doubt |= op == "send" and self._run_ended > since and self.status == "idle"
+            self._doubt |= self._run_ended > since and self._still_waits(since)
         elif self._run_ended < since:
             self._doubt = True
 
@@ -77,7 +79,7 @@ class Activity(RunTracker):
         self.status, self._snapshot_status = status, None
         self.reached.add(status)
         if status == "running":
-            self.in_run, self._doubt = True, False
+            self.in_run, self._doubt, self._run_began = True, False, self._tick
 
     def _saw_snapshot(self, status: str) -> None:
         if self.status is None:
@@ -90,10 +92,15 @@ class Activity(RunTracker):
             # One that disagrees is stale or reports a status that could not be written. One that says idle after a
             # message belongs to the previous run, and the server may yet start another.
             self._doubt = status != self.status or (status == "idle" and self._owed_for_message and self._owed)
+            self._doubt |= self._owed and self._still_waits(self._run_owed)
             self._snapshot_status = status
             self.in_run, self._run_ended = False, self._tick
         if status == self.status:
             self.reached.add(status)
+
+    def _still_waits(self, since: int) -> bool:
+        """A run would have ended the wait for an approval, so a snapshot with none before it may be an older one."""
+        return self.status == "waiting_for_confirmation" and self._run_began < since
 
     @property
     def _owed(self) -> bool:
