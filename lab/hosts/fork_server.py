@@ -49,7 +49,7 @@ def fork_server(
         keeper, connection = spawn_keeper(network)
     try:
         connection.sendall(Launch(argv=argv, env=env, cwd=scratch, log=log).order(scratch, warm=not keeper))
-        connection.settimeout(0.01)
+        connection.settimeout(0.05)
         deadline, reports = time.monotonic() + _WARM_WITHIN_S, b""
         while not address.exists() and b"exited" not in reports and time.monotonic() < deadline:
             with contextlib.suppress(TimeoutError):

@@ -71,8 +71,8 @@ def lacking(scenario: Scenario, adapter: Adapter) -> str | None:
     missing = sorted(needs - features)
     if "turns" in features and scenario.schedule.breaks("api"):
         missing.append("an HTTP API")
-    borrowed = scenario.name in shipped() and not scenario.name.startswith(f"{adapter.name}/")
-    if adapter.data != SHIPPED and _is_native(scenario.schedule) and borrowed:
+    is_own = adapter.data == SHIPPED or scenario.name.startswith(f"{adapter.name}/")
+    if not is_own and _is_native(scenario.schedule) and scenario.name in shipped():
         missing.append(_OWN_WORDS)
     return f"it needs {', '.join(missing)}, which the adapter {adapter.name!r} lacks" if missing else None
 

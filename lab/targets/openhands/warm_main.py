@@ -25,6 +25,12 @@ _LOADED_ON_FIRST_USE = (
     "litellm.litellm_core_utils.default_encoding",
     "litellm.responses.mcp.chat_completions_handler",
     "litellm.llms.openai.common_utils",
+    "litellm.llms.openai.chat.gpt_audio_transformation",
+    "litellm.llms.litellm_proxy.chat.transformation",
+    "litellm.llms.vertex_ai.vertex_ai_partner_models.anthropic.transformation",
+    "litellm.proxy.openai_files_endpoints.common_utils",
+    "litellm.litellm_core_utils.streaming_chunk_builder_utils",
+    "rich.traceback",
     "httpcore",
     "fastmcp.server",
     "anyio._core._sockets",
@@ -33,6 +39,15 @@ _LOADED_ON_FIRST_USE = (
     "uvicorn.protocols.http.auto",
     "uvicorn.protocols.websockets.wsproto_impl",
     "anyio._backends._asyncio",
+)
+# Their models put off building their validators.
+_BUILT_ON_FIRST_USE = (
+    "openhands.sdk.settings.model",
+    "litellm.types.utils",
+    "openai.types.chat.chat_completion",
+    "openai.types.chat.chat_completion_chunk",
+    "openai.types.chat.chat_completion_message",
+    "openai.types.completion_usage",
 )
 
 
@@ -59,10 +74,11 @@ def warm() -> None:
     for name in _LOADED_ON_FIRST_USE:
         _try_import(name)
     warming = False
-    with contextlib.suppress(Exception):  # these put off building their validators until first used
-        chat: Any = importlib.import_module("openai.types.chat")
-        chat.ChatCompletionChunk.model_rebuild()
-        chat.ChatCompletion.model_rebuild()
+    for name in _BUILT_ON_FIRST_USE:
+        for model in list(vars(sys.modules[name]).values()) if name in sys.modules else ():
+            with contextlib.suppress(Exception):
+                if model.__module__ == name:
+                    model.model_rebuild()
     with contextlib.suppress(Exception):  # its patterns are compiled for the first traceback in the log
         importlib.import_module("pygments.lexers").get_lexer_by_name("python")
 
