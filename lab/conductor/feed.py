@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import trio
+
 from lab.conductor.clock import Clock
 from lab.conductor.driving import Follower
 from lab.conductor.owed import Owed
@@ -73,6 +75,7 @@ class Feed:
         return not self.socket.closed and self.server.alive and self.life == self.server.life
 
     def _on_text(self, text: str) -> None:
+        self.server.heard_at = trio.current_time()
         frame = read_frame(self._adapter, text, self._transport)
         if frame.event:
             self.activity.saw(frame.event)

@@ -8,15 +8,19 @@ from lab.conductor.bench import Bench
 from lab.conductor.servers import Server
 from peers import tcp
 
-_EVERY_S = 0.25
+_QUIET_S = 0.25
+_AT_LEAST_EVERY_S = 1.0
 _WITHIN_S = 30.0
 _WORTH_RECORDING_S = 0.5
 
 
 async def watch_health(bench: Bench, server: Server) -> None:
+    """A server that has just published something is not stalled, and each probe costs it a request."""
     while True:
         await bench.clock.until(lambda: server.up and server.health_path and not bench.holds(server))
-        await bench.clock.pass_time(_EVERY_S)
+        began = trio.current_time()
+        while (due := min(max(began, server.heard_at) + _QUIET_S, began + _AT_LEAST_EVERY_S)) > trio.current_time():
+            await trio.sleep_until(due)
         await probe(bench, server, always_record=False)
 
 
@@ -32,7 +36,7 @@ async def probe(bench: Bench, server: Server, *, always_record: bool) -> None:
 
 
 async def _ask(server: Server) -> None:
-    """Any answer shows that it is alive. This is done four times a second, so it goes without an HTTP client."""
+    """Any answer shows that it is alive. This is done up to four times a second, so it goes without an HTTP client."""
     headers = {"Host": f"127.0.0.1:{server.port}", "Connection": "close", **server.headers}
     lines = [f"GET {server.health_path} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", ""]
     stream = await tcp.connect(server.port)

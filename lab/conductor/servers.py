@@ -1,6 +1,7 @@
 """One declared server, through all its lives."""
 
 import contextlib
+import math
 import shutil
 import signal
 from collections.abc import Callable, Mapping
@@ -62,6 +63,7 @@ class Server:
         self.headers: Mapping[str, str] = {}
         self.health_path: str | None = None
         self.state = "down"  # starting, up, stopping
+        self.heard_at = -math.inf  # when it last published something to the lab's own stream
         self.frozen = False
         self.life = 0
         self.pid: int | None = None
