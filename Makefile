@@ -92,7 +92,9 @@ relations: $(READY)
 bench: $(READY)
 	$(BIN)/python benchmarks/fork_server.py
 
+# Compiled first, as an installed lab is.
 bench-explore: $(READY)
+	$(BIN)/python -m compileall -q lab peers witnesses
 	$(BIN)/python benchmarks/exploring.py
 
 bench-watch: $(READY)
