@@ -52,6 +52,13 @@ def test_a_late_snapshot_of_the_wait_does_not_end_the_run_that_an_approval_start
     assert not (activity.busy or activity.doubtful)
 
 
+def test_a_run_that_ends_with_a_queued_message_may_be_followed_by_another():
+    activity = at("running")
+    for kind, text in (("status", "finished"), ("status", "idle"), ("user_message", "later"), ("snapshot", "idle")):
+        activity.saw(seen(kind, text))
+    assert activity.doubtful
+
+
 def test_the_snapshot_of_a_pause_does_not_end_the_run():
     activity = at("running")
     asked = activity.asking("pause")

@@ -89,9 +89,10 @@ class Activity(RunTracker):
         if self._own_snapshots:
             self._own_snapshots -= 1
         elif status != "running":
-            # One that disagrees is stale or reports a status that could not be written. One that says idle after a
-            # message belongs to the previous run, and the server may yet start another.
-            self._doubt = status != self.status or (status == "idle" and self._owed_for_message and self._owed)
+            # One that disagrees is stale or reports a status that could not be written. One that says idle has a
+            # message behind it, and the server may yet start another run, even for a send that it answered long ago.
+            may_go_on = status == "idle" and (self.in_run or (self._owed_for_message and self._owed))
+            self._doubt = status != self.status or may_go_on
             self._doubt |= self._owed and self._still_waits(self._run_owed)
             self._snapshot_status = status
             self.in_run, self._run_ended = False, self._tick
