@@ -1,6 +1,10 @@
-# Mutants of 1.58.2 that no user could notice, by id. The reasons are model-labelled.
-9c43ae74: The view is built from the events, and does not read the list of activated skills.
-b2e29566: The list that it fills is only written to the log.
-e3bfe921: The base class's hook does nothing that the executor depends on.
-a78a77c1: The two calls set callbacks on different objects, before any run.
-285a87a3: A closed writer drops what it is sent, so the order of the two clean-ups cannot be seen.
+# Mutants of 1.58.2 that no user of the server could notice, by id. The reasons are model-labelled.
+ae01c057: The file store that is opened on the next line makes the same folder.
+b6719349: It repairs the sizes after outside code has replaced the queue. Every change to the queue in the server keeps them in step.
+dcb64c66: Two entries are removed from two dictionaries, with no await between them.
+45e5cb13: The field is written and never read.
+c51f7529: The conversation, which is its only caller, has just made the same call, and a second one returns at once.
+d7a258a6: Only generate_conversation_title calls this function, and no route or other code calls that.
+ce500249: It closes a socket whose client has just been seen to disconnect.
+5321691b: The close follows a send that failed because the socket was lost, so nobody is there to see when it happens.
+bf48a831: The writer still stops, one turn of the loop later. Its subscriptions have ended, and only a log line reads the reason that it sets.
