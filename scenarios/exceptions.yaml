@@ -289,6 +289,14 @@
     Closing the task tool forgets its tasks without closing them, so a sub-agent outlives its deleted parent.
   scenario: subagents/deleted
 
+- id: D32c
+  signatures:
+    - RESOURCE-CLEANUP-001/process-left/after=stop,during=subagent,role=helper
+  releases: ==1.58.2
+  reason: >-
+    A shutdown closes the task tool as a delete does, so the terminal of a sub-agent outlives the server.
+  scenario: subagents/stopped
+
 - id: D33
   signatures:
     - EFFECT-CONSENT-001/unapproved/asked=yes,by=condense

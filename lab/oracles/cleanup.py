@@ -86,10 +86,16 @@ def _check_processes(history: History, census: Census, call: Call | None, judgem
 
 
 def _had_a_subagent(history: History, process: Process, seq: int) -> bool:
-    """Whether a sub-agent of the process's conversation was at work at a record."""
+    """Whether a sub-agent of the process's conversation was at work at a record, or was being set up.
+
+    One that is being set up has asked the model nothing yet, so it counts only for what started after its call.
+    """
     over = {each.call_id for each in history.events if each.kind == "observation" and each.seq < seq}
-    asked = (each for each in history.requests if each.delegation and each.delegation not in over)
-    return any(each.seq < seq and process.conversation in (None, each.conversation) for each in asked)
+    asked = (each for each in history.requests if each.delegation and each.delegation not in over and each.seq < seq)
+    called = (each for each in history.tool_calls if each.purpose == "delegate" and each.call_id not in over)
+    owners = {each.conversation for each in asked}
+    owners |= {each.conversation for each in called if each.t < process.started_t}
+    return any(process.conversation in (None, owner) for owner in owners)
 
 
 def _check_requests(history: History, census: Census, call: Call, judgement: Judgement) -> None:

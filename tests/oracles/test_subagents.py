@@ -59,3 +59,19 @@ def test_it_asks_nothing_after_its_parents_delete():
     story.add(facts.Census, occasion="delete", call=story.call("delete").seq)
     story.request(**CHILD)
     assert codes(cleanup.judge(story.history)) == ["request-afterwards"]
+
+
+@pytest.mark.parametrize(
+    ("started_after_s", "answered", "during"), [(0.5, False, "subagent"), (-0.5, False, None), (0.5, True, None)]
+)
+def test_one_that_is_being_set_up_accounts_only_for_what_started_since(started_after_s, answered, during):
+    story = Story()
+    call = story.add(facts.ToolCall, call_id="task", tool="task", purpose="delegate", request=story.request().seq)
+    if answered:
+        story.event("observation", call_id="task")
+    story.add(facts.Fault, kind="stop", subject="server")
+    census = story.add(facts.Census, occasion="stop")
+    started_t = call.t + started_after_s
+    story.history.add(facts.Process(seq=census.seq, pid=9, role="helper", conversation="main", started_t=started_t))
+    [left] = cleanup.judge(story.history).violations
+    assert left.circumstances.get("during") == during

@@ -143,6 +143,7 @@ NEAR_MISSES = {
     "D31": change("tool_calls", actor="agent", delegation=None),
     "D32": all_by_the_agent,
     "D32b": all_by_the_agent,
+    "D32c": change("tool_calls", purpose=None),
     "D33": change("calls", lambda each: each.purpose == "condense", op="read", purpose=None),
     "D34": emptied("goals"),
     "D35": change("conversations", forked_from=None),
@@ -161,7 +162,7 @@ def violations(history):
 
 
 NEWER_THAN_THE_STORED_RUNS = dict.fromkeys(
-    ["D1c", "D27", "D32b", *(f"D{n}" for n in range(30, 41))], pytest.mark.server
+    ["D1c", "D27", "D32b", "D32c", *(f"D{n}" for n in range(30, 41))], pytest.mark.server
 )
 DEFECTS = [
     pytest.param(each, id=each.id, marks=NEWER_THAN_THE_STORED_RUNS.get(each.id, ())) for each in known_defects(SHIPPED)
