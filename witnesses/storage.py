@@ -15,18 +15,19 @@ _DISTINCTIVE_CHARS = 16  # a shorter text may turn up by chance, so it is sought
 class StorageWitness:
     def __init__(self, record: Record) -> None:
         self._record = record
-        self._stamps: dict[Path, tuple[int, int, int]] = {}
+        self._stamps: dict[str, tuple[int, int, int]] = {}
 
     def read(self, conversation: str, folder: Path) -> None:
         files, changed = [], {}
         for parent, _, names in os.walk(folder):
-            for path in (Path(parent, name) for name in names):
-                name = str(path.relative_to(folder))
+            for path in (f"{parent}/{name}" for name in names):  # as text, since making a Path takes longer than a stat
+                name = path.removeprefix(f"{folder}/")
                 try:
-                    stat = path.lstat()
+                    stat = os.lstat(path)
                     stamp = (stat.st_ino, stat.st_size, stat.st_mtime_ns)
                     if self._stamps.get(path) != stamp:
-                        changed[name] = path.read_bytes().decode(errors="replace") if S_ISREG(stat.st_mode) else ""
+                        data = Path(path).read_bytes() if S_ISREG(stat.st_mode) else b""
+                        changed[name] = data.decode(errors="replace")
                 except FileNotFoundError:  # a live server renames its temporary files away
                     continue
                 self._stamps[path] = stamp

@@ -8,7 +8,7 @@ from lab.targets.seen import SeenEvent
 
 
 def _names(folder: Path) -> list[str]:
-    return [os.path.relpath(Path(parent, name), folder) for parent, _, names in os.walk(folder) for name in names]
+    return [f"{parent}/{name}".removeprefix(f"{folder}/") for parent, _, names in os.walk(folder) for name in names]
 
 
 def list_events(storage: Storage, folder: Path) -> list[EventFile]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from functools import singledispatch
+from functools import cached_property, singledispatch
 from typing import Any, TypeVar
 
 from lab.history import facts, records
@@ -42,7 +42,7 @@ class Translation:
         self.askers: dict[int, Asker] = {}  # by request
         self.call_ids, self.memory = CallIds(), Memory()
 
-    @property
+    @cached_property
     def storage(self) -> Storage:
         if not isinstance(self.adapter, Storage):
             raise LookupError("files were read, and the adapter has no storage")

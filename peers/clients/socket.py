@@ -5,6 +5,7 @@ that it can stop reading altogether.
 """
 
 import contextlib
+import os
 from collections.abc import Callable, Mapping
 
 import trio
@@ -151,12 +152,14 @@ class Socket:
         return None
 
     async def _receive(self, stream: trio.SocketStream) -> bytes:
-        await trio.lowlevel.wait_readable(stream.socket)
-        if self.deaf:
-            await self._hearing.wait()
-        data = await stream.receive_some(2**18)
-        self.bytes_read += len(data)
-        return data
+        while True:
+            await trio.lowlevel.wait_readable(stream.socket)
+            if self.deaf:
+                await self._hearing.wait()
+            with contextlib.suppress(BlockingIOError):
+                data = os.read(stream.socket.fileno(), 2**18)  # trio's own read would take a second turn of its loop
+                self.bytes_read += len(data)
+                return data
 
     def _got(self, text: str) -> None:
         self.frames += 1
