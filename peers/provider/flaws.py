@@ -55,12 +55,14 @@ def find_flaws(prompt: Prompt, memory: Memory | None = None) -> Iterator[Flaw]:
         if call not in memory.issued:
             yield Flaw("invalid-field", call, sentence)
     earlier = memory.calls_of(prompt.follows) if prompt.follows else ()
-    repeated = {call for message in prompt.messages for call in message.calls}
-    remembered = Message(role="assistant", calls=tuple(call for call in earlier or () if call not in repeated))
+    messages = prompt.messages
+    if earlier:
+        repeated = {call for message in messages for call in message.calls}
+        messages = (Message(role="assistant", calls=tuple(call for call in earlier if call not in repeated)), *messages)
     unknowable = {"result-without-call", "call-without-result"} if prompt.has_unseen_items else set()
     if earlier is None:
         unknowable.add("result-without-call")
-    for flaw in _pairing(prompt, (remembered, *prompt.messages)):
+    for flaw in _pairing(prompt, messages):
         if flaw.call_id not in memory.reused and flaw.code not in unknowable:
             yield flaw
 
