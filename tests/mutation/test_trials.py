@@ -9,7 +9,7 @@ from lab.mutation.mutants import Mutant, mutants_of
 from lab.mutation.ranking import Ranking
 from lab.mutation.trials import Trials
 from lab.runner.judging import rules_digest
-from lab.schedule.catalog import select
+from lab.schedule.catalog import select, shipped
 from lab.verdicts.contracts import contracts
 from tests.support import faultlab_json
 
@@ -69,7 +69,11 @@ def test_the_command_catches_a_mutant_keeps_to_its_budget_and_goes_on(runner, tm
         "await _safe_close_websocket(websocket, code=1011, reason='subscribe_failed')": "not-reached",
     }
     only = [each.id for each in listed if each.kind == "dropped-call" and each.before in wanted]
-    argv = ("mutate", "replay/from-start", "--only", ",".join(only), "--store", tmp_path)
+    # The observer leaves before the last turn, so the end of its socket's handler always runs.
+    schedule = tmp_path / "leaves.yaml"
+    steps = ["disconnect: ui", "send: Goodbye", "settle"]
+    schedule.write_text(shipped()["replay/from-start"].read_text() + "".join(f"  - {step}\n" for step in steps))
+    argv = ("mutate", schedule, "--only", ",".join(only), "--store", tmp_path)
     status, document = faultlab_json(*argv, "--minutes", "0.00001")
     assert (status, document["counts"], document["rate"]) == (3, {"not-played": 3}, None)
     status, document = faultlab_json(*argv)
