@@ -6,10 +6,8 @@ Each line ends with the CRC-32 of all that comes before it in that line.
 import os
 import time
 import zlib
-from binascii import hexlify
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count, repeat
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -22,13 +20,13 @@ from lab.history.text import encode_json_lines
 UNKNOWN = "?"  # the scenario and target of a journal that lacks its first record
 _DECODER = msgspec.json.Decoder(Entry)
 _CHECKSUM_KEY = b',"crc":'
-_SEALED = b"%s" + _CHECKSUM_KEY + b'"%s"}\n'
+_SEALED = b"%s" + _CHECKSUM_KEY + b'"%08x"}\n'
 
 
 def sealed(entries: bytes) -> bytes:
     """Entries' JSON, one a line, as lines of a journal."""
-    bodies = [line[:-1] for line in entries.removesuffix(b"\n").split(b"\n")]  # without the closing brace
-    return b"".join([_SEALED % (body, hexlify(zlib.crc32(body).to_bytes(4))) for body in bodies])
+    bodies = (entries.removesuffix(b"\n") + b"\n").split(b"}\n")[:-1]
+    return b"".join([_SEALED % (body, zlib.crc32(body)) for body in bodies])
 
 
 def _is_intact(line: bytes, began: AnyRecord) -> bool:
@@ -57,7 +55,8 @@ class Journal:
     def add(self, records: Sequence[msgspec.Struct], t: float | None = None) -> int:
         """Numbers records of one moment, and returns the last number. Nobody may act on them before `flush`."""
         t = round(time.monotonic() - self._began if t is None else t, 6)
-        entries = list(map(Entry, count(self.count + 1), repeat(t), cast("Sequence[AnyRecord]", records)))
+        numbered = enumerate(cast("Sequence[AnyRecord]", records), self.count + 1)
+        entries = [Entry(seq, t, record) for seq, record in numbered]
         self.count += len(entries)
         if self._keep:
             self.entries += entries

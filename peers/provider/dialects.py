@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 
 from peers.provider.anthropic import Anthropic
 from peers.provider.dialect import Dialect
@@ -20,7 +19,6 @@ _ROUTES = {
 }
 
 
-@lru_cache
 def dialect_at(path: str) -> type[Dialect] | None:
     return next((dialect for dialect, route in _ROUTES.items() if route.search(path)), None)
 
