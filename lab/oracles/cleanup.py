@@ -88,13 +88,15 @@ def _check_processes(history: History, census: Census, call: Call | None, judgem
 def _had_a_subagent(history: History, process: Process, seq: int) -> bool:
     """Whether a sub-agent of the process's conversation was at work at a record, or was being set up.
 
-    One that is being set up has asked the model nothing yet, so it counts only for what started after its call.
+    One that is being set up has asked the model nothing yet, so it counts only for what started after its call,
+    and only if the server has not been started again since.
     """
-    over = {each.call_id for each in history.events if each.kind == "observation" and each.seq < seq}
+    over = {each.call_id for each in history.events if each.kind in ("observation", "rejection") and each.seq < seq}
+    born = max((life.seq for life in history.servers if life.seq < seq), default=0)
     asked = (each for each in history.requests if each.delegation and each.delegation not in over and each.seq < seq)
     called = (each for each in history.tool_calls if each.purpose == "delegate" and each.call_id not in over)
     owners = {each.conversation for each in asked}
-    owners |= {each.conversation for each in called if each.t < process.started_t}
+    owners |= {each.conversation for each in called if each.seq > born and each.t < process.started_t}
     return any(process.conversation in (None, owner) for owner in owners)
 
 

@@ -75,3 +75,18 @@ def test_one_that_is_being_set_up_accounts_only_for_what_started_since(started_a
     story.history.add(facts.Process(seq=census.seq, pid=9, role="helper", conversation="main", started_t=started_t))
     [left] = cleanup.judge(story.history).violations
     assert left.circumstances.get("during") == during
+
+
+@pytest.mark.parametrize("ending", ["rejected", "restarted"])
+def test_a_call_that_can_no_longer_set_one_up_accounts_for_nothing(ending):
+    story = Story()
+    story.add(facts.ToolCall, call_id="task", tool="task", purpose="delegate", request=story.request().seq)
+    if ending == "rejected":
+        story.event("rejection", call_id="task")
+    else:
+        story.restart()
+    stop = story.add(facts.Fault, kind="stop", subject="server")
+    census = story.add(facts.Census, occasion="stop")
+    story.history.add(facts.Process(seq=census.seq, pid=9, role="helper", conversation="main", started_t=stop.t))
+    [left] = cleanup.judge(story.history).violations
+    assert "during" not in left.circumstances
