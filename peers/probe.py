@@ -1,10 +1,10 @@
 """The lab's end of the storage probe: keeps each write waiting at its point, and can fail it."""
 
+import json
 from dataclasses import dataclass
 from typing import Protocol
 
 import msgspec
-from aiohttp import web
 
 
 class Commit(msgspec.Struct, frozen=True):
@@ -34,17 +34,15 @@ class StorageProbe:
         self._points = points
         self.parked: list[Write] = []
 
-    def routes(self) -> list[web.RouteDef]:
-        return [web.post("/store/{server}", self._handle)]
-
-    async def _handle(self, request: web.Request) -> web.Response:
-        commit = msgspec.convert(await request.json(), Commit)
+    async def ask(self, server: str, body: bytes) -> str:
+        """Returns when the write may go on, with the error that it is to fail with, if any."""
+        commit = msgspec.convert(json.loads(body), Commit)
         if not (named := self._points.name(commit)):
-            return web.Response()
-        write = Write(request.match_info["server"], *named)
+            return ""
+        write = Write(server, *named)
         self.parked.append(write)
         try:
             await self._points.reach(commit, write.conversation)
         finally:
             self.parked.remove(write)
-        return web.Response(text=write.error)
+        return write.error

@@ -4,8 +4,6 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from aiohttp import web
-
 from witnesses.hooks import AtPoint, Record
 from witnesses.records import EffectArrived, EffectEnded, EffectHappened, EffectIssued
 
@@ -24,9 +22,6 @@ class EffectSink:
         self._performer, self._record, self._at = performer, record, at
         self._tokens: dict[str, _Token] = {}
         self._url = url
-
-    def routes(self) -> list[web.RouteDef]:
-        return [web.post("/effect/{token}", self._handle)]
 
     def issue(
         self,
@@ -55,13 +50,12 @@ class EffectSink:
         self._tokens[token] = _Token(issued, hold_before, hold_after)
         return command
 
-    async def _handle(self, request: web.Request) -> web.Response:
-        token = request.match_info["token"]
-        if token not in self._tokens:
-            raise web.HTTPNotFound
-        value = (await request.read()).decode(errors="replace") if self._tokens[token].issued.secret else None
-        await self.perform(token, value)
-        return web.Response(text=f"{self._tokens[token].issued.name} done\n")
+    async def take(self, word: str, body: str) -> str | None:
+        """A command's `POST /effect/WORD`. Returns what it should print, or None if there is no such token."""
+        if (token := self._tokens.get(word)) is None:
+            return None
+        await self.perform(word, body if token.issued.secret else None)
+        return f"{token.issued.name} done\n"
 
     async def perform(self, word: str, secret_value: str | None = None) -> tuple[str, bool]:
         """Returns what a tool should say afterwards, and whether that is a failure."""

@@ -2,9 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Sequence
-
-from aiohttp import web
+from collections.abc import Callable, Iterable, Sequence
 
 from witnesses.hooks import AtPoint, Record
 from witnesses.records import WebhookPosted
@@ -27,14 +25,11 @@ class WebhookSink:
             self._slow_over.set()
             self._slow_over = asyncio.Event()
 
-    def routes(self) -> list[web.RouteDef]:
-        return [web.post("/webhook/{path:.*}", self._handle)]
-
-    async def _handle(self, request: web.Request) -> web.Response:
-        path, body = request.match_info["path"], (await request.read()).decode(errors="replace")
+    async def take(self, path: str, body: str, header_names: Iterable[str]) -> int:
+        """Returns the status to answer with."""
         conversation, things = self._name_post(path, body)
         status = 503 if self.manner == "refuse" else 200
-        headers = tuple(sorted(name.lower() for name in request.headers))
+        headers = tuple(sorted(name.lower() for name in header_names))
         self._record(WebhookPosted(conversation, path, body, status, self._waiting[path], headers))
         self._waiting[path] += 1
         try:
@@ -44,4 +39,4 @@ class WebhookSink:
                 await self._slow_over.wait()
         finally:
             self._waiting[path] -= 1
-        return web.json_response({}, status=status)
+        return status

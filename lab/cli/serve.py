@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 import uvloop
-from aiohttp import web
 
 from lab.cli.options import upstream
 from lab.cli.output import print_json
@@ -37,7 +36,10 @@ from lab.targets.features import declared_by_nobody
 from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts, own_contracts
 from lab.verdicts.results import FORMAT, verdict_of
+from peers.http.server import HttpServer
 from peers.provider.script import Upstream
+
+_MOST_REQUEST_BYTES = 2**28
 
 
 def serve(arguments: Namespace) -> int:
@@ -130,11 +132,10 @@ async def _serve(served: Served, listener: socket.socket, url: str) -> None:
     stopped = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stopped.set)
-    runner = web.AppRunner(served.application(), handler_cancellation=True, shutdown_timeout=0.05, access_log=None)
-    await runner.setup()
+    server = HttpServer(served.answer, most_bytes=_MOST_REQUEST_BYTES)
+    await server.open(listener)
     try:
-        await web.SockSite(runner, listener).start()
         _say(f"Serving on {url} until Ctrl-C")
         await stopped.wait()
     finally:
-        await runner.cleanup()
+        await server.close()

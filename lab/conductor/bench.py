@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import trio
-from aiohttp import web
-from aiohttp.typedefs import Handler
 from msgspec import Struct
 
+from lab.conductor import routes
 from lab.conductor.attribution import SHARED, Attribution
 from lab.conductor.backends import enclose, start_link
 from lab.conductor.clock import PATIENCE_S, Clock
@@ -33,14 +32,12 @@ from lab.conductor.points import Points
 from lab.conductor.servers import Server, Surroundings
 from lab.conductor.setup import Setup
 from lab.conductor.work import OpenWork
-from lab.errors import Blocked
 from lab.history.journal import Journal
 from lab.history.kinds import Occasion
 from lab.history.records import Obstructed
 from lab.hosts.enclosure import Enclosure
 from lab.hosts.scratch import MARKER, reserved_port, scratch_folder
 from lab.hosts.surroundings import bare_environment
-from lab.plugins import blame
 from lab.schedule.steps import Connect
 from lab.targets.driving import Piped
 from lab.targets.extras import ReleasedClients
@@ -48,6 +45,7 @@ from lab.targets.target import Target
 from peers.clients.records import LineHeard
 from peers.clients.rest import RestClient
 from peers.clients.socket import Socket
+from peers.http.server import HttpServer
 from peers.probe import StorageProbe
 from peers.provider.server import Provider
 from peers.proxy.exact import AtPiece
@@ -63,7 +61,6 @@ if TYPE_CHECKING:
     from peers.mcp.server import McpServer
 
 _MAX_REQUEST_BYTES = 2**30
-_BACKLOG = 128
 
 
 class Bench:
@@ -273,7 +270,7 @@ async def open_bench(setup: Setup, journal: Journal) -> AsyncIterator[Bench]:
     async with contextlib.AsyncExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         enclosure = stack.enter_context(enclose(setup, scratch))
-        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0), backlog=_BACKLOG))
+        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         mcp_listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         ports = stack.enter_context(contextlib.ExitStack())
         peers = await stack.enter_async_context(contextlib.AsyncExitStack())  # they outlast the servers
@@ -301,28 +298,13 @@ async def open_bench(setup: Setup, journal: Journal) -> AsyncIterator[Bench]:
 
 @contextlib.asynccontextmanager
 async def _serving_peers(bench: Bench, listener: socket.socket, mcp_listener: socket.socket) -> AsyncIterator[None]:
-    @web.middleware
-    async def own_up(request: web.Request, handler: Handler) -> web.StreamResponse:
-        """aiohttp would answer 500 in silence, and the server would be blamed for what follows."""
-        try:
-            return await handler(request)
-        except Exception as error:
-            if blamed := str(error) if isinstance(error, Blocked) else blame(error):
-                bench.clock.record(Obstructed(blamed, voids=True))
-            raise
-
-    app = web.Application(client_max_size=_MAX_REQUEST_BYTES, middlewares=[own_up])
-    app.add_routes([*bench.provider.routes(), *bench.sink.routes(), *bench.webhooks.routes(), *bench.probe.routes()])
-    app.add_routes(bench.code.routes())
+    server = HttpServer(partial(routes.answer, bench), most_bytes=_MAX_REQUEST_BYTES)
     if bench.mcp:
-        app.add_routes(bench.mcp.routes())
         await on_asyncio(bench.mcp.open(mcp_listener))
-    runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.05, access_log=None)
-    await on_asyncio(runner.setup())
+    await on_asyncio(server.open(listener))
     try:
-        await on_asyncio(web.SockSite(runner, listener, backlog=_BACKLOG).start())
         yield
     finally:
         if bench.mcp:
             await on_asyncio(bench.mcp.close())
-        await on_asyncio(runner.cleanup())
+        await on_asyncio(server.close())

@@ -3,7 +3,6 @@
 from collections import Counter
 
 import msgspec
-from aiohttp import web
 from msgspec import Struct
 
 from lab.conductor.points import Points
@@ -33,12 +32,9 @@ class CodePoints:
     def note(self, _seq: int, record: Struct) -> None:
         self._begun |= isinstance(record, StepBegan) and record.line > 0
 
-    def routes(self) -> list[web.RouteDef]:
-        return [web.post("/code/{server}", self._handle)]
-
-    async def _handle(self, request: web.Request) -> web.Response:
+    async def ask(self, server: str, body: bytes) -> str:
         """The answer `done` tells the tracer to ask no more about this function."""
-        passing, due = msgspec.json.decode(await request.read(), type=_Passing), []
+        passing, due = msgspec.json.decode(body, type=_Passing), []
         waiting = [
             (when, point)
             for when, point in self._wanted
@@ -51,6 +47,6 @@ class CodePoints:
                 if self._counts[when.key] == point.count:
                     due.append(when)
         if due:
-            self._fired_in[due[0].at.removesuffix("#1")] = request.match_info["server"]
+            self._fired_in[due[0].at.removesuffix("#1")] = server
             await self._points.fire(due)
-        return web.Response(text="done" if len(due) == len(waiting) else "")
+        return "done" if len(due) == len(waiting) else ""

@@ -138,12 +138,17 @@ class Conversation:
         self.owed.asked(asker, reply)
         if reply is None:
             return self._default_answer(asker.actor) if script else _UNSCRIPTED
-        parts = tuple([self.expand(part) if isinstance(part, str) and "${" in part else part for part in reply.text])
-        self.said.add("".join([part for part in parts if isinstance(part, str)]))
-        reuses = [self._last_call if reply.quirk == "reused-call-id" else None]
-        uses = reply.calls if with_calls else ()
-        calls = tuple(self.call(use, asker, call_id) for use, call_id in zip_longest(uses, reuses[: len(uses)]))
-        reasoning = self.expand(reply.reasoning)
+        parts = reply.text
+        text = "".join([part for part in parts if isinstance(part, str)])
+        if "${" in text:
+            parts = tuple(self.expand(part) if isinstance(part, str) else part for part in parts)
+            text = Answer(parts=parts).text
+        self.said.add(text)
+        calls: tuple[ToolCall, ...] = ()
+        if reply.calls and with_calls:
+            reuses = [self._last_call if reply.quirk == "reused-call-id" else None]
+            calls = tuple(self.call(use, asker, call_id) for use, call_id in zip_longest(reply.calls, reuses))
+        reasoning = reply.reasoning and self.expand(reply.reasoning)
         return Answer(
             parts=parts, calls=calls, reasoning=reasoning, hold=reply.hold, status=reply.status, quirk=reply.quirk
         )

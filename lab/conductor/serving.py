@@ -8,24 +8,24 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from aiohttp import web
 from msgspec import Struct, structs
 
 from lab.conductor.conversations import Conversation
 from lab.conductor.live import Live, caller
 from lab.conductor.means import Means
+from lab.conductor.routes import answer_effect
 from lab.errors import unknown
 from lab.history.journal import Journal
 from lab.history.records import ConversationDeclared, Obstructed
 from lab.schedule.model import Schedule
 from lab.targets.protocol import Adapter
+from peers.http.request import Request
 from peers.provider.flaws import Flaw
 from peers.provider.records import ProviderAsked
 from peers.provider.script import Prompt, Upstream
 from peers.provider.server import Batching, Caller, Provider
 from witnesses.effects import EffectSink
 
-_MOST_REQUEST_BYTES = 2**28
 _MOST_VIOLATIONS = 1000
 _LONGEST_WAIT_S = 3600
 
@@ -77,16 +77,23 @@ class Served:
         journal.append(declared)
         journal.copy = copy
 
-    def application(self) -> web.Application:
-        app = web.Application(client_max_size=_MOST_REQUEST_BYTES)
-        barriers = [
-            web.get("/barriers", self._list),
-            web.route("*", "/barriers/{name}/await", self._await),
-            web.post("/barriers/{name}/release", self._release),
-            web.get("/violations", self._violations),
-        ]
-        app.add_routes([*barriers, *self.sink.routes(), *self.provider.routes("")])
-        return app
+    async def answer(self, request: Request) -> None:
+        match request.method, request.path.split("/")[1:]:
+            case "GET" | "HEAD", ["barriers"]:
+                request.respond_json(list(map(self._state, sorted(self._opened))))
+            case "GET" | "HEAD", ["violations"]:
+                request.respond_json(self.violations)
+            case _, ["barriers", name, "await" | "release"] if name not in self._opened:
+                request.respond(unknown("barrier", name, self._opened), status=404)
+            case _, ["barriers", name, "await"]:
+                await self._await(request, name)
+            case "POST", ["barriers", name, "release"]:
+                self._opened[name].set()
+                request.respond_json(self._state(name))
+            case "POST", ["effect", token]:
+                await answer_effect(self.sink, request, token)
+            case _:
+                await self.provider.answer(request, "", request.path)
 
     def _add(self, record: Struct) -> int:
         if isinstance(record, ProviderAsked):  # an agent may well bring its real key
@@ -111,34 +118,19 @@ class Served:
             self._arrived.pop(name, asyncio.Event()).set()
             await self._opened[name].wait()
 
-    def _named(self, request: web.Request) -> str:
-        if (name := request.match_info["name"]) not in self._opened:
-            raise web.HTTPNotFound(text=unknown("barrier", name, self._opened))
-        return name
-
     def _state(self, name: str) -> dict[str, object]:
         return {"name": name, "arrivals": self._arrivals[name], "released": self._opened[name].is_set()}
 
-    async def _list(self, _: web.Request) -> web.Response:
-        return web.json_response(list(map(self._state, sorted(self._opened))))
-
-    async def _violations(self, _: web.Request) -> web.Response:
-        return web.json_response(self.violations)
-
-    async def _await(self, request: web.Request) -> web.Response:
-        name = self._named(request)
+    async def _await(self, request: Request, name: str) -> None:
         try:
             within_s, times = float(request.query.get("timeout", 30)), int(request.query.get("times", 1))
         except ValueError:
             within_s = times = -1
         if not (math.isfinite(within_s) and 0 <= within_s <= _LONGEST_WAIT_S and times > 0):
-            raise web.HTTPBadRequest(text=f"timeout is from 0 to {_LONGEST_WAIT_S} seconds, and times is from 1")
+            request.respond(f"timeout is from 0 to {_LONGEST_WAIT_S} seconds, and times is from 1", status=400)
+            return
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(within_s):
                 while self._arrivals[name] < times:
                     await self._arrived[name].wait()
-        return web.json_response(self._state(name), status=200 if self._arrivals[name] >= times else 408)
-
-    async def _release(self, request: web.Request) -> web.Response:
-        self._opened[name := self._named(request)].set()
-        return web.json_response(self._state(name))
+        request.respond_json(self._state(name), status=200 if self._arrivals[name] >= times else 408)

@@ -3,11 +3,13 @@
 Each line ends with the CRC-32 of all that comes before it in that line.
 """
 
+import io
 import os
 import time
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count, repeat
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -24,8 +26,8 @@ _SEALED = b"%s" + _CHECKSUM_KEY + b'"%08x"}\n'
 
 
 def sealed(entries: bytes) -> bytes:
-    """Entries' JSON, one a line, as lines of a journal."""
-    bodies = (entries.removesuffix(b"\n") + b"\n").split(b"}\n")[:-1]
+    """Entries' JSON, each with its newline, as lines of a journal."""
+    bodies = [line[:-2] for line in io.BytesIO(entries)]  # without the closing brace and the newline
     return b"".join([_SEALED % (body, zlib.crc32(body)) for body in bodies])
 
 
@@ -41,7 +43,7 @@ class Journal:
     def __init__(self, path: Path, *, keep: bool = True) -> None:
         """Without `keep`, its entries are only on disk."""
         self._fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o644)
-        self._began = time.monotonic()
+        self._began_ns = time.monotonic_ns()
         self._keep, self.count = keep, 0
         self.copy: BinaryIO | None = None  # gets the entries too, as plain lines of JSON
         self.entries: list[Entry] = []
@@ -54,9 +56,8 @@ class Journal:
 
     def add(self, records: Sequence[msgspec.Struct], t: float | None = None) -> int:
         """Numbers records of one moment, and returns the last number. Nobody may act on them before `flush`."""
-        t = round(time.monotonic() - self._began if t is None else t, 6)
-        numbered = enumerate(cast("Sequence[AnyRecord]", records), self.count + 1)
-        entries = [Entry(seq, t, record) for seq, record in numbered]
+        t = (time.monotonic_ns() - self._began_ns) // 1000 / 1e6 if t is None else round(t, 6)
+        entries = list(map(Entry, count(self.count + 1), repeat(t), cast("Sequence[AnyRecord]", records)))
         self.count += len(entries)
         if self._keep:
             self.entries += entries

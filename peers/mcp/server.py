@@ -12,7 +12,6 @@ from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from typing import Any, cast
 
-from aiohttp import web
 from mcp import types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.models import InitializationOptions
@@ -22,6 +21,7 @@ from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from peers.hooks import AtPoint, Record
+from peers.http.request import Request
 from peers.mcp.records import EFFECT_TOOL, ToolsListed
 from peers.mcp.transports import Lines, answer_over_http
 
@@ -45,13 +45,10 @@ class McpServer:
         self._server = _Announcing("faultlab", on_list_tools=self._list, on_call_tool=self._call)
         self._manager = StreamableHTTPSessionManager(self._server)
         self._tasks: set[asyncio.Task[Any]] = set()  # those that hold a session
-        self._requests: list[web.Request] = []
+        self._requests: list[Request] = []
         self._sessions: dict[object, ServerSession] = {}
         self._version, self._dead, self._prompt = 1, False, asyncio.Event()
         self._prompt.set()
-
-    def routes(self) -> list[web.RouteDef]:
-        return [web.route("*", "/mcp/{path:.*}", self._over_http)]
 
     async def open(self, listener: socket.socket) -> None:
         """`listener` is for the processes that stand for it on stdio."""
@@ -97,8 +94,7 @@ class McpServer:
     async def _end_sessions(self) -> None:
         """As the end of a process would: connections break, and nothing is remembered."""
         for request in self._requests:
-            if request.transport:
-                request.transport.abort()
+            request.close()
         tasks, self._tasks, self._sessions = self._tasks, set(), {}
         for task in tasks:
             task.cancel()
@@ -116,17 +112,17 @@ class McpServer:
             await asyncio.gather(task, return_exceptions=True)
         writer.close()
 
-    async def _over_http(self, request: web.Request) -> web.StreamResponse:
-        if self._dead and request.transport:
-            request.transport.abort()
-            raise web.HTTPServiceUnavailable
-        if request.headers.get("Mcp-Method") == "server/discover":
-            raise web.HTTPBadRequest
-        self._requests.append(request)
-        try:
-            return await answer_over_http(self._manager, request)
-        finally:
-            self._requests = [each for each in self._requests if each is not request]
+    async def answer(self, request: Request) -> None:
+        if self._dead:
+            request.close()
+        elif request.headers.get("Mcp-Method") == "server/discover":
+            request.respond("400: Bad Request", status=400)
+        else:
+            self._requests.append(request)
+            try:
+                await answer_over_http(self._manager, request)
+            finally:
+                self._requests.remove(request)
 
     async def _wait_at(self, point: str, context: ServerRequestContext[Any]) -> tuple[str, str]:
         """Returns the conversation that asks, and the address that it used."""

@@ -5,8 +5,9 @@ import contextlib
 from collections.abc import AsyncIterator, MutableMapping
 from typing import Any
 
-from aiohttp import web
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+from peers.http.request import Request
 
 
 class Lines:
@@ -26,28 +27,28 @@ class Lines:
         """The socket sends by itself."""
 
 
-async def answer_over_http(manager: StreamableHTTPSessionManager, request: web.Request) -> web.StreamResponse:
-    """The package speaks ASGI, and the lab's peers share one aiohttp server."""
-    response, incoming = web.StreamResponse(), asyncio.Queue[dict[str, Any]]()
-    incoming.put_nowait({"type": "http.request", "body": await request.read()})
+async def answer_over_http(manager: StreamableHTTPSessionManager, request: Request) -> None:
+    """The package speaks ASGI, and the lab's peers share one HTTP server."""
+    incoming = asyncio.Queue[dict[str, Any]]()
+    incoming.put_nowait({"type": "http.request", "body": request.body})
 
     async def send(message: MutableMapping[str, Any]) -> None:
         with contextlib.suppress(ConnectionError):
             if message["type"] == "http.response.start":
-                response.set_status(message["status"])
-                response.headers.update({name.decode(): value.decode() for name, value in message["headers"]})
-                await response.prepare(request)
-            else:
-                await response.write(message.get("body", b""))
+                headers = {name.decode().lower(): value.decode() for name, value in message["headers"]}
+                request.begin(message["status"], headers)
+            request.write(message.get("body", b""))
 
     scope = {
         "type": "http",
         "method": request.method,
         "path": request.path,
-        "query_string": request.query_string.encode(),
-        "headers": [(name.lower(), value) for name, value in request.raw_headers],
+        "query_string": request.query_string,
+        "headers": [
+            (name.lower().encode(), value.encode(errors="surrogateescape")) for name, value in request.headers.items()
+        ],
     }
-    # A client may hang up as soon as it has its answer. aiohttp then cancels its handler, which the package would take
+    # A client may hang up as soon as it has its answer. Its handler is then cancelled, which the package would take
     # for a failed handshake, and forget the session. So it is told as ASGI tells it, and ends by itself.
     answering = asyncio.create_task(manager.handle_request(scope, incoming.get, send))
     try:
@@ -56,4 +57,3 @@ async def answer_over_http(manager: StreamableHTTPSessionManager, request: web.R
         incoming.put_nowait({"type": "http.disconnect"})
         await answering
         raise
-    return response

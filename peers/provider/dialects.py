@@ -20,7 +20,10 @@ _ROUTES = {
 
 
 def dialect_at(path: str) -> type[Dialect] | None:
-    return next((dialect for dialect, route in _ROUTES.items() if route.search(path)), None)
+    for dialect, route in _ROUTES.items():
+        if route.search(path):
+            return dialect
+    return None
 
 
 def read_prompt(dialect: str, body: str, path: str) -> Prompt:

@@ -1,6 +1,6 @@
 """OpenAI's chat completions. Reasoning goes in `reasoning_content`, as the providers that copy this API send it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -64,7 +64,7 @@ class _Request(Struct):
 class OpenAiChat(Dialect):
     name = "openai-chat"
     _begun = False
-    _around_text: tuple[str, ...] = ()
+    _around_text: Sequence[str] = ()
 
     @staticmethod
     def read(body: str, path: str) -> Prompt:
@@ -141,12 +141,11 @@ class OpenAiChat(Dialect):
 
     def text(self, text: str) -> str:
         """Most chunks are these, and they differ only in the text, so the rest is laid out once."""
-        if not self._begun:
-            return self._delta({"content": text})
         if not self._around_text:
-            self._around_text = self._delta({"content": None}).rpartition('"content":null')[::2]
-        before, after = self._around_text
-        return f'{before}"content":{as_json(text)}{after}'
+            if not self._begun:
+                return self._delta({"content": text})
+            self._around_text = self._delta({"content": ""}).rsplit('""', 1)
+        return as_json(text).join(self._around_text)
 
     def open_call(self, index: int, call: ToolCall) -> str:
         return self._delta({"tool_calls": [{"index": index} | _call(call, "")]})

@@ -16,7 +16,7 @@ class ProviderAsked(Struct, frozen=True, tag="provider_asked"):
     script: str = ""  # the `for` of the replies that answer it
 
 
-class ProviderSent(Struct, frozen=True, tag="provider_sent", omit_defaults=True):
+class ProviderSent(Struct, frozen=True, tag="provider_sent", omit_defaults=True, gc=False):
     request: int
     data: str
     text: str = ""

@@ -55,7 +55,7 @@ def _pieces(writer: Dialect) -> Iterator[Piece]:
         elif real:
             yield from _through_next_text(real)
         else:
-            yield Chunk(data=writer.text(part), text=part)
+            yield Chunk(writer.text(part), part)
         if has_usage_chunk and not number:
             yield Chunk(data=writer.aside("usage"))
     if has_usage_chunk and not answer.parts:

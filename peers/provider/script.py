@@ -74,7 +74,7 @@ class Prompt(Struct, frozen=True, kw_only=True):
         return ["".join(message.texts) for message in self.messages if message.role == role]
 
 
-class Chunk(Struct, frozen=True, kw_only=True):
+class Chunk(Struct, frozen=True, gc=False):
     """One piece of an answer on the wire, and what it conveys."""
 
     data: str

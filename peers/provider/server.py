@@ -3,18 +3,16 @@
 import asyncio
 import contextlib
 import random
-import socket
-import struct
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from aiohttp import web
 from msgspec import Struct
 from msgspec.structs import replace
 
 from peers.hooks import AtPoint, Record
+from peers.http.request import Request
 from peers.provider import relaying, rendering, side_routes
 from peers.provider.dialect import Dialect
 from peers.provider.dialects import dialect_at, read_prompt
@@ -56,8 +54,8 @@ class Batching:
 
 
 class Provider:
-    """Answers `POST PREFIX/...` in the dialect of the path. `identify` turns the prefix's key, the headers and the
-    prompt into the caller."""
+    """Answers in the dialect of the path. `identify` turns the key in its URL, the headers and the prompt into the
+    caller."""
 
     def __init__(
         self,
@@ -73,31 +71,29 @@ class Provider:
         self.memory = Memory()
         self.stalls_ended = asyncio.Event()
 
-    def routes(self, prefix: str = "/provider/{key}") -> list[web.RouteDef]:
-        return [web.route("*", prefix + "/{rest:.*}", self._handle)]
-
     def end_stalls(self) -> None:
         """Let every stalled answer, now and from now on, carry on."""
         self.stalls_ended.set()
 
-    async def _handle(self, request: web.Request) -> web.StreamResponse:
-        body, path = "", "/" + request.match_info["rest"]
-        with contextlib.suppress(web.RequestPayloadError):  # a body that does not decompress is then unreadable
-            body = (await request.read()).decode(errors="replace")
+    async def answer(self, request: Request, url_key: str, path: str) -> None:
+        """`path` is what follows the key in the URL."""
+        body = request.text
         dialect = dialect_at(path) if request.method == "POST" else None
         prompt = read_prompt(dialect.name, body, path) if dialect else None
-        if (caller := self._identify(request.match_info.get("key", ""), request.headers, prompt)) is None:
-            raise web.HTTPNotFound
-        if dialect is None or prompt is None:
-            return side_routes.answer(request, path, body, live=bool(caller.relay))
-        sse = dialect.name != "gemini" or "sse" in (request.query.get("alt"), request.query.get("$alt"))
-        asked = Asked(dialect, path, body, request.headers, prompt if sse else replace(prompt, sse=False))
-        names = dict.fromkeys((caller.script, caller.actor))
-        series = [f"provider/{caller.conversation}/{name}".rstrip("/") for name in names]
-        for name in series:
-            self._counts[name] += 1
-        number, flaws = self._counts[series[0]], list(find_flaws(asked.prompt, self.memory))
-        points = tuple(f"{name}/{self._counts[name]}" for name in series)
+        if (caller := self._identify(url_key, request.headers, prompt)) is None:
+            request.respond("There is no such conversation.", status=404)
+        elif dialect is None or prompt is None:
+            status, said = side_routes.answer(request, path, body, live=bool(caller.relay))
+            request.respond(said, status=status, content_type="application/json")
+        else:
+            if dialect.name == "gemini" and "sse" not in (request.query.get("alt"), request.query.get("$alt")):
+                prompt = replace(prompt, sse=False)
+            await self._reply(request, caller, Asked(dialect, path, body, request.headers, prompt))
+
+    async def _reply(self, request: Request, caller: Caller, asked: Asked) -> None:
+        dialect = asked.dialect
+        number, points = self._count(caller)
+        flaws = list(find_flaws(asked.prompt, self.memory))
         for flaw in flaws:
             self._on_flaw(number, flaw)
         refuses = caller.strict and flaws
@@ -105,21 +101,31 @@ class Provider:
         key = (request.headers.get(dialect.key_header) or request.query.get("key", "")).removeprefix("Bearer ")
         scripted = answer.scripted or bool(caller.relay)
         seq = self.record(
-            ProviderAsked(caller.conversation, number, dialect.name, key, body, scripted, path, caller.script)
+            ProviderAsked(
+                caller.conversation, number, dialect.name, key, asked.body, scripted, asked.path, caller.script
+            )
         )
         exchange = _Exchange(self, request, caller.conversation, seq, points)
         try:
-            with contextlib.suppress(ConnectionError):
-                await exchange.park(answer.hold)
-                if caller.relay and not answer.status:
-                    self.flush()
-                    answer = await caller.relay(answer, asked)
-                # A caller may tell a retry from the same stream only by a fresh id.
-                writer = dialect(self._quirked(answer, asked, seq), _IDS.randbytes(12).hex(), asked.prompt)
-                await exchange.play(writer, streamed=asked.prompt.streamed)
+            await self.at(points, conversation=caller.conversation, barrier=answer.hold)
+            if caller.relay and not answer.status:
+                self.flush()
+                answer = await caller.relay(answer, asked)
+            # A caller may tell a retry from the same stream only by a fresh id.
+            writer = dialect(self._quirked(answer, asked, seq), _IDS.randbytes(12).hex(), asked.prompt)
+            await exchange.play(writer, streamed=asked.prompt.streamed)
         finally:
-            exchange.end(hung_up=True)  # aiohttp cancels the handler when the caller leaves
-        return web.Response() if exchange.response is None else exchange.response
+            exchange.end(hung_up=True)  # this is cancelled when the caller leaves
+
+    def _count(self, caller: Caller) -> tuple[int, tuple[str, ...]]:
+        """Returns the request's number in its script, and its names: by its script, and by its actor if other."""
+        series = f"provider/{caller.conversation}/{caller.script}".rstrip("/")
+        number = self._counts[series] = self._counts[series] + 1
+        if caller.actor == caller.script:
+            return number, (f"{series}/{number}",)
+        other = f"provider/{caller.conversation}/{caller.actor}".rstrip("/")
+        self._counts[other] += 1
+        return number, (f"{series}/{number}", f"{other}/{self._counts[other]}")
 
     def flush(self) -> None:
         if self.batching:
@@ -144,16 +150,14 @@ class _Exchange:
     """One request being answered."""
 
     def __init__(
-        self, provider: Provider, request: web.Request, conversation: str, seq: int, points: tuple[str, ...]
+        self, provider: Provider, request: Request, conversation: str, seq: int, points: tuple[str, ...]
     ) -> None:
         self._provider, self._request, self._conversation, self._seq = provider, request, conversation, seq
         self._points = points  # the names of the request
         self._sent = 0
         self._unwritten: list[ProviderSent] = []
         self._status: int | None = None
-        self._headers: dict[str, str] = {}
-        self._ended = False
-        self.response: web.StreamResponse | None = None
+        self._ended = self._aborted = self._bears_on_later = False
 
     def end(self, *, hung_up: bool) -> None:
         """Only the first call counts."""
@@ -162,31 +166,21 @@ class _Exchange:
             self._provider.record(ProviderEnded(self._seq, self._status, hung_up))
             self._provider.flush()
 
-    async def park(self, barrier: str | None) -> None:
-        await self._provider.at(self._points, conversation=self._conversation, barrier=barrier)
-
     async def play(self, writer: Dialect, *, streamed: bool) -> None:
         answer = writer.answer
+        self._bears_on_later = bool(answer.calls) or writer.name == "openai-responses"  # whose id a request may cite
         if answer.status:
-            await self._begin(answer.status, "application/json", answer.retry_after_s)
+            self._begin(answer.status, "application/json", answer.retry_after_s)
             body = writer.error(answer.status, answer.text or "Scripted error.", answer.error)
             self._send(answer.relayed[0] if answer.relayed else Chunk(data=body))
         else:
             await (self._stream if streamed else self._whole)(writer)
         last = self._take()
-        is_open = bool(self._request.transport and not self._request.transport.is_closing())
-        if self.response is None:  # nothing came between, so aiohttp sends the head and the body in one write
-            self.response = web.Response(status=self._status or 200, headers=self._headers, body=last)
-            self.response.enable_chunked_encoding()
-            self.end(hung_up=not is_open)
-            return
-        self._provider.flush()
-        if is_open:
-            await self.response.write_eof(last)
-        self.end(hung_up=False)
+        self.end(hung_up=self._request.hung_up and not self._aborted)
+        self._request.end(last)
 
     async def _stream(self, writer: Dialect) -> None:
-        await self._begin(200, "text/event-stream" if writer.prompt.sse else "application/json")
+        self._begin(200, "text/event-stream" if writer.prompt.sse else "application/json")
         batching = None if writer.answer.quirk else self._provider.batching
         if batching and not batching.points and set(map(type, writer.answer.parts)) <= {str}:
             self._send(*cast("Iterator[Chunk]", rendering.stream(writer)))
@@ -196,7 +190,7 @@ class _Exchange:
             if after_a_chunk:
                 points = tuple(f"{point}/chunk/{self._sent}" for point in self._points)
                 if not batching or any(point in batching.points for point in points):
-                    await self._flush()
+                    self._flush()
                     await self._provider.at(points, conversation=self._conversation)
             after_a_chunk = isinstance(piece, Chunk)
             if isinstance(piece, Chunk):
@@ -206,7 +200,7 @@ class _Exchange:
 
     async def _whole(self, writer: Dialect) -> None:
         """With no chunks to come between, holds and faults come after the headers and before the body."""
-        await self._begin(200, "application/json")
+        self._begin(200, "application/json")
         answer = writer.answer
         body = relaying.whole(writer) if answer.relayed else writer.whole()
         for part in answer.parts:
@@ -218,7 +212,7 @@ class _Exchange:
 
     async def _pause(self, part: Hold | StreamFault, writer: Dialect, *, streamed: bool) -> bool:
         """Returns whether the answer goes on afterwards."""
-        response = await self._flush()
+        self._flush()
         if isinstance(part, Hold):
             await self._provider.at((), conversation=self._conversation, barrier=part.barrier)
             return True
@@ -230,7 +224,7 @@ class _Exchange:
                 await stalls_ended.wait()
             case "keepalive":
                 while not stalls_ended.is_set():
-                    await response.write(b": keep-alive\n\n" if streamed and writer.prompt.sse else b"\n")
+                    self._request.write(b": keep-alive\n\n" if streamed and writer.prompt.sse else b"\n")
                     with contextlib.suppress(TimeoutError):
                         await asyncio.wait_for(stalls_ended.wait(), _KEEPALIVE_EVERY_S)
             case "garbage":
@@ -239,19 +233,18 @@ class _Exchange:
                 self._send_last(f"{event}data: {garbage}\n\n" if streamed else garbage, writer)
             case "error":
                 self._send_last(writer.stream_error(message) if streamed else writer.error(500, message), writer)
-            case "abort" if transport := self._request.transport:
-                reset_on_close = struct.pack("ii", 1, 0)
-                transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, reset_on_close)
-                transport.abort()
+            case "abort":
+                self._aborted = True
+                self._request.close(reset=True)
         return part.kind in ("stall", "keepalive")
 
-    async def _begin(self, status: int, content_type: str, retry_after_s: int | None = None) -> None:
-        self._headers["Content-Type"] = content_type
+    def _begin(self, status: int, content_type: str, retry_after_s: int | None = None) -> None:
+        headers = {"content-type": content_type}
         if retry_after_s is not None:
-            self._headers["Retry-After"] = str(retry_after_s)
+            headers["retry-after"] = str(retry_after_s)
+        self._request.begin(status, headers)
         if not self._provider.batching:
-            self.response = web.StreamResponse(status=status, headers=self._headers)
-            await self.response.prepare(self._request)
+            self._request.write()
         self._status = status
 
     def _send_last(self, data: str, writer: Dialect) -> None:
@@ -262,7 +255,8 @@ class _Exchange:
     def _send(self, *chunks: Chunk) -> None:
         seq = self._seq
         sent = [ProviderSent(seq, each.data, each.text, each.calls, each.finishes) for each in chunks]
-        self._provider.memory.sent(sent)
+        if self._bears_on_later:
+            self._provider.memory.sent(sent)
         self._sent += len(sent)
         self._unwritten += sent
 
@@ -276,12 +270,7 @@ class _Exchange:
                 self._provider.record(chunk)
         return "".join([chunk.data for chunk in chunks]).encode(errors="surrogateescape")
 
-    async def _flush(self) -> web.StreamResponse:
-        if self.response is None:
-            self._provider.flush()
-            self.response = web.StreamResponse(status=self._status or 200, headers=self._headers)
-            await self.response.prepare(self._request)
-        if data := self._take():
-            self._provider.flush()
-            await self.response.write(data)
-        return self.response
+    def _flush(self) -> None:
+        data = self._take()
+        self._provider.flush()
+        self._request.write(data)

@@ -1,11 +1,11 @@
 """What agents ask a provider for besides answers. None of it uses up a reply."""
 
+import json
 import re
 import uuid
 from typing import Any
 
-from aiohttp import web
-
+from peers.http.request import Request
 from peers.provider.anthropic import Anthropic
 from peers.provider.dialect import Dialect, parsed
 from peers.provider.gemini import Gemini
@@ -16,10 +16,11 @@ _LISTED_MODEL = "lab"
 _CHARS_PER_TOKEN = 4
 
 
-def answer(request: web.Request, path: str, body: str, *, live: bool) -> web.Response:
+def answer(request: Request, path: str, body: str, *, live: bool) -> tuple[int, str]:
+    """Returns the status and the JSON."""
     dialect = _dialect(request, path)
     if request.method == "GET" and (route := re.search("/models(?:/([^:]+))?$", path)):
-        return web.json_response(_model(dialect, route[1]) if route[1] else _models(dialect))
+        return 200, json.dumps(_model(dialect, route[1]) if route[1] else _models(dialect))
     tokens = max(1, len(body) // _CHARS_PER_TOKEN)
     counts = {
         "/messages/count_tokens": {"input_tokens": tokens},
@@ -33,13 +34,13 @@ def answer(request: web.Request, path: str, body: str, *, live: bool) -> web.Res
     except (ValueError, RecursionError) as error:
         return _refusal(dialect, 400, f"The request is not a JSON object: {error}.")
     if count := next((count for ending, count in counts.items() if path.endswith(ending)), None):
-        return web.json_response(count)
+        return 200, json.dumps(count)
     if live:  # the real provider would refuse our summary in the next request
         return _refusal(dialect, 404, "faultlab does not compact a conversation in a live run.")
-    return web.json_response(_compacted(asked.get("input")))
+    return 200, json.dumps(_compacted(asked.get("input")))
 
 
-def _dialect(request: web.Request, path: str) -> type[Dialect]:
+def _dialect(request: Request, path: str) -> type[Dialect]:
     if (
         Gemini.key_header in request.headers
         or "key" in request.query
@@ -50,8 +51,8 @@ def _dialect(request: web.Request, path: str) -> type[Dialect]:
     return Anthropic if is_anthropic or "/v1/messages" in path else OpenAiChat
 
 
-def _refusal(dialect: type[Dialect], status: int, message: str) -> web.Response:
-    return web.Response(status=status, text=dialect.error(status, message, "route"), content_type="application/json")
+def _refusal(dialect: type[Dialect], status: int, message: str) -> tuple[int, str]:
+    return status, dialect.error(status, message, "route")
 
 
 def _model(dialect: type[Dialect], name: str) -> dict[str, object]:

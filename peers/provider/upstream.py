@@ -5,8 +5,6 @@ import re
 from dataclasses import dataclass, replace
 from urllib.parse import quote, urlsplit
 
-import aiohttp
-
 from peers.provider.dialect import Heard, payload
 from peers.provider.script import Chunk, Upstream
 from peers.provider.server import Asked
@@ -34,6 +32,8 @@ class Said:
 
 async def ask(upstream: Upstream, asked: Asked) -> Said:
     """The whole answer is read before any of it is passed on, so that no tool call gets through unseen."""
+    import aiohttp  # slow to import, and only a live run needs it
+
     dialect = asked.dialect
     headers = {name: asked.headers[name] for name in _PASSED_ON if name in asked.headers}
     headers[dialect.key_header] = f"Bearer {upstream.key}" if dialect.key_header == "Authorization" else upstream.key

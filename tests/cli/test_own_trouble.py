@@ -80,6 +80,6 @@ def test_a_journal_that_exercises_an_unknown_contract_is_blocked(run):
     began = json.loads(first)
     del began["crc"]
     began["record"]["exercises"] = ["EFFECT-TWICE-001"]
-    run.journal.write_bytes(sealed(json.dumps(began).encode()) + rest)
+    run.journal.write_bytes(sealed(f"{json.dumps(began)}\n".encode()) + rest)
     code, document = faultlab_json("check", run.path)
     assert (code, "unknown contract 'EFFECT-TWICE-001'" in document["runs"][0]["blocked"][0]) == (3, True)

@@ -1,12 +1,12 @@
-"""The MCP package's ASGI application, behind the lab's aiohttp server."""
+"""The MCP package's ASGI application, behind the lab's HTTP server."""
 
 import asyncio
+from functools import partial
 
-from aiohttp import web
-from aiohttp.test_utils import TestClient as Client
-from aiohttp.test_utils import TestServer as Server
+import aiohttp
 
 from peers.mcp.transports import answer_over_http
+from tests.peers.serving import http_server
 
 
 def test_a_client_that_hangs_up_after_its_answer_cancels_nothing():
@@ -25,12 +25,7 @@ def test_a_client_that_hangs_up_after_its_answer_cancels_nothing():
                 except asyncio.CancelledError:
                     ending.set_result("cancelled")
 
-        async def handle(request):
-            return await answer_over_http(Manager(), request)
-
-        app = web.Application()
-        app.add_routes([web.post("/", handle)])
-        async with Client(Server(app)) as client:
+        async with http_server(partial(answer_over_http, Manager())) as url, aiohttp.ClientSession(url) as client:
             response = await client.post("/")
             assert await response.content.readline() == b"answer\n"
             response.close()

@@ -3,9 +3,6 @@ import json
 
 import aiohttp
 import pytest
-from aiohttp import web
-from aiohttp.test_utils import TestClient as Client
-from aiohttp.test_utils import TestServer as Server
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,6 +10,7 @@ from peers.provider.flaws import find_flaws
 from peers.provider.records import ProviderEnded
 from peers.provider.script import Answer, Hold, Message, Prompt, StreamFault, ToolCall
 from peers.provider.server import Caller, Provider
+from tests.peers.serving import http_server
 
 USER = {"role": "user", "content": "hi"}
 
@@ -36,11 +34,13 @@ def ask(answer, use, *, stream=True, strict=False, messages=(USER,)):
                 await asyncio.Event().wait()
 
         caller = Caller(conversation="c", strict=strict, next_answer=lambda: answer)
-        app = web.Application()
-        app.add_routes(Provider(lambda *_: caller, record, at).routes())
-        async with Client(Server(app)) as client, asyncio.timeout(30):
+        provider = Provider(lambda *_: caller, record, at)
+        async with (
+            http_server(lambda request: provider.answer(request, "", request.path)) as url,
+            aiohttp.ClientSession(url) as client,
+        ):
             body = {"model": "m", "stream": stream, "messages": messages}
-            response = await client.post("/provider/k/v1/chat/completions", json=body)
+            response = await client.post("/v1/chat/completions", json=body)
             result = await use(response)
             response.close()
             await ended.wait()

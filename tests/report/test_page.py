@@ -153,7 +153,7 @@ def test_the_index_has_a_matrix_for_contracts_sweeps_and_providers(opened, d2, t
         )
         first, rest = d2.folder.journal.read_text().split("\n", 1)
         renamed = first.replace(names[0], name).rpartition(',"crc"')[0] + "}"
-        (copy / "journal.jsonl").write_bytes(sealed(renamed.encode()) + rest.encode())
+        (copy / "journal.jsonl").write_bytes(sealed(f"{renamed}\n".encode()) + rest.encode())
     faultlab("report", "--store", tmp_path, "--html", tmp_path / "index.html")
     page = opened(tmp_path / "index.html")
     headings = ["Scenario by contract", "Sweep of s on 1.58.2", "Providers on 1.58.2", "All runs"]
