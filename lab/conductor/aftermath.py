@@ -1,6 +1,8 @@
 """After something that should end work, look at whether it did."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import trio
 
@@ -13,6 +15,7 @@ from lab.oracles.subagents import subagent_periods
 from lab.schedule.steps import Request
 from lab.translate import translate
 from peers.clients.records import CallEnded
+from peers.provider.records import ProviderSent
 from witnesses.records import SeenProcess
 
 
@@ -50,15 +53,20 @@ async def after_call(bench: Bench, server: Server, conversation: Conversation | 
 
 async def after_subagents(bench: Bench, conversation: Conversation) -> None:
     """What was started while a sub-agent was at work should be gone by now."""
-    entries = bench.clock.journal.entries
+    entries, server = bench.clock.journal.entries, bench.home_of(conversation)
     began = trio.current_time() - entries[-1].t
-    periods = subagent_periods(translate(entries, bench.setup.adapter), conversation.name)
 
-    def started_by_one(each: SeenProcess) -> bool:
+    def started_in(periods: Sequence[tuple[float, float]], each: SeenProcess) -> bool:
         started_t = trio.current_time() - began - each.age_s
         return each.conversation == conversation.root.name and any(a < started_t < b for a, b in periods)
 
-    await await_gone(bench, bench.home_of(conversation), "subagent", started_by_one, conversation=conversation)
+    # The sub-agents' periods take reading the whole run, and as a rule no process is younger than the first tool call.
+    calls = [each for each in entries if isinstance(each.record, ProviderSent) and each.record.calls]
+    since_calls = [(each.t, math.inf) for each in calls]
+    periods = []
+    if any(started_in(since_calls, each) for each in bench.look(server).processes):
+        periods = subagent_periods(translate(entries, bench.setup.adapter), conversation.name)
+    await await_gone(bench, server, "subagent", partial(started_in, periods), conversation=conversation)
 
 
 def _search_storage(bench: Bench, deleted: Conversation, call: int) -> None:

@@ -1,4 +1,4 @@
-"""Runs the asyncio loop that serves the aiohttp peers as a guest of trio: one thread, so one total order.
+"""Runs the asyncio loop that serves the peers as a guest of trio: one thread, so one total order.
 
 trio's own guest mode would do the reverse, but it hands each wait to a second thread, which cost a quarter of the
 lab's CPU.

@@ -1,6 +1,7 @@
 """Asks each server's health route, all through a run, to see whether the whole server ever stalls."""
 
 import contextlib
+import socket
 
 import trio
 
@@ -12,6 +13,7 @@ _QUIET_S = 0.25
 _AT_LEAST_EVERY_S = 1.0
 _WITHIN_S = 30.0
 _WORTH_RECORDING_S = 0.5
+_WAKE_AT_BYTES = 2**14  # so that the lab wakes once, at the end of an answer, and not for each piece
 
 
 async def watch_health(bench: Bench, server: Server) -> None:
@@ -41,6 +43,7 @@ async def _ask(server: Server) -> None:
     lines = [f"GET {server.health_path} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", ""]
     stream = await tcp.connect(server.port)
     with stream.socket:
+        stream.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, _WAKE_AT_BYTES)
         await stream.send_all("\r\n".join(lines).encode())
         while await stream.receive_some():
             pass

@@ -11,6 +11,7 @@ from lab.history.facts import Report
 from lab.history.kinds import FRAME_KINDS, RESULT_KINDS, STATUSES, EventKind, FrameKind, Note, StatusName
 
 SeenKind = Literal[EventKind, "delta", "snapshot", "socket_error"]
+_SORTED_JSON = json.JSONEncoder(sort_keys=True, check_circular=False)
 _SEEN_KINDS, _NOTES = get_args(SeenKind), get_args(Note)
 _NEVER_STORED: Mapping[str, FrameKind] = {"delta": "delta", "snapshot": "transient", "socket_error": "error"}
 
@@ -21,7 +22,7 @@ def _check(what: str, value: str | None, allowed: Collection[str]) -> None:
 
 
 def short_digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+    return hashlib.sha256(_SORTED_JSON.encode(value).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from lab.history import facts
@@ -10,6 +11,7 @@ from lab.history.kinds import FRAME_KINDS, RESULT_KINDS, FrameKind, HookMoment, 
 from lab.history.text import encode_json
 from lab.targets.seen import SeenEvent, SeenFrame, SeenKind, short_digest
 
+_MOST_REMEMBERED_CHARS = 2**16
 POLICIES = {"always": "AlwaysConfirm", "never": "NeverConfirm"}
 _KINDS: dict[str, SeenKind] = {
     "SystemPromptEvent": "system",
@@ -192,6 +194,12 @@ def _note(kind: str, text: str, raw: dict[str, Any]) -> Note | None:
 
 
 def read_frame(text: str, transport: str) -> SeenFrame:
+    """A run reads each frame several times: on every socket that gets it, at its points, and when it is judged."""
+    read = _read_frame if len(text) > _MOST_REMEMBERED_CHARS else _remembered_frame
+    return read(text, transport)
+
+
+def _read_frame(text: str, transport: str) -> SeenFrame:
     raw = load_json(text)
     if transport == "legacy":
         event = read_event(raw)
@@ -206,6 +214,9 @@ def read_frame(text: str, transport: str) -> SeenFrame:
         attempt=field_of(raw, "attempt", int),
         text=field_of(raw, "content", str) or field_of(raw, "reason", str) or field_of(raw, "code", str) or "",
     )
+
+
+_remembered_frame = lru_cache(maxsize=256)(_read_frame)
 
 
 def delta_texts(text: str) -> dict[str, str]:
