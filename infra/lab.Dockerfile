@@ -6,6 +6,7 @@ RUN apt-get update -qq \
  && apt-get install -qq -y --no-install-recommends ca-certificates python3-venv \
  && rm -rf /var/lib/apt/lists/*
 COPY pyproject.toml requirements.lock README.md faultlab.py /source/
+COPY infra/build_wheel.py /source/infra/
 COPY lab /source/lab
 COPY peers /source/peers
 COPY witnesses /source/witnesses
