@@ -42,11 +42,11 @@ SCHEDULES = {
         steps: [{send: hi}, {reach: h}, kill, {release: h}, start, history]
     """,
 }
-SHIPPED = [
-    name
-    for name, file in shipped().items()
-    if name.startswith(("crash/", "replay/")) and not parse(file.read_text()).needs_probe
-]
+_CANDIDATES = {
+    name: parse(file.read_text()) for name, file in shipped().items() if name.startswith(("crash/", "replay/"))
+}
+# The lab cannot look inside an image, so it blocks a schedule that needs the probe or a point in the code.
+SHIPPED = [name for name, schedule in _CANDIDATES.items() if not (schedule.needs_probe or schedule.code_points)]
 
 
 def compose(*arguments, **variables):
