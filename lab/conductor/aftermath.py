@@ -61,10 +61,10 @@ async def after_subagents(bench: Bench, conversation: Conversation) -> None:
         return each.conversation == conversation.root.name and any(a < started_t < b for a, b in periods)
 
     # The sub-agents' periods take reading the whole run, and as a rule no process is younger than the first tool call.
-    calls = [each for each in entries if isinstance(each.record, ProviderSent) and each.record.calls]
-    since_calls = [(each.t, math.inf) for each in calls]
+    call_times = (each.t for each in entries if isinstance(each.record, ProviderSent) and each.record.calls)
+    since_first_call = [(next(call_times, math.inf), math.inf)]
     periods = []
-    if any(started_in(since_calls, each) for each in bench.look(server).processes):
+    if any(started_in(since_first_call, each) for each in bench.look(server).processes):
         periods = subagent_periods(translate(entries, bench.setup.adapter), conversation.name)
     await await_gone(bench, server, "subagent", partial(started_in, periods), conversation=conversation)
 
