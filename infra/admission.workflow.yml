@@ -39,7 +39,7 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
           allow-unsafe-pr-checkout: true # a fork's code runs only inside faultlab's sandbox; add no step that runs it
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - name: Install
@@ -61,7 +61,7 @@ jobs:
           faultlab admit --target candidate --base "origin/$BASE_BRANCH" --key run.key --out evidence \
             --gate trusted/faultlab-gate --owner owner.pub --bundle "$BUNDLE"
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: evidence
           path: evidence
@@ -80,10 +80,10 @@ jobs:
           path: trusted
           sparse-checkout: faultlab-gate
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: evidence
           path: evidence
@@ -104,9 +104,9 @@ jobs:
             --gate trusted/faultlab-gate --owner owner.pub --bundle "$BUNDLE"
       - if: always()
         id: app
-        uses: actions/create-github-app-token@v2
+        uses: actions/create-github-app-token@v3
         with:
-          app-id: ${{ vars.FAULTLAB_APP_ID }}
+          client-id: ${{ vars.FAULTLAB_APP_ID }}
           private-key: ${{ secrets.FAULTLAB_APP_KEY }}
           permission-checks: write
       - name: Publish

@@ -18,7 +18,7 @@ jobs:
         with:
           path: server
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - name: Install
@@ -28,7 +28,7 @@ jobs:
           sudo apt-get update -qq && sudo apt-get install -qq -y tmux
           sudo sysctl -q kernel.apparmor_restrict_unprivileged_userns=0 # scenarios with pid1 need a user namespace
           pip install "$FAULTLAB"
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: .faultlab
           key: faultlab-${{ github.run_id }}-${{ github.run_attempt }}
@@ -37,12 +37,12 @@ jobs:
       - if: always()
         run: faultlab prune --older-than 14d --max-size 2GB
       - if: always()
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: .faultlab
           key: faultlab-${{ github.run_id }}-${{ github.run_attempt }}
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: faultlab
           include-hidden-files: true
