@@ -1,24 +1,26 @@
 """An MCP server on the official package. It runs in the lab, so that its points and records share the one order.
 
 It speaks the versions of the protocol that begin with a handshake. Only in those does a server tell every client
-that its tools have changed; a newer client falls back to them.
+that its tools have changed; a newer client falls back to them, and one that cannot is refused.
 """
 
 import asyncio
 import contextlib
 import hashlib
+import json
 import socket
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from typing import Any, cast
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.models import InitializationOptions
 from mcp.server.runner import serve_loop
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from peers.hooks import AtPoint, Record
 from peers.http.request import Request
@@ -117,6 +119,8 @@ class McpServer:
             request.close()
         elif request.headers.get("Mcp-Method") == "server/discover":
             request.respond("400: Bad Request", status=400)
+        elif (version := request.headers.get("MCP-Protocol-Version")) not in (None, *HANDSHAKE_PROTOCOL_VERSIONS):
+            request.respond_json(_unsupported(version, request.body), status=400)
         else:
             self._requests.append(request)
             try:
@@ -157,5 +161,19 @@ class McpServer:
         elif params.name == f"spare_{self._version}":
             said, failed = "Nothing was done.", False
         else:
-            said, failed = f"There is no tool {params.name}.", True
+            raise MCPError(types.INVALID_PARAMS, f"There is no tool {params.name}.")
         return types.CallToolResult(content=[types.TextContent(type="text", text=said)], is_error=failed)
+
+
+def _unsupported(version: str | None, body: bytes) -> dict[str, object]:
+    """The protocol's error for a version that the server does not speak."""
+    try:
+        number = json.loads(body).get("id")
+    except (ValueError, AttributeError, RecursionError):
+        number = None
+    error = {
+        "code": types.UNSUPPORTED_PROTOCOL_VERSION,
+        "message": f"faultlab's MCP server does not speak {version}, only the versions that begin with a handshake.",
+        "data": {"supported": HANDSHAKE_PROTOCOL_VERSIONS, "requested": version},
+    }
+    return {"jsonrpc": "2.0", "id": number, "error": error}
