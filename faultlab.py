@@ -1,5 +1,6 @@
 """faultlab's command and its Python API. The packages beside this file are private."""
 
+import importlib.util
 import os
 import sys
 from collections.abc import Sequence
@@ -147,10 +148,14 @@ def __getattr__(name: str) -> object:
 
 
 def pytest_addoption(pluginmanager: Any) -> None:
-    """pytest finds this module by its entry point, which must be the same in a wheel and in a checkout."""
-    _prefer_own_packages()
-    from lab.testing import plugin
+    """pytest finds this module by its entry point, which must be the same in a wheel and in a checkout.
 
+    The plug-in is loaded by its path, since the project under test may have a `lab` of its own.
+    """
+    path = os.path.join(os.path.dirname(__file__), "lab", "testing", "plugin.py")
+    spec = importlib.util.spec_from_file_location("faultlab_pytest", path)
+    assert spec and spec.loader
+    spec.loader.exec_module(plugin := importlib.util.module_from_spec(spec))
     pluginmanager.register(plugin, "faultlab-schedules")
 
 

@@ -1,16 +1,20 @@
-"""What pytest sees. It is loaded into every session, so it imports the lab only when a schedule is met."""
+"""What pytest sees. It is loaded into every session, of any project and any pytest, so it imports nothing of the lab
+until a schedule is met."""
+
+from __future__ import annotations
 
 import os
 import shutil
 import tempfile
+import tomllib
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import pytest
 
-from lab.cli import settings
-from lab.errors import Blocked, InputError
+import faultlab
 
 if TYPE_CHECKING:
     from lab.schedule.catalog import Scenario
@@ -18,8 +22,10 @@ if TYPE_CHECKING:
     from lab.verdicts.results import RunResult
 
 _SUFFIXES = (".yaml", ".yml", ".json")
-_PROJECT = pytest.StashKey["Project"]()
-_SHARED = pytest.StashKey[str]()  # the folder through which xdist's workers share a fork server
+_SETTINGS = "faultlab.toml"
+_TOO_OLD = not hasattr(pytest, "version_tuple")  # which came with pytest 7
+_PROJECTS: WeakKeyDictionary[pytest.Config, Project] = WeakKeyDictionary()
+_SHARED: WeakKeyDictionary[pytest.Config, str] = WeakKeyDictionary()  # where xdist's workers share a fork server
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -27,7 +33,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--faultlab-target", metavar="T", help="the target of schedules, in place of the project's setting")
     group.addoption("--faultlab-strict", action="store_true", help="fail on known defects, and on what is not promised")
     about = "folders whose files are all schedules (default: schedules, if the project has settings for faultlab)"
-    parser.addini("faultlab_schedules", about, type="paths")
+    kind: Any = "args" if _TOO_OLD else "paths"
+    parser.addini("faultlab_schedules", about, type=kind)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -36,31 +43,32 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    if _SHARED not in node.config.stash:
-        folder = node.config.stash[_SHARED] = tempfile.mkdtemp(prefix="pytest-faultlab-")
+    if node.config not in _SHARED:
+        folder = _SHARED[node.config] = tempfile.mkdtemp(prefix="pytest-faultlab-")
         node.config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
-    node.workerinput["faultlab"] = node.config.stash[_SHARED]
+    node.workerinput["faultlab"] = _SHARED[node.config]
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
-    if project := session.config.stash.get(_PROJECT, None):
+    if project := _PROJECTS.get(session.config):
         project.close()
 
 
 def _root(config: pytest.Config) -> Path:
     """pytest does not know that `faultlab.toml` marks a project, so its own root may lie below that."""
     folders = (config.rootpath, *config.rootpath.parents)
-    return next((folder for folder in folders if (folder / settings.FILE).is_file()), config.rootpath)
+    return next((folder for folder in folders if (folder / _SETTINGS).is_file()), config.rootpath)
 
 
-def _project(config: pytest.Config) -> "Project":
-    if _PROJECT not in config.stash:
+def _project(config: pytest.Config) -> Project:
+    if config not in _PROJECTS:
+        faultlab._prefer_own_packages()
         from lab.testing.project import Project
 
         shared = getattr(config, "workerinput", {}).get("faultlab")
         target, strict = config.getoption("faultlab_target"), config.getoption("faultlab_strict")
-        config.stash[_PROJECT] = Project(_root(config), target, strict=strict, shared=Path(shared) if shared else None)
-    return config.stash[_PROJECT]
+        _PROJECTS[config] = Project(_root(config), target, strict=strict, shared=Path(shared) if shared else None)
+    return _PROJECTS[config]
 
 
 def _is_schedule(path: Path, config: pytest.Config) -> bool:
@@ -71,23 +79,37 @@ def _is_schedule(path: Path, config: pytest.Config) -> bool:
     if folders := config.getini("faultlab_schedules"):
         return any(path.is_relative_to(os.path.abspath(folder)) for folder in folders)
     root = _root(config)
-    if not path.is_relative_to(root / "schedules"):
-        return False
+    return path.is_relative_to(root / "schedules") and _has_settings(root)
+
+
+def _has_settings(root: Path) -> bool:
+    if (root / _SETTINGS).is_file():
+        return True
+    project = root / "pyproject.toml"
+    text = project.read_text("utf-8-sig", errors="replace") if project.is_file() else ""
     try:
-        return (root / settings.FILE).is_file() or bool(settings.read_settings(root))
-    except InputError:  # collecting the file says what is wrong with them
+        return "faultlab" in text and bool(tomllib.loads(text).get("tool", {}).get("faultlab"))
+    except (tomllib.TOMLDecodeError, RecursionError, AttributeError):  # collecting the file says what is wrong
         return True
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+def _collect(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
     return ScheduleFile.from_parent(parent, path=file_path) if _is_schedule(file_path, parent.config) else None
+
+
+def _refuse_to_collect(path: os.PathLike[str], parent: pytest.Collector) -> None:
+    if _is_schedule(Path(path), parent.config):
+        raise pytest.UsageError(f"{path} is a schedule, and faultlab needs pytest 7 or later to play it")
+
+
+pytest_collect_file = _refuse_to_collect if _TOO_OLD else _collect
 
 
 class ScheduleFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             scenario = _project(self.config).scenario(self.path)
-        except InputError as error:
+        except faultlab.InputError as error:
             raise self.CollectError(str(error)) from None
         item = ScheduleItem.from_parent(self, name=self.path.stem.removesuffix(".faultlab"))
         item.scenario = scenario
@@ -96,13 +118,15 @@ class ScheduleFile(pytest.File):
 
 
 class ScheduleItem(pytest.Item):
-    scenario: "Scenario"
+    scenario: Scenario
 
     def setup(self) -> None:
         """It is played here, since pytest counts what goes wrong in a setup as an error."""
+        if self.config.getoption("setuponly"):  # as under --setup-plan, no test is to run
+            return
         try:
             self._result = _project(self.config).play(self.scenario)
-        except (Blocked, InputError) as error:
+        except (faultlab.Blocked, faultlab.InputError) as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
 
     def runtest(self) -> None:
@@ -117,16 +141,16 @@ class ScheduleItem(pytest.Item):
 
 
 @pytest.fixture
-def run_schedule(request: pytest.FixtureRequest) -> Callable[..., "RunResult"]:
+def run_schedule(request: pytest.FixtureRequest) -> Callable[..., RunResult]:
     """Plays a schedule on the project's target, and returns its result. A violation fails the test, unless `check` is
     false, and a blocked run is an error."""
 
-    def run(schedule: object, *, check: bool = True) -> "RunResult":
+    def run(schedule: object, *, check: bool = True) -> RunResult:
         __tracebackhide__ = True
         project = _project(request.config)
         try:
             result = project.play(project.scenario(schedule, name=request.node.name))
-        except InputError as error:
+        except faultlab.InputError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         if check and result.fails(strict=project.strict):
             pytest.fail(project.story(result), pytrace=False)
@@ -138,7 +162,7 @@ def run_schedule(request: pytest.FixtureRequest) -> Callable[..., "RunResult"]:
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
     report = (yield).get_result()
-    if call.excinfo and call.excinfo.errisinstance(Blocked) and _PROJECT in item.config.stash and report.failed:
+    if item.config in _PROJECTS and call.excinfo and call.excinfo.errisinstance(faultlab.Blocked) and report.failed:
         report.longrepr, report.faultlab_blocked = str(call.excinfo.value), True
 
 

@@ -1,6 +1,7 @@
 """The pytest plug-in, in a session of its own."""
 
 import json
+import os
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -27,9 +28,18 @@ FROM_PYTHON = """
 """
 
 
-def session(folder, *words):
+UNRELATED = {
+    "lab/__init__.py": "",
+    "lab/bench.py": "SIZE = 3",
+    "schedules/rota.yaml": "monday: Ann",
+    "pyproject.toml": "[project]\nname = 'other'",
+    "test_own.py": "from lab.bench import SIZE\n\ndef test_size():\n    assert SIZE == 3",
+}
+
+
+def session(folder, *words, **variables):
     argv = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *words]
-    return subprocess.run(argv, cwd=folder, capture_output=True, text=True, timeout=600)
+    return subprocess.run(argv, cwd=folder, capture_output=True, text=True, timeout=600, env=os.environ | variables)
 
 
 def test_a_failure_has_its_story_and_page_and_a_blocked_run_is_an_error(tmp_path):
@@ -51,6 +61,32 @@ def test_only_a_projects_schedules_are_collected_and_a_mistake_has_its_line(tmp_
     (tmp_path / "faultlab.toml").touch()
     assert session(tmp_path / "schedules", "--co").stdout.splitlines()[0] == "schedules/a.yaml::a"
     assert "b.yaml:2: unknown verb 'setle'" in session(tmp_path, "--co", "-o", "faultlab_schedules=other").stdout
+
+
+@pytest.mark.parametrize("option", ["--setup-plan", "--setup-only"])
+def test_nothing_is_played_when_no_test_is_to_run(tmp_path, option):
+    project = copy_of_tiny(tmp_path)
+    ended = session(project, "schedules/deploy.yaml", option)
+    assert ended.returncode == 0 and "deploy.yaml::deploy" in ended.stdout
+    assert not (project / ".faultlab").exists()
+
+
+def test_another_project_keeps_its_own_lab(tmp_path):
+    assert "1 passed" in session(write_files(tmp_path, UNRELATED)).stdout
+
+
+@pytest.mark.slow
+def test_pytest_6_runs_other_tests_and_refuses_schedules(tmp_path):
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", tmp_path / "old", "pytest==6.2.5"]
+    subprocess.run(install, check=True, timeout=300)
+    project = write_files(tmp_path / "project", UNRELATED)
+    only_ours = {"PYTHONPATH": str(tmp_path / "old"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    words = ("-p", "faultlab", "-v", "--assert=plain")  # its rewriting of asserts fails on new Pythons
+    said = session(project, *words, **only_ours).stdout
+    assert "pytest-6.2.5" in said and "1 passed" in said
+    (project / "faultlab.toml").touch()
+    ended = session(project, *words, **only_ours)
+    assert ended.returncode and "needs pytest 7" in ended.stdout + ended.stderr
 
 
 @pytest.mark.slow
