@@ -40,6 +40,7 @@ class _Block(Struct):
     tool_use_id: str = ""
     content: Any = None
     signature: str | None = None
+    is_error: bool | None = False
 
 
 class _Message(Struct):
@@ -182,8 +183,10 @@ def _tool_use(call: ToolCall, arguments: object) -> dict[str, object]:
 def _invalid(block: _Block) -> tuple[str | None, str] | None:
     if block.type == "tool_use" and not re.fullmatch("[a-zA-Z0-9_-]+", block.id):
         return block.id, "holds a call whose id is not only letters, digits, `_` and `-`"
-    if block.type == "thinking" and block.signature is None:
+    if block.type == "thinking" and not block.signature:
         return None, "holds thinking without its signature"
+    if block.type == "tool_result" and block.is_error and not block.content:
+        return None, "holds a result with `is_error` and no content"
     return None
 
 

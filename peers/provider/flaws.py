@@ -1,14 +1,13 @@
 """What a real provider would refuse in a request."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from peers.provider.records import ProviderSent
+from peers.provider.memory import Memory as Memory
+from peers.provider.memory import Reference, StatefulPrompt
 from peers.provider.script import Message, Prompt
 
-_ANSWER_ID = re.compile(r'"id":\s*"(resp_[^"]+)"')
-_REAL_ANSWER_ID = re.compile("resp_[0-9a-f]{24,}")
+_NEVER_CALLS = ("msg_", "rs_")  # how the ids of messages and of reasoning begin
 
 
 @dataclass(frozen=True)
@@ -16,34 +15,6 @@ class Flaw:
     code: str
     call_id: str | None
     sentence: str
-
-
-class Memory:
-    """What the provider has said, as far as it bears on later requests."""
-
-    def __init__(self) -> None:
-        self.issued: set[str] = set()
-        self.reused: set[str] = set()
-        self._calls: dict[str, list[str]] = {}  # by the id of their answer
-        self._answers: dict[int, str] = {}  # by request
-
-    def sent(self, chunks: Iterable[ProviderSent]) -> None:
-        for chunk in chunks:
-            if (
-                "resp_" in chunk.data
-                and chunk.request not in self._answers
-                and (match := _ANSWER_ID.search(chunk.data))
-            ):
-                self._answers[chunk.request] = match[1]
-                self._calls[match[1]] = []
-            for call in chunk.calls:
-                (self.reused if call.id in self.issued else self.issued).add(call.id)
-                if chunk.request in self._answers:
-                    self._calls[self._answers[chunk.request]].append(call.id)
-
-    def calls_of(self, answer: str) -> Sequence[str] | None:
-        """None if an earlier process, or the real provider, may have given that answer."""
-        return self._calls.get(answer, None if _REAL_ANSWER_ID.fullmatch(answer) else ())
 
 
 def find_flaws(prompt: Prompt, memory: Memory | None = None) -> Iterator[Flaw]:
@@ -54,17 +25,30 @@ def find_flaws(prompt: Prompt, memory: Memory | None = None) -> Iterator[Flaw]:
     for call, sentence in prompt.invalid:
         if call not in memory.issued:
             yield Flaw("invalid-field", call, sentence)
+    items = prompt.items if isinstance(prompt, StatefulPrompt) else prompt.messages
+    references = [each.item for each in items if isinstance(each, Reference)]
+    if prompt.follows and memory.is_unstored(prompt.follows):
+        yield Flaw("invalid-field", None, "follows an answer that was asked for with `store: false`")
+    if any(item in memory.items and not memory.items[item].stored for item in references):
+        yield Flaw("invalid-field", None, "refers to an item that was asked for with `store: false`")
     earlier = memory.calls_of(prompt.follows) if prompt.follows else ()
-    messages = prompt.messages
+    messages = tuple(_resolved(each, memory) for each in items)
     if earlier:
         repeated = {call for message in messages for call in message.calls}
         messages = (Message(role="assistant", calls=tuple(call for call in earlier if call not in repeated)), *messages)
-    unknowable = {"result-without-call", "call-without-result"} if prompt.has_unseen_items else set()
+    foreign = any(item not in memory.items and not item.startswith(_NEVER_CALLS) for item in references)
+    unknowable = {"result-without-call", "call-without-result"} if prompt.has_unseen_items or foreign else set()
     if earlier is None:
         unknowable.add("result-without-call")
     for flaw in _pairing(prompt, messages):
         if flaw.call_id not in memory.reused and flaw.code not in unknowable:
             yield flaw
+
+
+def _resolved(message: Message, memory: Memory) -> Message:
+    if isinstance(message, Reference) and (kept := memory.items.get(message.item)) and kept.call_id:
+        return Message(role="assistant", calls=(kept.call_id,))
+    return message
 
 
 def _pairing(prompt: Prompt, messages: Sequence[Message]) -> Iterator[Flaw]:

@@ -48,6 +48,10 @@ class _Message(Struct):
     audio: Any = None
     refusal: Any = None
 
+    @property
+    def needs_no_content(self) -> bool:
+        return bool(self.tool_calls or self.function_call or self.audio or self.refusal) or self.role == "function"
+
 
 class _StreamOptions(Struct):
     include_usage: bool | None = False
@@ -78,7 +82,7 @@ class OpenAiChat(Dialect):
             tools=tuple(strings_under(request.tools, "name")),
             wants_usage=bool(request.stream_options and request.stream_options.include_usage),
             ids_are_unique=False,
-            invalid=tuple((None, "holds an empty `tool_calls`") for each in request.messages if each.tool_calls == []),
+            invalid=tuple((None, f"holds an empty list as `{name}`") for name in _empty_lists(request.messages)),
         )
 
     @staticmethod
@@ -180,15 +184,23 @@ class OpenAiChat(Dialect):
         return data(self._body("chat.completion.chunk", [{"index": 0, "delta": delta, "finish_reason": finish}]))
 
 
+def _empty_lists(messages: list[_Message]) -> Iterator[str]:
+    """Content that may be null may still not be an empty list."""
+    for message in messages:
+        if message.tool_calls == []:
+            yield "tool_calls"
+        if message.content == [] and message.needs_no_content:
+            yield "content"
+
+
 def _message(message: _Message) -> Message:
     content = message.content or []
-    may_be_empty = message.tool_calls or message.function_call or message.audio or message.refusal
     return Message(
         role="system" if message.role == "developer" else message.role,
         texts=(content,) if isinstance(content, str) else tuple(part.text for part in content),
         calls=tuple(call.id for call in message.tool_calls or ()),
         result_of=(message.tool_call_id or "") if message.role == "tool" else None,
-        empty=message.content in (None, []) and not may_be_empty and message.role != "function",
+        empty=message.content in (None, []) and not message.needs_no_content,
     )
 
 

@@ -17,6 +17,7 @@ from peers.provider.dialect import (
     parsed,
     strings_under,
 )
+from peers.provider.memory import Reference, StatefulPrompt
 from peers.provider.openai_chat import CREATED, OpenAiChat
 from peers.provider.script import Answer, Message, Prompt, ToolCall
 
@@ -45,12 +46,17 @@ class _Item(Struct):
         return self.type == "item_reference" or bool(self.id and not self.type and not self.role)
 
 
+class _Conversation(Struct):
+    id: str
+
+
 class _Request(Struct):
     model: str = ""
     input: str | list[_Item] | None = None
     stream: bool | None = False
     previous_response_id: str | None = None
-    conversation: Any = None
+    conversation: str | _Conversation | None = None
+    store: bool | None = None
     prompt: Any = None
     instructions: Any = None
     tools: Any = None
@@ -77,14 +83,22 @@ class OpenAiResponses(Dialect):
         if request.input is None and not (request.prompt or request.conversation or follows):
             raise ValueError("`input` is missing")
         items = [_Item(role="user", content=request.input)] if isinstance(request.input, str) else request.input or []
-        return Prompt(
+        messages = tuple(filter(None, map(_message, items)))
+        conversation = (
+            request.conversation.id if isinstance(request.conversation, _Conversation) else request.conversation
+        )
+        return StatefulPrompt(
             model=request.model,
             streamed=bool(request.stream),
-            messages=tuple(filter(None, map(_message, items))),
+            messages=tuple(each for each in messages if not isinstance(each, Reference)),
+            items=messages,
             tools=tuple(strings_under(request.tools, "name")),
             instructions="".join(strings_under(request.instructions, "text")),
             follows=follows,
-            has_unseen_items=bool(request.conversation) or any(item.is_reference for item in items),
+            store=request.store is not False,
+            conversation=conversation,
+            has_unseen_items=bool(conversation),
+            invalid=tuple((None, sentence) for sentence in _invalid(request, items)),
             results_adjoin=False,
         )
 
@@ -200,6 +214,11 @@ class OpenAiResponses(Dialect):
         return self._begin() + self._event("failed", response=failed)
 
     @property
+    def output(self) -> list[Event]:
+        """The items that it has written."""
+        return self._items
+
+    @property
     def _status(self) -> str:
         return "completed" if self.answer.finish == "stop" else "incomplete"
 
@@ -221,6 +240,7 @@ class OpenAiResponses(Dialect):
             "incomplete_details": {"reason": _INCOMPLETE[self.answer.finish]} if status == "incomplete" else None,
             "output": self._items if ended else [],
             "parallel_tool_calls": True,
+            "store": not isinstance(self.prompt, StatefulPrompt) or self.prompt.store,
             "tool_choice": "auto",
             "tools": [],
             "usage": USAGE if ended else None,
@@ -256,14 +276,28 @@ def _is_call(item: Event) -> bool:
     return str(item.get("type")).endswith("_call") and bool(item.get("call_id")) and item.get("execution") != "server"
 
 
+def _invalid(request: _Request, items: list[_Item]) -> Iterator[str]:
+    if request.conversation and request.previous_response_id:
+        yield "has both `conversation` and `previous_response_id`"
+    first: dict[str, _Item] = {}
+    for item in items:
+        if isinstance(item.id, str) and item.id and (twin := first.setdefault(item.id, item)) is not item:
+            is_paired_twice = item.call_id and (item.type, item.call_id) == (twin.type, twin.call_id)
+            if not is_paired_twice:  # which is a flaw of its own
+                yield "holds two items with one id"
+                return
+
+
 def _message(item: _Item) -> Message | None:
+    if item.is_reference:
+        return Reference(role="assistant", item=str(item.id))
     kind = item.type or "message"
     if kind in _PAIRED:
         return Message(role="assistant", calls=(item.call_id or "",))
     if kind.removesuffix("_output") in _PAIRED:
         empty = item.output is None and kind != "apply_patch_call_output"
         return Message(role="tool", texts=_texts(item.output), result_of=item.call_id, empty=empty)
-    if kind != "message" or item.is_reference:
+    if kind != "message":
         return None
     role = "system" if item.role == "developer" else item.role
     return Message(role=role, texts=_texts(item.content), empty=item.content is None)

@@ -14,9 +14,12 @@ from msgspec.structs import replace
 from peers.hooks import AtPoint, Record
 from peers.http.request import Request
 from peers.provider import relaying, rendering, side_routes
+from peers.provider.conversations import Conversations
 from peers.provider.dialect import Dialect
 from peers.provider.dialects import dialect_at, read_prompt
-from peers.provider.flaws import Flaw, Memory, find_flaws
+from peers.provider.flaws import Flaw, find_flaws
+from peers.provider.memory import Memory, StatefulPrompt
+from peers.provider.openai_responses import OpenAiResponses
 from peers.provider.quirks import QUIRKS, SSE_ONLY, STREAM_ONLY
 from peers.provider.records import ProviderAsked, ProviderEnded, ProviderFaulted, ProviderQuirked, ProviderSent
 from peers.provider.script import Answer, Chunk, Hold, Prompt, StreamFault
@@ -68,7 +71,7 @@ class Provider:
         self._on_flaw = on_flaw
         self._identify, self.record, self.at, self.batching = identify, record, at, batching
         self._counts: Counter[str] = Counter()
-        self.memory = Memory()
+        self.memory, self._conversations = Memory(), Conversations()
         self.stalls_ended = asyncio.Event()
 
     def end_stalls(self) -> None:
@@ -83,7 +86,7 @@ class Provider:
         if (caller := self._identify(url_key, request.headers, prompt)) is None:
             request.respond("There is no such conversation.", status=404)
         elif dialect is None or prompt is None:
-            status, said = side_routes.answer(request, path, body, live=bool(caller.relay))
+            status, said = side_routes.answer(request, path, body, self._conversations, live=bool(caller.relay))
             request.respond(said, status=status, content_type="application/json")
         else:
             if dialect.name == "gemini" and "sse" not in (request.query.get("alt"), request.query.get("$alt")):
@@ -114,8 +117,15 @@ class Provider:
             # A caller may tell a retry from the same stream only by a fresh id.
             writer = dialect(self._quirked(answer, asked, seq), _IDS.randbytes(12).hex(), asked.prompt)
             await exchange.play(writer, streamed=asked.prompt.streamed)
+            if exchange.finished:
+                self._keep(asked, writer)
         finally:
             exchange.end(hung_up=True)  # this is cancelled when the caller leaves
+
+    def _keep(self, asked: Asked, writer: Dialect) -> None:
+        prompt = asked.prompt
+        if isinstance(writer, OpenAiResponses) and isinstance(prompt, StatefulPrompt) and prompt.conversation:
+            self._conversations.answered(prompt.conversation, asked.body, writer.output)
 
     def _count(self, caller: Caller) -> tuple[int, tuple[str, ...]]:
         """Returns the request's number in its script, and its names: by its script, and by its actor if other."""
@@ -157,7 +167,7 @@ class _Exchange:
         self._sent = 0
         self._unwritten: list[ProviderSent] = []
         self._status: int | None = None
-        self._ended = self._aborted = self._bears_on_later = False
+        self._ended = self._aborted = self._bears_on_later = self.finished = False
 
     def end(self, *, hung_up: bool) -> None:
         """Only the first call counts."""
@@ -257,6 +267,7 @@ class _Exchange:
         sent = [ProviderSent(seq, each.data, each.text, each.calls, each.finishes) for each in chunks]
         if self._bears_on_later:
             self._provider.memory.sent(sent)
+            self.finished |= any(each.finishes for each in sent)
         self._sent += len(sent)
         self._unwritten += sent
 

@@ -2,11 +2,11 @@
 
 import json
 import re
-import uuid
 from typing import Any
 
 from peers.http.request import Request
 from peers.provider.anthropic import Anthropic
+from peers.provider.conversations import Conversations, NotFound, new_id
 from peers.provider.dialect import Dialect, parsed
 from peers.provider.gemini import Gemini
 from peers.provider.openai_chat import CREATED, OpenAiChat
@@ -16,11 +16,20 @@ _LISTED_MODEL = "lab"
 _CHARS_PER_TOKEN = 4
 
 
-def answer(request: Request, path: str, body: str, *, live: bool) -> tuple[int, str]:
+def answer(request: Request, path: str, body: str, conversations: Conversations, *, live: bool) -> tuple[int, str]:
     """Returns the status and the JSON."""
     dialect = _dialect(request, path)
     if request.method == "GET" and (route := re.search("/models(?:/([^:]+))?$", path)):
         return 200, json.dumps(_model(dialect, route[1]) if route[1] else _models(dialect))
+    if route := re.search("/conversations((?:/[^/]+)*)$", path):
+        if live:  # the real provider would refuse our ids in the next request
+            return _refusal(dialect, 404, "faultlab keeps no conversations in a live run.")
+        try:
+            return 200, json.dumps(conversations.answer(request.method, route[1].split("/")[1:], request.query, body))
+        except NotFound as error:
+            return 404, dialect.error(400, str(error))
+        except (ValueError, RecursionError) as error:
+            return _refusal(dialect, 400, f"The request is not valid: {error}.")
     tokens = max(1, len(body) // _CHARS_PER_TOKEN)
     counts = {
         "/messages/count_tokens": {"input_tokens": tokens},
@@ -80,10 +89,12 @@ def _compacted(given: object) -> dict[str, object]:
         if isinstance(item, dict) and item.get("role") == "user":
             content = item.get("content")
             parts = [{"type": "input_text", "text": content}] if isinstance(content, str) else content
-            output.append({"id": _id("msg"), "type": "message", "status": "completed", **item, "content": parts})
-    output.append({"id": _id("cmp"), "type": "compaction", "encrypted_content": "c3VtbWFyeQ=="})
-    return {"id": _id("resp"), "object": "response.compaction", "created_at": CREATED, "output": output, "usage": USAGE}
-
-
-def _id(prefix: str) -> str:
-    return f"{prefix}_{uuid.uuid4().hex[:24]}"
+            output.append({"id": new_id("msg"), "type": "message", "status": "completed", **item, "content": parts})
+    output.append({"id": new_id("cmp"), "type": "compaction", "encrypted_content": "c3VtbWFyeQ=="})
+    return {
+        "id": new_id("resp"),
+        "object": "response.compaction",
+        "created_at": CREATED,
+        "output": output,
+        "usage": USAGE,
+    }

@@ -19,6 +19,9 @@ USER = {"role": "user", "content": "hi"}
 OUTPUT = {"type": "function_call_output", "call_id": "c1", "output": "ok"}
 CALL = {"role": "assistant", "tool_calls": [{"id": "a", "type": "function", "function": {"name": "f"}}]}
 RESULT = {"role": "tool", "tool_call_id": "a", "content": "ok"}
+FUNCTION_CALL = {"type": "function_call", "id": "fc_1", "call_id": "c1", "name": "f", "arguments": "{}"}
+THOUGHT = {"type": "reasoning", "id": "rs_1", "summary": []}
+FAILED = {"type": "tool_result", "tool_use_id": "z", "is_error": True}
 EARLIER = {"previous_response_id": "resp_1"}
 
 
@@ -62,6 +65,9 @@ VALID = {
     "the old function call": chat(
         USER, {"role": "assistant", "function_call": {"name": "f"}}, {"role": "function", "name": "f", "content": None}
     ),
+    "no words beside calls": chat(USER, CALL | {"content": ""}, RESULT, CALL | {"content": None}, RESULT),
+    "an empty result": anthropic(("assistant", use("z")), ("user", FAILED | {"is_error": False, "content": ""})),
+    "an error with words": anthropic(("assistant", use("z")), ("user", FAILED | {"content": "no"})),
     "a spoken turn": chat(USER, {"role": "assistant", "audio": {"id": "audio_1"}}, USER),
     "one id in two turns": chat(USER, CALL, RESULT, CALL, RESULT),
     "an object for a list": gemini({"role": "user", "parts": {"text": "hi"}}),
@@ -69,6 +75,22 @@ VALID = {
 }
 REFUSED = {
     "a custom call alone": (responses(USER, {"type": "custom_tool_call", "call_id": "c"}, USER), "call-without-result"),
+    "a call alone beside a reference to words": (responses({"id": "msg_1"}, FUNCTION_CALL), "call-without-result"),
+    "one item twice": (responses(USER, THOUGHT, THOUGHT), "invalid-field"),
+    "an item and a reference to it": (responses(USER, THOUGHT, {"id": "rs_1"}), "invalid-field"),
+    "one call twice": (responses(USER, FUNCTION_CALL, FUNCTION_CALL, OUTPUT), "call-repeated"),
+    "two kinds of state": (responses(USER, conversation="conv_1", **EARLIER), "invalid-field"),
+    "an empty list beside calls": (chat(USER, CALL | {"content": []}, RESULT), "invalid-field"),
+    "an empty signature": (
+        anthropic(
+            ("assistant", {"type": "thinking", "thinking": "x", "signature": ""}, use("z")), ("user", result("z"))
+        ),
+        "invalid-field",
+    ),
+    **{
+        f"an error with {content}": (anthropic(("assistant", use("z")), ("user", FAILED | content)), "invalid-field")
+        for content in ({}, {"content": ""}, {"content": []})
+    },
     "an invented call": (responses(OUTPUT, **EARLIER), "result-without-call"),
     "no input at all": (responses(), "unreadable-request"),
     "an empty list of calls": (chat(USER, {"role": "assistant", "content": "x", "tool_calls": []}), "invalid-field"),
@@ -117,6 +139,33 @@ def test_it_remembers_the_calls_of_its_own_answers(http):
     assert ask(http, responses(own, **earlier))[1] == []
     assert ask(http, responses(USER, **earlier))[1] == ["call-without-result"]
     assert ask(http, responses(own, OUTPUT, **earlier))[1] == ["result-without-call"]
+
+
+def answer_of(http, stream, **more):
+    said = ask(http, responses(USER, stream=stream, **more))[0]
+    return json.loads(said.text.rpartition("data: ")[2])["response"] if stream else said.json()
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_reference_stands_for_the_item_that_was_given_out(http, stream):
+    output = answer_of(http, stream)["output"]
+    words, call = ({"type": "item_reference", "id": item["id"]} for item in output)
+    own = OUTPUT | {"call_id": output[1]["call_id"]}
+    assert ask(http, responses(USER, words, call, own))[1] == []
+    assert ask(http, responses(USER, words, call, own, OUTPUT))[1] == ["result-without-call"]
+    for items in ((words, call), (words, output[1])):
+        refused, codes = ask(http, responses(USER, *items, USER))
+        assert (refused.status_code, codes) == (400, ["call-without-result"])
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_an_answer_that_was_not_stored_can_only_be_sent_back_whole(http, stream):
+    first = answer_of(http, stream, store=False)
+    own = OUTPUT | {"call_id": first["output"][1]["call_id"]}
+    assert ask(http, responses(USER, *first["output"], own))[1] == []
+    for request in (responses(own, previous_response_id=first["id"]), responses({"id": first["output"][1]["id"]}, own)):
+        refused, codes = ask(http, request)
+        assert (refused.status_code, codes) == (400, ["invalid-field"]) and "store: false" in refused.text
 
 
 def test_usage_is_streamed_only_when_it_is_asked_for(http):
