@@ -106,7 +106,7 @@ jobs:
         id: app
         uses: actions/create-github-app-token@v3
         with:
-          client-id: ${{ vars.FAULTLAB_APP_ID }}
+          app-id: ${{ vars.FAULTLAB_APP_ID }}
           private-key: ${{ secrets.FAULTLAB_APP_KEY }}
           permission-checks: write
       - name: Publish
