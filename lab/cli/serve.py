@@ -14,6 +14,7 @@ from typing import BinaryIO
 
 import uvloop
 
+from lab.cli.destinations import RECORDED
 from lab.cli.options import upstream
 from lab.cli.output import print_json
 from lab.conductor.serving import Served
@@ -81,7 +82,7 @@ def _serve_and_judge(arguments: Namespace, text: str, schedule: Schedule, live: 
         journal.append(RunEnded())
         if served.live and recording:
             recording.truncate(0)
-            recording.write(served.live.recording(text).encode())
+            recording.write((RECORDED + served.live.recording(text)).encode())
     write_json(folder.result, run := judge_run(folder))
     write_pages([run])
     # An agent that called no tool exercises no contract, which does not block the command.

@@ -8,6 +8,7 @@ from typing import Any
 
 from rich.table import Table
 
+from lab.cli.destinations import check_replaceable
 from lab.cli.output import print_json
 from lab.errors import InputError
 from lab.history.store import Store
@@ -46,6 +47,7 @@ def report(arguments: Namespace) -> int:
     chosen = Path(arguments.out, "index.html") if arguments.out else Path(arguments.html) if arguments.html else None
     folder = store.find(arguments.run) if arguments.run else None
     file = chosen or (folder.page if folder else store.path / "index.html")
+    check_replaceable(file, "page")
     try:
         if folder:
             file.parent.mkdir(parents=True, exist_ok=True)

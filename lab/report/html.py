@@ -7,6 +7,11 @@ from pathlib import Path
 
 from lab.report.text import inert
 
+# By this a page is known to be ours, so a change must leave earlier pages recognisable.
+BEGINNING = (
+    '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta http-equiv="Content-Security-Policy" '
+    "content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-"
+)
 _ASSETS = Path(__file__).with_name("assets")
 
 
@@ -17,10 +22,8 @@ def escaped(text: str) -> str:
 def document(title: str, body: str, script: str = "") -> str:
     code = (_ASSETS / script).read_text(encoding="utf-8") if script else ""
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; img-src data:"
     return (
-        f'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        f"{BEGINNING}{digest}'; img-src data:\">\n"
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n<link rel="icon" href="data:,">\n'
         f"<title>{escaped(title)}</title>\n<style>{(_ASSETS / 'page.css').read_text(encoding='utf-8')}</style>\n"
         f"{body}\n<script>{code}</script>\n</html>\n"
