@@ -15,6 +15,7 @@ from rich.console import Console
 from lab import plugins
 from lab.errors import InputError
 from lab.history.store import Store
+from lab.hosts.containment import opened, refusals
 from lab.report.page import write_pages
 from lab.report.terminal import print_run
 from lab.runner.batch import NoProgress, Options, Runner, Wanted, check_queries
@@ -33,10 +34,12 @@ _lock = threading.Lock()
 _runner: Runner | None = None
 
 
+def _listed(paths: _Paths) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
 def _using(adapter: _Path | None, contracts: _Paths) -> AbstractContextManager[None]:
-    folders = [contracts] if isinstance(contracts, str | os.PathLike) else contracts
-    paths = [os.fspath(folder) for folder in folders]
-    return plugins.using(plugins.chosen(None if adapter is None else os.fspath(adapter), paths))
+    return plugins.using(plugins.chosen(None if adapter is None else os.fspath(adapter), _listed(contracts)))
 
 
 class Schedule:
@@ -87,6 +90,9 @@ def run(
     stock: bool = False,
     adapter: _Path | None = None,
     contracts: _Paths = (),
+    allow: str | Sequence[str] = (),
+    writable: _Paths = (),
+    no_containment: bool = False,
 ) -> RunResult:
     """Play it and judge it. The fork server stays for later calls, until the program ends."""
     global _runner
@@ -94,13 +100,15 @@ def run(
         schedule = Schedule(schedule, contracts=contracts)
     elif not isinstance(schedule, Schedule):
         schedule = load(schedule, contracts=contracts)
+    asked = opened([allow] if isinstance(allow, str) else allow, _listed(writable))
+    containment = None if no_containment else asked
     with _lock, _using(adapter, contracts):
         promises_in(registry.adapter().data)  # so that a bad plug-in is refused before anything runs
-        if _runner and _runner.plugins != plugins.in_force():
+        if _runner and (_runner.plugins, _runner.options.containment) != (plugins.in_force(), containment):
             _runner.close()
             _runner = None
         if _runner is None:
-            _runner = Runner(Options(store=Store(Path(store))), NoProgress())
+            _runner = Runner(Options(store=Store(Path(store)), containment=containment), NoProgress())
             atexit.register(_runner.close)
         _runner.use_store(Store(Path(store)))
         spec = _runner.adapter.default_target if target is None else os.fspath(target)
@@ -121,10 +129,23 @@ def assert_passes(
     allow_known: bool = False,
     adapter: _Path | None = None,
     contracts: _Paths = (),
+    allow: str | Sequence[str] = (),
+    writable: _Paths = (),
+    no_containment: bool = False,
 ) -> RunResult:
     """Raises AssertionError, with the story of the violation, if the run fails or is blocked."""
     __tracebackhide__ = True
-    result = run(schedule, target=target, store=store, stock=stock, adapter=adapter, contracts=contracts)
+    result = run(
+        schedule,
+        target=target,
+        store=store,
+        stock=stock,
+        adapter=adapter,
+        contracts=contracts,
+        allow=allow,
+        writable=writable,
+        no_containment=no_containment,
+    )
     if result.fails(strict=not allow_known) or result.is_blocked:
         with _using(adapter, contracts):
             write_pages([result])
@@ -137,4 +158,4 @@ def story_of(result: RunResult) -> str:
     print_run(
         Console(file=story, highlight=False, markup=False, emoji=False, soft_wrap=True, color_system=None), [result]
     )
-    return story.getvalue().rstrip()
+    return "\n".join([story.getvalue().rstrip(), *refusals(Path(result.dir))])

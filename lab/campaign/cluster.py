@@ -22,6 +22,7 @@ from lab.campaign.roster import Item
 from lab.errors import Blocked, InputError
 from lab.history.store import Store, fresh_id
 from lab.history.text import write_json
+from lab.hosts.containment import Containment
 from lab.hosts.scratch import scratch_folder, sweep_abandoned
 from lab.plugins import Plugins, in_force, using
 from lab.runner.batch import NoProgress, Options, Runner
@@ -45,7 +46,7 @@ _idle: dict[str, list[_Bench]] = {}  # by campaign
 _lock = threading.Lock()
 
 
-def play_item(campaign: str, item: bytes, header: bytes, plugins: bytes, rules: str) -> bytes | str:
+def play_item(campaign: str, item: bytes, header: bytes, plugins: bytes, rules: str, containment: bytes) -> bytes | str:
     """On a worker: the run's folder as an archive, or why there is none."""
     with using(msgspec.json.decode(plugins, type=Plugins)):
         try:
@@ -53,16 +54,16 @@ def play_item(campaign: str, item: bytes, header: bytes, plugins: bytes, rules: 
                 return "a worker of the cluster has another version of faultlab, or of a plug-in"
         except InputError as error:
             return f"on a worker of the cluster, {error}"
-        return _play_item(campaign, item, header)
+        return _play_item(campaign, item, header, msgspec.json.decode(containment, type=Containment | None))
 
 
-def _play_item(campaign: str, item: bytes, header: bytes) -> bytes | str:
+def _play_item(campaign: str, item: bytes, header: bytes, containment: Containment | None) -> bytes | str:
     with _lock:
         bench = _idle[campaign].pop() if _idle.get(campaign) else None
     if bench and bench.timer:
         bench.timer.cancel()
     try:
-        bench = bench or _new_bench(msgspec.json.decode(header, type=Header))
+        bench = bench or _new_bench(msgspec.json.decode(header, type=Header), containment)
         [result] = bench.runner.play([msgspec.json.decode(item, type=Item).wanted()], trial=True)
     except (Blocked, InputError) as error:
         said: bytes | str = str(error)
@@ -87,11 +88,13 @@ def _packed(folder: Path) -> bytes:
     return packed.getvalue()
 
 
-def _new_bench(header: Header) -> _Bench:
+def _new_bench(header: Header, containment: Containment | None) -> _Bench:
     sweep_abandoned()
     stack = contextlib.ExitStack()
     store = Store(stack.enter_context(scratch_folder()))
-    options = Options(store=store, baseline=header.baseline, stock=header.stock, known=header.known)
+    options = Options(
+        store=store, baseline=header.baseline, stock=header.stock, known=header.known, containment=containment
+    )
     return _Bench(stack, stack.enter_context(contextlib.closing(Runner(options, NoProgress()))))
 
 
@@ -105,7 +108,7 @@ def release(campaign: str) -> None:
 
 
 @contextlib.contextmanager
-def on_cluster(address: str, campaign: str) -> Iterator[Player]:
+def on_cluster(address: str, campaign: str, containment: Containment | None) -> Iterator[Player]:
     """It only connects out: nothing here listens."""
     try:
         import distributed
@@ -120,13 +123,13 @@ def on_cluster(address: str, campaign: str) -> Iterator[Player]:
         raise Blocked(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
         try:
-            yield lambda engine, items: _play(dask, client, engine, items)
+            yield lambda engine, items: _play(dask, client, engine, items, containment)
         finally:
             with contextlib.suppress(Exception):
                 client.run(release, campaign, on_error="ignore")
 
 
-def _play(dask: Any, client: Any, engine: Engine, items: Iterable[Item]) -> None:
+def _play(dask: Any, client: Any, engine: Engine, items: Iterable[Item], containment: Containment | None) -> None:
     waiting, header = iter(items), msgspec.json.encode(engine.ledger.header)
     under_way: dict[Any, Item] = {}
     staffed_at = time.monotonic()
@@ -142,6 +145,7 @@ def _play(dask: Any, client: Any, engine: Engine, items: Iterable[Item]) -> None
                 header,
                 msgspec.json.encode(in_force()),
                 rules_digest(),
+                msgspec.json.encode(containment),
             )
             under_way[client.submit(play_item, *arguments, pure=False)] = item
         if not under_way:

@@ -102,7 +102,7 @@ def _run(ledger: Ledger, budget_s: float | None, arguments: Namespace) -> int:
     with running(options_of(arguments)) as runner:
         runner.progress.say(f"Campaign {ledger.id}")
         engine = Engine(ledger, runner.progress, budget_s)
-        cluster = arguments.scheduler and on_cluster(arguments.scheduler, ledger.id)
+        cluster = arguments.scheduler and on_cluster(arguments.scheduler, ledger.id, runner.options.containment)
         with cluster or contextlib.nullcontext(locally(runner)) as player:
             engine.play(player)
         investigator = None if arguments.no_shrink else Investigator(runner, attempts=arguments.attempts)

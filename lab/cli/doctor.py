@@ -9,7 +9,7 @@ from lab.cli.output import print_json
 from lab.conductor import toxiproxy_server
 from lab.errors import Blocked
 from lab.formal.alloy import HOW_TO_GET_JAVA
-from lab.hosts import sandbox
+from lab.hosts import containment, sandbox
 from lab.hosts.cache import cache_folder
 from lab.hosts.engine import engine_socket
 from lab.report.terminal import STYLES, console, text
@@ -23,6 +23,7 @@ def doctor(arguments: Namespace) -> int:
     curl = Requirement("curl", shutil.which("curl"), "effects", "install your system's curl package")
     checks = [
         *(refined.requirements(arguments.python) or [curl]),
+        Requirement("containment", _containment(), "every run", containment.HOW_TO_GET),
         Requirement(
             toxiproxy_server.PROGRAM,
             shutil.which(toxiproxy_server.PROGRAM),
@@ -64,6 +65,12 @@ def doctor(arguments: Namespace) -> int:
     out.print(text(f"{'cache':<18}{cache_folder()}"))
     out.print(text(f"{'releases in it':<18}{', '.join(releases) or 'none yet; `run` installs what it needs'}"))
     return code
+
+
+def _containment() -> str | None:
+    with contextlib.suppress(Blocked):
+        return containment.check_containment()
+    return None
 
 
 def _confinement() -> str | None:

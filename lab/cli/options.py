@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from lab.errors import Blocked, InputError, unknown
 from lab.history.text import clean, read_text
+from lab.hosts.containment import Containment, opened
 from lab.report.junit import junit_xml
 from lab.schedule.catalog import Scenario, select_one
 from lab.schedule.document import Problem, Scalar
@@ -87,6 +88,11 @@ def upstream(arguments: Namespace) -> Upstream | None:
     if not (key := os.environ.pop(arguments.key_env, "").strip()):
         raise Blocked(f"--upstream needs its key in the environment variable {arguments.key_env}")
     return Upstream(url, arguments.model, key, arguments.max_requests, arguments.allow_shell)
+
+
+def containment(arguments: Namespace) -> Containment | None:
+    asked = opened(arguments.allow or (), arguments.writable or ())
+    return None if arguments.no_containment else asked
 
 
 def release(option: str, word: str) -> str:

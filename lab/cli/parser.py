@@ -66,8 +66,10 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     def plays(sub: argparse.ArgumentParser) -> None:
         sub.add_argument("--stock", action="store_true", help="start each server as its users do, not by forking")
+        sub.add_argument("--allow", action="append", metavar="HOST:PORT", help="let the agent connect to this too")
+        sub.add_argument("--writable", action="append", metavar="DIR", help="let the agent write in this folder too")
         sub.add_argument(
-            "--no-containment", action="store_true", help="play an agent on this machine's network, and not on its own"
+            "--no-containment", action="store_true", help="let the agent reach and change all that you can"
         )
         installs(sub)
         sub.set_defaults(baseline=None, known=None, repeat=1, proxy="exact", toxiproxy=None, upstream=None)

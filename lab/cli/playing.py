@@ -10,7 +10,7 @@ from pathlib import Path
 
 import structlog
 
-from lab.cli.options import baseline, upstream
+from lab.cli.options import baseline, containment, upstream
 from lab.conductor.toxiproxy_server import toxiproxy_server
 from lab.errors import Blocked, InputError
 from lab.history.store import Store
@@ -18,13 +18,12 @@ from lab.report.progress import ProgressDisplay
 from lab.runner.batch import Options, Runner, Wanted
 from lab.runner.judging import rules_digest, table_rows
 from lab.runner.pool import default_jobs
-from lab.targets.extras import refinements
 from lab.targets.optional import WarmStarts
 from lab.targets.registry import adapter
 
 
 def options_of(arguments: Namespace, *, generated: bool = False) -> Options:
-    is_forked = isinstance(adapter(), WarmStarts) and not (arguments.stock or refinements(adapter()).contained)
+    is_forked = isinstance(adapter(), WarmStarts) and not arguments.stock
     return Options(
         store=Store(Path(arguments.store)),
         baseline=baseline(arguments),
@@ -35,7 +34,7 @@ def options_of(arguments: Namespace, *, generated: bool = False) -> Options:
         upstream=upstream(arguments),
         repeat=arguments.repeat,
         known=arguments.known,
-        no_containment=arguments.no_containment,
+        containment=containment(arguments),
         jobs=arguments.jobs or default_jobs(generated=generated and is_forked),
         coverage="functions" if vars(arguments).get("coverage") else None,
         verbose=arguments.verbose,
@@ -62,7 +61,7 @@ def with_proxy(options: Options) -> Iterator[Options]:
         yield options
         return
     with toxiproxy_server(options.toxiproxy) as address:
-        yield options if options.contained else replace(options, toxiproxy=address)
+        yield replace(options, toxiproxy=address)
 
 
 @contextlib.contextmanager

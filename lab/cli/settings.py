@@ -13,7 +13,8 @@ from lab.plugins import DEFAULT_ADAPTER
 FILE = "faultlab.toml"
 DEFAULT_STORE = ".faultlab"
 
-_KEYS = ("adapter", "target", "contracts", "known", "store")
+_KEYS = ("adapter", "target", "contracts", "known", "store", "allow", "writable")
+_LISTS = ("contracts", "allow", "writable")
 _MOST_BYTES = 2**20
 
 
@@ -39,10 +40,10 @@ def read_settings(folder: Path = Path()) -> dict[str, Any]:
     for key, value in settings.items():
         if key not in _KEYS:
             raise InputError(f"{file}: {unknown('setting', key, _KEYS)}")
-        values = value if key == "contracts" and isinstance(value, list) else [value]
+        values = value if key in _LISTS and isinstance(value, list) else [value]
         if not all(isinstance(text, str) and text and "\0" not in text for text in values):
             raise InputError(f"{file}: `{key}` takes a text in quotes, found {value!r:.60}")
-        if key == "contracts":
+        if key in _LISTS:
             settings[key] = values
     return settings
 

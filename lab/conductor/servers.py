@@ -5,7 +5,7 @@ import math
 import shutil
 import signal
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -23,6 +23,7 @@ from lab.conductor.driving import Life
 from lab.conductor.setup import Setup
 from lab.errors import Blocked
 from lab.history.records import FaultInjected, FaultLifted, Obstructed, ServerChanged
+from lab.hosts.containment import with_refusals
 from lab.hosts.enclosure import Enclosure, pids_of
 from lab.hosts.family import cpu_seconds, descendants
 from lab.hosts.launch import KEEPER_SCRIPT, Launch, log_tail
@@ -51,11 +52,13 @@ class Surroundings:
     nursery: trio.Nursery
     port_of: Callable[[str, int], int]  # of a link, if the schedule breaks it; or else the port that is given
     databases: Mapping[str, RunningDatabase]
+    server_ports: list[int] = field(default_factory=list)
 
 
 class Server:
     def __init__(self, name: str, port: int, setup: Setup, clock: Clock, around: Surroundings) -> None:
         self.name, self.port = name, port
+        around.server_ports.append(port)
         self.spec, self.target = setup.schedule.servers[name], setup.targets[name]
         self.folder = around.scratch / f"s{list(setup.schedule.servers).index(name)}"
         self.overlay = self.folder / "overlay"  # where a control keeps its copy of the server's code
@@ -120,7 +123,10 @@ class Server:
             await self._clock.until(lambda: not self.alive, within_s)
         if not await self._launch(within_s, fork=False):
             what = f"was not ready in {within_s:g} s" if self.alive else "exited while starting"
-            raise Blocked(f"server {self.name!r} {what}: {log_tail(self._log)}")
+            raise Blocked(self._with_cause(what))
+
+    def _with_cause(self, what: str) -> str:
+        return with_refusals(f"server {self.name!r} {what}: {log_tail(self._log)}", self._setup.folder.path)
 
     async def end(self, number: signal.Signals) -> None:
         if self.alive:
@@ -157,7 +163,7 @@ class Server:
         env = dict(self.spec.env)
         if self.spec.webhook:
             env = setup.adapter_as(Webhooks).webhook_environment(f"http://127.0.0.1:{around.peers_port}/webhook") | env
-        bare = bare_environment(self.folder, around.closed_port)
+        bare = bare_environment(self.folder, around.closed_port, setup.allowed_hosts)
         if self.target.image:
             del bare["PATH"]
         if not isinstance(setup.adapter, WarmStarts):  # a forked server shows that it is usable by making this
@@ -186,6 +192,8 @@ class Server:
             if self.name in setup.tracing:
                 argv = self._with_tracer(argv)
         env = {**bare, **env, **command.env}
+        ports = [around.peers_port, around.closed_port, around.port_of("provider", around.peers_port)]
+        ports += [*around.server_ports, *site.databases.values()]
         plan = Launch(
             argv=argv,
             env=env,
@@ -194,6 +202,7 @@ class Server:
             pid1=self.spec.pid1,
             port=self.port,
             pipe=str(self.folder / "pipe") if self._piped else "",
+            rules=setup.guard_rules(around.scratch, ports),
         )
         return plan, command.ready_path
 
@@ -268,7 +277,7 @@ class Server:
             return
         how = "lost" if code is None else f"signal {-code}" if code < 0 else f"code {code}"
         if self.up and not self._told_to_end:
-            self._clock.record(Obstructed(f"server {self.name!r} ended by itself ({how}): {log_tail(self._log)}"))
+            self._clock.record(Obstructed(self._with_cause(f"ended by itself ({how})")))
         self.state, self.frozen = "down", False
         if self.driven:
             self.driven.end()

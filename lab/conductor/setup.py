@@ -1,5 +1,6 @@
 """All that is decided about a run before it is played."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -7,6 +8,8 @@ from msgspec import Struct
 
 from lab.errors import Blocked
 from lab.history.store import RunFolder
+from lab.hosts.containment import NOTES, Containment
+from lab.hosts.guard_main import Rules
 from lab.hosts.tracing import Tracing
 from lab.schedule.model import Schedule
 from lab.targets.driving import Databases
@@ -31,6 +34,7 @@ class Provisions(Struct, frozen=True, kw_only=True):
     clients: dict[str, ClientProgram] = {}  # by `Connect.client`, and SDK_ALONE
     api_baseline: ApiBaseline | None = None
     confined: bool = False
+    containment: Containment | None = None
     tracing: dict[str, Tracing] = {}  # by server, for those that have code points, coverage or a mutant
     coverage: bool = False
 
@@ -46,11 +50,25 @@ class Setup(Provisions, frozen=True, kw_only=True):
         return refinements(self.adapter)
 
     @property
+    def allowed_hosts(self) -> tuple[str, ...]:
+        return self.containment.hosts if self.containment else ()
+
+    @property
     def databases(self) -> list[str]:
         if not isinstance(self.adapter, Databases):
             return []
         needed = (self.adapter.databases(self.targets[name], spec.env) for name, spec in self.schedule.servers.items())
         return list(dict.fromkeys(name for each in needed for name in each))
+
+    def guard_rules(self, scratch: Path, ports: Iterable[int]) -> Rules | None:
+        """The run's own folders are its scratch folder, its storage and its logs, and never its journal."""
+        if not self.containment:
+            return None
+        folders = [scratch, self.folder.storage, *map(self.folder.server_log, self.schedule.servers)]
+        folders += [self.folder.coverage] * self.coverage
+        folders += [Path(address).parent for address in self.fork_servers.values()]  # an import may have noted it
+        unused = [each for target in self.targets.values() for each in target.unused_folders]
+        return self.containment.rules(folders=folders, notes=self.folder.path / NOTES, ports=ports, unused=unused)
 
     def folder_of(self, conversation_id: str) -> Path:
         return self.folder.storage / (self.storage.folder_name(conversation_id) if self.storage else "")

@@ -3,11 +3,11 @@
 import contextlib
 import ipaddress
 import os
-import re
 import shutil
 from collections.abc import Iterator
 
 from lab.errors import Blocked, InputError
+from lab.hosts.containment import host_and_port
 from lab.hosts.daemon import daemon
 from lab.hosts.scratch import reserved_port
 from peers.proxy.link import CannotInject
@@ -46,10 +46,8 @@ def toxiproxy_server(given: str | None) -> Iterator[str]:
 
 
 def _loopback_address(given: str) -> str:
-    match = re.fullmatch(r"([\w.-]+|\[[0-9a-f:]+\]):([0-9]{1,5})", given, re.ASCII)
-    if not match or not 0 < int(match[2]) < 2**16:
-        raise InputError(f"--toxiproxy takes HOST:PORT, such as 127.0.0.1:8474, not {given[:80]!r}")
+    host, _ = host_and_port("--toxiproxy", given, "127.0.0.1:8474")
     with contextlib.suppress(ValueError):
-        if match[1] == "localhost" or ipaddress.ip_address(match[1].strip("[]")).is_loopback:
+        if host == "localhost" or ipaddress.ip_address(host).is_loopback:
             return given
     raise InputError(f"--toxiproxy {given}: links stay on loopback, so the host must be localhost, 127.x.x.x or [::1]")

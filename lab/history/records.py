@@ -35,7 +35,7 @@ class RunBegan(Struct, frozen=True, kw_only=True, tag="run_began"):
     adapter: str = DEFAULT_ADAPTER  # its name. A journal never says where code is.
     declared: Declared | None = None  # None in a journal from before adapters
     own_contracts: tuple[str, ...] = ()  # the ids of the user's contracts that it was played under
-    contained: bool = False  # it had a network of its own
+    contained: bool = False  # the agent could reach only the lab's peers and what the user opened
 
 
 class RunEnded(Struct, frozen=True, tag="run_ended"):

@@ -4,11 +4,11 @@ import contextlib
 import json
 import socket
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+from lab.hosts.guard_main import Rules
 from lab.hosts.launch import KEEPER_SCRIPT, Launch, order, spawn_keeper
-from lab.hosts.network import Network
 from lab.hosts.tracing import Tracing
 
 _WARM_WITHIN_S = 300
@@ -35,7 +35,7 @@ def fork_server(
     warm_script: Path,
     env: Mapping[str, str],
     scratch: Path,
-    network: Network | None = None,
+    rules: Rules | None = None,
     tracing: Tracing | None = None,
     parent: str | None = None,
 ) -> Iterator[str | None]:
@@ -46,14 +46,23 @@ def fork_server(
         argv = tracing.around(argv[:2], argv[2:])
     keeper, connection = None, reach(parent)
     if connection is None:
-        keeper, connection = spawn_keeper(network)
+        keeper, connection = spawn_keeper()
     try:
-        connection.sendall(Launch(argv=argv, env=env, cwd=scratch, log=log).order(scratch, warm=not keeper))
+        launch = Launch(argv=argv, env=env, cwd=scratch, log=log, rules=rules, forks=True)
+        connection.sendall(launch.order(scratch, warm=not keeper))
         connection.settimeout(0.05)
         deadline, reports = time.monotonic() + _WARM_WITHIN_S, b""
-        while not address.exists() and b"exited" not in reports and time.monotonic() < deadline:
-            with contextlib.suppress(TimeoutError):
-                reports += connection.recv(4096) or json.dumps({"exited": None}).encode()
+
+        def wait_until(done: Callable[[], bool]) -> None:
+            nonlocal reports
+            while not (done() or b"exited" in reports or b"error" in reports) and time.monotonic() < deadline:
+                with contextlib.suppress(TimeoutError):
+                    reports += connection.recv(4096) or json.dumps({"exited": None}).encode()
+
+        wait_until(address.exists)
+        if rules and address.exists():  # its imports were guarded; now each of its keepers needs a guard of its own
+            connection.sendall(order(retire=True))
+            wait_until(lambda: b"retired" in reports)
         yield str(address) if address.exists() else None
     finally:
         with contextlib.suppress(OSError):

@@ -1,7 +1,8 @@
 """The keeper and the fork server. A script: it runs under any Python, with only the standard library.
 
 A keeper starts one server at a time and adopts all that the server leaves behind. When its connection to the
-lab ends, for whatever reason, it ends them all. Orders and reports are lines of JSON.
+lab ends, for whatever reason, it ends them all. Orders and reports are lines of JSON. If an order
+has rules, the keeper contains its servers with a guard (`guard_main.py`).
 
     keeper_main.py keep FD...          keep, for the lab at the other end of each FD
     keeper_main.py fork SOCKET WARM    run the script WARM once, then fork a keeper for each connection
@@ -13,6 +14,7 @@ imported. A fork server may itself be forked from another, which has imported on
 import contextlib
 import ctypes
 import gc
+import importlib.util
 import json
 import os
 import runpy
@@ -36,11 +38,24 @@ _LIBC = ctypes.CDLL(None, use_errno=True)
 _set_by_imports: dict[str, str] = {}  # variables that a server would have set for itself, had it not been forked
 
 
+def _load_beside(name: str) -> Any:
+    """This folder is not on the import path, where a server would find it."""
+    spec = importlib.util.spec_from_file_location(name, os.path.join(os.path.dirname(__file__), f"{name}.py"))
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+guard_main = _load_beside("guard_main")
+
+
 class Keeper:
     def __init__(self, lab: socket.socket) -> None:
         self._lab = lab
         self._server: int | None = None
         self._scratch: str | None = None
+        self._guard: Any = None
 
     def keep(self) -> Order:
         """Returns only in a newly forked server, with the order that started it."""
@@ -84,15 +99,25 @@ class Keeper:
                     if "signal" in order and self._server:  # not yet reaped, so the id is still the server's
                         with contextlib.suppress(ProcessLookupError):  # it may have no group yet
                             (os.killpg if order.get("group") else os.kill)(self._server, order["signal"])
+                    if "retire" in order:
+                        self._guard.retire()
+                        self._report(retired=True)
                     self._scratch = order.get("scratch", self._scratch)
 
     def _fork(self, order: Order) -> bool:
         """True in the server."""
+        if order["rules"] and not self._guard:
+            try:
+                self._guard = guard_main.Guard(order["rules"])
+            except OSError as error:
+                self._report(error=f"the agent cannot be contained ({error.strerror}); --no-containment plays without")
+                return False
+        fork = self._guard.fork if self._guard else os.fork
         if not order["pid1"]:
-            self._server = os.fork()
+            self._server = fork()
         else:
             answer, tell = os.pipe()
-            if (helper := os.fork()) == 0:
+            if (helper := fork()) == 0:
                 os.close(answer)
                 _become_pid1(tell)
                 return True
@@ -122,7 +147,7 @@ class Keeper:
         """Kill our children, whose own children then become ours, until there are none."""
         with contextlib.suppress(ChildProcessError):
             while True:
-                children = _children()
+                children = guard_main.children_by_parent().get(os.getpid(), [])
                 for pid in children:
                     with contextlib.suppress(OSError):
                         os.kill(pid, signal.SIGKILL)
@@ -130,6 +155,8 @@ class Keeper:
                     os.waitpid(pid, 0)
                 os.waitpid(-1, os.WNOHANG)
         if self._scratch:  # a lab that is still alive has taken this order back
+            if self._guard and self._guard.retired:
+                guard_main.Guard(self._guard.rules)  # or the keeper itself could change no file
             remove_scratch(self._scratch)
 
 
@@ -138,15 +165,6 @@ def remove_scratch(folder: str) -> None:
     if not os.path.exists(folder):
         with contextlib.suppress(OSError):
             os.unlink(folder + OWNER)
-
-
-def _children() -> list[int]:
-    found = []
-    for name in filter(str.isdigit, os.listdir("/proc")):
-        with contextlib.suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as file:
-            if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
-                found.append(int(name))
-    return found
 
 
 def _become_pid1(tell: int) -> None:
@@ -191,6 +209,9 @@ def become_server(order: Order) -> None:
             os.setgroups([])
             os.setgid(user)
             os.setuid(user)
+        # Landlock cannot be undone, so a fork server, whose forks each write somewhere else, has only the guard.
+        if order["rules"] and not order["forks"]:
+            guard_main.lock_in(order["rules"])
         if not order["warm"]:
             os.execve(argv[0], argv, order["env"])
     except OSError:

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab.hosts.network import Network
+from lab.hosts.guard_main import Rules
 from lab.hosts.sandbox import Sandbox
 from lab.hosts.scratch import MARKER
 
@@ -27,6 +27,8 @@ class Launch:
     port: int = 0  # where it will listen
     pipe: str = ""  # a Unix socket, which becomes its standard input and output
     user: int | None = None  # to run as, for a lab that is root
+    rules: Rules | None = None  # of its guard, if it is contained; a keeper keeps the first that it is given
+    forks: bool = False  # it is a fork server
 
     def order(self, scratch: Path, *, warm: bool) -> bytes:
         return order(
@@ -37,6 +39,8 @@ class Launch:
             pid1=self.pid1,
             pipe=self.pipe,
             user=self.user,
+            rules=self.rules,
+            forks=self.forks,
             warm=warm,
             scratch=str(scratch),
         )
@@ -46,14 +50,12 @@ def order(**fields: object) -> bytes:
     return json.dumps(fields).encode() + b"\n"
 
 
-def spawn_keeper(network: Network | None = None) -> tuple["subprocess.Popen[bytes]", socket.socket]:
-    process, [connection] = spawn_keepers(1, network=network)
+def spawn_keeper() -> tuple["subprocess.Popen[bytes]", socket.socket]:
+    process, [connection] = spawn_keepers(1)
     return process, connection
 
 
-def spawn_keepers(
-    count: int, sandbox: Sandbox | None = None, network: Network | None = None
-) -> tuple["subprocess.Popen[bytes]", list[socket.socket]]:
+def spawn_keepers(count: int, sandbox: Sandbox | None = None) -> tuple["subprocess.Popen[bytes]", list[socket.socket]]:
     """In a session of their own, so that what kills the lab's process group spares them."""
     ours, theirs = zip(*(socket.socketpair() for _ in range(count)), strict=True)
     passed = [each.fileno() for each in theirs]
@@ -68,7 +70,6 @@ def spawn_keepers(
             stdout=quiet,
             stderr=quiet,
             start_new_session=True,
-            preexec_fn=network.enter if network else None,
         )
     finally:
         for each in theirs:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 PROGRAMS = {"bash": "every run", "git": "every run", "curl": "effects", "tmux": "the default terminal"}
@@ -10,15 +11,16 @@ PROGRAMS = {"bash": "every run", "git": "every run", "curl": "effects", "tmux": 
 _USUAL_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
-def bare_environment(folder: Path, closed_port: int) -> dict[str, str]:
-    """`folder` is the server's own. `closed_port` refuses connections, and is the proxy for all but loopback."""
+def bare_environment(folder: Path, closed_port: int, allowed: Iterable[str] = ()) -> dict[str, str]:
+    """`folder` is the server's own. `closed_port` refuses connections, and is the proxy for all but loopback
+    and the hosts that are `allowed`."""
     for name in ("home", "tmp"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     found = [os.path.dirname(path) for program in PROGRAMS if (path := shutil.which(program))]
     folders = dict.fromkeys([*(each for each in found if each not in _USUAL_PATH), *_USUAL_PATH])
     return {
         **dict.fromkeys(("http_proxy", "https_proxy", "all_proxy"), f"http://127.0.0.1:{closed_port}"),
-        "no_proxy": "127.0.0.1,localhost",
+        "no_proxy": ",".join(dict.fromkeys(["127.0.0.1", "localhost", *allowed])),
         "PATH": os.pathsep.join(folders),
         "HOME": str(folder / "home"),
         "TMPDIR": str(folder / "tmp"),

@@ -13,7 +13,7 @@ from lab.errors import Blocked, InputError
 from lab.history.history import History
 from lab.history.records import RunBegan
 from lab.history.store import Store
-from lab.hosts.network import private_network
+from lab.hosts.containment import Containment, check_containment, refusals
 from lab.hosts.tracing import Edit, Tracing
 from lab.plugins import in_force
 from lab.runner.forks import Forks, ForkServers
@@ -23,7 +23,7 @@ from lab.runner.supplies import Supplies
 from lab.schedule.catalog import Scenario
 from lab.schedule.steps import CompareApi, Expect
 from lab.targets import features
-from lab.targets.extras import Controls, refinements
+from lab.targets.extras import Controls
 from lab.targets.optional import WarmStarts
 from lab.targets.registry import adapter, default_release
 from lab.targets.target import Installing, Target
@@ -31,6 +31,8 @@ from lab.verdicts.contracts import own_contracts
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import RunResult
 from peers.provider.script import Upstream
+
+_MOST_REFUSALS = 20
 
 
 class Progress(Protocol):
@@ -79,14 +81,10 @@ class Options:
     jobs: int = 1
     confined: bool = False  # goes with `stock`
     known: KnownList | None = None
-    no_containment: bool = False
+    containment: Containment | None = field(default_factory=Containment)  # None under --no-containment
     coverage: Literal["functions", "lines"] | None = None
     shared_forks: Path | None = None  # a folder through which runners in several processes share their fork servers
     verbose: bool = False  # the progress has a line for each run
-
-    @property
-    def contained(self) -> bool:
-        return refinements(adapter()).contained and not self.no_containment
 
 
 class Runner:
@@ -102,11 +100,12 @@ class Runner:
             self.adapter, Installing(say=progress.say, python=options.python, baseline=options.baseline)
         )
         self._pool = Pool(options.jobs)
-        self.fork_servers = ForkServers(progress.say, options.shared_forks)
-        self._containing = contextlib.ExitStack()
+        self._containment = None if options.confined else options.containment  # confinement is the stricter
+        self._refused: set[str] = set()
+        self.fork_servers = ForkServers(progress.say, self._containment, options.shared_forks)
 
     def close(self) -> None:
-        with self._containing, contextlib.closing(self.fork_servers):
+        with contextlib.closing(self.fork_servers):
             self._pool.close()
         self.results.sort(key=lambda result: result.id)
 
@@ -145,7 +144,19 @@ class Runner:
         """Keeps nothing. Each run is started before the next is asked for."""
         self.options.store.create()
         self.options.store.check_room()
-        self._pool.play(map(self._job, wanted), self.options.store, started, finished)
+
+        def tell_and_finish(result: RunResult) -> None:
+            self._tell_refused(refusals(Path(result.dir)))
+            finished(result)
+
+        self._pool.play(map(self._job, wanted), self.options.store, started, tell_and_finish)
+
+    def _tell_refused(self, sentences: Iterable[str]) -> None:
+        """Each once, and only the first few. A run's own folder has all of its own."""
+        for sentence in sentences:
+            if sentence not in self._refused and len(self._refused) < _MOST_REFUSALS:
+                self._refused.add(sentence)
+                self.progress.say(sentence, lasting=True)
 
     def play_all(self, wanted: Sequence[Wanted]) -> None:
         """On any targets. Bad input raises before anything runs, and a target that cannot be had is noted."""
@@ -184,8 +195,9 @@ class Runner:
         if not (forks := self.fork_servers.running(target)):
             self._pool.warm_up()
             tracing = self.supplies.code(wanted.target).tracing if self.options.coverage == "functions" else None
-            forks = self.fork_servers.start(cast(WarmStarts, self.adapter), target, self._pool.network, tracing)
+            forks = self.fork_servers.start(cast(WarmStarts, self.adapter), target, tracing)
             self.entered_on_import |= forks.entered
+            self._tell_refused(forks.refused)
         return forks
 
     def _tracing(self, wanted: Wanted) -> dict[str, Tracing]:
@@ -199,22 +211,17 @@ class Runner:
                 found[server] = self.supplies.code(spec).tracing
         return found
 
-    def _contain(self) -> str | None:
-        """Why the runs cannot have the network of their own that they need."""
-        options = self.options
-        if not options.contained or self._pool.network:
-            return None
-        if options.upstream or options.toxiproxy:
-            return "--upstream and --toxiproxy are out of reach of a contained agent; waive that with --no-containment"
+    def _cannot_contain(self) -> str | None:
         try:
-            self._pool.network = self._containing.enter_context(private_network())
+            if self._containment:
+                check_containment()
         except Blocked as error:
             return str(error)
         return None
 
     def _job(self, wanted: Wanted) -> Job:
         options, schedule, specs = self.options, wanted.scenario.schedule, _server_targets(wanted)
-        target, refusal = self.supplies.install(wanted.target), self._contain()
+        target, refusal = self.supplies.install(wanted.target), self._cannot_contain()
         refusal = refusal or features.lacking(wanted.scenario, self.adapter)
         refusal = refusal or self.supplies.missing_function(schedule, specs.values())
         began = RunBegan(
@@ -231,7 +238,7 @@ class Runner:
             adapter=self.adapter.name,
             declared=features.declared(self.adapter),
             own_contracts=own_contracts(),
-            contained=bool(self._pool.network),
+            contained=bool(self._containment),
         )
         forks = Forks() if refusal else self._fork_server(wanted, target)
         if refusal := refusal or forks.refusal:
@@ -254,6 +261,7 @@ class Runner:
             clients=self.supplies.clients(schedule, wanted.target),
             api_baseline=self.supplies.api_baseline(schedule, target),
             confined=options.confined,
+            containment=self._containment,
             tracing=self._tracing(wanted),
             coverage=bool(options.coverage),
         )

@@ -13,9 +13,10 @@ import msgspec
 from filelock import FileLock
 
 from lab.history.text import encode_json
+from lab.hosts.containment import NOTES, Containment, refusals, with_refusals
 from lab.hosts.fork_server import configured, fork_server
+from lab.hosts.guard_main import Rules
 from lab.hosts.launch import KEEPER_SCRIPT, log_tail
-from lab.hosts.network import Network
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.hosts.surroundings import bare_environment
 from lab.hosts.tracing import Tracing, read_notes
@@ -30,12 +31,13 @@ class Forks:
     address: str | None = None  # None if servers must start the stock way
     refusal: str | None = None  # why no server can start at all
     entered: set[str] = field(default_factory=set)  # under coverage, the functions that its import entered
+    refused: list[str] = field(default_factory=list)  # what containment kept its import from
 
 
 class ForkServers:
-    def __init__(self, say: Callable[[str], None], shared: Path | None = None) -> None:
+    def __init__(self, say: Callable[[str], None], containment: Containment | None, shared: Path | None = None) -> None:
         """Runners in several processes that have one `shared` folder use one fork server for each target."""
-        self._say, self._shared = say, shared
+        self._say, self._containment, self._shared = say, containment, shared
         self._running: list[tuple[Target, Forks]] = []
         self._stack = contextlib.ExitStack()
         self._uses = contextlib.ExitStack()
@@ -55,30 +57,30 @@ class ForkServers:
     def running(self, target: Target) -> Forks | None:
         return next((forks for served, forks in self._running if served == target), None)
 
-    def start(self, adapter: WarmStarts, target: Target, network: Network | None, tracing: Tracing | None) -> Forks:
-        """One that is in a network of its own is of no use to another runner."""
-        if self._shared and not network:
+    def start(self, adapter: WarmStarts, target: Target, tracing: Tracing | None) -> Forks:
+        if self._shared:
             forks = self._share(self._shared, adapter, target)
         else:
             self.forget()
-            forks = self._load(adapter, target, network, tracing)
+            forks = self._load(adapter, target, tracing)
         self._running.append((target, forks))
         return forks
 
     def _share(self, folder: Path, adapter: WarmStarts, target: Target) -> Forks:
-        record = folder / hashlib.sha256(encode_json([type(adapter).__qualname__, target])).hexdigest()[:16]
+        key = encode_json([type(adapter).__qualname__, target, self._containment])
+        record = folder / hashlib.sha256(key).hexdigest()[:16]
         with FileLock(f"{record}.lock"):
             fcntl.flock(self._uses.enter_context(record.with_suffix(".users").open("a")), fcntl.LOCK_SH)
             if record.exists():
                 return msgspec.json.decode(record.read_bytes(), type=Forks)
-            forks = self._load(adapter, target, None, None)
+            forks = self._load(adapter, target, None)
             record.write_bytes(encode_json(forks))
             self._stack.callback(_outlast_users, record)
             return forks
 
-    def _load(self, adapter: WarmStarts, target: Target, network: Network | None, tracing: Tracing | None) -> Forks:
+    def _load(self, adapter: WarmStarts, target: Target, tracing: Tracing | None) -> Forks:
         scratch, closed_port = self._stack.enter_context(scratch_folder()), self._stack.enter_context(reserved_port())
-        start = adapter.warm_start(target, bare_environment(scratch, closed_port))
+        start = adapter.warm_start(target, self._environment(scratch, closed_port))
         if start is None:
             return Forks()
         python, parent = self._dependencies or (None, None)
@@ -87,13 +89,24 @@ class ForkServers:
             self._say(f"Loading {target.label} into a fork server")
         notes = scratch / "coverage"
         tracing = tracing and msgspec.structs.replace(tracing, notes=str(notes))
-        server = fork_server(start.python, start.script, start.env, scratch, network, tracing, parent)
+        server = fork_server(
+            start.python, start.script, start.env, scratch, self._rules(scratch, target), tracing, parent
+        )
         address = self._stack.enter_context(server)
         if target.sources and not (address and configured(address) != address):
-            return Forks(refusal=f"{target.label} cannot be imported: {_last_error(scratch / 'log', target)}")
+            why = f"{target.label} cannot be imported: {_last_error(scratch / 'log', target)}"
+            return Forks(refusal=with_refusals(why, scratch))
         if not address:
             self._say(f"There is no fork server, so servers start the slow way: {log_tail(scratch / 'log')}")
-        return Forks(address, entered=read_notes(notes).entered)
+        return Forks(address, entered=read_notes(notes).entered, refused=refusals(scratch))
+
+    def _environment(self, scratch: Path, closed_port: int) -> dict[str, str]:
+        return bare_environment(scratch, closed_port, self._containment.hosts if self._containment else ())
+
+    def _rules(self, scratch: Path, target: Target) -> Rules | None:
+        if not self._containment:
+            return None
+        return self._containment.rules(folders=[scratch], notes=scratch / NOTES, unused=target.unused_folders)
 
     def keep_dependencies(self, adapter: WarmStarts, target: Target, own_modules: Collection[str]) -> None:
         """Loads what the target imported, less its own code, so that its next fork server has only that to import."""
@@ -105,11 +118,13 @@ class ForkServers:
         self._dependencies_stack.close()
         enter = self._dependencies_stack.enter_context
         scratch = enter(scratch_folder())
-        if start := adapter.warm_start(target, bare_environment(scratch, enter(reserved_port()))):
+        if start := adapter.warm_start(target, self._environment(scratch, enter(reserved_port()))):
             self._say(f"Loading the dependencies of {target.label}, to keep them")
             own = sorted({module.partition(".")[0] for module in own_modules})
             (scratch / "modules.json").write_text(json.dumps([own, modules]))
-            address = enter(fork_server(start.python, _DEPENDENCIES_SCRIPT, start.env, scratch))
+            address = enter(
+                fork_server(start.python, _DEPENDENCIES_SCRIPT, start.env, scratch, self._rules(scratch, target))
+            )
             self._dependencies = start.python, address
 
 

@@ -21,7 +21,6 @@ from lab.history.store import RunFolder, Store
 from lab.history.text import encode_json
 from lab.hosts.files import copy_plain_files
 from lab.hosts.layout import IMPORT_ROOT, PREFIX
-from lab.hosts.network import Network
 from lab.hosts.sandbox import INSIDE, PROGRAM, Sandbox, installation, own_code
 from lab.hosts.scratch import scratch_folder
 from lab.runner.job import WITH_MCP, WORKER, Job
@@ -100,8 +99,7 @@ class _Worker:
 class _Spawner:
     """In a session of its own: Ctrl-C reaches only the command, which then winds its workers down."""
 
-    def __init__(self, network: Network | None) -> None:
-        self.network = network
+    def __init__(self) -> None:
         self._orders, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(
@@ -109,7 +107,6 @@ class _Spawner:
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,
-                preexec_fn=network.enter if network else None,
             )
 
     def spawn(self, order: bytes) -> _Worker:
@@ -163,7 +160,6 @@ class Pool:
         self._size = size
         self._workers: list[_Worker] = []
         self._spawners: list[_Spawner] = []
-        self.network: Network | None = None  # for the workers that start from now on
 
     def warm_up(self) -> None:
         """Have the workers load while the fork server does, which keeps only one core busy."""
@@ -172,8 +168,8 @@ class Pool:
 
     def _spawn(self, order: bytes) -> _Worker:
         last = self._spawners[-1] if self._spawners else None
-        if not last or last.network is not self.network or last.process.poll() is not None:
-            self._spawners.append(_Spawner(self.network))
+        if not last or last.process.poll() is not None:
+            self._spawners.append(_Spawner())
         return self._spawners[-1].spawn(order)
 
     def _idle_worker(self, job: Job) -> _Worker:

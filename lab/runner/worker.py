@@ -16,7 +16,6 @@ import structlog
 
 from lab.conductor.conduct import conduct
 from lab.conductor.setup import Setup
-from lab.conductor.toxiproxy_server import toxiproxy_server
 from lab.errors import InputError
 from lab.history.journal import Journal
 from lab.history.records import Obstructed, RunEnded
@@ -58,22 +57,13 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
             journal.append(Obstructed(job.refusal))
             journal.append(RunEnded())
         else:
-            _conduct(job, folder, journal, stop_fd)
+            conduct(_setup(job, folder), journal, stop_fd=stop_fd)
     journal.close()
     result = judge_run(folder)
     write_json(folder.result, result)
     if result.verdict == "pass":
         shutil.rmtree(folder.storage, ignore_errors=True)
     return result
-
-
-def _conduct(job: Job, folder: RunFolder, journal: Journal, stop_fd: int | None) -> None:
-    """A contained run cannot reach the command's Toxiproxy, and starts its own."""
-    setup = _setup(job, folder)
-    with contextlib.ExitStack() as stack:
-        if job.began.contained and job.began.proxy == "toxiproxy":
-            setup = msgspec.structs.replace(setup, toxiproxy=stack.enter_context(toxiproxy_server(None)))
-        conduct(setup, journal, stop_fd=stop_fd)
 
 
 def _setup(job: Job, folder: RunFolder) -> Setup:

@@ -184,7 +184,6 @@ class Refinements:
     has_state_model = False  # `explore` and MODEL-001 walk this target's own states
     knows_actors = False  # it can tell its main agent's requests from the others
     scripts_side_requests = True  # a schedule with no `for` and no `with` plays its replies to whoever asks
-    contained = False  # it gets a network that has only a loopback
     suite: Sequence[str] = ()  # what `run` plays if nothing is named; by default, all that is shipped
     mask: str | None = None  # what it writes in the place of a secret
     ciphertext: str | None = None  # a pattern for a secret that it has encrypted

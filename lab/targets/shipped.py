@@ -1,4 +1,4 @@
-"""What the shipped adapters with a driver have in common: pinned releases, containment, and the portable suite."""
+"""What the shipped adapters with a driver have in common: pinned releases and the portable suite."""
 
 import re
 import shutil
@@ -29,7 +29,6 @@ _RELEASE = re.compile(r"v?([0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4})")
 class DrivenAgent(Refinements):
     name: str
     default_target: str
-    contained = True
     scripts_side_requests = False
 
     def __init__(self) -> None:

@@ -19,6 +19,8 @@ class Target(Struct, frozen=True, kw_only=True):
     interpreter: str = ""  # the Python that its environment was made from
     sources: str = ""  # a folder with a copy of each of its projects
     held_to: str = ""  # for a candidate, the code of the release whose abilities it must have
+    # How the paths of folders begin that it makes elsewhere and never uses. Contained, it only seems to make them.
+    unused_folders: tuple[str, ...] = ()
 
     @property
     def build(self) -> str:

@@ -20,7 +20,7 @@ from lab.hosts.python import check_python, obtain_python
 from lab.hosts.scratch import reserved_port, scratch_folder
 from lab.hosts.snapshots import snapshot
 from lab.hosts.tools import ToolFailed, run_tool
-from lab.targets.openhands.launch import WARM_SCRIPT, base_environment
+from lab.targets.openhands.launch import UNUSED_FOLDERS, WARM_SCRIPT, base_environment
 from lab.targets.openhands.source import Source, code_in, find_source
 from lab.targets.openhands.target import DEFAULT_AS_OF, DEFAULT_RELEASE, PACKAGES, PYTHON
 from lab.targets.target import Target
@@ -159,6 +159,7 @@ def _target(entry: Path, label: str, release: str | None, *, code: Path | None =
         interpreter=os.readlink(entry / "venv/bin/python"),
         code=str(code or next(entry.glob("venv/lib/python*/site-packages"))),
         packages=msgspec.json.decode((entry / _PACKAGES_FILE).read_bytes(), type=dict[str, str]),
+        unused_folders=UNUSED_FOLDERS,
     )
 
 

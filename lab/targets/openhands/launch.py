@@ -13,6 +13,8 @@ from lab.targets.target import Target
 LEASE_VARIABLE = "OH_LEASE_TTL_SECONDS"
 MODULE = "openhands.agent_server"
 WARM_SCRIPT = Path(__file__).with_name("warm_main.py")
+# Importing its browser tool makes these, whatever TMPDIR says, and fails if it cannot. The lab turns that tool off.
+UNUSED_FOLDERS = ("/tmp/browser-use-downloads-",)
 
 _SETTINGS = {
     "OH_ENABLE_VSCODE": "false",
