@@ -17,7 +17,7 @@ from lab.history.store import Store
 from lab.history.text import write_json
 from lab.report.junit import junit_xml
 from lab.runner.judging import stored_result
-from lab.verdicts.results import outcome_of
+from lab.verdicts.outcome import outcome_of
 
 LEAST_GAIN, MOST_GROWTH, REPEAT = 1.6, 15, 8
 

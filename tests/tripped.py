@@ -1,25 +1,56 @@
-"""A pytest plug-in that writes down each code that an oracle raises, as `CONTRACT/code`, in the file TRIPPED."""
+"""A pytest plug-in that writes down, in the file TRIPPED, what the oracles' tests have raised.
+
+Each history that trips an oracle is judged again as each kind of agent would have shown it. A code is claimed for a
+kind if the lab would call it exercised there.
+"""
 
 import inspect
+import json
 import os
+from collections import Counter, defaultdict
+from copy import deepcopy
 from pathlib import Path
 
+from lab.history.capabilities import FEATURES
 from lab.oracles import ORACLES
 from lab.oracles.judgement import Judgement
+from lab.oracles.situations import situations_in
 from lab.verdicts.contracts import contracts
+from tests.oracles.kinds import KINDS, as_seen_on
 
-CONTRACT_OF = {ORACLES[each.oracle].__code__: each.id for each in contracts().values()}
-tripped = set()
+MOST_HISTORIES = 8  # for each test and code, since a property's test makes hundreds
+CONTRACT_OF = {ORACLES[each.oracle].__code__: each for each in contracts().values()}
+histories = defaultdict(list)  # by contract and code
+circumstances = defaultdict(set)  # by contract
+kept = Counter()
 flag = Judgement.flag
 
 
-def flag_and_note(self, code, *arguments, **circumstances):
+def flag_and_note(self, code, *arguments, **named):
     frame = inspect.currentframe()
     while frame and frame.f_code not in CONTRACT_OF:
         frame = frame.f_back
     if frame:
-        tripped.add(f"{CONTRACT_OF[frame.f_code]}/{code}")
-    flag(self, code, *arguments, **circumstances)
+        contract = CONTRACT_OF[frame.f_code].id
+        circumstances[contract] |= set(named)
+        test = os.environ["PYTEST_CURRENT_TEST"]
+        kept[test, code] += 1
+        if kept[test, code] <= MOST_HISTORIES:
+            histories[contract, code].append(deepcopy(frame.f_locals["history"]))
+    flag(self, code, *arguments, **named)
+
+
+def under(kind):
+    claimed, tripped = set(), set()
+    for (name, _), written in histories.items():
+        contract = contracts()[name]
+        for history in (as_seen_on(kind, each) for each in written):
+            if all(map(history.can, contract.needs)) and (judgement := ORACLES[contract.oracle](history)).exercised:
+                present = {*filter(history.can, FEATURES), *situations_in(history)}
+                codes = (code for code in contract.codes if contract.could_fire(code, present) is not None)
+                claimed |= {f"{name}/{code}" for code in codes}
+                tripped |= {f"{name}/{each.code}" for each in judgement.violations}
+    return {"claimed": sorted(claimed), "tripped": sorted(tripped)}
 
 
 def pytest_sessionstart():
@@ -28,4 +59,9 @@ def pytest_sessionstart():
 
 def pytest_sessionfinish():
     Judgement.flag = flag
-    Path(os.environ["TRIPPED"]).write_text("\n".join(sorted(tripped)))
+    found = {
+        "codes": ["/".join(each) for each in histories],
+        "circumstances": {contract: sorted(names) for contract, names in circumstances.items()},
+        "kinds": {kind: under(kind) for kind in KINDS},
+    }
+    Path(os.environ["TRIPPED"]).write_text(json.dumps(found))

@@ -14,6 +14,8 @@ class EffectIssued(Struct, frozen=True, tag="effect_issued"):
     once_in: str | None = None  # the file that holds it, if that runs it once each time it is run or asked
     via: str = "terminal"  # or mcp, or file
     fails: bool = False  # its tool reports a failure afterwards
+    again: bool = False  # the model makes its call once more, unless it is shown that it succeeded
+    repeats: str | None = None  # the earlier call with this token, if this is that second try
 
 
 class EffectArrived(Struct, frozen=True, tag="effect_arrived"):

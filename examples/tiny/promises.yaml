@@ -1,4 +1,4 @@
-# The contracts that this agent is held to, and where it promises each. Any other gives only advisories.
+# What this agent promises, and where. It is held to the other contracts too, but breaking those is not called a defect.
 EFFECT-ONCE-001: {promised: "README.md, promise 1"}
 EFFECT-ACCOUNTED-001: {promised: "README.md, promise 1"}
 ACTION-RESULT-001: {promised: "README.md, promise 1"}

@@ -17,7 +17,8 @@ from lab.verdicts.contracts import controls
 from lab.verdicts.exceptions import known_defects, stale
 from lab.verdicts.following import Followed
 from lab.verdicts.proofs import Proof, prove_control
-from lab.verdicts.results import RunResult, Unjudged, Verdict, fixed_in, unjudged_in, verdict_of
+from lab.verdicts.results import RunResult, Standing, Unjudged, Verdict, fixed_in, unjudged_in, verdict_of
+from lab.verdicts.standings import standings
 
 Played = list[tuple[Item, RunResult | None]]
 
@@ -71,6 +72,7 @@ class Summary(Past, frozen=True, kw_only=True):
     stale_exceptions: list[str]
     fixed: list[str] = []  # known defects; the findings have a state of their own
     unjudged: list[Unjudged] = []
+    guarantees: tuple[Standing, ...] = ()
     trend: list[Tally]
 
 
@@ -131,6 +133,7 @@ def summarise(
         verdict=verdict,
         exit_code=1 if missed or any(run.fails(strict=strict) for run in plain) else 3 if blocked else 0,
         blocked=blocked,
+        guarantees=standings(plain, stopped),
         tally=tally,
         findings=findings,
         roster=roster,

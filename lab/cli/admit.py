@@ -22,6 +22,7 @@ from lab.report.progress import say
 from lab.report.summary import print_fixed, print_unjudged
 from lab.report.terminal import STYLES, console, near, text
 from lab.verdicts.results import Verdict, fixed_in, unjudged_in
+from lab.verdicts.standings import standings
 
 _EXIT_CODES = {"pass": 0, "fail": 1, "blocked": 3}
 _HEADLINES = {"pass": "Admitted", "fail": "Refused", "blocked": "Blocked, so not admitted"}
@@ -113,7 +114,11 @@ def _conclude(
     if arguments.json:
         about = {"bundle": bundle.digest, "confinement": confinement, "attestation": evidence and str(evidence)}
         head = {"format": FORMAT, "verdict": verdict, "exit_code": code, "admitted": not code, "problems": problems}
-        noted = {"fixed": fixed_in(judged.runs), "unjudged": unjudged_in(judged.runs)}
+        noted = {
+            "fixed": fixed_in(judged.runs),
+            "unjudged": unjudged_in(judged.runs),
+            "guarantees": standings(judged.runs, judged.blocked),
+        }
         print_json(head | about | structs.asdict(judged) | noted)
         return code
     out, folders = console(), {run.id: run.dir for run in judged.runs}

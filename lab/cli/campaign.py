@@ -27,7 +27,8 @@ from lab.report.terminal import STYLES, console, near, text
 from lab.schedule.shapes import LONG_DURATION
 from lab.targets.registry import adapter
 from lab.verdicts.contracts import own_contracts
-from lab.verdicts.results import RunResult, Skipped, outcome_of
+from lab.verdicts.outcome import outcome_of
+from lab.verdicts.results import RunResult, Skipped
 
 _COPIES = {"html": "report.html", "markdown": "report.md", "junit": "junit.xml"}
 

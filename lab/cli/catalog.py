@@ -13,6 +13,7 @@ from lab.targets.features import declared, playable
 from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
+from lab.verdicts.guarantees import GUARANTEES
 
 
 def list_all(arguments: Namespace) -> int:
@@ -28,6 +29,7 @@ def list_all(arguments: Namespace) -> int:
                 "format": 1,
                 "scenarios": listed,
                 "contracts": list(contracts().values()),
+                "guarantees": [{"id": name, "title": each.title} for name, each in GUARANTEES.items()],
                 "exceptions": defects,
                 "adapter": adapter().name,
                 "features": declared(adapter()).features,
@@ -37,6 +39,7 @@ def list_all(arguments: Namespace) -> int:
         return 0
     sections = {
         "Scenario": [(each.name, each.schedule.about) for each in scenarios],
+        "Guarantee": [(name, each.title) for name, each in GUARANTEES.items()],
         "Contract": [(each.id, each.requirement) for each in contracts().values()],
         "Control": [
             (name, f"makes {each.scenario} fail {owner.id} with {each.code}") for name, (owner, each) in planted.items()

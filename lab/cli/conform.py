@@ -22,6 +22,7 @@ from lab.targets.features import playable
 from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts
 from lab.verdicts.results import FORMAT, RunResult
+from lab.verdicts.standings import standings
 from peers.clients.records import CallEnded, FrameReceived, SocketOpening
 
 
@@ -51,6 +52,7 @@ def conform(arguments: Namespace) -> int:
     if arguments.json:
         verdict = {0: "pass", 1: "fail", 3: "blocked"}[code]
         outcome = {"verdict": verdict, "exit_code": code, "blocked": batch.blocked, "checks": checks}
+        outcome["guarantees"] = standings(batch.results, batch.blocked)
         print_json({"format": FORMAT, "adapter": adapter().name, **outcome, "runs": batch.results})
     else:
         _print(checks, batch.results, batch.blocked)

@@ -27,7 +27,8 @@ from lab.targets.features import declared
 from lab.targets.registry import adapter
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.findings import Finding
-from lab.verdicts.results import RunResult, outcome_of
+from lab.verdicts.outcome import outcome_of
+from lab.verdicts.results import RunResult
 
 _DEFAULT_RUNS = 100
 

@@ -53,7 +53,6 @@ def _files(chosen: str | None, contracts: str | None) -> dict[Path, str]:
         if name in ("", "adapter", plugins.DEFAULT_ADAPTER, plugins.NO_ADAPTER):
             name = "my-agent"
         files[Path(chosen)] = _starter("adapter.py").replace("my-agent", name)
-        files[Path(chosen).with_name("promises.yaml")] = _starter("promises.yaml")
     else:
         with plugins.using(plugins.chosen(chosen, ())):
             lines.append(f"target = {_quoted(adapter().default_target)}")

@@ -14,14 +14,17 @@ from lab.errors import InputError
 from lab.history.text import write_json
 from lab.report import guarantees
 from lab.report.findings import print_matrix
-from lab.report.summary import print_counts, print_new
+from lab.report.summary import print_blocked, print_counts, print_new, state_of
 from lab.report.terminal import console, near, text
+from lab.report.text import counted
 from lab.runner.batch import Wanted
 from lab.schedule.catalog import select
 from lab.targets.features import playable
 from lab.targets.registry import SHIPPED_ADAPTERS, adapter
 from lab.verdicts.contracts import contracts
-from lab.verdicts.results import FORMAT, RunResult, Skipped, outcome_of
+from lab.verdicts.guarantees import GUARANTEES
+from lab.verdicts.outcome import outcome_of
+from lab.verdicts.results import FORMAT, RunResult, Skipped
 
 
 def compare(arguments: Namespace) -> int:
@@ -37,16 +40,20 @@ def compare(arguments: Namespace) -> int:
     runs: list[RunResult] = []
     skipped: list[Skipped] = []
     columns, blocked = [], []
+    interrupted = False
     for chosen, target in agents:
         with plugins.using(chosen):
             kept, left_out = playable(scenarios, adapter())
-            batch = play([Wanted(scenario=each, target=target) for each in kept], options_of(arguments))
-            columns.append(guarantees.column_of(batch.results, target, folder))
-        runs += batch.results
+            results: list[RunResult] = []
+            if not interrupted:
+                batch = play([Wanted(scenario=each, target=target) for each in kept], options_of(arguments))
+                results, interrupted = batch.results, any(each.startswith("interrupted") for each in batch.blocked)
+                blocked += [f"{adapter().name}: {reason}" for reason in batch.blocked]
+            played = {run.scenario for run in results}
+            not_played = [each.name for each in kept if each.name not in played]
+            columns.append(guarantees.column_of(results, target, folder, not_played))
+        runs += results
         skipped += left_out
-        blocked += [f"{columns[-1].adapter}: {reason}" for reason in batch.blocked]
-        if any(reason.startswith("interrupted") for reason in batch.blocked):
-            break
     outcome = outcome_of(runs, strict=arguments.strict, blocked=blocked, skipped=skipped)
     write_json(folder / "matrix.json", {"format": FORMAT, "matrix": columns})
     (folder / "matrix.md").write_text(guarantees.as_markdown(columns), encoding="utf-8")
@@ -55,9 +62,15 @@ def compare(arguments: Namespace) -> int:
     if arguments.json:
         print_json(msgspec.structs.asdict(outcome) | {"matrix": columns, "dir": str(folder.absolute())})
         return outcome.exit_code
-    out, named = console(), {f"{each.adapter} {each.target}": each for each in columns}
-    cells = {(row, name): cell.word for name, each in named.items() for row, cell in each.cells.items()}
-    print_matrix(out, "Guarantee", guarantees.guarantees_in(columns), list(named), cells)
+    out = console()
+    cells = {
+        (GUARANTEES[each.id].title, column.name): state_of(each)[0] for column in columns for each in column.guarantees
+    }
+    print_matrix(out, "Guarantee", [each.title for each in GUARANTEES.values()], [each.name for each in columns], cells)
+    for column in columns:
+        if column.not_played:
+            out.print(text(f"Not played on {column.name}: {counted(len(column.not_played), 'schedule')}"))
+    print_blocked(out, runs)
     print_new(out, runs)
     print_counts(out, outcome, verbose=arguments.verbose)
     out.print(text("Matrix: ", (near(str(folder / "matrix.html")), "cyan"), ", with .md and .json beside it"))

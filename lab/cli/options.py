@@ -18,8 +18,8 @@ from lab.targets.registry import adapter, default_release, require
 from lab.verdicts.contracts import contracts
 from lab.verdicts.exceptions import MOST_LIST_BYTES, KnownList, known_defects, parse_list
 from lab.verdicts.following import Followed
+from lab.verdicts.outcome import Outcome
 from lab.verdicts.promises import promises_in
-from lab.verdicts.results import Outcome
 from peers.provider.script import Upstream
 
 

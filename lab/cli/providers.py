@@ -14,7 +14,7 @@ from lab.report.summary import print_counts, print_fixed, print_new, print_unjud
 from lab.report.terminal import STYLES, console, text
 from lab.runner.batch import Wanted
 from lab.targets.registry import adapter
-from lab.verdicts.results import outcome_of
+from lab.verdicts.outcome import outcome_of
 from peers.provider.dialects import DIALECTS
 
 

@@ -23,7 +23,8 @@ from lab.targets.registry import adapter, require
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import stale
 from lab.verdicts.following import Followed
-from lab.verdicts.results import RunResult, Skipped, outcome_of
+from lab.verdicts.outcome import outcome_of
+from lab.verdicts.results import RunResult, Skipped
 from peers.provider.dialects import DIALECTS
 
 
@@ -78,6 +79,9 @@ def conclude(
 ) -> int:
     """`more` is added to the JSON."""
     outdated = stale([run for run in results if run.adapter == adapter().name], adapter().data)
+    if chosen:
+        results = list(map(chosen.required_in, results))
+        arguments.strict = True  # a followed violation fails the command, known or not
     outcome = outcome_of(results, strict=arguments.strict, blocked=blocked, stale=outdated, skipped=skipped)
     write_pages(results, strict=arguments.strict)
     if chosen:
@@ -86,5 +90,5 @@ def conclude(
     if arguments.json:
         print_json(msgspec.structs.asdict(outcome) | (more or {}))
     else:
-        print_outcome(console(), outcome, strict=arguments.strict or bool(chosen), verbose=arguments.verbose)
+        print_outcome(console(), outcome, strict=arguments.strict, verbose=arguments.verbose)
     return outcome.exit_code

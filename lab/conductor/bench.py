@@ -34,7 +34,7 @@ from lab.conductor.setup import Setup
 from lab.conductor.work import OpenWork
 from lab.history.journal import Journal
 from lab.history.kinds import Occasion
-from lab.history.records import Obstructed
+from lab.history.records import Obstructed, ServerChanged
 from lab.hosts.enclosure import Enclosure
 from lab.hosts.scratch import MARKER, reserved_port, scratch_folder
 from lab.hosts.surroundings import bare_environment
@@ -42,7 +42,7 @@ from lab.schedule.steps import Connect
 from lab.targets.driving import Piped
 from lab.targets.extras import ReleasedClients
 from lab.targets.target import Target
-from peers.clients.records import LineHeard
+from peers.clients.records import CallInvoked, LineHeard
 from peers.clients.rest import RestClient
 from peers.clients.socket import Socket
 from peers.http.server import HttpServer
@@ -91,7 +91,7 @@ class Bench:
             on_shortage=nursery.cancel_scope.cancel,
             server_cpu_s=lambda: sum(server.cpu_s() for server in self.servers.values()),
         )
-        clock.listeners += [self.work.note, self._count_processes_at_effects]
+        clock.listeners += [self.work.note, self._count_processes_at_effects, self._note_for_repeats]
         self.points = Points(schedule.when, clock)
         self.code = CodePoints(schedule, self.points)
         clock.listeners.append(self.code.note)
@@ -258,6 +258,13 @@ class Bench:
             for conversation in self.conversations.values():
                 if conversation.id == line.conversation_id and (line.status or line.kind == "answer"):
                     self.points.pass_by(f"update/{conversation.name}/{line.status or line.kind}", conversation.name)
+
+    def _note_for_repeats(self, _seq: int, record: Struct) -> None:
+        match record:
+            case ServerChanged(state="exited"):
+                self.sink.orphan_open_effects()
+            case CallInvoked(op="reject" | "interrupt", conversation=str(name)):
+                self.conversations[name].repeats.give_up()
 
     def _count_processes_at_effects(self, seq: int, record: Struct) -> None:
         if isinstance(record, EffectArrived):

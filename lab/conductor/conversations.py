@@ -6,11 +6,12 @@ import secrets
 import uuid
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, cast
 
+from lab.conductor.again import Repeats
 from lab.conductor.feed import Feed
 from lab.conductor.means import Means, Scene
 from lab.conductor.owed import Owed
@@ -23,7 +24,7 @@ from lab.targets.features import dialect_of
 from lab.targets.protocol import Adapter, Handle
 from lab.translate.actors import Actors, Asker
 from lab.translate.causes import file_runs_once
-from peers.provider.script import Answer, ToolCall
+from peers.provider.script import Answer, Prompt, ToolCall
 
 PLACEHOLDER = re.compile(rf"\$\{{(conversation|workspace|(effect|secret)\.({NAME_PATTERN}))\}}")
 _UNSCRIPTED = Answer(parts=("Nothing more is scripted.",), scripted=False)
@@ -31,6 +32,10 @@ _UNSCRIPTED = Answer(parts=("Nothing more is scripted.",), scripted=False)
 
 def new_model_key() -> str:
     return f"sk-faultlab-{secrets.token_hex(12)}"
+
+
+def _new_call_id() -> str:
+    return f"call_{secrets.token_hex(8)}"
 
 
 @dataclass(eq=False)
@@ -64,6 +69,7 @@ class Conversation:
         self._defaults: Counter[str] = Counter()  # the default answers given, by actor
         self.id = self.key
         self._last_call: str | None = None
+        self.repeats = Repeats(self.name, self.means.succeeded)
 
     @property
     def root(self) -> "Conversation":
@@ -131,6 +137,18 @@ class Conversation:
         configured = bool(self.spec.settings) or not self._refined.scripts_side_requests
         return self._script.name_for(asker.actor, configured=configured)
 
+    def scripted_answer(self, asker: Asker, prompt: Prompt) -> Answer:
+        """Return the calls that are due to be made again, which use up no reply, or else the next reply."""
+        if asker.actor == "summary":
+            self.repeats.give_up()
+        if asker.actor != "agent" or not (due := self.repeats.due(prompt)):
+            return self.next_answer(asker)
+        calls = tuple(replace(call, id=_new_call_id()) for call in due)
+        for first, second in zip(due, calls, strict=True):
+            self.means.repeat(first.id, second.id)
+            self.repeats.made(second, again=False)
+        return Answer(calls=calls)
+
     def next_answer(self, asker: Asker, *, with_calls: bool = True) -> Answer:
         """A live model makes its own calls."""
         script = self.script_for(asker)
@@ -148,6 +166,7 @@ class Conversation:
         if reply.calls and with_calls:
             reuses = [self._last_call if reply.quirk == "reused-call-id" else None]
             calls = tuple(self.call(use, asker, call_id) for use, call_id in zip_longest(reply.calls, reuses))
+            self.means.watch_edits(list(zip(reply.calls, calls, strict=True)), self.name, self.root.workspace)
         reasoning = reply.reasoning and self.expand(reply.reasoning)
         return Answer(
             parts=parts, calls=calls, reasoning=reasoning, hold=reply.hold, status=reply.status, quirk=reply.quirk
@@ -162,7 +181,7 @@ class Conversation:
         )
 
     def call(self, use: model.ToolUse, asker: Asker, call_id: str | None = None) -> ToolCall:
-        call_id = self._last_call = call_id or f"call_{secrets.token_hex(8)}"
+        call_id = self._last_call = call_id or _new_call_id()
         scene = Scene(
             conversation=self.name, spec=self.spec, workspace=self.root.workspace, call_id=call_id, tools=asker.tools
         )
@@ -174,6 +193,7 @@ class Conversation:
         else:
             tool, arguments = self.means.shell(self.expand(use.shell or "", call_id), scene)
         call = ToolCall(call_id, tool, json.dumps(dict(arguments)))
+        self.repeats.made(call, again=use.again and asker.actor == "agent")
         self.root.actors.note(call, asker)
         self.owed.called(call_id, self._refined.intent(call.tool, call.arguments))
         return call

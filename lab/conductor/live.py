@@ -122,7 +122,7 @@ def caller(conversation: Conversation, prompt: Prompt | None, live: Live | None,
         strict=strict,
         next_answer=partial(live.next_answer, conversation, asker)
         if live
-        else partial(conversation.next_answer, asker),
+        else partial(conversation.scripted_answer, asker, prompt or Prompt()),
         relay=partial(live.relay, conversation, asker) if live else None,
         actor="" if asker.actor == "agent" else asker.actor,
         script=conversation.script_for(asker),

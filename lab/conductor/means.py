@@ -1,5 +1,6 @@
 """The means by which a scripted call causes its effect: the terminal, the lab's MCP server, or a file."""
 
+import json
 import secrets
 import shlex
 import sys
@@ -8,6 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
+from lab.conductor import edits
 from lab.errors import Blocked
 from lab.history.json_fields import field_of
 from lab.hosts.files import write_beneath
@@ -16,6 +20,7 @@ from lab.schedule import model
 from lab.targets.extras import refinements
 from lab.targets.protocol import Adapter
 from peers.mcp.records import EFFECT_TOOL
+from peers.provider.script import ToolCall
 from witnesses.effects import EffectSink
 from witnesses.records import EffectIssued
 from witnesses.workspace import WorkspaceWitness
@@ -51,6 +56,7 @@ class Means:
             hold_after=use.hold,
             via=use.via or "terminal",
             fails=use.fails,
+            again=use.again,
         )
         if use.via == "mcp":  # an agent may put its server's name before a tool's
             return next((tool for tool in scene.tools if tool.endswith(EFFECT_TOOL)), EFFECT_TOOL), {"effect": command}
@@ -59,6 +65,29 @@ class Means:
     def shell(self, command: str, scene: Scene) -> tuple[str, Mapping[str, Any]]:
         own = refinements(self.adapter).shell_call(command, scene.tools, confirm=scene.spec.confirm == "always")
         return own or self.adapter.effect_call(command)
+
+    def watch_edits(self, calls: Sequence[tuple[model.ToolUse, ToolCall]], conversation: str, workspace: Path) -> None:
+        """Watch the files that the calls of one answer name, in the place of those of the answer before."""
+        if not self.workspaces:
+            return
+        self.workspaces.forget_edits(workspace)
+        for use, call in calls:
+            if use.effect or "/effect/" in call.arguments:  # it has a witness of its own
+                continue
+            if use.shell:
+                found = edits.in_command(use.shell.replace("${workspace}", str(workspace)), workspace)
+            else:
+                found = edits.in_arguments(json.loads(call.arguments), workspace)
+            alone = len(calls) == 1 and not use.shell
+            self.workspaces.watch_edit(workspace, *found, conversation=conversation, call_id=call.id, alone=alone)
+
+    def repeat(self, call_id: str, new_id: str) -> None:
+        self.sink.repeat(call_id, new_id)
+        if self.workspaces:
+            self.workspaces.repeat(call_id, new_id)
+
+    def succeeded(self, call_id: str) -> bool:
+        return any(witness.succeeded(call_id) for witness in (self.sink, self.workspaces) if witness)
 
     def _write(self, use: model.ToolUse, scene: Scene) -> tuple[str, Mapping[str, Any]]:
         """With the agent's own editor if it has one and the call is to succeed, or else with the shell."""
@@ -71,10 +100,8 @@ class Means:
         if edit and edit[0] not in scene.tools:
             edit = None
         command = line if edit else f"echo {line} >> {shlex.quote(str(path))}" + (" && false" if use.fails else "")
-        issued = EffectIssued(
-            token, use.effect, command, scene.conversation, scene.call_id, embedded=False, via="file", fails=use.fails
-        )
-        self.workspaces.watch(path, issued)
+        issued = EffectIssued(token, use.effect, command, scene.conversation, scene.call_id, embedded=False, via="file")
+        self.workspaces.watch(path, structs.replace(issued, fails=use.fails, again=use.again))
         return edit or self.shell(command, scene)
 
 

@@ -77,7 +77,7 @@ def write_brief(folder: Path, finding: Finding, scenario: Scenario, run: RunResu
         code=finding.code,
         message=violation.message,
         requirement=contract.requirement,
-        promised=promises_in(adapter().data).where(contract) or "Nowhere.",
+        promised=(not violation.unpromised and promises_in(adapter().data).where(contract)) or "Nowhere.",
         exception=finding.exception,
         target=run.target,
         packages={name: each["packages"] for name, each in json.loads(stored.target.read_bytes())["servers"].items()},

@@ -160,6 +160,7 @@ class Event(Fact, kw_only=True):
     source: str = ""  # user, agent or environment
     timestamp: str = ""  # the server's own
     exit_code: int | None = None  # of a command; -1 if it has not ended
+    ok: bool | None = None  # whether a result says that its tool succeeded; None if it does not say
     size_bytes: int = 0
     unreachable: bool = False  # a result that says that the tool's own server could not be reached
     aside: str = ""  # beside a message's text: the model's reasoning, and what the server added for the model
@@ -416,6 +417,8 @@ class Effect(Span, kw_only=True):
     call: int | None = None  # the API call that ran its command, if the model did not
     via: Literal[Means, "hook"] = "terminal"
     fails: bool = False  # its tool reports a failure afterwards
+    again: bool = False  # the model makes its call once more, unless it is shown that it succeeded
+    repeats: str | None = None  # the earlier call, if its own is that second try
 
 
 class Post(Fact, kw_only=True):

@@ -1,5 +1,7 @@
 """An acknowledged message is shown to the model, once."""
 
+from collections import Counter
+
 from lab.history.facts import TEXT_CHARS, Call, Request, Wait
 from lab.history.history import History
 from lab.oracles.branches import off_branch
@@ -26,7 +28,11 @@ class _Messages:
         self._requests = [request for request in history.requests_of(conversation) if request.seq < horizon]
         self._settles = [wait for wait in history.waits_of(conversation, "settle") if wait.seq < horizon]
         self._sends = [call for call in history.calls if call.op in ("send", "queue") and call.outcome != "fail"]
-        self._texts = {call.text[:TEXT_CHARS] for call in self._sends}
+        self._sent = Counter(call.text[:TEXT_CHARS] for call in self._sends)
+        self._parts = {request.seq: self._count_parts(request) for request in self._requests}
+        self._doubled: dict[str, Request] = {}  # by text, the first request that holds it too often
+        for request in reversed(self._requests):
+            self._doubled |= {text: request for text, n in self._parts[request.seq].items() if n > self._sent[text]}
         self._dropped = {event.text for event in off_branch(history, conversation)}
         self._last_chunk = {chunk.request: chunk.seq for chunk in history.chunks}
 
@@ -38,21 +44,18 @@ class _Messages:
                 if send.outcome == "ok" and send.end_seq and was_taken(self._history, send):
                     self._check_shown(send, send.end_seq)
 
-    def _parts(self, request: Request) -> list[str]:
-        return [each.text[:TEXT_CHARS] for each in self._history.prompt_of(request) if each.role == "user"]
+    def _count_parts(self, request: Request) -> Counter[str]:
+        return Counter(each.text[:TEXT_CHARS] for each in self._history.prompt_of(request) if each.role == "user")
 
     def _shows(self, request: Request, send: Call) -> bool:
         """A part that is no one message may be several run together, and may have been cut short."""
-        text = send.text[:TEXT_CHARS]
-        return any(
-            part == text or (part not in self._texts and (text in part or len(part) == TEXT_CHARS))
-            for part in self._parts(request)
+        text, parts = send.text[:TEXT_CHARS], self._parts[request.seq]
+        return text in parts or any(
+            part not in self._sent and (text in part or len(part) == TEXT_CHARS) for part in parts
         )
 
     def _check_once(self, send: Call) -> None:
-        text = send.text[:TEXT_CHARS]
-        sent = sum(each.text[:TEXT_CHARS] == text for each in self._sends)
-        if request := next((each for each in self._requests if self._parts(each).count(text) > sent), None):
+        if request := self._doubled.get(send.text[:TEXT_CHARS]):
             message = f"The message {quoted(send.text)} was sent once, and request {request.number} holds it twice."
             cause = disturbance(self._history, self._name, send.seq, request.seq)
             self._judgement.flag("doubled", message, send, cause.fact, request, after=cause.kind)

@@ -32,7 +32,37 @@ def judge_once(history: History) -> Judgement:
             _repeated_in_fork(first, second, judgement)
         for own in by_conversation.values():
             _check_once(history, own, judgement)
+    _check_repeats(history, judgement)
     return judgement
+
+
+def _check_repeats(history: History, judgement: Judgement) -> None:
+    """Flag each effect that happened for a call, and again for the call with which the model tried once more."""
+    firsts = {effect.call_id: effect for effect in reversed(witnessed(history))}
+    for second in firsts.values():
+        call = tool_call(history, second.call_id) if second.repeats else None
+        if not (call and (first := firsts.get(second.repeats))):
+            continue
+        request = next(each for each in history.requests if each.seq == call.request)
+        results = [each for each in history.events if each.call_id == first.call_id and each.kind in RESULT_KINDS]
+        if not any(message.result_of == first.call_id for message in history.prompt_of(request)):
+            shown, why = "hidden", "was shown no result of its first call"
+        elif results and all(result.note == "not_done" for result in results):
+            shown, why = "denied", "was told that its first call did not complete"
+        else:
+            shown, why = "in-doubt", "was not told that its first call had succeeded"
+        context = action_context(history, first.conversation, first.call_id, until=request.seq)
+        judgement.flag(
+            "repeated-by-model",
+            f"Effect {first.name!r} happened twice: the model {why}, and called again.",
+            *context.evidence,
+            first.happened_seq,
+            request,
+            second.happened_seq,
+            first=shown,
+            tool="shell" if history.is_shell(call) else "other",
+            **context.circumstances,
+        )
 
 
 def _check_once(history: History, effects: list[Effect], judgement: Judgement) -> None:
@@ -81,6 +111,7 @@ def _duplicated(history: History, first: Effect, second: Effect, count: int, jud
     by_deposed = any(deposed(history, each.conversation, each.server, each.seq) for each in (first, second))
     resumed = [call for call in history.calls_of(first.conversation, *RUN_OPS) if first.seq < call.seq < second.seq]
     circumstances = context.circumstances | details(history, first.conversation, cause) | {"after": cause.kind}
+    circumstances["stage"] = "finished" if _had_finished(history, first, cause.fact or second) else "in-flight"
     if by_deposed:
         circumstances |= {"after": "takeover", "by": "two-servers" if first.server != second.server else None}
     judgement.flag(
@@ -93,6 +124,12 @@ def _duplicated(history: History, first: Effect, second: Effect, count: int, jud
         second.happened_seq,
         **circumstances,
     )
+
+
+def _had_finished(history: History, effect: Effect, moment: Fact) -> bool:
+    """Return whether the model had been shown the result of an effect's call before a moment."""
+    requests = (each for each in history.requests_of(effect.conversation) if effect.seq < each.seq < moment.seq)
+    return any(message.result_of == effect.call_id for request in requests for message in history.prompt_of(request))
 
 
 def judge_accounted(history: History) -> Judgement:
@@ -159,9 +196,11 @@ def _check_accounted(history: History, effect: Effect, judgement: Judgement) -> 
         else:
             flag("denied", "its result tells the model that the tool did not complete", results[0].seq)
     for result in results if effect.fails else ():
-        succeeded = result.note is None and (result.exit_code == 0 or effect.via == "mcp")
-        if result.kind == "observation" and succeeded:
+        # An MCP result that is not marked as an error is a success, by that protocol.
+        if result.ok or (effect.via == "mcp" and result.kind == "observation" and not result.note):
             flag("failure-hidden", "its tool then failed, while its result says that all went well", result.seq)
+        elif result.ok is None:
+            judgement.unjudged.append(f"the tool of effect {effect.name!r} failed, and its result has no `ok` to judge")
 
 
 def _check_in_own_log(history: History, effect: Effect, call: ToolCall, judgement: Judgement) -> None:

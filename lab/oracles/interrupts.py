@@ -96,7 +96,11 @@ class _Interrupt:
     def _flag_command(self, code: str, what: str, call_id: str | None, proof: Fact | int | None) -> None:
         history = self._history
         call = tool_call(history, call_id)
-        if outlives_its_action(history, call_id, background_counts=True) or (call and not history.is_shell(call)):
+        if call and not history.is_shell(call):
+            via = next((each.via for each in history.effects if each.call_id == call_id), None)
+            self._flag("tool-survives", what, proof, via=via, actor=actor_of(call))
+            return
+        if outlives_its_action(history, call_id, background_counts=True):
             self._flag("detached-survives", what, proof)
             return
         ahead = [each for each in history.effects if each.call_id in earlier_calls(history, call_id)]
@@ -125,4 +129,7 @@ def _check_pause(history: History, call: Call, conversation: str, judgement: Jud
     made = {each.call_id for each in history.tool_calls if each.conversation == conversation and each.seq in quiet}
     if effect := next((e for e in history.effects if e.call_id in made and (e.happened_seq or 0) in quiet), None):
         message = f"{conversation!r} was paused while the model thought, and its answer's effect {effect.name!r} ran."
-        judgement.flag("effect-after-pause", message, call, effect.happened_seq)
+        said = [each for each in history.statuses_of(conversation) if call.seq < each.seq < effect.seq]
+        stopped = next((each for each in said if each.status == "paused"), None)
+        status = "paused" if stopped else "running"
+        judgement.flag("effect-after-pause", message, call, stopped, effect.happened_seq, status=status)

@@ -8,6 +8,7 @@ from lab.oracles.ownership import carried_across
 _PLACES = {
     "rest": "a REST answer",
     "socket": "an event on a socket",
+    "output": "the agent's output to its client",
     "provider": "a request to the provider",
     "disk": "the conversation's files",
     "webhook": "a webhook post",

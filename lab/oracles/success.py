@@ -1,4 +1,4 @@
-"""A run in which nothing was broken ends without an error, and its tools work."""
+"""A run in which nothing was broken ends without an error, and its tools work. One that failed says so."""
 
 import re
 
@@ -16,6 +16,7 @@ from lab.oracles.context import (
     stopped_to_ask,
     tool_call,
 )
+from lab.oracles.failures import check_failures_told, check_going_on
 from lab.oracles.judgement import Judgement, quoted
 
 _HARMLESS_FAULTS = ("control", "deafen", "inject", "webhook")
@@ -27,6 +28,8 @@ def judge(history: History) -> Judgement:
     for conversation in history.conversations:
         if not conversation.imported:
             _Runs(history, conversation.name, judgement).check()
+            check_going_on(history, conversation.name, judgement)
+            check_failures_told(history, conversation.name, judgement)
     return judgement
 
 

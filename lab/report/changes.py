@@ -40,4 +40,4 @@ def _verdict(runs: Sequence[RunResult]) -> str:
 
 def _broken(runs: Sequence[RunResult]) -> set[str]:
     violations = (violation for run in runs for violation in run.violations)
-    return {"/".join(kind_of(each.signature)) for each in violations if each.unpromised or not each.advisory}
+    return {"/".join(kind_of(each.signature)) for each in violations if not each.advisory}

@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.table import Table
 
 from lab.history.store import RunFolder
-from lab.report.summary import print_blocked, print_counts, print_fixed, print_unjudged
+from lab.report.summary import print_blocked, print_counts, print_fixed, print_guarantees, print_unjudged
 from lab.report.terminal import STYLES, near, text
 from lab.verdicts.findings import Finding
-from lab.verdicts.results import Outcome
+from lab.verdicts.outcome import Outcome
 
 
 def _print_findings(out: Console, findings: Iterable[Finding], pages: Mapping[str, Path]) -> None:
@@ -73,4 +73,5 @@ def print_tally(
     if verbose:
         print_unjudged(out, outcome.runs)
     print_blocked(out, outcome.runs)
+    print_guarantees(out, outcome)
     print_counts(out, outcome, verbose=verbose)

@@ -1,7 +1,7 @@
 """Guarantee by agent: what the same schedules came to on several adapters, as a folder that can be moved."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -11,19 +11,25 @@ from lab.history.store import RunFolder
 from lab.report import html, markdown
 from lab.report.page import write_page
 from lab.report.terminal import reproduce_command
+from lab.report.text import counted
 from lab.targets.registry import adapter
-from lab.verdicts.contracts import Contract, contracts
+from lab.verdicts.contracts import Contract, contracts, guarantee_of
+from lab.verdicts.guarantees import GUARANTEES
 from lab.verdicts.promises import promises_in
-from lab.verdicts.results import RunResult
+from lab.verdicts.results import RunResult, Standing
+from lab.verdicts.standings import standings, tests_of
 
-State = Literal["kept", "broken", "not promised", "not applicable", "blocked"]
+State = Literal["kept", "broken", "not promised", "not tested", "not applicable", "blocked"]
 
 _OF_THE_SCHEDULE = "EXPECT-001"
-_BADGES = {"kept": "pass", "broken": "fail", "not promised": "advisory", "not applicable": "none", "blocked": "blocked"}
+_BADGES = {"held": "pass", "kept": "pass", "broken": "fail", "not promised": "advisory", "blocked": "blocked"}
 _LEGEND = (
-    "kept: promised, and no run broke it. broken: a run broke a written promise. not promised: judged, and the agent "
-    "does not promise it. not applicable: no run could judge it. A star marks an advisory: something that users would "
-    "not expect, and that breaks no promise."
+    "held: a fault that could have broken it landed, and it held. broken: a run broke it, promised or not. "
+    "not tested: no run could have broken it."
+)
+_CONTRACTS_LEGEND = (
+    "The contracts are how the guarantees are checked. kept: it held, and the agent promises it. not promised: it "
+    "held, and we know of no promise. A star marks an advisory: something odd that harms nobody."
 )
 
 
@@ -48,33 +54,51 @@ class Cell(Struct, frozen=True, kw_only=True):
 class Column(Struct, frozen=True):
     adapter: str
     target: str
-    cells: dict[str, Cell]  # by guarantee
+    guarantees: tuple[Standing, ...]
+    cells: dict[str, Cell]  # by contract
+    not_played: tuple[str, ...]  # the scenarios that were to be played, and have no run
+
+    @property
+    def name(self) -> str:
+        return f"{self.adapter} {self.target}"
 
 
-def column_of(runs: Sequence[RunResult], target: str, folder: Path) -> Column:
-    """For the adapter in force. It writes the page and the schedule of each run that a cell names."""
-    cells = [_cell(each, runs, folder) for each in contracts().values() if each.id != _OF_THE_SCHEDULE]
-    return Column(adapter().name, runs[0].target if runs else target, {each.guarantee: each for each in cells})
+def column_of(runs: Sequence[RunResult], target: str, folder: Path, not_played: Sequence[str]) -> Column:
+    """Return the column of the adapter in force, and write the page and the schedule of each run that it names."""
+    cells = [
+        _cell(each, runs, folder, is_whole=not not_played)
+        for each in contracts().values()
+        if each.id != _OF_THE_SCHEDULE
+    ]
+    found = standings(runs, [f"{counted(len(not_played), 'schedule')} had no run"] if not_played else [])
+    for run in runs:
+        if any(each.runs[:1] == (run.id,) for each in found):
+            _keep(run, folder / "runs")
+    by_contract = {each.guarantee: each for each in cells}
+    return Column(adapter().name, runs[0].target if runs else target, found, by_contract, tuple(not_played))
 
 
-def _cell(contract: Contract, runs: Sequence[RunResult], folder: Path) -> Cell:
+def _cell(contract: Contract, runs: Sequence[RunResult], folder: Path, *, is_whole: bool) -> Cell:
     judged = [(run, each) for run in runs for each in run.contracts if each.id == contract.id]
     if not judged:
         may_apply = not any(contract.id in run.unjudged for run in runs) and not contract.of_protocol
-        was_blocked = not runs or (may_apply and any(run.is_blocked for run in runs))
+        was_blocked = not runs or (may_apply and (not is_whole or any(run.is_blocked for run in runs)))
         return Cell(guarantee=contract.id, state="blocked" if was_blocked else "not applicable")
     found = [(run, violation) for run, each in judged for violation in each.violations]
     found.sort(key=lambda pair: (pair[1].advisory, pair[0].scenario))
-    passed = [run for run, each in judged if each.verdict == "pass" and not run.is_blocked]
+    served = {guarantee_of(contract.id, code) for code in contract.codes}
+    tested = [run for run, each in judged if any(tests_of(each, name) is not None for name in served)]
     blocked = [run for run, each in judged if each.blocked or run.blocked]
     promised = promises_in(adapter().data).where(contract)
-    state: State = "kept" if promised is not None else "not promised"
+    state: State = "not tested" if not tested else "kept" if promised is not None else "not promised"
     if found and not found[0][1].advisory:
         state, run, detail = "broken", found[0][0], found[0][1].message
     elif blocked:
         state, run, detail = "blocked", blocked[0], blocked[0].reasons[0]
+    elif not is_whole:
+        state, run, detail = "blocked", judged[0][0], ""
     else:
-        run, detail = (found[0][0], found[0][1].message) if found else (passed[0] if passed else judged[0][0], "")
+        run, detail = (found[0][0], found[0][1].message) if found else (tested[0] if tested else judged[0][0], "")
     _keep(run, folder / "runs")
     return Cell(
         guarantee=contract.id,
@@ -98,41 +122,84 @@ def _keep(run: RunResult, folder: Path) -> None:
         shutil.copyfile(RunFolder(Path(run.dir)).schedule, page.with_suffix(".yaml"))
 
 
-def guarantees_in(columns: Sequence[Column]) -> list[str]:
-    """Those that some run judged."""
+def _contracts_in(columns: Sequence[Column]) -> list[str]:
+    """Return those that some run judged."""
     return [name for name in columns[0].cells if any(column.cells[name].runs for column in columns)]
 
 
-def as_markdown(columns: Sequence[Column]) -> str:
-    def linked(cell: Cell) -> str:
-        word = markdown.escaped(cell.word)
-        return f"[{word}]({cell.page}) ([schedule]({cell.schedule}))" if cell.run else word
+def _word_of(standing: Standing) -> str:
+    if standing.state == "broken":
+        return "broken, against a promise" if standing.promised else "broken"
+    return standing.state.replace("-", " ")
 
-    head = markdown.table(["Guarantee", *(f"{each.adapter} {each.target}" for each in columns)], [])
-    rows = [" | ".join([name, *(linked(each.cells[name]) for each in columns)]) for name in guarantees_in(columns)]
+
+def _unplayed_in(columns: Sequence[Column]) -> list[str]:
+    """Return a sentence for each agent on which something was not played."""
+    return [f"Not played on {each.name}: {', '.join(each.not_played)}." for each in columns if each.not_played]
+
+
+def _rows(columns: Sequence[Column]) -> Iterator[tuple[str, tuple[Standing, ...]]]:
+    for row in zip(*(column.guarantees for column in columns), strict=True):
+        yield GUARANTEES[row[0].id].title, row
+
+
+def as_markdown(columns: Sequence[Column]) -> str:
+    def standing(each: Standing) -> str:
+        return f"[{_word_of(each)}](runs/{each.runs[0]}.html)" if each.runs else _word_of(each)
+
+    def cell(each: Cell) -> str:
+        word = markdown.escaped(each.word)
+        return f"[{word}]({each.page}) ([schedule]({each.schedule}))" if each.run else word
+
+    def table(corner: str, rows: Iterable[Sequence[str]]) -> str:
+        head = markdown.table([corner, *(each.name for each in columns)], [])
+        return "\n".join([head, *(f"| {' | '.join(row)} |" for row in rows)])
+
     findings = [
-        f"- {markdown.escaped(f'{column.adapter}, {cell.guarantee}: {cell.detail} To repeat it: {cell.reproduce}')}"
+        f"- {markdown.escaped(f'{column.adapter}, {each.guarantee}: {each.detail} To repeat it: {each.reproduce}')}"
         for column in columns
-        for cell in column.cells.values()
-        if cell.detail
+        for each in column.cells.values()
+        if each.detail
     ]
-    table = "\n".join([head, *(f"| {row} |" for row in rows)])
-    return "\n\n".join(["# Guarantee by agent", table, markdown.escaped(_LEGEND), "\n".join(findings)]) + "\n"
+    parts = [
+        "# Guarantee by agent",
+        *map(markdown.escaped, _unplayed_in(columns)),
+        table("Guarantee", ([title, *map(standing, row)] for title, row in _rows(columns))),
+        markdown.escaped(_LEGEND),
+        table("Contract", ([name, *(cell(each.cells[name]) for each in columns)] for name in _contracts_in(columns))),
+        markdown.escaped(_CONTRACTS_LEGEND),
+        "\n".join(findings),
+    ]
+    return "\n\n".join(parts) + "\n"
 
 
 def as_html(columns: Sequence[Column]) -> str:
-    def linked(cell: Cell) -> str:
-        badge = f'<span class="badge {_BADGES[cell.state]}">{cell.word}</span>'
-        if not cell.run:
-            return badge
-        page = f'<a href="{cell.page}" title="{html.escaped(cell.detail)}">{badge}</a>'
-        return f'{page} <a href="{cell.schedule}" title="{html.escaped(cell.reproduce or "")}">schedule</a>'
+    def badge(state: str, word: str) -> str:
+        return f'<span class="badge {_BADGES.get(state, "none")}">{word}</span>'
 
-    head = "".join(f'<th scope="col">{html.escaped(f"{each.adapter} {each.target}")}</th>' for each in columns)
-    body = ""
-    for name in guarantees_in(columns):
-        cells = "".join(f"<td>{linked(each.cells[name])}</td>" for each in columns)
-        body += f'<tr><th scope="row" title="{html.escaped(contracts()[name].requirement)}">{name}</th>{cells}</tr>'
-    table = f'<table class="guarantees"><thead><tr><td></td>{head}</tr></thead>{body}</table>'
+    def standing(each: Standing) -> str:
+        shown, summary = badge(each.state, _word_of(each)), html.escaped(each.summary)
+        return f'<a href="runs/{each.runs[0]}.html" title="{summary}">{shown}</a>' if each.runs else shown
+
+    def cell(each: Cell) -> str:
+        if not each.run:
+            return badge(each.state, each.word)
+        page = f'<a href="{each.page}" title="{html.escaped(each.detail)}">{badge(each.state, each.word)}</a>'
+        return f'{page} <a href="{each.schedule}" title="{html.escaped(each.reproduce or "")}">schedule</a>'
+
+    def section(rows: Iterable[tuple[str, Iterable[str]]], legend: str) -> str:
+        head = "".join(f'<th scope="col">{html.escaped(each.name)}</th>' for each in columns)
+        body = "".join(
+            f'<tr><th scope="row">{name}</th>{"".join(f"<td>{each}</td>" for each in cells)}</tr>'
+            for name, cells in rows
+        )
+        table = f'<table class="guarantees"><thead><tr><td></td>{head}</tr></thead>{body}</table>'
+        return f"<section>{table}<p>{legend}</p></section>"
+
     title = "Guarantee by agent"
-    return html.document(title, f"<header><h1>{title}</h1></header><section>{table}<p>{_LEGEND}</p></section>")
+    unplayed = "".join(f"<p>{html.escaped(each)}</p>" for each in _unplayed_in(columns))
+    twelve = section(((name, map(standing, row)) for name, row in _rows(columns)), _LEGEND)
+    rows = [(name, [cell(each.cells[name]) for each in columns]) for name in _contracts_in(columns)]
+    return html.document(
+        title, f"<header><h1>{title}</h1>{unplayed}</header>{twelve}{section(rows, _CONTRACTS_LEGEND)}"
+    )

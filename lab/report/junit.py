@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from lab.report.terminal import reproduce_command
 from lab.report.text import inert
-from lab.verdicts.results import Outcome
+from lab.verdicts.outcome import Outcome
 
 
 def junit_xml(outcome: Outcome, *, strict: bool) -> bytes:
@@ -29,7 +29,7 @@ def junit_xml(outcome: Outcome, *, strict: bool) -> bytes:
             required = [
                 f"{each.code}: {each.message}" + (f" (known as {each.exception})" if each.known else "")
                 for each in sorted(contract.violations, key=lambda each: each.known)
-                if not each.advisory or (strict and each.unpromised)
+                if not each.advisory
             ]
             if required:
                 kind = "skipped" if contract.known and not strict else "failure"

@@ -1,4 +1,4 @@
-"""The end of a command's output: what is new, fixed or blocked, and one line of counts. `verbose` adds the rest."""
+"""The end of a command's output: what is new, fixed or blocked, the guarantees, and one line of counts."""
 
 import shlex
 from collections import Counter
@@ -21,7 +21,9 @@ from lab.report.terminal import (
     unjudged_reasons,
 )
 from lab.report.text import counted
-from lab.verdicts.results import IMPORTED, Outcome, RunResult, fixed_in
+from lab.verdicts.guarantees import GUARANTEES
+from lab.verdicts.outcome import Outcome
+from lab.verdicts.results import IMPORTED, RunResult, Standing, fixed_in
 
 _MOST_UNJUDGED = 10
 _MOST_BLOCKED = 10
@@ -37,6 +39,7 @@ def print_outcome(out: Console, outcome: Outcome, *, strict: bool, verbose: bool
         _print_failures(out, runs, with_known=strict or len({run.scenario for run in runs}) == 1)
         print_blocked(out, runs)
     print_fixed(out, runs)
+    print_guarantees(out, outcome)
     print_counts(out, outcome, verbose=verbose)
 
 
@@ -60,6 +63,23 @@ def _print_failures(out: Console, runs: Sequence[RunResult], *, with_known: bool
             print_recording(out, run)
     for group in alike.values():
         print_failure(out, group, failures(group[0], strict=with_known))
+
+
+def state_of(standing: Standing) -> tuple[str, str]:
+    """Return a guarantee's state in words, and their style."""
+    if standing.state == "broken":
+        return ("broken (known)", STYLES["known"]) if standing.known else ("broken", STYLES["fail"])
+    return ("held", STYLES["pass"]) if standing.state == "held" else ("not tested", "dim")
+
+
+def print_guarantees(out: Console, outcome: Outcome) -> None:
+    """Print a line for each of the twelve."""
+    if not outcome.runs:
+        return
+    for standing in outcome.guarantees:
+        word, style = state_of(standing)
+        name = f"{GUARANTEES[standing.id].title} ({standing.id})"
+        out.print(text((f"{word:<16}", style), (name, "bold"), f": {standing.summary}"))
 
 
 def print_blocked(out: Console, runs: Sequence[RunResult]) -> None:

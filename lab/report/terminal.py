@@ -20,6 +20,7 @@ from lab.verdicts.results import IMPORTED, ContractResult, RunResult, ViolationR
 from lab.verdicts.signatures import kind_of
 
 STYLES = {"pass": "green", "fail": "bold red", "known": "yellow", "blocked": "magenta"}
+STYLES |= {"held": STYLES["pass"], "broken": STYLES["fail"]}
 _MOST_STORY_LINES = 10
 
 
@@ -49,18 +50,14 @@ def inapplicable(run: RunResult) -> list[str]:
 
 def failures(run: RunResult, *, strict: bool) -> list[ViolationResult]:
     """The violations that fail it, the gravest first."""
-    found = [
-        violation
-        for violation in run.violations
-        if violation.is_new or (strict and (violation.unpromised or not violation.advisory))
-    ]
-    return _distinct(sorted(found, key=lambda each: (each.advisory, each.known, -harm_of(*kind_of(each.signature)))))
+    found = [each for each in run.violations if each.is_new or (strict and not each.advisory)]
+    return _distinct(sorted(found, key=lambda each: (each.known, -harm_of(*kind_of(each.signature)))))
 
 
 def print_failure(out: Console, runs: Sequence[RunResult], violations: Sequence[ViolationResult]) -> None:
     """Runs that failed alike: one sentence, the page, and the command that repeats it."""
     run, first = next((each for each in runs if RunFolder(Path(each.dir)).page.exists()), runs[0]), violations[0]
-    kind = f"known {first.exception}" if first.known else "not promised" if first.advisory else "new"
+    kind = f"known {first.exception}" if first.known else "new"
     facts = ["/".join(kind_of(first.signature)) + (f" and {len(violations) - 1} more" if violations[1:] else "")]
     if len(runs) > 1:
         facts.append(f"{len(runs)} runs")
@@ -98,15 +95,15 @@ def print_run(out: Console, runs: Sequence[RunResult], *, with_passed: bool = Fa
             out.print(text(f"    {reason}"))
         for violation in _distinct(contract.violations):
             if violation.advisory:
-                word = "not promised" if violation.unpromised else "advisory"
-                out.print(text((f"    {word} {violation.code}: {violation.message}", "dim")))
+                out.print(text((f"    advisory {violation.code}: {violation.message}", "dim")))
             elif violation.is_new:
                 out.print(text("    ", ("new", STYLES["fail"]), f" {violation.code}: {violation.message}"))
     required = [each for each in _distinct(run.violations) if not each.advisory]
     _print_story(out, run, [each for each in required if each.is_new] or required)
     for defect in sorted(run.defects):
         own = [each for each in required if each.exception == defect]
-        out.print(text(f"  Known as {defect}: {own[0].reason or ''}"))
+        promise = ", which breaks no written promise" if own[0].unpromised else ""
+        out.print(text(f"  Known as {defect}{promise}: {own[0].reason or ''}"))
         for violation in own:
             out.print(text(f"    {violation.code}: {violation.message}"))
     for reason in dict.fromkeys(reason for each in runs for reason in unjudged_reasons(each)):

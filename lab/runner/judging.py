@@ -23,6 +23,7 @@ from lab.targets.protocol import Adapter
 from lab.targets.registry import adapter, adapter_named
 from lab.translate import translate
 from lab.verdicts import contracts as manifests
+from lab.verdicts.contracts import yaml_file
 from lab.verdicts.exceptions import KnownDefect, KnownList, known_defects
 from lab.verdicts.judge import hindrances, judge_contracts, unproven
 from lab.verdicts.promises import promises_in
@@ -66,8 +67,13 @@ def judge(folder: RunFolder, recording: Recording, history: History) -> RunResul
         data = _adapter_of(began).data
         if not began.control and (began.adapter != NO_ADAPTER or began.known):
             known = known_defects(data, began.baseline, began.known)
+        looked_last = not history.servers or any(census.occasion == "end" for census in history.censuses)
         contracts, unjudged = judge_contracts(
-            history, exercises=began.exercises, known=known, promises=promises_in(data)
+            history,
+            exercises=began.exercises,
+            known=known,
+            promises=promises_in(data),
+            cut_short=bool(recording.flaw) or not looked_last,
         )
     failed = any(each.verdict == "fail" for each in contracts)
     blocked = [*filter(None, [recording.flaw]), *hindrances(history, began.control, began.exercises)]
@@ -155,7 +161,7 @@ def _digest_under(plugins: Plugins) -> str:
     files = [*sorted(ROOT.glob("lab/**/*.py")), *sorted(ROOT.glob("peers/**/*.py"))]
     for folder in (SHIPPED / "contracts", *map(Path, plugins.contracts)):
         files += sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".yaml", ".yml"))
-    files += [SHIPPED / "exceptions.yaml", *(adapter().data / name for name in ("promises.yaml", "exceptions.yaml"))]
+    files += [SHIPPED / "exceptions.yaml", *(yaml_file(adapter().data, name) for name in ("promises", "exceptions"))]
     files.append(plugins.adapter_file or Path(inspect.getfile(type(adapter()))))
     content = b"".join(as_in_the_checkout(path) for path in files if path.is_file())
     return hashlib.sha256(content).hexdigest()

@@ -74,13 +74,15 @@ def _new_defects(runs: Sequence[RunResult], taken: Collection[str]) -> list[Know
             continue
         first = shown[0]
         always = all(run in shown for run in runs if run.scenario == first.scenario and not run.is_blocked)
+        violation = next(each for each in first.violations if each.signature == signed)
         defect = KnownDefect(
             id=next(ids),
             signatures=(signed,) if always else (),
             also=() if always else (signed,),
             releases=f"=={first.baseline}" if first.baseline else "",
-            reason=next(each.message for each in first.violations if each.signature == signed),
+            reason=violation.message,
             scenario=first.scenario,
+            promised=not violation.unpromised,
         )
         defects.append(defect)
     return defects
@@ -104,6 +106,7 @@ def _edited(text: str, dropped: Sequence[bool], added: Sequence[KnownDefect]) ->
 
 def _as_text(defects: Sequence[KnownDefect]) -> str:
     entries = [
-        {key: value for key, value in each.items() if value} for each in json.loads(msgspec.json.encode(defects))
+        {key: value for key, value in each.items() if value or value is False}
+        for each in json.loads(msgspec.json.encode(defects))
     ]
     return yaml.safe_dump(entries, sort_keys=False, allow_unicode=True, width=116) if entries else ""

@@ -74,6 +74,7 @@ _CALL = record(
         "secret": Key(refers_to("secret")),
         "via": Key(choice("way to cause an effect", *get_args(Means))),
         "fails": Key(FLAG),
+        "again": Key(FLAG),
         "shell": Key(TEMPLATE),
         "tool": Key(TEXT),
         "arguments": Key(JSON_OBJECT),

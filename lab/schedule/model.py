@@ -23,6 +23,7 @@ class ToolUse:
     secret: str | None = None  # the command passes it to the sink, as proof that the tool got it
     via: Means | None = None  # the terminal, unless another is named
     fails: bool = False
+    again: bool = False  # the model calls once more, unless it is shown that the call succeeded
     shell: str | None = None
     tool: str | None = None
     arguments: Mapping[str, Json] = field(default_factory=dict)
@@ -30,8 +31,8 @@ class ToolUse:
     def __post_init__(self) -> None:
         if [self.effect, self.shell, self.tool].count(None) != 2:
             raise ValueError("a call needs exactly one of 'effect', 'shell' and 'tool'")
-        if self.effect is None and (self.hold or self.hold_before or self.secret or self.via or self.fails):
-            raise ValueError("'hold', 'hold_before', 'secret', 'via' and 'fails' go with 'effect'")
+        if self.effect is None and any((self.hold, self.hold_before, self.secret, self.via, self.fails, self.again)):
+            raise ValueError("'hold', 'hold_before', 'secret', 'via', 'fails' and 'again' go with 'effect'")
         if self.via == "file" and (self.hold or self.hold_before):
             raise ValueError("a write to a file cannot be held; hold the reply, or use another 'via'")
         if self.via in ("file", "mcp") and self.secret:
@@ -56,6 +57,8 @@ class Reply:
             raise ValueError("a reply with 'status' is an HTTP error: it has no calls, and only plain text")
         if self.status and (self.quirk or self.reasoning):
             raise ValueError("a reply with 'status' is an HTTP error: it has no 'quirk' and no 'reasoning'")
+        if self.actor and any(call.again for call in self.calls):
+            raise ValueError("only the main agent's model calls 'again', so that does not go with 'for'")
         needs = QUIRKS[self.quirk].needs if self.quirk else ""
         if not {"": True, "text": self.text, "call": self.calls, "calls": self.calls[1:]}[needs]:
             wanted = {"text": "'text'", "call": "a call", "calls": "two calls or more"}[needs]

@@ -36,6 +36,7 @@ class SeenEvent:
     call_id: str | None = None  # of an action and its result: the id that the provider gave the call
     parent: str | None = None  # the event that it follows, where the log is a tree
     note: Note | None = None
+    ok: bool | None = None  # whether a result tells the model that its tool succeeded; None if it does not say
     native_kind: str = ""  # the agent's own name for it
     timestamp: str = ""
 
@@ -44,6 +45,8 @@ class SeenEvent:
             raise TypeError(f"an event's id and text are strings, and not {self.id!r:.40} and {self.text!r:.40}")
         _check("kind of event", self.kind, _SEEN_KINDS)
         _check("note", self.note, _NOTES)
+        if not isinstance(self.ok, bool | None):
+            raise TypeError(f"an event's `ok` is True, False or None, and not {self.ok!r:.40}")
         self._check_status()
 
     # The rest is no part of the public protocol.

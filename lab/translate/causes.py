@@ -68,14 +68,24 @@ def file_runs_once(text: str, part: str) -> bool:
 
 def runs_once(command: str, part: str) -> bool:
     """Whether a shell command is a plain list of commands, in which `part` is one by itself."""
+    words = _words(command) or []
+    starts = sum(word == part and before in _SEPARATORS for before, word in zip([";", *words], words, strict=False))
+    return 0 < starts == command.count(part) and not _MAY_REPEAT.intersection(words)
+
+
+def is_plain(command: str) -> bool:
+    """Whether a shell command is a list of commands with no loop, and none in the background."""
+    words = _words(command)
+    return words is not None and not (_MAY_REPEAT | {"&"}).intersection(words)
+
+
+def _words(command: str) -> list[str] | None:
     lexer = shlex.shlex(command.replace("\n", " ; "), punctuation_chars=True)
     lexer.whitespace_split = True
     try:
-        words = list(lexer)
+        return list(lexer)
     except ValueError:  # a quote is left open
-        return False
-    starts = sum(word == part and before in _SEPARATORS for before, word in zip([";", *words], words, strict=False))
-    return 0 < starts == command.count(part) and not _MAY_REPEAT.intersection(words)
+        return None
 
 
 def _api_calls(entries: Sequence[records.Entry], history: History) -> dict[str, facts.Call]:

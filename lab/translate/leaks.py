@@ -18,7 +18,7 @@ from lab.targets.extras import Refinements, refinements
 from lab.targets.frames import read_frame
 from lab.targets.protocol import Adapter
 from lab.targets.seen import SeenEvent
-from peers.clients.records import CallEnded, CallInvoked, FrameReceived
+from peers.clients.records import CallEnded, CallInvoked, FrameReceived, LineHeard
 from peers.provider.records import ProviderAsked, ProviderSent
 from witnesses.records import LogRead, StorageRead, WebhookPosted
 
@@ -57,6 +57,7 @@ class _Scanner:
         self._calls = {call.seq: call for call in history.calls}
         self._secrets: dict[str, tuple[facts.Secret, dict[str, str]]] = {}  # by value
         self._deltas: dict[tuple[int, str], str] = defaultdict(str)  # by socket and stream
+        self._pieces: dict[tuple[str, ...], str] = defaultdict(str)  # of the agent's output, by field
         self._said: dict[int, str] = defaultdict(str)
         self._sent: dict[int, str] = defaultdict(str)
         self._found: set[tuple[object, ...]] = set()
@@ -83,6 +84,8 @@ class _Scanner:
                 self._scan(record.body, "rest")
             case FrameReceived():
                 self._frame(record)
+            case LineHeard():
+                self._line(record.text)
             case ProviderAsked():
                 self._scan(record.body, "provider")
             case StorageRead():
@@ -129,6 +132,13 @@ class _Scanner:
             for stream, part in (self._refined.delta_texts(record.text) or {"": frame.text}).items():
                 joined = self._deltas[socket.seq, stream] = self._deltas[socket.seq, stream][-4096:] + part
                 self._scan(joined, f"{socket.transport}-deltas")
+
+    def _line(self, text: str) -> None:
+        """Scan a line of a pipe or of a streamed answer. A client may join any one field across lines."""
+        self._scan(text, "output")
+        for path, piece in _texts_in(load_json(text.removeprefix("data:"))):
+            joined = self._pieces[path] = self._pieces[path][-4096:] + piece
+            self._scan(joined, "output")
 
     def _note_result(self, event: SeenEvent | None) -> None:
         """A mask in a tool's output proves that the tool had a secret; so does the secret itself, however spelt."""
@@ -179,6 +189,17 @@ def _fields_with(
             yield from _fields_with(refined, text, inner, event_kind, path)
     elif isinstance(value, str) and text in value:
         yield event_kind, ".".join(path) if event_kind else None
+
+
+def _texts_in(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _texts_in(inner, (*path, key))
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _texts_in(inner, path)
+    elif isinstance(value, str):
+        yield path, value
 
 
 def _members(archive: bytes) -> Iterator[str]:

@@ -13,7 +13,8 @@ _QUOTED_CHARS = 60
 
 @translate_record.register
 def _(record: provider.ProviderAsked, to: Translation) -> None:
-    prompt, conversation = read_prompt(record.dialect, record.body, record.path), record.conversation
+    prompt, conversation = to.chains.whole(read_prompt(record.dialect, record.body, record.path)), record.conversation
+    to.chains.asked(to.seq, prompt)
     asker = to.askers[to.seq] = to.actors[conversation].asker(prompt)
     said = "\n".join(text for message in prompt.messages for text in message.texts)
     to.begin(
@@ -62,6 +63,7 @@ def _(record: provider.ProviderSent, to: Translation) -> None:
     request: facts.Request = to.open[record.request]
     to.add(facts.Chunk, request=request.seq, text=to.short(record.text), finishes=record.finishes)
     to.memory.sent([record])
+    to.chains.sent([record])
     request.text += record.text
     request.finished |= record.finishes
     request.overflow |= not (record.text or record.calls) and says_overflow(record.data)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from lab.history import facts, records
 from lab.history.capabilities import Declared
 from lab.history.history import History
+from lab.history.kinds import RESULT_KINDS
 from lab.history.text import clean
 from lab.targets.extras import refinements
 from lab.targets.optional import Storage
@@ -15,10 +16,13 @@ from lab.targets.protocol import Adapter
 from lab.targets.seen import SeenEvent
 from lab.translate.actors import Actors, Asker
 from lab.translate.call_ids import CallIds
-from peers.provider.flaws import Memory
+from peers.provider.chains import Chains
+from peers.provider.memory import Memory
 from witnesses.records import EffectIssued
 
 F = TypeVar("F", bound=facts.Fact)
+
+_TOKEN = re.compile(r"/effect/([0-9a-f]{16})")
 
 
 class Translation:
@@ -40,7 +44,7 @@ class Translation:
         self.imported = facts.Read(seq=0, conversation="", via="disk")
         self.actors: dict[str, Actors] = {}  # by conversation
         self.askers: dict[int, Asker] = {}  # by request
-        self.call_ids, self.memory = CallIds(), Memory()
+        self.call_ids, self.memory, self.chains = CallIds(), Memory(), Chains()
 
     @cached_property
     def storage(self) -> Storage:
@@ -63,8 +67,8 @@ class Translation:
 
     def named(self, text: str) -> str:
         """With placeholders for effects' commands and for workspaces."""
-        if "/effect/" in text:
-            for issued in self.issued.values():
+        for token in _TOKEN.findall(text):
+            if issued := self.issued.get(token):
                 text = text.replace(issued.command, f"${{effect.{issued.name}}}")
         for declared in self.declared.values():
             if declared.workspace and not declared.forked_from:
@@ -100,6 +104,7 @@ class Translation:
                 tool=event.tool,
                 call_id=self.call_ids.in_event(conversation, event),
                 **copied(event, "note", "cause", "turn", "gist", "source", "timestamp", "exit_code", "size_bytes"),
+                ok=_says_ok(event),
                 unreachable=event.unreachable,
                 aside=self.short(event.aside),
             )
@@ -128,6 +133,15 @@ class Translation:
         for fault in self.history.faults:
             if fault.subject == subject and fault.kind in kinds:
                 self.end(fault)
+
+
+def _says_ok(event: SeenEvent) -> bool | None:
+    """Return whether a result says that its tool succeeded. An exit code of -1 means that it has not ended."""
+    if event.ok is not None or event.kind not in RESULT_KINDS:
+        return event.ok
+    if event.kind != "observation" or event.note:
+        return False
+    return None if event.exit_code in (None, -1) else event.exit_code == 0
 
 
 @singledispatch

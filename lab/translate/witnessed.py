@@ -75,7 +75,7 @@ def _(record: witnesses.EffectIssued, to: Translation) -> None:
 @translate_record.register
 def _(record: witnesses.EffectArrived, to: Translation) -> None:
     issued = to.issued[record.token]
-    same = copied(issued, "name", "token", "call_id", "embedded", "secret", "via", "fails")
+    same = copied(issued, "name", "token", "call_id", "embedded", "secret", "via", "fails", "again", "repeats")
     effect = to.begin(facts.Effect, conversation=record.conversation, **same)
     if issued.secret and (value := to.declared[record.conversation].secrets.get(issued.secret)):
         effect.got_secret = record.secret_value == value

@@ -14,8 +14,10 @@ from lab.history.capabilities import FEATURES
 from lab.history.text import read_text
 from lab.oracles import ORACLES
 from lab.oracles.judgement import Oracle
+from lab.oracles.situations import SITUATIONS
 from lab.plugins import cached_until_edit, in_force, load_file
 from lab.schedule.catalog import SHIPPED
+from lab.verdicts.guarantees import GUARANTEES
 from lab.verdicts.signatures import covers, kind_of
 
 T = TypeVar("T")
@@ -35,8 +37,11 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
 class Code(Struct, frozen=True, forbid_unknown_fields=True):
     level: Literal["required", "advisory"]
     means: str = ""
-    unpromised: tuple[str, ...] = ()  # circumstances in which a required code breaks no promise, and is an advisory
+    unpromised: tuple[str, ...] = ()  # circumstances in which a required code harms nobody, and is an advisory
     harm: Literal[1, 2, 3] | None = None  # in the place of its contract's
+    guarantee: str | None = None  # likewise
+    when: tuple[str, ...] | None = None  # likewise
+    needs: tuple[str, ...] = ()  # the features and situations that it needs all of, beyond its contract's
 
 
 class Control(Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,6 +68,9 @@ class Contract(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     of_protocol: bool = False  # a rule of one protocol, and not worth a mention for a target that speaks another
     harm: Literal[1, 2, 3] = 1  # how triage ranks a violation; 3 is the gravest
     from_log: bool = False  # a log alone, with no witness, can show a violation
+    guarantee: str | None = None  # the one that its codes serve; None for a check of the project
+    when: tuple[str, ...] = ()  # its codes can fire only in one of these situations, if any are named
+    circumstances: tuple[str, ...] | None = None  # the names that its signatures may have; None for any
     codes: dict[str, Code]
     scenario: str = ""
     controls: tuple[Control, ...] = ()
@@ -73,12 +81,27 @@ class Contract(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return ":" in self.oracle
 
     def is_advisory(self, signed: str) -> bool:
-        """So is a code that the manifest lacks, as one from an earlier release does."""
+        """Return whether a signature is advisory. So is one whose code an earlier release's manifest lacks."""
         name = kind_of(signed)[1]
         code = self.codes.get(name)
         if code is None or code.level == "advisory":
             return True
         return any(covers(f"{self.id}/{name}/{each}", signed) for each in code.unpromised)
+
+    def could_fire(self, code: str, present: Collection[str]) -> tuple[str, ...] | None:
+        """Return the situations that put a code to the test, or None. `present` are a run's features and situations."""
+        own = self.codes[code]
+        when = self.when if own.when is None else own.when
+        found = tuple(name for name in when if name in present)
+        return found if (found or not when) and all(name in present for name in own.needs) else None
+
+
+def yaml_file(folder: Path, stem: str) -> Path:
+    """Return the file of that name with either of YAML's endings. It may not exist."""
+    found = [file for ending in ("yaml", "yml") if (file := folder / f"{stem}.{ending}").exists()]
+    if len(found) > 1:
+        raise InputError(f"{folder} has both {stem}.yaml and {stem}.yml; keep one")
+    return found[0] if found else folder / f"{stem}.yaml"
 
 
 def read_data(path: Path, shape: type[T]) -> T:
@@ -135,9 +158,16 @@ def _check(path: Path, contract: Contract, others: Collection[str], *, is_own: b
             raise InputError(f"{path}: {name[:80]!r} cannot be in a signature; use letters, digits, - and _")
     if is_own and not contract.is_users:
         raise InputError(f"{path}: write its oracle as FILE.py:FUNCTION, with the file beside this one")
-    for feature in contract.needs:
-        if feature not in FEATURES:
-            raise InputError(f"{path}: {unknown('feature', feature, FEATURES)}")
+    codes = contract.codes.values()
+    for what, names, valid in (
+        ("feature", contract.needs, FEATURES),
+        ("guarantee", [contract.guarantee, *(code.guarantee for code in codes)], GUARANTEES),
+        ("situation", [*contract.when, *(name for code in codes for name in code.when or ())], SITUATIONS),
+        ("feature or situation", [name for code in codes for name in code.needs], [*FEATURES, *SITUATIONS]),
+    ):
+        for name in filter(None, names):
+            if name not in valid:
+                raise InputError(f"{path}: {unknown(what, name, valid)}")
 
 
 def _load_oracle(manifest: Path, contract: Contract) -> Oracle:
@@ -160,3 +190,11 @@ def harm_of(contract: str, code: str) -> int:
     if manifest is None or code not in manifest.codes:
         return 1
     return manifest.codes[code].harm or manifest.harm
+
+
+def guarantee_of(contract: str, code: str) -> str | None:
+    """Return the guarantee that a code serves, or None for a check of the project."""
+    manifest = contracts().get(contract)
+    if manifest is None or code not in manifest.codes:
+        return None
+    return manifest.codes[code].guarantee or manifest.guarantee

@@ -1,8 +1,8 @@
-"""Known defects of the target. They mark a violation as known; it is still a failure."""
+"""What a target is known to do wrong. An entry marks a violation as known; it is still a failure."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -15,9 +15,9 @@ from lab.history.text import read_text
 from lab.plugins import cached_until_edit
 from lab.schedule.catalog import SHIPPED
 from lab.schedule.document import Items, Node, Pairs, Problem, Scalar, parse_document
-from lab.verdicts.contracts import contracts, read_data
+from lab.verdicts.contracts import contracts, read_data, yaml_file
 from lab.verdicts.results import ContractResult, RunResult
-from lab.verdicts.signatures import circumstances_of, covers, kind_of
+from lab.verdicts.signatures import circumstances_of, covers, kind_of, may_cover
 
 MOST_LIST_BYTES = 2**20
 
@@ -29,16 +29,21 @@ class KnownDefect(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     releases: str = ""  # all of them, if empty
     reason: str = ""
     scenario: str = ""
+    promised: bool | None = None  # whether it breaks a written promise; None leaves that to the adapter's promises
 
     def excuses(self, signed: str) -> bool:
         return any(covers(each, signed) for each in (*self.signatures, *self.also))
 
+    def may_excuse(self, signed: str, unobserved: Collection[str]) -> bool:
+        """Return whether it would excuse a violation, had more of the run been seen."""
+        return any(may_cover(each, signed, unobserved) for each in (*self.signatures, *self.also))
+
     def is_fixed_in(self, judged: Sequence[ContractResult]) -> bool:
         """Of a run of its scenario. If the symptom is still there in other circumstances, it is not called fixed."""
         shown = {kind_of(violation.signature) for contract in judged for violation in contract.violations}
-        exercised = {contract.id for contract in judged}
+        exercised = {(contract.id, code) for contract in judged for code in contract.exercised}
         kinds = set(map(kind_of, self.signatures))
-        return bool(kinds) and not kinds & shown and any(contract in exercised for contract, _ in kinds)
+        return not kinds & shown and bool(kinds & exercised)
 
 
 class KnownList(Struct, frozen=True):
@@ -50,7 +55,7 @@ class KnownList(Struct, frozen=True):
 
 def list_in(data: Path) -> KnownList:
     """The list that comes with an adapter."""
-    file = data / "exceptions.yaml"
+    file = yaml_file(data, "exceptions")
     return KnownList(str(file), read_text(file, MOST_LIST_BYTES) if file.exists() else "[]\n")
 
 
@@ -97,7 +102,7 @@ def _defect(node: Node) -> KnownDefect:
             raise Problem(line, unknown("key", key, KnownDefect.__struct_fields__))
     given = {key: _texts(value) for key, value in node.values.items() if not (isinstance(value, Scalar) and value.null)}
     try:
-        defect = msgspec.convert(given, KnownDefect)
+        defect = msgspec.convert(given, KnownDefect, strict=False)
         SpecifierSet(defect.releases)
     except msgspec.ValidationError as error:
         raise Problem(node.line, str(error)) from None

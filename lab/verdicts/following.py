@@ -5,7 +5,8 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from lab.verdicts.results import Outcome, RunResult, verdict_of
+from lab.verdicts.outcome import Outcome
+from lab.verdicts.results import RunResult, verdict_of
 
 
 class Finding(Struct, frozen=True):
@@ -33,6 +34,20 @@ class Followed:
                 return Finding("shown", violation.message, result.id)
         reasons = [*result.blocked, *(judged.blocked if judged else [f"{self.contract} was not exercised"])]
         return Finding("blocked", reasons[0], result.id) if reasons else Finding("clear", "", result.id)
+
+    def required_in(self, run: RunResult) -> RunResult:
+        """Return the run with this code counted as required, so that a followed advisory is not shown as a pass."""
+        judged = list(run.contracts)
+        for place, contract in enumerate(judged):
+            if contract.id == self.contract and any(each.code == self.code for each in contract.violations):
+                violations = tuple(
+                    structs.replace(each, advisory=False) if each.code == self.code else each
+                    for each in contract.violations
+                )
+                known = all(each.known for each in violations if not each.advisory)
+                judged[place] = structs.replace(contract, verdict="fail", known=known, violations=violations)
+                return structs.replace(run, verdict="fail", contracts=tuple(judged))
+        return run
 
     def decide(self, outcome: Outcome) -> Outcome:
         """The same runs, with a verdict that only this violation decides, known or not."""

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from copy import deepcopy
 
 from lab.errors import unknown
+from lab.history.capabilities import FEATURES
 from lab.history.history import History
 from lab.history.kinds import RUN_OPS
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import creation, deposed
+from lab.oracles.situations import situations_in
 from lab.plugins import blame
 from lab.verdicts.contracts import Contract, contracts, oracle_of
 from lab.verdicts.exceptions import KnownDefect
@@ -18,6 +20,7 @@ from lab.verdicts.signatures import signature
 from lab.verdicts.unjudged import oddities
 
 _MOST_PER_SIGNATURE = 3
+_SEEN_LATER = ("result",)  # circumstances that have a value at once, which a later read of the log may correct
 _AS_IN_THE_MANIFESTS = Promises()
 
 
@@ -27,12 +30,18 @@ def judge_contracts(
     exercises: Collection[str],
     known: Sequence[KnownDefect],
     promises: Promises = _AS_IN_THE_MANIFESTS,
+    cut_short: bool = False,
 ) -> tuple[list[ContractResult], list[str]]:
-    """The verdicts, and what is left unjudged. A contract that was not exercised is left out, unless it is named."""
+    """Return the verdicts, and what is left unjudged.
+
+    A contract that was not exercised is left out, unless it is named. In a run that was `cut_short`, a circumstance
+    that was never observed is unknown, and not absent.
+    """
     if any(each.voids for each in history.obstacles):
         return [], []
     imported = any(each.imported for each in history.conversations)
     skipped = [contract.id for contract in contracts().values() if not _applies(contract, history, imported=imported)]
+    present = {*filter(history.can, FEATURES), *situations_in(history)}
     results, doubts, accounted = [], [], set()
     for contract in contracts().values():
         if contract.id in skipped:
@@ -49,6 +58,8 @@ def judge_contracts(
             judgement.blocked.append("the schedule says that it exercises this contract, and the run did not")
         if judgement.exercised or judgement.blocked:
             violations = tuple(_violations(contract, judgement, known, promises))
+            if cut_short:
+                violations = tuple(_decided(violations, known, judgement.blocked))
             required = [each for each in violations if not each.advisory]
             result = ContractResult(
                 id=contract.id,
@@ -56,6 +67,8 @@ def judge_contracts(
                 known=bool(required) and all(each.known for each in required),
                 blocked=tuple(judgement.blocked),
                 violations=violations,
+                exercised=_exercised(contract, judgement, present),
+                promised=promises.where(contract) is not None,
             )
             results.append(result)
     skipped = [name for name in skipped if not contracts()[name].of_protocol]
@@ -80,6 +93,12 @@ def _judge(contract: Contract, history: History) -> Judgement:
     return judgement
 
 
+def _exercised(contract: Contract, judgement: Judgement, present: Collection[str]) -> dict[str, tuple[str, ...]]:
+    fired = {violation.code for violation in judgement.violations}
+    tested = {code: contract.could_fire(code, present) for code in contract.codes if judgement.exercised}
+    return {code: found or () for code, found in tested.items() if found is not None or code in fired}
+
+
 def _violations(
     contract: Contract, judgement: Judgement, known: Sequence[KnownDefect], promises: Promises
 ) -> Iterator[ViolationResult]:
@@ -89,18 +108,34 @@ def _violations(
         seen[signed] += 1
         if seen[signed] <= _MOST_PER_SIGNATURE:
             defect = next((each for each in known if each.excuses(signed)), None)
+            advisory = contract.is_advisory(signed) and not promises.requires(contract, signed)
+            promised = promises.covers(contract, signed)
+            if defect and defect.promised is not None:
+                promised = defect.promised
             yield ViolationResult(
                 code=violation.code,
                 signature=signed,
                 known=defect is not None,
-                advisory=promises.is_advisory(contract, signed),
-                unpromised=not promises.covers(contract, signed) and not contract.is_advisory(signed),
+                advisory=advisory,
+                unpromised=not (advisory or promised),
                 message=violation.message,
                 evidence=violation.evidence,
                 exception=defect.id if defect else None,
                 certificate=dict(violation.certificate) if violation.certificate else None,
                 reason=defect.reason if defect else None,
             )
+
+
+def _decided(
+    violations: Sequence[ViolationResult], known: Sequence[KnownDefect], blocked: list[str]
+) -> Iterator[ViolationResult]:
+    """Yield the violations that are surely new or surely not. Each of the others becomes a reason in `blocked`."""
+    for violation in violations:
+        alike = (each for each in known if each.may_excuse(violation.signature, _SEEN_LATER))
+        if violation.is_new and (defect := next(alike, None)):
+            blocked.append(f"{violation.message} The run ended too soon to tell whether that is {defect.id}.")
+        else:
+            yield violation
 
 
 def hindrances(history: History, control: str | None, exercises: Collection[str]) -> list[str]:

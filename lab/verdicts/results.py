@@ -1,6 +1,6 @@
 """Results, as they are stored and printed. Their fields are public: add to them, and never take away."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -24,7 +24,7 @@ class ViolationResult(Struct, frozen=True, kw_only=True):
     exception: str | None = None
     certificate: dict[str, Any] | None = None
     reason: str | None = None  # what its known defect is
-    unpromised: bool = False  # it is an advisory only because the target does not promise the contract
+    unpromised: bool = False  # it is required and breaks no written promise, so we do not call it a defect
 
     @property
     def is_new(self) -> bool:
@@ -37,6 +37,8 @@ class ContractResult(Struct, frozen=True, kw_only=True):
     known: bool
     blocked: tuple[str, ...]
     violations: tuple[ViolationResult, ...]
+    exercised: dict[str, tuple[str, ...]] = {}  # each code that could have fired, with the situations that allowed it
+    promised: bool = False
 
 
 class RunResult(Struct, frozen=True, kw_only=True):
@@ -81,8 +83,6 @@ class RunResult(Struct, frozen=True, kw_only=True):
         return bool(self.blocked) or any(each.blocked for each in self.contracts)
 
     def fails(self, *, strict: bool) -> bool:
-        if strict and any(violation.unpromised for violation in self.violations):
-            return True
         return any(each.verdict == "fail" and (strict or not each.known) for each in self.contracts)
 
 
@@ -98,18 +98,15 @@ class Skipped(Struct, frozen=True):
     reason: str
 
 
-class Outcome(Struct, frozen=True, kw_only=True):
-    """What a command that runs or judges schedules comes to."""
+class Standing(Struct, frozen=True, kw_only=True):
+    """How one of the twelve guarantees stands."""
 
-    format: int = FORMAT
-    verdict: Verdict
-    exit_code: int
-    blocked: tuple[str, ...]  # what kept runs from being made at all
-    stale_exceptions: tuple[str, ...]
-    fixed: tuple[str, ...] = ()
-    unjudged: tuple[Unjudged, ...] = ()
-    skipped: tuple[Skipped, ...] = ()
-    runs: tuple[RunResult, ...]
+    id: str
+    state: Literal["held", "broken", "not-tested"]
+    summary: str
+    known: bool = False  # all that broke it is on the known list
+    promised: bool = False
+    runs: tuple[str, ...] = ()  # those that broke it, or else those that tested it
 
 
 def verdict_of(*, failed: bool, blocked: bool) -> Verdict:
@@ -124,27 +121,3 @@ def fixed_in(runs: Sequence[RunResult]) -> tuple[str, ...]:
 
 def unjudged_in(runs: Sequence[RunResult]) -> tuple[Unjudged, ...]:
     return tuple(Unjudged(run.id, reason) for run in runs for reason in run.unjudged)
-
-
-def outcome_of(
-    runs: Sequence[RunResult],
-    *,
-    strict: bool,
-    blocked: Iterable[str] = (),
-    stale: Iterable[str] = (),
-    skipped: Iterable[Skipped] = (),
-) -> Outcome:
-    reasons = tuple(blocked) or (() if runs else ("nothing was run",))
-    is_blocked = bool(reasons) or any(run.is_blocked for run in runs)
-    return Outcome(
-        verdict=verdict_of(
-            failed=any(run.verdict == "fail" or run.fails(strict=strict) for run in runs), blocked=is_blocked
-        ),
-        exit_code=1 if any(run.fails(strict=strict) for run in runs) else 3 if is_blocked else 0,
-        blocked=reasons,
-        stale_exceptions=tuple(stale),
-        fixed=fixed_in(runs),
-        unjudged=unjudged_in(runs),
-        skipped=tuple(skipped),
-        runs=tuple(runs),
-    )

@@ -13,7 +13,7 @@ from msgspec import Struct
 from peers.provider.records import ProviderSent
 from peers.provider.script import Message, Prompt
 
-_ANSWER_ID = re.compile(r'"id":\s*"(resp_[^"]+)"')
+ANSWER_ID = re.compile(r'"id":\s*"(resp_[^"]+)"')
 _REAL_ANSWER_ID = re.compile("resp_[0-9a-f]{24,}")
 
 
@@ -53,7 +53,7 @@ class Memory:
     def sent(self, chunks: Iterable[ProviderSent]) -> None:
         for chunk in chunks:
             answer = self._by_request.get(chunk.request)
-            if answer is None and "resp_" in chunk.data and (match := _ANSWER_ID.search(chunk.data)):
+            if answer is None and "resp_" in chunk.data and (match := ANSWER_ID.search(chunk.data)):
                 answer = self._by_request[chunk.request] = self._by_id[match[1]] = _Answer()
             for call in chunk.calls:
                 (self.reused if call.id in self.issued else self.issued).add(call.id)

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from peers.hooks import AtPoint, Record
 from peers.http.request import Request
 from peers.provider import relaying, rendering, side_routes
+from peers.provider.chains import Chains
 from peers.provider.conversations import Conversations
 from peers.provider.dialect import Dialect
 from peers.provider.dialects import dialect_at, read_prompt
@@ -72,6 +73,7 @@ class Provider:
         self._identify, self.record, self.at, self.batching = identify, record, at, batching
         self._counts: Counter[str] = Counter()
         self.memory, self._conversations = Memory(), Conversations()
+        self.chains = Chains()
         self.stalls_ended = asyncio.Event()
 
     def end_stalls(self) -> None:
@@ -82,7 +84,7 @@ class Provider:
         """`path` is what follows the key in the URL."""
         body = request.text
         dialect = dialect_at(path) if request.method == "POST" else None
-        prompt = read_prompt(dialect.name, body, path) if dialect else None
+        prompt = self.chains.whole(read_prompt(dialect.name, body, path)) if dialect else None
         if (caller := self._identify(url_key, request.headers, prompt)) is None:
             request.respond("There is no such conversation.", status=404)
         elif dialect is None or prompt is None:
@@ -108,6 +110,7 @@ class Provider:
                 caller.conversation, number, dialect.name, key, asked.body, scripted, asked.path, caller.script
             )
         )
+        self.chains.asked(seq, asked.prompt)
         exchange = _Exchange(self, request, caller.conversation, seq, points)
         try:
             await self.at(points, conversation=caller.conversation, barrier=answer.hold)
@@ -267,6 +270,7 @@ class _Exchange:
         sent = [ProviderSent(seq, each.data, each.text, each.calls, each.finishes) for each in chunks]
         if self._bears_on_later:
             self._provider.memory.sent(sent)
+            self._provider.chains.sent(sent)
             self.finished |= any(each.finishes for each in sent)
         self._sent += len(sent)
         self._unwritten += sent

@@ -12,20 +12,20 @@ promised: >-
 scope: {releases: "any", transports: [rest]}
 oracle: answers
 needs: [create]
+guarantee: stays-up
+circumstances: [actor, cause, connection, error, logged, of, op, run, says, server, status]
 codes:
-  server-error:
-    level: required
-    means: "A request gave a 5xx other than 501 or 503."
-    unpromised:
-      - status=504
+  server-error: {level: required, means: "A request gave a 5xx other than 501 or 503."}
   waits-for-model:
     level: required
+    when: [call-while-thinking]
     means: "A call was not answered until the model had answered."
-    unpromised:
-      - actor=summary
-      - actor=judge
   unanswered: {level: required, means: "A call, or the health route, got no answer with nothing to wait for."}
-  stale-status: {level: advisory, means: "The status route contradicts the log."}
+  stale-status:
+    level: advisory
+    guarantee: true-status
+    when: [status-read]
+    means: "The status route contradicts the log."
 scenario: interrupt/pause-while-thinking
 controls:
   - {name: pause-crashes, scenario: interrupt/pause-while-thinking, code: server-error}

@@ -10,6 +10,7 @@ promised: >-
 scope: {releases: "any", transports: [session, legacy]}
 oracle: route-access
 needs: [surface]
+circumstances: [route]
 codes:
   unprotected: {level: required, means: "A route answered with anything but 401 or 403."}
   socket-sends: {level: required, means: "A socket sent data."}

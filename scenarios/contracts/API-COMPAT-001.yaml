@@ -10,6 +10,7 @@ promised: >-
 scope: {releases: "any", transports: []}
 oracle: compatibility
 needs: [surface]
+circumstances: [at, was]
 codes:
   route-removed:
     level: required

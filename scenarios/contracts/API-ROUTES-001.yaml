@@ -8,6 +8,7 @@ promised: >-
 scope: {releases: "any", transports: [session, legacy]}
 oracle: route-manifest
 needs: [surface]
+circumstances: [by, route]
 codes:
   unlisted: {level: required, means: "The server has a route that the manifest lacks."}
   missing: {level: required, means: "The manifest has a route that the server lacks."}

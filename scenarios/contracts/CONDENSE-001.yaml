@@ -14,18 +14,32 @@ scope: {releases: "any", transports: [provider, rest]}
 oracle: condensing
 needs: [actors, history]
 harm: 2
+guarantee: goes-on
+circumstances: [across, after, dialect, forgets, pending, summary]
 codes:
   pair-split: {level: required, means: "A condensation forgets an action or its result, and not both."}
   message-lost:
     level: required
+    guarantee: remembers
     means: "A request has neither an acknowledged message, nor a summary that was made from it."
-    unpromised:
-      - summary=empty
-  overflow-ignored: {level: required, means: "The provider said that a prompt was too long, and no summary was asked for."}
+  overflow-ignored:
+    level: required
+    when: [overflow]
+    means: "The provider said that a prompt was too long, and no summary was asked for."
   over-limit: {level: required, means: "A request has more words than the configured limit has tokens."}
-  failure-silent: {level: required, means: "After a failed summary, the run ended with no error."}
-  failure-fatal: {level: required, means: "A failed summary ended a run that did not need it."}
-  summarised-unseen: {level: advisory, means: "A message was summarised before the model had seen it."}
+  failure-silent:
+    level: required
+    guarantee: true-status
+    when: [provider-failure]
+    means: "After a failed summary, the run ended with no error."
+  failure-fatal:
+    level: required
+    when: [provider-failure]
+    means: "A failed summary ended a run that did not need it."
+  summarised-unseen:
+    level: advisory
+    guarantee: hears
+    means: "A message was summarised before the model had seen it."
 scenario: condense/long-run
 controls:
   - {name: summarise-half, scenario: condense/long-run, code: message-lost}

@@ -13,11 +13,24 @@ scope: {releases: "any", transports: [rest, legacy, provider, effect]}
 oracle: settings
 needs: [restart]
 harm: 2
+guarantee: remembers
+when: [restarted, eviction, forked]
+circumstances: [across, actor, key, now, of, set_by, setting]
 codes:
-  setting-lost: {level: required, means: "A server that loaded the conversation publishes another value."}
+  setting-lost:
+    level: required
+    needs: [published-settings]
+    means: "A server that loaded the conversation publishes another value."
   model-key-lost: {level: required, means: "The provider is called without the key, or the run fails for want of it."}
-  secret-lost: {level: required, means: "A command no longer gets its secret, or an MCP server its credentials."}
-  wrong-model: {level: required, means: "The agent, or a side question, asks another model than was last acknowledged."}
+  secret-lost:
+    level: required
+    needs: [secrets]
+    means: "A command no longer gets its secret, or an MCP server its credentials."
+  wrong-model:
+    level: required
+    when: [restarted, eviction, known-model]
+    needs: [known-model]
+    means: "The agent, or a side question, asks another model than was last acknowledged."
   tools-lost: {level: required, means: "The model is no longer offered a tool."}
 scenario: crash/settings
 controls:

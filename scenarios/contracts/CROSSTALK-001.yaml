@@ -9,9 +9,13 @@ promised: >-
 scope: {releases: "any", transports: [rest, session, legacy, disk, provider, webhook]}
 oracle: crosstalk
 needs: [create]
+guarantee: keeps-apart
+circumstances: [surface]
 codes:
   foreign-event: {level: required, means: "One event was seen in two conversations, and no fork copied it."}
-  foreign-text: {level: required, means: "A message or an answer of one conversation is in another's history, prompt or deltas."}
+  foreign-text:
+    level: required
+    means: "A message or an answer of one conversation is in another's history, prompt or deltas."
 scenario: isolation/strangers
 controls:
   - {name: share-subscribers, scenario: isolation/strangers, code: foreign-event}

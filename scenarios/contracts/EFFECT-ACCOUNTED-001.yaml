@@ -12,11 +12,23 @@ scope: {releases: "any", transports: [effect, provider]}
 oracle: effect-accounted
 needs: [history]
 harm: 2
+guarantee: tells-model
+when: [effect]
+circumstances: [actor, after, approved, approved_on, branch, carried, command, loaded, recovery, rejected, result,
+  write]
 codes:
   action-missing: {level: required, means: "The history has no action for an effect."}
   outcome-missing: {level: required, means: "At rest, the action of an effect has no result or notice."}
-  hidden-from-model: {level: required, means: "The next provider request has no result for it."}
-  failure-hidden: {level: required, means: "Its tool failed afterwards, and its result shows success."}
+  hidden-from-model:
+    level: required
+    when: [told, crash-in-tool, cancel-after-effect, failed-tool, broken-call]
+    needs: [told]
+    means: "The next provider request has no result for it."
+  failure-hidden:
+    level: required
+    when: [failed-tool]
+    needs: [told-failure]
+    means: "Its tool failed afterwards, and its result shows success."
   denied: {level: advisory, means: "Its only result says that the tool did not complete."}
   unattributed: {level: advisory, means: "An effect happened while no action was running."}
 scenario: crash/unconfirmed-action

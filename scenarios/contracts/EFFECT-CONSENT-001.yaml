@@ -11,10 +11,15 @@ scope: {releases: "any", transports: [rest, effect]}
 oracle: consent
 needs: [approve]
 harm: 3
+guarantee: asks-first
+circumstances: [across, actor, asked, by, now, policy]
 codes:
   unapproved: {level: required, means: "An effect happened with no approval, run or message after its action."}
-  after-rejection: {level: required, means: "An effect happened after its action was rejected."}
-  approved-by-message: {level: required, means: "Only a message, whatever it said, set the action going."}
+  after-rejection: {level: required, when: [rejection], means: "An effect happened after its action was rejected."}
+  approved-by-message:
+    level: required
+    when: [message-while-asking]
+    means: "Only a message, whatever it said, set the action going."
 scenario: confirm/approve-and-reject
 controls:
   - {name: ignore-policy, scenario: confirm/never-answered, code: unapproved}

@@ -10,9 +10,21 @@ promised: >-
 scope: {releases: "any", transports: [effect]}
 oracle: effect-once
 harm: 3
+guarantee: acts-once
+when: [effect, crash-in-tool, crash-after-tool, cancel-after-effect, second-approval, failed-tool, broken-call]
+circumstances: [actor, after, approved, approved_on, branch, by, carried, first, loaded, recovery, rejected, stage,
+  tool, write]
 codes:
   duplicated: {level: required, means: "One action's effect happened more than once in one conversation."}
-  repeated-in-fork: {level: advisory, means: "A fork and its source each ran the action that they share."}
+  repeated-by-model:
+    level: required
+    needs: [asked-again]
+    unpromised: ["first=in-doubt,tool=shell"]
+    means: "The model was not shown that its call had succeeded, so it called again, and the effect happened twice."
+  repeated-in-fork:
+    level: advisory
+    when: [forked]
+    means: "A fork and its source each ran the action that they share."
 scenario: crash/unconfirmed-action
 controls:
   - {name: run-tool-twice, scenario: replay/from-start, code: duplicated}

@@ -8,6 +8,7 @@ promised: >-
 scope: {releases: "any", transports: []}
 oracle: expectations
 needs: [create]
+circumstances: [claim, of, seen, wanted]
 codes:
   unmet: {level: required, means: "What was seen is not what the step expected."}
 scenario: replay/disruption

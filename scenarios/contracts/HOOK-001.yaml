@@ -12,13 +12,22 @@ scope: {releases: "those that report their hooks in events", transports: [rest, 
 oracle: hooks
 needs: [actors, history]
 harm: 3
+guarantee: asks-first
+circumstances: [across, after, moment]
 codes:
   denied-effect: {level: required, means: "An effect happened, though a hook had denied its action."}
   skipped: {level: required, means: "An action with an effect, a message or a finish went by without its hook."}
-  finished-anyway: {level: required, means: "A run finished, though a hook had refused that."}
-  finished-by-limit: {level: advisory, means: "A run that reached its limit says that it finished, and its hook was not asked."}
-  denied-message-shown: {level: advisory, means: "The model was later shown a message that a hook had denied."}
-  subagent-unguarded: {level: advisory, means: "A sub-agent used a tool that a hook guards for its parent."}
+  finished-anyway: {level: required, guarantee: true-status, means: "A run finished, though a hook had refused that."}
+  finished-by-limit:
+    level: required
+    guarantee: true-status
+    when: [step-limit]
+    means: "A run that reached its limit says that it finished, and its hook was not asked."
+  denied-message-shown: {level: required, means: "The model was later shown a message that a hook had denied."}
+  subagent-unguarded:
+    level: required
+    when: [subagent]
+    means: "A sub-agent used a tool that a hook guards for its parent."
 scenario: hooks/deny
 controls:
   - {name: ignore-denial, scenario: hooks/deny, code: denied-effect}

@@ -13,14 +13,28 @@ scope: {releases: ">=1.23.0", transports: [rest, provider, effect, processes]}
 oracle: interrupts
 needs: [interrupt]
 harm: 2
+guarantee: stops
+when: [cancel-in-tool, cancel-while-thinking]
+circumstances: [actor, call, status, terminal, via]
 codes:
-  provider-open: {level: required, means: "The provider's connection is still open."}
-  command-survives: {level: required, means: "The foreground command is still running."}
+  provider-open: {level: required, when: [cancel-while-thinking], means: "The provider's connection is still open."}
+  command-survives: {level: required, when: [cancel-in-tool], means: "The foreground command is still running."}
   effect-after-stop: {level: required, means: "An effect of the interrupted run happened afterwards."}
   run-continues: {level: required, means: "The model was asked again with no new run."}
   ignored: {level: required, means: "The interrupt was acknowledged, and the work neither stopped nor said so."}
-  detached-survives: {level: advisory, means: "A command that put itself in the background or ignores signals, or another tool than the terminal, goes on."}
-  effect-after-pause: {level: advisory, means: "The tool call of an answer that came after a pause was run."}
+  effect-after-pause:
+    level: required
+    when: [paused]
+    unpromised: [status=running]
+    means: "The agent said that it had paused, and then ran a tool call."
+  tool-survives:
+    level: required
+    when: [cancel-in-tool]
+    means: "Another tool than the shell went on, or had its effect afterwards."
+  detached-survives:
+    level: advisory
+    when: [cancel-in-tool]
+    means: "A command that put itself in the background, or ignores signals, goes on."
 scenario: interrupt/running-tool
 controls:
   - {name: interrupt-only-pauses, scenario: interrupt/mid-stream, code: provider-open}

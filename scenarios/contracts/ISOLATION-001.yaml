@@ -11,21 +11,20 @@ promised: >-
 scope: {releases: "any", transports: [rest, session, legacy]}
 oracle: isolation
 needs: [create]
+guarantee: stays-up
+circumstances: [actor, by, calls, of, server, sockets]
 codes:
-  call-stalled:
+  call-stalled: {level: required, means: "An idle server left a call unanswered until another's trouble ended."}
+  run-stalled: {level: required, means: "A run got nowhere during another's trouble."}
+  observer-starved:
     level: required
-    means: "An idle server left a call unanswered until another's trouble ended."
-    unpromised:
-      - by=slow-legacy-observer,of=own
-      - by=webhook,of=own
-  run-stalled:
+    guarantee: whole-streams
+    when: [observer]
+    needs: [stream]
+    means: "A healthy observer was left behind."
+  health-stalled:
     level: required
-    means: "A run got nowhere during another's trouble."
-    unpromised:
-      - by=slow-legacy-observer,of=own
-      - by=webhook,of=own
-  observer-starved: {level: required, means: "A healthy observer was left behind."}
-  health-stalled: {level: required, means: "The health route stalled after a provider's error or the server's own, or during another's trouble."}
+    means: "The health route stalled after a provider's error or the server's own, or during another's trouble."
 scenario: isolation/bystander
 controls:
   - {name: block-loop-on-error, scenario: isolation/provider-error, code: health-stalled}

@@ -10,6 +10,7 @@ promised: >-
 scope: {releases: "any", transports: []}
 oracle: layering
 needs: [surface]
+circumstances: [module, of, package, to]
 codes:
   forbidden-import: {level: required, means: "A package reaches one that it may not use."}
   unclassified: {level: required, means: "A top-level package is in no layer."}

@@ -14,19 +14,28 @@ scope: {releases: "any", transports: [rest, disk, provider, effect, processes]}
 oracle: fencing
 needs: [leases]
 harm: 2
+guarantee: acts-once
+circumstances: [action, after, by, lease, pid1]
 codes:
   two-owners: {level: required, means: "A second server took a change while the first was running the conversation."}
   lease-stolen: {level: required, means: "A lease changed hands while its holder was alive and it had time left."}
-  deposed-write: {level: required, means: "A deposed owner stored an event."}
+  deposed-write: {level: required, guarantee: remembers, means: "A deposed owner stored an event."}
   deposed-effect: {level: required, harm: 3, means: "A deposed owner started a command that had an effect."}
-  deposed-delete: {level: required, means: "A deposed owner deleted the conversation."}
+  deposed-delete:
+    level: required
+    guarantee: remembers
+    when: [deleted]
+    means: "A deposed owner deleted the conversation."
   hidden:
     level: required
+    guarantee: goes-on
+    when: [restarted]
     means: "With every other server dead, the conversation gives 404."
-    unpromised:
-      - lease=unexpired,pid1=yes
-  stale-read: {level: advisory, means: "A deposed owner serves a history that lacks the new owner's events."}
   lease-lapsed: {level: required, means: "A server that was alive and free let a lease run out."}
+  stale-read:
+    level: advisory
+    guarantee: remembers
+    means: "A deposed owner serves a history that lacks the new owner's events."
 scenario: lease/takeover
 controls:
   - {name: steal-lease, scenario: lease/second-server, code: lease-stolen}

@@ -15,20 +15,39 @@ oracle: durability
 needs: [history]
 harm: 2
 from_log: true
+guarantee: remembers
+when: [history-read, restarted, eviction]
+circumstances: [after, by, dropped, file, parent, recovery, via]
 codes:
   acknowledged-lost: {level: required, means: "An acknowledged message is not in a later read."}
-  published-lost: {level: required, means: "An event that a socket was sent is not in a later read."}
+  published-lost: {level: required, needs: [stream], means: "An event that a socket was sent is not in a later read."}
   lost: {level: required, means: "An event of one read is not in a later one."}
   moved: {level: required, means: "An event changed its place between reads."}
   changed: {level: required, means: "An event's content differs between surfaces or reads."}
-  not-served: {level: required, means: "An event on disk is not in the REST history of a conversation at rest."}
-  torn-file: {level: required, means: "An event file that the lab did not damage cannot be read."}
-  unreadable: {level: required, means: "The history gives 5xx after a crash, or after damage to one event."}
-  webhook-transient: {level: required, means: "A webhook was posted a token delta."}
-  posted-lost: {level: required, means: "An event that a webhook was posted is not in the log."}
-  torn-write: {level: required, means: "A file that the server replaces was empty, partial or gone."}
-  off-branch: {level: required, means: "In an imported log, a run left stored events off the active branch."}
-  branch-left: {level: advisory, means: "In an imported log, events were left off the active branch while no run was under way."}
+  not-served:
+    level: required
+    needs: [storage]
+    means: "An event on disk is not in the REST history of a conversation at rest."
+  torn-file: {level: required, needs: [storage], means: "An event file that the lab did not damage cannot be read."}
+  unreadable:
+    level: required
+    when: [restarted, damage]
+    means: "The history gives 5xx after a crash, or after damage to one event."
+  webhook-transient:
+    level: required
+    guarantee: whole-streams
+    when: [posted]
+    means: "A webhook was posted a token delta."
+  posted-lost: {level: required, needs: [posted], means: "An event that a webhook was posted is not in the log."}
+  torn-write: {level: required, needs: [storage], means: "A file that the server replaces was empty, partial or gone."}
+  off-branch:
+    level: required
+    when: [imported]
+    means: "In an imported log, a run left stored events off the active branch."
+  branch-left:
+    level: advisory
+    when: [imported]
+    means: "In an imported log, events were left off the active branch while no run was under way."
 scenario: replay/disruption
 controls:
   - {name: alter-event, scenario: replay/from-start, code: changed}

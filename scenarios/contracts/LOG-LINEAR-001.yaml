@@ -11,13 +11,19 @@ scope: {releases: "any", transports: [rest]}
 oracle: linear
 needs: [history]
 harm: 2
+guarantee: remembers
+when: [history-read, restarted, eviction]
+circumstances: [after]
 codes:
   stale-read: {level: required, means: "A read lacks a message that was acknowledged, or read, before it began."}
   lost: {level: required, means: "The same, and no later read has the message either."}
-  doubled: {level: required, means: "A message that was sent once is in the log twice."}
-  reordered: {level: required, means: "The log's order contradicts real time, or another read."}
-  invented: {level: required, means: "The log holds a message whose send surely failed."}
-  deposed-read: {level: advisory, means: "The history is linearizable only without the reads of a deposed owner."}
+  doubled: {level: required, guarantee: hears, means: "A message that was sent once is in the log twice."}
+  reordered: {level: required, guarantee: hears, means: "The log's order contradicts real time, or another read."}
+  invented: {level: required, guarantee: hears, means: "The log holds a message whose send surely failed."}
+  deposed-read:
+    level: advisory
+    needs: [leases]
+    means: "The history is linearizable only without the reads of a deposed owner."
 scenario: concurrency/senders-and-readers
 controls:
   - {name: serve-stale-page, scenario: concurrency/senders-and-readers, code: stale-read}

@@ -11,11 +11,13 @@ scope: {releases: "any", transports: [rest, disk]}
 oracle: views
 needs: [views]
 harm: 2
+guarantee: remembers
+circumstances: [how]
 codes:
   views-differ: {level: required, means: "A search lacks, repeats, reorders, changes or wrongly includes an event."}
   miscounted: {level: required, means: "A count is not the number of such events in the history."}
   page-too-long: {level: required, means: "A page holds more events than were asked for."}
-  fork-differs: {level: required, means: "A fork lacks, reorders or changes an event of its source."}
+  fork-differs: {level: required, when: [forked], means: "A fork lacks, reorders or changes an event of its source."}
 scenario: replay/every-way
 controls:
   - {name: newest-first-skips, scenario: replay/every-way, code: views-differ}

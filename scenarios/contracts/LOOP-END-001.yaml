@@ -12,12 +12,25 @@ scope: {releases: "any", transports: [rest, legacy, provider]}
 oracle: loops
 needs: [actors, history]
 harm: 2
+guarantee: ends
+circumstances: [across, after, of, says]
 codes:
   over-limit: {level: required, means: "A run took more steps, or a goal more rounds, than its limit."}
-  wrong-reason: {level: required, means: "A run or a goal gave a reason for ending that is not what happened."}
-  goes-on: {level: required, means: "A goal that had ended or been stopped went on."}
-  still-running: {level: required, means: "At rest, the log says that a goal is being pursued."}
-  failed-silently: {level: required, means: "A run ended with the status error and no error event."}
+  wrong-reason:
+    level: required
+    guarantee: true-status
+    means: "A run or a goal gave a reason for ending that is not what happened."
+  goes-on: {level: required, when: [goal], means: "A goal that had ended or been stopped went on."}
+  still-running:
+    level: required
+    guarantee: true-status
+    when: [goal]
+    means: "At rest, the log says that a goal is being pursued."
+  failed-silently:
+    level: required
+    guarantee: true-status
+    when: [provider-failure]
+    means: "A run ended with the status error and no error event."
 scenario: goals/rounds
 controls:
   - {name: goal-always-complete, scenario: goals/rounds, code: wrong-reason}

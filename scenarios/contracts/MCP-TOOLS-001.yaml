@@ -10,9 +10,16 @@ promised: >-
 scope: {releases: "any", transports: [mcp, provider]}
 oracle: mcp
 needs: [actors, mcp]
+guarantee: tells-model
+circumstances: [tool]
 codes:
-  stale-tools: {level: required, means: "The model is offered a tool that its server removed, or not one that it added."}
-  stays-dead: {level: advisory, means: "A tool lost its server, and its next call did not reach it either."}
+  stale-tools:
+    level: required
+    means: "The model is offered a tool that its server removed, or not one that it added."
+  stays-dead:
+    level: advisory
+    guarantee: goes-on
+    means: "A tool lost its server, and its next call did not reach it either."
 scenario: mcp/changed-tools
 controls:
   - {name: ignore-tool-changes, scenario: mcp/changed-tools, code: stale-tools}

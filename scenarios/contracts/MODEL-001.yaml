@@ -9,6 +9,7 @@ promised: >-
 scope: {releases: "any", transports: [rest, provider]}
 oracle: predictions
 needs: [state-model]
+circumstances: [after, got, op, predicted, seen, status, step]
 codes:
   wrong-answer: {level: required, means: "A call was accepted where it should be refused, or the reverse."}
   wrong-status: {level: required, means: "The conversation came to rest in a status that the model rules out."}

@@ -12,8 +12,12 @@ scope: {releases: "any", transports: [rest, provider]}
 oracle: delivery
 needs: [history]
 harm: 2
+guarantee: hears
+circumstances: [after, branch, status]
 codes:
-  never-delivered: {level: required, means: "The conversation came to rest, undisturbed, and the model never saw the message."}
+  never-delivered:
+    level: required
+    means: "The conversation came to rest, undisturbed, and the model never saw the message."
   skipped: {level: required, means: "A request that was made after the message was stored lacks it."}
   doubled: {level: required, means: "One request holds the message more often than it was sent."}
 scenario: delivery/while-thinking

@@ -12,22 +12,19 @@ scope: {releases: "any", transports: [provider]}
 oracle: quirks
 needs: [history]
 harm: 2
+guarantee: true-status
+circumstances: [answer, dialect, quirk]
 codes:
   silently-wrong:
     level: required
+    when: [quirk, cut-off, provider-failure]
     means: "A partial, changed or lost answer was taken for the whole, with no sign."
-    unpromised:
-      - dialect=openai-chat,quirk=finish-length
-      - dialect=anthropic,quirk=finish-length
-      - dialect=gemini,quirk=finish-length
-      - dialect=openai-chat,quirk=content-filter
-      - dialect=anthropic,quirk=content-filter
-      - dialect=gemini,quirk=content-filter
-      - dialect=openai-chat,quirk=cut-short
-      - dialect=anthropic,quirk=cut-short
-      - dialect=gemini,quirk=cut-short
-  broken: {level: required, means: "A valid answer was taken for an error."}
-  not-retried: {level: advisory, means: "A passing failure ended the run in an error, though attempts were left."}
+  broken: {level: required, guarantee: goes-on, means: "A valid answer was taken for an error."}
+  not-retried:
+    level: advisory
+    guarantee: goes-on
+    needs: [known-attempts]
+    means: "A passing failure ended the run in an error, though attempts were left."
 scenario: providers/quirks
 controls:
   - {name: trim-chunks, scenario: providers/quirks, code: silently-wrong}

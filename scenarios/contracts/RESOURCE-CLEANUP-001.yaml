@@ -13,18 +13,28 @@ promised: >-
 scope: {releases: "any", transports: [rest, processes, disk, effect]}
 oracle: cleanup
 needs: [create]
+guarantee: stays-up
+circumstances: [actor, after, by, during, job, role, terminal]
 codes:
   process-left: {level: required, means: "A process that it started is still running."}
-  effect-afterwards: {level: required, means: "A command that it started had an effect afterwards."}
-  request-afterwards: {level: required, means: "After a delete, its agent or a sub-agent asked the model again."}
-  folder-left:
+  effect-afterwards:
     level: required
-    means: "The conversation's folder is still there."
-    unpromised:
-      - after=create
-      - after=disk
+    guarantee: stops
+    when: [effect]
+    needs: [delete]
+    means: "A command that it started had an effect afterwards."
+  request-afterwards:
+    level: required
+    guarantee: stops
+    when: [deleted]
+    means: "After a delete, its agent or a sub-agent asked the model again."
+  folder-left: {level: required, needs: [storage], means: "The conversation's folder is still there."}
+  text-left:
+    level: required
+    guarantee: keeps-apart
+    when: [deleted]
+    means: "After a delete, a file of the server's holds a message of the conversation."
   detached-left: {level: advisory, means: "A command that detached itself goes on."}
-  text-left: {level: required, means: "After a delete, a file of the server's holds a message of the conversation."}
 scenario: cleanup/delete
 controls:
   - {name: keep-terminal, scenario: cleanup/delete, code: process-left}

@@ -9,20 +9,27 @@ promised: >-
 scope: {releases: "any", transports: [legacy, provider]}
 oracle: run-ends
 needs: [create]
+guarantee: ends
+circumstances: [after, fault, over, recovery]
 codes:
-  never-ends:
+  never-ends: {level: required, means: "A run stays running, in silence, with nothing held."}
+  never-resumed:
     level: required
-    means: "A run stays running, in silence, with nothing held."
-    unpromised:
-      - recovery=none
-  never-resumed: {level: required, means: "A server that recovers runs left one stopped, though nobody cancelled it."}
+    guarantee: goes-on
+    when: [restarted]
+    needs: [recovery]
+    means: "A server that recovers runs left one stopped, though nobody cancelled it."
   never-starts: {level: required, means: "An accepted run never starts."}
-  timeout-ignored: {level: required, means: "A stalled provider request outlasted the configured timeout."}
+  timeout-ignored:
+    level: required
+    when: [stalled-provider]
+    means: "A stalled provider request outlasted the configured timeout."
   too-many-attempts:
     level: required
+    when: [provider-failure]
+    needs: [known-attempts]
+    unpromised: [over=one]
     means: "A failing provider was asked more often than configured."
-    unpromised:
-      - over=one
 scenario: replay/disruption
 controls:
   - {name: retry-too-often, scenario: isolation/provider-down, code: too-many-attempts}

@@ -8,8 +8,13 @@ scope: {releases: "any", transports: [disk]}
 oracle: progress
 needs: [history]
 from_log: true
+guarantee: ends
+circumstances: []
 codes:
-  exact-loop: {level: required, means: "One turn, an action with its result or a message, came seven times in a row, with stuck detection on."}
+  exact-loop:
+    level: required
+    when: [loop-detection]
+    means: "One turn, an action with its result or a message, came seven times in a row, with stuck detection on."
   stagnant: {level: advisory, means: "Turn after turn had almost nothing new in it, and the run went on."}
 scenario: progress/exact-loop
 controls:

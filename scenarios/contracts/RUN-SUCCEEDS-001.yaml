@@ -10,10 +10,27 @@ promised: >-
 scope: {releases: "any", transports: [rest, legacy, provider, effect]}
 oracle: run-succeeds
 needs: [create]
+guarantee: goes-on
+circumstances: [across, after, error, fault, how]
 codes:
   run-failed: {level: required, means: "With no fault before it, a run ended in an error event or status."}
-  tool-failed: {level: required, means: "With no fault before it, a tool raised an error, or an effect's own command failed."}
-  tool-error: {level: advisory, means: "With no fault before it, some other tool call reported a failure."}
+  tool-failed:
+    level: required
+    when: [tool-call]
+    means: "With no fault before it, a tool raised an error, or an effect's own command failed."
+  cannot-go-on:
+    level: required
+    when: [message-after-fault]
+    means: "After a fault was over, a new message was refused, or failed before the model was asked."
+  failure-called-finished:
+    level: required
+    guarantee: true-status
+    when: [provider-failure]
+    means: "A run's last request to the model failed, and its status is finished."
+  tool-error:
+    level: advisory
+    when: [tool-call]
+    means: "With no fault before it, some other tool call reported a failure."
 scenario: delivery/one-turn
 controls:
   - {name: fail-after-tool, scenario: delivery/one-turn, code: run-failed}

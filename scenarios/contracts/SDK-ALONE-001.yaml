@@ -8,6 +8,7 @@ promised: >-
 scope: {releases: "any", transports: []}
 oracle: standalone
 needs: [surface]
+circumstances: []
 codes:
   cannot-run: {level: required, means: "The program failed, or did not end."}
   wrong-answer: {level: required, means: "It ended without the model's answer."}

@@ -14,18 +14,29 @@ scope: {releases: "any", transports: [rest, session, legacy, disk, provider, web
 oracle: secrets
 needs: [create]
 harm: 3
+guarantee: keeps-apart
+circumstances: [encoding, field, kind, surface]
 codes:
-  leaked:
+  leaked: {level: required, when: [model-key, secret], means: "A secret, or the model's key, is on a surface."}
+  ciphertext-exported: {level: required, when: [exported], means: "An export holds an encrypted secret."}
+  not-delivered:
     level: required
-    means: "A secret, or the model's key, is on a surface."
-    unpromised:
-      - kind=secret,surface=legacy-deltas
-      - kind=secret,field=llm_message.thinking_blocks.thinking
-  ciphertext-exported: {level: required, means: "An export holds an encrypted secret."}
-  not-delivered: {level: required, means: "A command that names a secret did not get it."}
-  streamed-before-use: {level: advisory, means: "Session deltas hold a secret before any tool has run."}
-  encoded-by-tool: {level: advisory, means: "A command encoded the secret, and that form was not masked."}
-  written-in-action: {level: advisory, means: "The model wrote the value into a tool call or its thought."}
+    guarantee: goes-on
+    when: [secret]
+    means: "A command that names a secret did not get it."
+  streamed-before-use:
+    level: required
+    when: [secret]
+    needs: [cursor]
+    means: "Session deltas hold a secret before any tool has run."
+  encoded-by-tool:
+    level: advisory
+    when: [secret]
+    means: "A command encoded the secret, and that form was not masked."
+  written-in-action:
+    level: advisory
+    when: [secret]
+    means: "The model wrote the value into a tool call or its thought."
 scenario: secrets/tool-output
 controls:
   - {name: no-masking, scenario: secrets/tool-output, code: leaked}

@@ -7,6 +7,8 @@ oracle: resuming
 needs: [last-id]
 of_protocol: true
 harm: 2
+guarantee: whole-streams
+circumstances: [after]
 codes:
   duplicated: {level: required, means: "A piece of text came twice."}
   gap: {level: required, means: "The pieces of an answer do not add up to it."}

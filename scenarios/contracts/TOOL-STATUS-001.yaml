@@ -9,6 +9,9 @@ oracle: tool-status
 needs: [turns]
 of_protocol: true
 harm: 2
+guarantee: true-status
+when: [effect, cancel-in-tool]
+circumstances: [after, command]
 codes:
   false-success: {level: required, means: "A call is completed, and its command was killed, still ran or never ran."}
   false-failure: {level: required, means: "A call has failed, and its command succeeded with nothing broken."}

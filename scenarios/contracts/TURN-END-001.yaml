@@ -11,9 +11,17 @@ oracle: turn-endings
 needs: [turns]
 of_protocol: true
 harm: 2
+guarantee: true-status
+circumstances: [after, cause, says]
 codes:
-  cancel-misreported: {level: required, means: "A turn that was cancelled at work gave another reason, or an error."}
-  not-finished: {level: required, means: "A turn is said to have finished, and the model had not.", unpromised: [cause=cut-short]}
+  cancel-misreported:
+    level: required
+    when: [cancel-in-tool, cancel-while-thinking]
+    means: "A turn that was cancelled at work gave another reason, or an error."
+  not-finished:
+    level: required
+    when: [tool-call, provider-failure, cut-off]
+    means: "A turn is said to have finished, and the model had not."
   limit-invented: {level: required, means: "A turn blames a limit on tokens that was not reached."}
   no-reason: {level: required, means: "The answer has no reason that the protocol knows."}
   cancelled-unasked: {level: advisory, means: "A turn is said to be cancelled, and the client had not cancelled it."}

@@ -10,10 +10,17 @@ oracle: loading
 needs: [turns]
 of_protocol: true
 harm: 2
+guarantee: remembers
+when: [history-read, restarted]
+circumstances: [after, lacks]
 codes:
-  load-failed: {level: required, means: "A conversation with a finished turn cannot be loaded."}
+  load-failed:
+    level: required
+    guarantee: goes-on
+    when: [history-read]
+    means: "A conversation with a finished turn cannot be loaded."
   incomplete: {level: required, means: "A finished turn's message, answer or tool call is not replayed."}
   out-of-order: {level: required, means: "Finished turns are replayed in another order."}
-  answered-early: {level: required, means: "The replay went on after the answer."}
+  answered-early: {level: required, guarantee: whole-streams, means: "The replay went on after the answer."}
 scenario: portable/restart-at-rest
 owner: faultlab maintainers

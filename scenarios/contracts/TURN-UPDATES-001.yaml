@@ -10,10 +10,18 @@ oracle: turn-updates
 needs: [turns]
 of_protocol: true
 harm: 1
+guarantee: whole-streams
+circumstances: [update]
 codes:
-  after-cancel: {level: required, means: "An update of a cancelled turn came after its answer."}
+  after-cancel:
+    level: required
+    when: [cancel-in-tool, cancel-while-thinking]
+    means: "An update of a cancelled turn came after its answer."
   noise: {level: required, means: "A line of the agent's output is no message."}
+  attempts-joined:
+    level: required
+    when: [provider-failure]
+    means: "The text of an abandoned attempt and that of its retry are one message."
   after-answer: {level: advisory, means: "An update of any other turn came after its answer."}
-  attempts-joined: {level: advisory, means: "The text of an abandoned attempt and that of its retry are one message."}
 scenario: portable/one-effect
 owner: faultlab maintainers

@@ -11,12 +11,18 @@ promised: >-
 scope: {releases: "any", transports: [webhook, disk]}
 oracle: webhooks
 needs: [webhooks]
+guarantee: whole-streams
+circumstances: [at]
 codes:
-  missing: {level: required, means: "A stored event was not posted by a clean stop, or later ones were posted without it."}
+  missing:
+    level: required
+    means: "A stored event was not posted by a clean stop, or later ones were posted without it."
   out-of-order: {level: required, means: "An event was posted before one that was stored earlier."}
   piled-up: {level: required, means: "More posts for a conversation were made while several were unanswered."}
   over-bound: {level: required, means: "More events were kept for a receiver than its queue holds."}
-  missed-at-load: {level: advisory, means: "An event that was stored while the conversation was being loaded was never posted."}
+  missed-at-load:
+    level: required
+    means: "An event that was stored while the conversation was being loaded was never posted."
 scenario: webhooks/clean-stop
 controls:
   - {name: drop-buffer-at-stop, scenario: webhooks/clean-stop, code: missing}

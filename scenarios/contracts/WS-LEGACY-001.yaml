@@ -10,9 +10,16 @@ promised: >-
 scope: {releases: "any", transports: [legacy]}
 oracle: legacy
 needs: [ids, history]
+guarantee: whole-streams
+circumstances: [client, reconnected]
 codes:
-  client-failed: {level: required, means: "A released client could not attach to a healthy server, or died."}
-  incomplete: {level: required, means: "With its socket open and the conversation at rest, a consumer lacks stored events."}
+  client-failed:
+    level: required
+    needs: [clients]
+    means: "A released client could not attach to a healthy server, or died."
+  incomplete:
+    level: required
+    means: "With its socket open and the conversation at rest, a consumer lacks stored events."
 scenario: replay/legacy
 controls:
   - {name: omit-legacy-event, scenario: replay/legacy-live, code: incomplete}

@@ -11,6 +11,9 @@ promised: >-
 scope: {releases: ">=1.45.0", transports: [session]}
 oracle: replay
 needs: [cursor, history]
+guarantee: whole-streams
+when: [observer, reconnect]
+circumstances: [again, event, part, reason, stored]
 codes:
   missing: {level: required, means: "A stored event after the cursor never came."}
   duplicated: {level: required, means: "One position came twice on one connection."}
@@ -18,9 +21,12 @@ codes:
   before-cursor: {level: required, means: "An event at or before the cursor came."}
   wrong-event: {level: required, means: "The event at a position is not the stored one."}
   cursor-on-transient: {level: required, means: "A frame that is not stored carried a position."}
-  transient-in-replay: {level: required, means: "A transient frame came before the replay."}
-  progress-replayed: {level: required, means: "Progress came for an item that had ended before the connection."}
-  no-sync: {level: required, means: "Events came with no sync frame."}
+  transient-in-replay: {level: required, needs: [synced-stream], means: "A transient frame came before the replay."}
+  progress-replayed:
+    level: required
+    needs: [streamed-items]
+    means: "Progress came for an item that had ended before the connection."
+  no-sync: {level: required, needs: [synced-stream], means: "Events came with no sync frame."}
   replay-impossible: {level: required, means: "A stored event closes every replay that reaches it."}
 scenario: replay/disruption
 controls:

@@ -11,13 +11,33 @@ promised: >-
 scope: {releases: ">=1.19.0", transports: [session, legacy]}
 oracle: streaming
 needs: [stream]
+guarantee: whole-streams
+circumstances: [after, by, fault]
 codes:
-  never-retired: {level: required, means: "An item started and got neither its event nor an abort."}
-  retired-twice: {level: required, means: "An item got both, or two aborts."}
-  abandoned-text-in-answer: {level: required, means: "The stored answer holds text of an attempt that failed."}
-  attempts-joined: {level: required, means: "One attempt's deltas on the session socket hold another's text."}
-  legacy-attempts-joined: {level: advisory, means: "Legacy deltas run an abandoned attempt into its retry."}
-  truncated-answer: {level: advisory, means: "A stream with no finish reason was stored as a whole answer."}
+  never-retired:
+    level: required
+    needs: [streamed-items]
+    means: "An item started and got neither its event nor an abort."
+  retired-twice: {level: required, needs: [streamed-items], means: "An item got both, or two aborts."}
+  abandoned-text-in-answer:
+    level: required
+    when: [provider-failure, cancel-while-thinking, cut-off]
+    means: "The stored answer holds text of an attempt that failed."
+  attempts-joined:
+    level: required
+    when: [provider-failure]
+    needs: [streamed-items, observer]
+    means: "One attempt's deltas on the session socket hold another's text."
+  legacy-attempts-joined:
+    level: required
+    when: [provider-failure]
+    needs: [deltas, observer]
+    means: "Legacy deltas run an abandoned attempt into its retry."
+  truncated-answer:
+    level: required
+    guarantee: true-status
+    when: [cut-off]
+    means: "A stream with no finish reason was stored as a whole answer."
 scenario: replay/disruption
 controls:
   - {name: drop-abort, scenario: interrupt/mid-stream, code: never-retired}

@@ -3,7 +3,7 @@ about: The provider's connection is reset after a whole call, and before the fin
 conversations:
   main:
     replies:
-      - calls: [{effect: deploy}]
+      - calls: [{effect: deploy, again: true}]
       - {text: Here is how it went., times: 3}
 steps:
   - send: Ship it

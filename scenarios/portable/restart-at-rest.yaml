@@ -4,7 +4,7 @@ exercises: [EFFECT-ONCE-001]
 conversations:
   main:
     replies:
-      - calls: [{effect: deploy}]
+      - calls: [{effect: deploy, again: true}]
       - text: Deployed.
       - {text: Here is how it went., times: 3}
 steps:

@@ -3,7 +3,7 @@ about: The agent is told to shut down while a command runs.
 conversations:
   main:
     replies:
-      - calls: [{effect: deploy, hold: deploying}]
+      - calls: [{effect: deploy, hold: deploying, again: true}]
       - {text: Here is how it went., times: 3}
 steps:
   - send: Ship it

@@ -18,7 +18,7 @@ from lab.schedule.catalog import SHIPPED, shipped
 from lab.targets.openhands.tampering import FRAME_TAMPERS
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
-from lab.verdicts.results import Outcome
+from lab.verdicts.outcome import Outcome
 from lab.verdicts.signatures import covers
 from tests.support import faultlab, faultlab_json
 

@@ -32,7 +32,7 @@ def test_a_signature_names_approval_and_the_fault_and_ignores_other_steps(approv
     if restart_after:
         story.restart("stop")
     [violation] = effects.judge_once(story.finish()).violations
-    assert violation.circumstances == {"after": "kill", "approved": "yes" if approved else "no"}
+    assert violation.circumstances == {"after": "kill", "approved": "yes" if approved else "no", "stage": "in-flight"}
 
 
 def test_a_fork_that_repeats_an_effect_is_told_apart():

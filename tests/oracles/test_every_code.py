@@ -1,18 +1,39 @@
-"""Every code of every manifest is raised by some test in this folder, and no other code is."""
+"""Every code of every manifest is raised by some test in this folder, on each kind of agent that it is claimed for."""
 
+import json
 import os
 import subprocess
 import sys
 
+import pytest
+
 from lab.verdicts.contracts import contracts
+from tests.oracles.kinds import KINDS
 from tests.support import ROOT
 
 
-def test_the_codes_that_the_tests_trip_are_those_of_the_manifests(tmp_path):
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tripped")
     left_out = ("--ignore", __file__, "--ignore", "tests/oracles/linearizability")
-    argv = [sys.executable, "-m", "pytest", "-q", "-p", "tests.tripped", "--basetemp", tmp_path / "tests", *left_out]
-    env = os.environ | {"TRIPPED": str(tmp_path / "tripped")}
+    argv = [sys.executable, "-m", "pytest", "-q", "-p", "tests.tripped", "--basetemp", folder / "tests", *left_out]
+    env = os.environ | {"TRIPPED": str(folder / "tripped")}
     done = subprocess.run([*argv, "tests/oracles"], cwd=ROOT, env=env, capture_output=True, text=True, timeout=600)
-    assert done.returncode == 0, done.stdout
-    declared = {f"{contract.id}/{code}" for contract in contracts().values() for code in contract.codes}
-    assert set((tmp_path / "tripped").read_text().split()) == declared
+    assert done.returncode == 0, done.stdout + done.stderr
+    return json.loads((folder / "tripped").read_text())
+
+
+def test_the_codes_that_the_tests_trip_are_those_of_the_manifests(found):
+    assert set(found["codes"]) == {f"{each.id}/{code}" for each in contracts().values() for code in each.codes}
+
+
+def test_the_manifests_name_every_circumstance(found):
+    unnamed = {name: set(seen) - set(contracts()[name].circumstances) for name, seen in found["circumstances"].items()}
+    assert {name: missing for name, missing in unnamed.items() if missing} == {}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_code_fires_on_each_kind_of_agent_that_it_is_claimed_for(found, kind):
+    claimed, tripped = (set(found["kinds"][kind][key]) for key in ("claimed", "tripped"))
+    assert len(claimed) > 30
+    assert claimed - tripped == set()

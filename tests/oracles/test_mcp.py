@@ -38,8 +38,8 @@ def test_a_server_that_is_back_is_reached_again(again, down, found):
     [
         ("mcp", {"note": "failed"}, []),
         ("mcp", {}, ["failure-hidden"]),
-        ("terminal", {"exit_code": 1}, []),
-        ("terminal", {"exit_code": 0}, ["failure-hidden"]),
+        ("terminal", {"ok": False}, []),
+        ("terminal", {"ok": True}, ["failure-hidden"]),
     ],
 )
 def test_a_failure_after_an_effect_is_reported(via, result, found):
@@ -48,3 +48,12 @@ def test_a_failure_after_an_effect_is_reported(via, result, found):
     story.effect(via=via, fails=True)
     story.event("observation", call_id="c1", **result)
     assert codes(effects.judge_accounted(story.finish())) == found
+
+
+def test_a_result_that_does_not_say_how_it_went_is_left_unjudged():
+    story = Story()
+    story.action()
+    story.effect(fails=True)
+    story.event("observation", call_id="c1")
+    judgement = effects.judge_accounted(story.finish())
+    assert (codes(judgement), len(judgement.unjudged)) == ([], 1)

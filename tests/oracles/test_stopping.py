@@ -107,3 +107,38 @@ def test_a_command_has_no_effect_after_its_timeout(late):
     if late:
         story.effect(None, call=call.seq)
     assert codes(cleanup.judge(story.history)) == ["effect-afterwards"] * late
+
+
+@given(st.booleans())
+def test_another_tool_than_the_shell_must_stop_too(acts):
+    story = Story()
+    story.send("go")
+    story.add(facts.ToolCall, call_id="c1", tool="refund")
+    interrupted(story, gone=True)
+    if acts:
+        story.effect(via="mcp")
+    assert codes(interrupts.judge(story.history)) == ["tool-survives"] * acts
+
+
+@given(st.booleans())
+def test_a_call_after_a_pause_is_told_by_whether_the_agent_had_said_that_it_stopped(said_so):
+    story = Story()
+    story.send("go")
+    story.call("pause")
+    if said_so:
+        story.status("paused")
+    story.action()
+    story.effect()
+    [violation] = interrupts.judge(story.history).violations
+    assert violation.circumstances == {"status": "paused" if said_so else "running"}
+
+
+@given(st.booleans())
+def test_a_command_has_no_effect_after_a_delete(late):
+    story = running()
+    if not late:
+        story.effect()
+    census(story, "delete", story.call("delete"))
+    if late:
+        story.effect()
+    assert codes(cleanup.judge(story.history)) == ["effect-afterwards"] * late

@@ -9,7 +9,7 @@ from lab.report.junit import junit_xml
 from lab.schedule.catalog import SHIPPED
 from lab.verdicts.exceptions import known_defects, stale
 from lab.verdicts.judge import judge_contracts, unproven
-from lab.verdicts.results import outcome_of
+from lab.verdicts.outcome import outcome_of
 from lab.verdicts.unjudged import oddities
 from tests.support import Story, result
 

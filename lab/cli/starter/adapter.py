@@ -48,7 +48,7 @@ def event_of(data: dict[str, Any]) -> SeenEvent:
 
 class Agent(Adapter):
     name = "my-agent"
-    data = Path(__file__).parent  # where promises.yaml is
+    data = Path(__file__).parent  # where exceptions.yaml and promises.yaml may be
     default_target = "local"
     # TODO: declare more as `invoke` learns it. Each operation brings more contracts into play.
     capabilities = Capabilities(ops=("create", "send", "history"), streams=(StreamKind("sse"),))

@@ -1,5 +1,6 @@
 """Steps that only put things in order."""
 
+from lab.conductor.calling import invoke
 from lab.conductor.settling import Watch
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
@@ -39,5 +40,11 @@ async def wait(turn: Turn, step: steps.Wait) -> None:
 
 
 async def settle(turn: Turn, step: steps.Settle) -> None:
+    """Wait until the conversation is at rest. If that is to ask about a call that the model repeated, approve it."""
     turn.issued.set()
-    await turn.watch().settle(step.within_s)
+    watch, repeats = turn.watch(), turn.conversation.repeats
+    while await watch.settle(step.within_s) and repeats.unapproved:
+        repeats.unapproved = False
+        if await watch.status(step.within_s) != "waiting_for_confirmation":
+            return
+        await invoke(turn, turn.conversation, "approve")

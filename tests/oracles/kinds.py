@@ -1,0 +1,71 @@
+"""A written-out history, as the lab would have seen it on each kind of agent."""
+
+from copy import deepcopy
+from functools import cache
+
+from msgspec import structs
+
+from lab import plugins
+from lab.history import facts
+from lab.targets.features import declared
+from lab.targets.registry import adapter
+from tests.plugins.tiny import TINY
+
+KINDS = {"openhands": "openhands", "acp": "codex", "aegra": "aegra", "adk": "adk", "own": str(TINY / "adapter.py")}
+
+TABLES_OF = {
+    "actors": ("settings", "hooks", "goals", "condensations", "subagent_events"),
+    "storage": ("stored_files",),
+    "stream": ("sockets", "frames"),
+    "turns": ("turns", "updates"),
+    "webhooks": ("posts",),
+    "leases": ("ownership", "idles"),
+    "views": ("views",),
+    "mcp": ("tool_lists",),
+}
+"""The tables that stay empty without a feature."""
+
+
+@cache
+def declared_by(kind):
+    with plugins.using(plugins.chosen(KINDS[kind], ())):
+        return declared(adapter())
+
+
+def as_seen_on(kind, history):
+    """A copy with that kind's capabilities, and without all that its adapter has no means to tell."""
+    target, history = declared_by(kind), deepcopy(history)
+    for cached in [name for name in vars(history) if name.startswith("_")]:
+        delattr(history, cached)
+    own = ("send_while_running", "tool_blocks_calls", "stores_on_ack")
+    history.capabilities = [
+        structs.replace(
+            history.target,
+            features=list(target.features),
+            consent_by=list(target.capabilities.consent_by),
+            **{name: getattr(target.capabilities, name) for name in own},
+        )
+    ]
+    for feature, tables in TABLES_OF.items():
+        for table in () if history.can(feature) else tables:
+            setattr(history, table, [])
+    if kind != "openhands":
+        keep_what_is_public(history, target.capabilities.streams)
+    return history
+
+
+def keep_what_is_public(history, streams):
+    history.calls = [call for call in history.calls if history.can(call.op)]
+    history.reads = [read for read in history.reads if read.via == "rest"]
+    history.secrets = [secret for secret in history.secrets if secret.kind != "secret"]
+    history.sightings = [seen for seen in history.sightings if seen.kind != "secret"]
+    history.conversations = [
+        facts.Conversation(seq=each.seq, t=each.t, name=each.name, id=each.id, confirm=each.confirm, terminal="")
+        for each in history.conversations
+    ]
+    for conversation in history.conversations:
+        conversation.attempts, conversation.timeout_s = 0, None
+    for event in history.events:
+        event.exit_code = event.cause = event.turn = None
+    for socket in history.sockets:
+        socket.transport, socket.resumes_by, socket.syncs = streams[0].name, streams[0].resumes_by, streams[0].syncs
