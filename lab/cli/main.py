@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 
+from lab.cli.keys import without_keys
 from lab.cli.parser import make_parser
 from lab.errors import Blocked, InputError, unknown
 from lab.report.text import inert
@@ -13,7 +14,7 @@ from lab.report.text import inert
 
 def dispatch(argv: list[str]) -> int:
     try:
-        return _run(argv)
+        return _run(without_keys(argv))
     except (InputError, Blocked) as error:
         code = 2 if isinstance(error, InputError) else 3
         print(f"faultlab: {inert(str(error))}", file=sys.stderr)
@@ -51,10 +52,12 @@ def _run(argv: list[str]) -> int:
             stream.reconfigure(errors="backslashreplace")
     from lab import plugins
     from lab.cli import settings
+    from lab.cli.destinations import check_destinations
     from lab.hosts.scratch import sweep_abandoned
 
     sweep_abandoned()
     settings.fill_in(options, settings.read_settings() if options.reads_settings else {})
+    check_destinations(options)
     module, _, function = options.handler.partition(":")
     handler = getattr(importlib.import_module(f"{__package__}.{module}"), function)
     chosen = plugins.chosen(options.adapter, options.contracts or ()) if options.reads_settings else plugins.Plugins()
