@@ -3,7 +3,7 @@ ARG BASE=debian:trixie-slim
 
 FROM ${BASE}
 RUN apt-get update -qq \
- && apt-get install -qq -y --no-install-recommends ca-certificates python3-venv \
+ && apt-get install -qq -y --no-install-recommends ca-certificates libseccomp2 python3-venv \
  && rm -rf /var/lib/apt/lists/*
 COPY pyproject.toml requirements.lock README.md faultlab.py /source/
 COPY infra/build_wheel.py /source/infra/

@@ -39,7 +39,10 @@ def make_host(
     if image := setup.targets[server].image:
         from lab.hosts.container import ContainerHost
 
-        return ContainerHost(image=image, scratch=scratch, storage=setup.folder.storage, on_exit=on_exit)
+        writable = setup.containment.writable if setup.containment else ()
+        return ContainerHost(
+            image=image, scratch=scratch, storage=setup.folder.storage, on_exit=on_exit, writable=writable
+        )
     address, spec = setup.fork_servers.get(server), setup.schedule.servers[server]
     if address and not (spec.env or spec.webhook):
         address = configured(address)

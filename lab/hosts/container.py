@@ -2,11 +2,13 @@
 
 The container shares the lab's loopback, its user, its host name and, unless the launch says `pid1`, its process
 ids. A lease names its owner by host name and process id, so only then does a dead owner look dead, as it does
-to a server that is a plain process.
+to a server that is a plain process. If it is contained, a guard runs in front of the entrypoint, in its python3.
 """
 
 import contextlib
+import json
 import os
+import shutil
 import signal
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -21,7 +23,8 @@ from docker.errors import APIError
 from docker.types import Mount
 
 from lab.errors import Blocked
-from lab.hosts import cgroup, engine
+from lab.hosts import cgroup, engine, guard_main
+from lab.hosts.guard_main import Rules
 from lab.hosts.launch import Launch
 from lab.hosts.scratch import MARKER, scratch_folder
 
@@ -30,16 +33,26 @@ T = TypeVar("T")
 _EXIT_NOTICED_S = 10
 _POLL_S = 0.05
 _CONFLICT = 409
+_PYTHON = "python3"
 _KILLED_BY = 128  # plus the signal's number
 
 
 class ContainerHost:
-    """The container sees `scratch` and `storage`, at the same paths."""
+    """The container sees `scratch`, `storage` and what is `writable`, at the same paths."""
 
     can_fork = False
 
-    def __init__(self, *, image: str, scratch: Path, storage: Path, on_exit: Callable[[int | None], None]) -> None:
+    def __init__(
+        self,
+        *,
+        image: str,
+        scratch: Path,
+        storage: Path,
+        on_exit: Callable[[int | None], None],
+        writable: Iterable[str] = (),
+    ) -> None:
         self._image, self._scratch, self._storage, self._on_exit = image, scratch, storage, on_exit
+        self._shared = [str(scratch), str(storage), *writable]
         self._calling = trio.Lock()
         self._engine: APIClient | None = None
         self._container = ""
@@ -61,10 +74,19 @@ class ContainerHost:
 
     async def start(self, launch: Launch, *, fork: bool) -> int:
         """Returns once a process listens on the launch's port: that one is the server, whatever wraps it."""
+        if launch.rules and launch.pid1:
+            raise Blocked("a server in an image cannot be both pid 1 and contained; --no-containment plays it")
         if launch != self._made_for:
             self._container = await self._call("made", partial(self._create, launch))
             self._made_for = launch
-        output, first = await self._call("started", self._attach_and_start)
+        try:
+            output, first = await self._call("started", self._attach_and_start)
+        except Blocked as error:
+            if launch.rules and _PYTHON in str(error):
+                raise Blocked(
+                    f"an image needs {_PYTHON} on its PATH to be contained; --no-containment plays it"
+                ) from None
+            raise
         self._running, self._wrappers = True, set()
         self._nursery.start_soon(self._follow, output, launch.log)
         with trio.move_on_after(_EXIT_NOTICED_S) as unseen:  # or it has exited, and the engine has yet to say so
@@ -130,16 +152,21 @@ class ContainerHost:
 
     def _create(self, launch: Launch, client: APIClient) -> str:
         self._storage.mkdir(exist_ok=True)
+        image = client.inspect_image(self._image)  # type: ignore[no-untyped-call]
+        shared, entrypoint = self._shared, without_init(image) if launch.pid1 else None
+        if launch.rules:
+            Path(launch.rules["notes"]).touch()
+            shared = [*shared, launch.rules["notes"]]
+            entrypoint = [*self._guard(launch.rules), *image["Config"]["Entrypoint"]]
         config = client.create_host_config(
             network_mode="host",
             uts_mode="host",
             pid_mode=None if launch.pid1 else "host",
-            mounts=[Mount(str(folder), str(folder), type="bind") for folder in (self._scratch, self._storage)],
+            mounts=[Mount(path, path, type="bind") for path in dict.fromkeys(shared)],
         )
-        image = client.inspect_image(self._image)  # type: ignore[no-untyped-call]
         made = client.create_container(
             self._image,
-            entrypoint=without_init(image) if launch.pid1 else None,
+            entrypoint=entrypoint,
             command=list(launch.argv),
             environment={**launch.env, MARKER: str(self._scratch)},
             user=f"{os.getuid()}:{os.getgid()}",  # so that all it writes is the lab's to read and remove
@@ -150,6 +177,16 @@ class ContainerHost:
             use_config_proxy=False,
         )
         return str(made["Id"])
+
+    def _guard(self, rules: Rules) -> list[str]:
+        """It watches only the network: each file that a container sees is its own, or was given to it.
+
+        A container may not look into the lab's process, so it is told the ports on which that listens.
+        """
+        script = shutil.copy(guard_main.__file__, self._scratch)
+        listening = [each.laddr for each in psutil.Process().net_connections() if each.status == psutil.CONN_LISTEN]
+        rules = rules | {"writable": ["/"], "addresses": [*rules["addresses"], *listening]}
+        return [_PYTHON, "-IS", str(script), json.dumps(rules)]
 
     def _attach_and_start(self, client: APIClient) -> tuple[Iterable[bytes], int]:
         output = client.attach(self._container, stream=True)

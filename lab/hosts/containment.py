@@ -79,9 +79,12 @@ def guarded(argv: Sequence[str | Path], rules: Rules) -> list[str]:
 
 
 @cache
-def check_containment() -> str:
+def check_containment(*, in_image: bool = False) -> str:
     """Raises Blocked unless a guard can be seen to work here. Returns what it works with."""
     try:
+        if in_image:  # its guard is tried when it starts
+            compiled_filter()
+            return "seccomp"
         if (version := guard_main.landlock_version()) < 2:
             raise OSError("Landlock is too old")
         rules = Containment().rules(folders=(), notes=Path(os.devnull))
@@ -90,6 +93,12 @@ def check_containment() -> str:
         why = getattr(error, "strerror", None) or error
         raise Blocked(f"this machine cannot contain the agent ({why}): {HOW_TO_GET}") from None
     return f"seccomp and Landlock {version}"
+
+
+def note_refusal(folder: Path, kind: str, what: str) -> None:
+    """As a guard does."""
+    with (folder / NOTES).open("a") as notes:
+        notes.write(json.dumps([kind, what]) + "\n")
 
 
 def refusals(folder: Path) -> list[str]:

@@ -355,8 +355,12 @@ def _run(rules: Rules, argv: list[str]) -> int:
     guard = Guard(rules)
     if (child := guard.fork()) == 0:
         _LIBC.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-        lock_in(rules)
+        if "/" not in rules["writable"]:  # as it is in a container, whose engine may not allow Landlock
+            lock_in(rules)
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):  # which Python ignores
+            signal.signal(number, signal.SIG_DFL)
         os.execvp(argv[0], argv)
+    signal.signal(signal.SIGTERM, lambda number, _: os.kill(child, number))
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     return code if code >= 0 else 128 - code
 
@@ -365,4 +369,4 @@ if __name__ == "__main__":
     try:
         sys.exit(_run(json.loads(sys.argv[1]), sys.argv[2:]))
     except OSError as failure:
-        sys.exit(failure.strerror)
+        sys.exit(f"{sys.argv[2]}: {failure.strerror}")

@@ -211,18 +211,18 @@ class Runner:
                 found[server] = self.supplies.code(spec).tracing
         return found
 
-    def _cannot_contain(self) -> str | None:
+    def _cannot_contain(self, target: Target) -> str | None:
         try:
             if self._containment:
-                check_containment()
+                check_containment(in_image=bool(target.image))
         except Blocked as error:
             return str(error)
         return None
 
     def _job(self, wanted: Wanted) -> Job:
         options, schedule, specs = self.options, wanted.scenario.schedule, _server_targets(wanted)
-        target, refusal = self.supplies.install(wanted.target), self._cannot_contain()
-        refusal = refusal or features.lacking(wanted.scenario, self.adapter)
+        target = self.supplies.install(wanted.target)
+        refusal = self._cannot_contain(target) or features.lacking(wanted.scenario, self.adapter)
         refusal = refusal or self.supplies.missing_function(schedule, specs.values())
         began = RunBegan(
             scenario=wanted.scenario.name,
