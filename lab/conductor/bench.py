@@ -21,6 +21,7 @@ from lab.conductor.code_points import CodePoints
 from lab.conductor.commits import Commits
 from lab.conductor.conversations import Conversation, new_model_key
 from lab.conductor.databases import RunningDatabase
+from lab.conductor.dead_end import serve_dead_end
 from lab.conductor.driving import Follower
 from lab.conductor.feed import Feed
 from lab.conductor.guest import on_asyncio
@@ -35,6 +36,7 @@ from lab.conductor.work import OpenWork
 from lab.history.journal import Journal
 from lab.history.kinds import Occasion
 from lab.history.records import Obstructed, ServerChanged
+from lab.hosts.containment import guarded
 from lab.hosts.enclosure import Enclosure
 from lab.hosts.scratch import MARKER, reserved_port, scratch_folder
 from lab.hosts.surroundings import bare_environment
@@ -162,6 +164,8 @@ class Bench:
     async def assemble(self) -> None:
         """Only a link that the schedule breaks goes through a proxy."""
         self.nursery.start_soon(self.clock.measure_lag)
+        if self.setup.containment:
+            await self.nursery.start(serve_dead_end, self._closed_port, self.setup.folder.path)
         breaks = self.setup.schedule.breaks
         for database in self.databases.values():
             await database.start(self.nursery)
@@ -192,8 +196,12 @@ class Bench:
         self.links[key] = await start_link(self.setup, self.nursery, self.clock.record, name, upstream, frames)
 
     def confined(self, argv: Sequence[str], cwd: Path) -> Sequence[str]:
-        """A program is confined as the servers are, in a sandbox of its own."""
-        return self._enclosure.sandbox.wrap(argv, cwd=cwd) if self._enclosure else argv
+        """A program is confined or contained as the servers are, in a sandbox or under a guard of its own."""
+        if self._enclosure:
+            return self._enclosure.sandbox.wrap(argv, cwd=cwd)
+        ports = [self._peers_port, self._closed_port, *(link.port for link in self.links.values())]
+        rules = self.setup.guard_rules(self.scratch, ports)
+        return guarded(argv, rules) if rules else argv
 
     def client_environment(self, installed_in: Target, folder: Path) -> dict[str, str]:
         env = self.setup.adapter_as(ReleasedClients).client_environment(

@@ -10,6 +10,7 @@ from lab.cli import settings
 from lab.cli.options import known_list
 from lab.errors import Blocked
 from lab.history.store import Store
+from lab.hosts.containment import opened
 from lab.report.page import write_pages
 from lab.report.terminal import near
 from lab.runner.batch import NoProgress, Options, Runner, Wanted
@@ -29,7 +30,8 @@ class Project:
         with plugins.using(self._plugins):
             known = known_list(str(root / given["known"])) if "known" in given else None
         store = Store(root / given.get("store", settings.DEFAULT_STORE))
-        self._options = Options(store=store, known=known, shared_forks=shared)
+        containment = opened(given.get("allow", ()), [root / folder for folder in given.get("writable", ())])
+        self._options = Options(store=store, known=known, shared_forks=shared, containment=containment)
         self._runner: Runner | None = None
 
     def scenario(self, schedule: object, name: str = "schedule") -> Scenario:

@@ -91,6 +91,7 @@ class Builder:
             interpreter=str(self._python),
             sources=str(sources) if sources.exists() else "",
             held_to=self._baseline.code,
+            unused_folders=self._baseline.unused_folders,
         )
 
     def _uv(self, output: Path, *arguments: str | Path, stdin: str = "") -> str:
