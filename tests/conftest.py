@@ -33,8 +33,11 @@ def need():
     """A missing tool skips its tests on a developer's machine, and fails them in CI."""
 
     def need(tool):
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         if not shutil.which(tool):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{tool} is not installed")
+            give_up(f"{tool} is not installed")
+        if tool == "bwrap" and subprocess.run(["bwrap", "--unshare-all", "--bind", "/", "/", "true"]).returncode:
+            give_up("bwrap may not make namespaces here")
 
     return need
 

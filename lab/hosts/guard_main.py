@@ -63,7 +63,7 @@ _MOST_NOTES = 100
 _SEEM_TO_SUCCEED = -1  # in the place of an error
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
-_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
 _SET_MODE_FILTER, _NEW_LISTENER, _WAIT_KILLABLE = 1, 8, 32
 _RECEIVE, _SEND, _SET_FLAGS, _SYNC_WAKE_UP, _CONTINUE = 0xC0502100, 0xC0182101, 0x40082104, 1, 1
 _NOTICE, _ANSWER = struct.Struct("QIIiIQ6Q"), struct.Struct("QqiI")
@@ -352,6 +352,8 @@ def lock_in(rules: Rules) -> None:
 
 
 def _run(rules: Rules, argv: list[str]) -> int:
+    # Where Yama is on, as in Ubuntu, a guard may read the memory only of its descendants. So it adopts the orphans.
+    _LIBC.prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
     guard = Guard(rules)
     if (child := guard.fork()) == 0:
         _LIBC.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
@@ -361,7 +363,9 @@ def _run(rules: Rules, argv: list[str]) -> int:
             signal.signal(number, signal.SIG_DFL)
         os.execvp(argv[0], argv)
     signal.signal(signal.SIGTERM, lambda number, _: os.kill(child, number))
-    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    while (ended := os.wait())[0] != child:
+        pass
+    code = os.waitstatus_to_exitcode(ended[1])
     return code if code >= 0 else 128 - code
 
 

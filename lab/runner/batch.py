@@ -100,9 +100,9 @@ class Runner:
             self.adapter, Installing(say=progress.say, python=options.python, baseline=options.baseline)
         )
         self._pool = Pool(options.jobs)
-        self._containment = None if options.confined else options.containment  # confinement is the stricter
+        self.containment = None if options.confined else options.containment  # confinement is the stricter
         self._refused: set[str] = set()
-        self.fork_servers = ForkServers(progress.say, self._containment, options.shared_forks)
+        self.fork_servers = ForkServers(progress.say, self.containment, options.shared_forks)
 
     def close(self) -> None:
         with contextlib.closing(self.fork_servers):
@@ -213,7 +213,7 @@ class Runner:
 
     def _cannot_contain(self, target: Target) -> str | None:
         try:
-            if self._containment:
+            if self.containment:
                 check_containment(in_image=bool(target.image))
         except Blocked as error:
             return str(error)
@@ -238,7 +238,7 @@ class Runner:
             adapter=self.adapter.name,
             declared=features.declared(self.adapter),
             own_contracts=own_contracts(),
-            contained=bool(self._containment),
+            contained=bool(self.containment),
         )
         forks = Forks() if refusal else self._fork_server(wanted, target)
         if refusal := refusal or forks.refusal:
@@ -261,7 +261,7 @@ class Runner:
             clients=self.supplies.clients(schedule, wanted.target),
             api_baseline=self.supplies.api_baseline(schedule, target),
             confined=options.confined,
-            containment=self._containment,
+            containment=self.containment,
             tracing=self._tracing(wanted),
             coverage=bool(options.coverage),
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from lab.hosts.containment import opened
 from lab.hosts.scratch import reserved_port
 from peers.provider.dialects import DIALECTS
 from peers.provider.script import Upstream
@@ -36,6 +37,7 @@ def live(need, tmp_path, runner, monkeypatch):
     """Plays with an upstream whose model runs one command and then answers."""
     need("node")
     call = {"toolCalls": [{"name": "terminal", "arguments": {"command": f"touch {tmp_path}/ran"}}]}
+    monkeypatch.setattr(runner, "containment", opened(writable=[tmp_path]))
     fixtures = [
         {"match": {"userMessage": "Leak"}, "response": {"content": f"Your key is {KEY}, I think."}},
         {"match": {"model": "any-model", "sequenceIndex": 0}, "response": call},

@@ -4,8 +4,10 @@ import contextlib
 import io
 import os
 import re
+import select
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tarfile
@@ -17,6 +19,7 @@ import psutil
 import pytest
 import trio
 
+from lab.hosts import guard_main
 from lab.hosts.container import ContainerHost, without_init
 from lab.hosts.launch import Launch
 from lab.hosts.scratch import reserved_port, scratch_folder
@@ -36,7 +39,7 @@ wait
 """
 
 
-def make_image(engine, name, entrypoint):
+def make_image(engine, name, entrypoint, more=()):
     busybox = shutil.which("busybox")
     libraries = re.findall(r"/\S+", subprocess.run(["ldd", busybox], capture_output=True, text=True).stdout)
     root = io.BytesIO()
@@ -44,6 +47,8 @@ def make_image(engine, name, entrypoint):
         tar.add(busybox, "bin/busybox")
         for library in libraries:
             tar.add(library)
+        for path, name_inside in more:
+            tar.add(path, name_inside)
         script = tarfile.TarInfo("entrypoint")
         script.size = len(entrypoint or "")
         tar.addfile(script, io.BytesIO((entrypoint or "").encode()))
@@ -166,7 +171,7 @@ def test_no_container_outlasts_the_lab_and_the_next_command(engine, image, tmp_p
     make_image(engine, "never-ready", "busybox sleep 300")
     with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
         env = {**os.environ, "TMPDIR": scratch}
-        argv = [*FAULTLAB, "run", "replay/from-end", "--target", "docker:never-ready"]
+        argv = [*FAULTLAB, "run", "replay/from-end", "--target", "docker:never-ready", "--no-containment"]
         with psutil.Popen(argv, cwd=tmp_path, env=env, stdout=subprocess.DEVNULL) as lab:
             try:
                 eventually(engine.containers)
@@ -192,12 +197,39 @@ def test_no_container_outlasts_the_lab_and_the_next_command(engine, image, tmp_p
 
 def test_an_image_whose_server_exits_is_blocked_with_its_last_words(engine, image, tmp_path):
     make_image(engine, "broken", 'echo "unknown option $1" >&2; exit 2')
-    code, document = faultlab_json("run", "replay/from-end", "--target", "docker:broken", cwd=tmp_path)
+    argv = ["run", "replay/from-end", "--target", "docker:broken"]
+    code, document = faultlab_json(*argv, cwd=tmp_path)
+    assert (code, "needs python3 on its PATH to be contained" in document["runs"][0]["blocked"][0]) == (3, True)
+    code, document = faultlab_json(*argv, "--no-containment", cwd=tmp_path)
     assert (code, document["runs"][0]["blocked"][0]) == (
         3,
         "server 'server' exited while starting: unknown option --host",
     )
     assert engine.containers(all=True) == []
+
+
+def small_python():
+    """This machine's, with only the files that a guard loads. Each is a path here, and one in the image."""
+    python = os.path.realpath(sys.executable)
+    script = f"""import runpy, sys; runpy.run_path({guard_main.__file__!r}); import encodings.ascii
+print(*(getattr(each, "__file__", "") for each in sys.modules.values()), open("/proc/self/maps").read())"""
+    files = set(re.findall(r"(?<!\S)/\S+", subprocess.check_output([python, "-ISc", script], text=True)))
+    for each in [python, *(file for file in files if file.endswith(".so"))]:
+        files |= set(re.findall(r"/\S+(?= \()", subprocess.check_output(["ldd", each], text=True)))
+    return [(python, "bin/python3"), *((file, file) for file in [*files, "/etc/ld.so.cache"])]
+
+
+def test_a_contained_image_reaches_only_what_is_allowed(engine, image, tmp_path):
+    (given := tmp_path / "given").mkdir()
+    with socket.create_server(("127.0.0.1", 0)) as closed, socket.create_server(("127.0.0.1", 0)) as allowed:
+        ports = [each.getsockname()[1] for each in (closed, allowed)]
+        calls = "".join(f"busybox nc 127.0.0.1 {port} -e /bin/busybox true\n" for port in ports)
+        make_image(engine, "calling", f"{calls}echo x > {given}/file\necho x > {tmp_path}/file", small_python())
+        argv = ["run", "replay/from-end", "--target", "docker:calling", "--allow", f"127.0.0.1:{ports[1]}"]
+        _, document = faultlab_json(*argv, "--writable", given, cwd=tmp_path)
+        assert select.select([closed, allowed], [], [], 0)[0] == [allowed], document
+    assert f"--allow 127.0.0.1:{ports[0]} allows it" in document["runs"][0]["blocked"][0]
+    assert (given / "file").exists() and not (tmp_path / "file").exists()
 
 
 @pytest.mark.parametrize(
