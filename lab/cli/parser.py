@@ -129,7 +129,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
             metavar="N",
             help="to the upstream, in each run (default: %(default)s)",
         )
-        sub.add_argument("--allow-shell", action="store_true", help="really run the live model's tool calls, as you")
+        sub.add_argument("--allow-shell", action="store_true", help="really run the live model's tool calls")
 
     def investigates(sub: argparse.ArgumentParser) -> None:
         sub.add_argument(

@@ -73,7 +73,10 @@ def both(built, target, tmp_path_factory):
         (folder / f"{name}.yaml").write_text(text)
     words = [*SHIPPED, *(f"{name}.yaml" for name in SCHEDULES), "--jobs", "1"]
     documents = [faultlab_json("run", *words, *more, cwd=folder)[1] for more in ([], ["--target", TARGET])]
-    return [dict(zip([*SHIPPED, *SCHEDULES], each["runs"], strict=True)) for each in documents]
+    process, image = (dict(zip([*SHIPPED, *SCHEDULES], each["runs"], strict=True)) for each in documents)
+    assert "--no-containment" in image["pid1"]["blocked"][0]
+    [image["pid1"]] = faultlab_json("run", "pid1.yaml", "--target", TARGET, "--no-containment", cwd=folder)[1]["runs"]
+    return process, image
 
 
 def outcome(run):

@@ -45,10 +45,8 @@ def make_image(engine, name, entrypoint, more=()):
     root = io.BytesIO()
     with tarfile.open(fileobj=root, mode="w", dereference=True) as tar:
         tar.add(busybox, "bin/busybox")
-        for library in libraries:
-            tar.add(library)
-        for path, name_inside in more:
-            tar.add(path, name_inside)
+        for inside, path in ({each: each for each in libraries} | dict(more)).items():
+            tar.add(path, inside)
         script = tarfile.TarInfo("entrypoint")
         script.size = len(entrypoint or "")
         tar.addfile(script, io.BytesIO((entrypoint or "").encode()))
@@ -209,14 +207,14 @@ def test_an_image_whose_server_exits_is_blocked_with_its_last_words(engine, imag
 
 
 def small_python():
-    """This machine's, with only the files that a guard loads. Each is a path here, and one in the image."""
+    """This machine's, with only the files that a guard loads. By their paths in the image."""
     python = os.path.realpath(sys.executable)
     script = f"""import runpy, sys; runpy.run_path({guard_main.__file__!r}); import encodings.ascii
 print(*(getattr(each, "__file__", "") for each in sys.modules.values()), open("/proc/self/maps").read())"""
     files = set(re.findall(r"(?<!\S)/\S+", subprocess.check_output([python, "-ISc", script], text=True)))
     for each in [python, *(file for file in files if file.endswith(".so"))]:
         files |= set(re.findall(r"/\S+(?= \()", subprocess.check_output(["ldd", each], text=True)))
-    return [(python, "bin/python3"), *((file, file) for file in [*files, "/etc/ld.so.cache"])]
+    return {"bin/python3": python} | {os.path.normpath(each): each for each in [*files, "/etc/ld.so.cache"]}
 
 
 def test_a_contained_image_reaches_only_what_is_allowed(engine, image, tmp_path):

@@ -143,3 +143,12 @@ def test_a_machine_that_cannot_contain_says_so_and_plays_only_if_that_is_waived(
     assert faultlab_json(*argv, "--no-containment", preexec_fn=without_landlock)[0] == 0
     code, report = faultlab_json("doctor", preexec_fn=without_landlock)
     assert (code, [each["found"] for each in report["tools"] if each["name"] == "containment"]) == (3, [None])
+
+
+def test_it_is_known_beforehand_whether_a_server_can_be_pid_1(need):
+    need("bwrap")
+    script = "from lab.hosts.pid1 import why_no_pid1; print(why_no_pid1())"
+    said = {
+        user: subprocess.check_output([*jail, sys.executable, "-c", script], cwd=ROOT) for user, jail in USERS.items()
+    }
+    assert said["root"] == b"None\n" and b"allows no pid namespace" in said["ordinary"]
