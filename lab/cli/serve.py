@@ -17,6 +17,7 @@ import uvloop
 from lab.cli.destinations import RECORDED
 from lab.cli.options import upstream
 from lab.cli.output import print_json
+from lab.conductor.servable import check_servable, named_dialect
 from lab.conductor.serving import Served
 from lab.errors import InputError
 from lab.history.journal import Journal
@@ -29,7 +30,6 @@ from lab.report.page import write_pages
 from lab.report.terminal import console, print_run
 from lab.report.text import inert
 from lab.runner.judging import judge_run
-from lab.schedule.catalog import shipped
 from lab.schedule.document import MAX_FILE_BYTES
 from lab.schedule.model import Schedule
 from lab.schedule.parse import parse_schedule
@@ -44,14 +44,13 @@ _MOST_REQUEST_BYTES = 2**28
 
 
 def serve(arguments: Namespace) -> int:
-    file = shipped().get(arguments.file, Path(arguments.file))
+    file = Path(arguments.file)
     text = read_text(file, MAX_FILE_BYTES)
     schedule = parse_schedule(text, origin=str(file), contracts=contracts(), needs_steps=False)
+    check_servable(text, schedule, str(file))
     live = upstream(arguments)
     if arguments.record and not live:
         raise InputError("--record goes with --upstream")
-    if any(use.via in ("mcp", "file") for spec in schedule.conversations.values() for use in spec.uses):
-        raise InputError(f"{arguments.file}: `serve` has no MCP server and no workspace, so its effects take no `via`")
     with _store(arguments.store) as store:
         return _serve_and_judge(arguments, text, schedule, live, store)
 
@@ -74,36 +73,35 @@ def _serve_and_judge(arguments: Namespace, text: str, schedule: Schedule, live: 
         listener = stack.enter_context(_listen(arguments.port))
         (folder := store.new_run()).schedule.write_text(text, encoding="utf-8")
         journal = stack.enter_context(contextlib.closing(Journal(folder.journal, keep=False)))
-        journal.append(_beginning(arguments.file))
+        journal.append(_beginning(arguments.file, schedule))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        served = Served(schedule, adapter(), url, upstream=live, journal=journal, copy=copy, say=_say)
+        dialect = named_dialect(text, schedule)
+        served = Served(schedule, adapter(), url, dialect=dialect, upstream=live, journal=journal, copy=copy, say=_say)
         uvloop.run(_serve(served, listener, url))
         journal.copy = None
+        served.finish()
         journal.append(RunEnded())
         if served.live and recording:
             recording.truncate(0)
             recording.write((RECORDED + served.live.recording(text)).encode())
     write_json(folder.result, run := judge_run(folder))
     write_pages([run])
-    # An agent that called no tool exercises no contract, which does not block the command.
-    verdict = verdict_of(
-        failed=bool(served.violations) or run.verdict == "fail",
-        blocked=bool(served.blocked) or any(each.blocked for each in run.contracts),
-    )
+    verdict = verdict_of(failed=bool(served.violations) or run.verdict == "fail", blocked=run.is_blocked)
     code = {"pass": 0, "fail": 1, "blocked": 3}[verdict]
     if arguments.json:
-        said = {"verdict": verdict, "exit_code": code, "violations": served.violations, "blocked": served.blocked}
+        said = {"verdict": verdict, "exit_code": code, "violations": served.violations, "blocked": run.reasons}
         print_json({"format": FORMAT, **said, "runs": [run]})
     else:
         print_run(console(), [run], with_passed=arguments.verbose)
     return code
 
 
-def _beginning(scenario: str) -> RunBegan:
+def _beginning(scenario: str, schedule: Schedule) -> RunBegan:
     return RunBegan(
         scenario=clean(scenario),
         target="served",
         baseline="",
+        exercises=schedule.exercises,
         started_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
         adapter=NO_ADAPTER,
         declared=declared_by_nobody(adapter()),

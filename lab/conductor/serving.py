@@ -18,6 +18,7 @@ from lab.errors import unknown
 from lab.history.journal import Journal
 from lab.history.records import ConversationDeclared, Obstructed
 from lab.schedule.model import Schedule
+from lab.schedule.points import never_reached
 from lab.targets.protocol import Adapter
 from peers.http.request import Request
 from peers.provider.flaws import Flaw
@@ -31,7 +32,7 @@ _LONGEST_WAIT_S = 3600
 
 
 class Served:
-    """`say` is told of each violation, and of each failure of the upstream. `copy` gets the records too."""
+    """`say` is told of each violation, and of each thing that blocks the run. `copy` gets the records too."""
 
     def __init__(
         self,
@@ -39,29 +40,31 @@ class Served:
         adapter: Adapter,
         url: str,
         *,
+        dialect: str | None,
         upstream: Upstream | None,
         journal: Journal,
         copy: BinaryIO | None,
         say: Callable[[str], None],
     ) -> None:
-        self._journal, self._say = journal, say
-        self._holds = {when.at.removesuffix("#1"): when.hold for when in schedule.when if when.hold}
+        self._journal, self._say, self._dialect, self._schedule = journal, say, dialect, schedule
+        self._holds = {when.at: when.hold for when in schedule.when}  # those that nothing has reached yet
+        self._points = {point.partition("#")[0] for point in self._holds}
+        self._passes: Counter[str] = Counter()
         self._opened = {name: asyncio.Event() for name in schedule.barriers}
         self._arrivals: Counter[str] = Counter()
         self._arrived: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self.violations: list[dict[str, object]] = []
-        self.blocked: list[str] = []
-        self.live = Live(upstream, self._upstream_failed) if upstream else None
+        self._blocked: list[str] = []
+        self.live = Live(upstream, self._block) if upstream else None
         self.sink = EffectSink(url, lambda issued: issued.conversation, journal.append, self._at)
-        name, spec = next(iter(schedule.conversations.items()))
-        secrets = {key: value for each in schedule.conversations.values() for key, value in each.secrets.items()}
-        conversation = Conversation(name, spec, Means(adapter, self.sink), secrets, Path.cwd(), "", adapter)
+        [(name, spec)] = schedule.conversations.items()
+        conversation = Conversation(name, spec, Means(adapter, self.sink), spec.secrets, Path.cwd(), "", adapter)
 
         def identify(_key: str, _headers: object, prompt: Prompt | None) -> Caller:
             return caller(conversation, prompt, self.live, strict=spec.strict is not False)
 
         self.provider = Provider(
-            identify, self._add, self._at, Batching(self._holds, journal.add, journal.flush), self._flawed
+            identify, self._add, self._at, Batching(self._points, journal.add, journal.flush), self._flawed
         )
         declared = ConversationDeclared(
             conversation=name,
@@ -95,9 +98,20 @@ class Served:
             case _:
                 await self.provider.answer(request, "", request.path)
 
+    def finish(self) -> None:
+        """A hold that never happened tested nothing."""
+        missed = [when for when in self._schedule.when if when.at in self._holds]
+        for when in missed:
+            if not when.optional:
+                self._block(never_reached(when.at))
+        for name in sorted(self._schedule.barriers - self._arrivals.keys() - {when.hold for when in missed}):
+            self._block(f"nothing reached the barrier {name!r}")
+
     def _add(self, record: Struct) -> int:
         if isinstance(record, ProviderAsked):  # an agent may well bring its real key
             record = structs.replace(record, key="")
+            if self._dialect not in (None, record.dialect):
+                self._block(f"the file's dialect is {self._dialect}, and the agent asked in {record.dialect}")
         return self._journal.add([record])
 
     def _flawed(self, number: int, flaw: Flaw) -> None:
@@ -105,14 +119,17 @@ class Served:
         if len(self.violations) < _MOST_VIOLATIONS:
             self.violations.append({"request": number, "code": flaw.code, "message": f"The request {flaw.sentence}."})
 
-    def _upstream_failed(self, why: str) -> None:
+    def _block(self, why: str) -> None:
         self._say(f"blocked: {why}")
-        if why not in self.blocked:
-            self.blocked.append(why)
+        if why not in self._blocked:
+            self._blocked.append(why)
             self._journal.append(Obstructed(why))
 
     async def _at(self, names: tuple[str, ...], *, conversation: str | None, barrier: str | None = None) -> None:
-        for name in filter(None, (barrier, *(self._holds.pop(point, None) for point in names))):
+        reached = [point for point in names if point in self._points]
+        self._passes.update(reached)
+        holds = [self._holds.pop(f"{point}#{self._passes[point]}", None) for point in reached]
+        for name in filter(None, (barrier, *holds)):
             self._journal.flush()
             self._arrivals[name] += 1
             self._arrived.pop(name, asyncio.Event()).set()

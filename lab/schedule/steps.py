@@ -70,6 +70,7 @@ class Request(Direct):
     body: Json = None
     status: int | None = None  # the answer that it expects
     answer: Json = None  # what that answer's JSON must hold
+    lacks: tuple[str, ...] = ()  # places in that JSON where there must be nothing
     keep: Mapping[str, str] = field(default_factory=dict)  # names for places in that JSON
 
 
@@ -221,6 +222,8 @@ class Claims:
     def __post_init__(self) -> None:
         if (self.sql is None) != (self.rows is None):
             raise ValueError("'sql' and 'rows' go together")
+        if self.sql is not None and not self.sql.strip():
+            raise ValueError("'sql' needs a query")
         if not (self.effects or self.status or self.sql or self.pending):
             raise ValueError("'expect' needs 'effects', 'status', 'sql' or 'pending'")
 

@@ -19,6 +19,7 @@ from lab.schedule.shapes import (
     SIZE,
     TEMPLATE,
     TEXT,
+    Json,
     Key,
     Names,
     Shape,
@@ -83,6 +84,13 @@ def _lanes(node: Node, names: Names) -> dict[str, tuple[steps.Step, ...]]:
     }
 
 
+def _pattern(node: Node, names: Names) -> Json:
+    pattern: Json = JSON.parse(node, names)
+    if pattern is None:
+        raise Problem(node.line, "an empty or null 'answer' expects nothing; give a pattern, or leave it out")
+    return pattern
+
+
 def _needs(shape: Shape, field: str) -> Key:
     return Key(shape, field, required=True)
 
@@ -137,7 +145,14 @@ VERBS: Mapping[str, Verb] = {
     "request": Verb(
         steps.Request,
         _needs(_ROUTE, "route"),
-        {"body": Key(JSON), "status": Key(integer(200, 599)), "answer": Key(JSON), "keep": _KEEP, "headers": _HEADERS},
+        {
+            "body": Key(JSON),
+            "status": Key(integer(200, 599)),
+            "answer": Key(Shape(_pattern, {"not": {"type": "null"}})),
+            "lacks": Key(list_of(TEXT, "places in the answer")),
+            "keep": _KEEP,
+            "headers": _HEADERS,
+        },
     ),
     "socket": Verb(
         steps.Socket,
@@ -249,7 +264,9 @@ def _parse_step(node: Node, names: Names) -> steps.Step:
             raise Problem(step.line, f"{name!r} needs a value: `{name}: ...`")
         fields[verb.value.field] = verb.value.shape.parse(value, names)
     elif verb.value and not blank:
-        fields[verb.value.field] = verb.value.shape.parse(value, names)
+        given = verb.value.shape.parse(value, names)
+        if fields.setdefault(verb.value.field, given) != given:
+            raise Problem(step.line, f"{name!r} names {given!r}, and its {verb.value.field!r} names another")
     elif not (blank or (isinstance(value, Pairs) and not value.values)):
         raise Problem(value.line, f"{name!r} takes no value; options go beside it: {{{name}: , conversation: NAME}}")
     try:

@@ -189,4 +189,5 @@ def test_the_other_routes_answer_each_package_and_use_up_no_reply(tmp_path):
             gpt.responses.create(model="m", input=[each.to_dict(warnings=False) for each in compacted]).output_text
             == "first"
         )
-        assert verdict(process)["verdict"] == "pass"
+        said = verdict(process)
+    assert (said["violations"], said["blocked"]) == ([], ["no contract was exercised"])

@@ -8,6 +8,7 @@ import trio
 
 from lab.conductor.calling import call
 from lab.conductor.conversations import Conversation
+from lab.conductor.patterns import doubt_about
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.json_fields import load_json, part_like, parts_in_order, value_at
@@ -31,16 +32,23 @@ async def request(turn: Turn, step: steps.Request) -> None:
         turn.bench.clock.record(Expected(what, about.name if about else None, wanted, seen, ended.call))
 
     answer = load_json(ended.body)
+    wanted = _expand(turn, step.answer)
     if step.answer is not None:
-        wanted = _expand(turn, step.answer)
         note(f"content of the answer to {step.route}", json.dumps(wanted), json.dumps(part_like(answer, wanted)))
     if step.status:
         note(f"answer to {step.route}", str(step.status), str(ended.status or f"none ({ended.error})"))
+    for place in step.lacks:
+        seen = "in no JSON" if answer is None else "missing" if value_at(answer, place) is None else "there"
+        note(f"field {place} of the answer to {step.route}", "missing", seen)
     for name, place in step.keep.items():
         value = value_at(answer, place)
         note(f"field {place} of the answer to {step.route}", "there", "missing" if value is None else "there")
         if value is not None:
             turn.bench.kept[name] = value if isinstance(value, str) else json.dumps(value)
+    if doubt := _doubt([answer], wanted):
+        raise Blocked(
+            f"line {step.line}: `answer` proves nothing, since {doubt}. For a key that must be absent, use `lacks`"
+        )
 
 
 async def socket(turn: Turn, step: steps.Socket) -> None:
@@ -89,6 +97,15 @@ async def socket(turn: Turn, step: steps.Socket) -> None:
     if step.closes:
         ending = str(closed.code or closed.how) if closed else "still open"
         clock.record(Expected(f"end of {step.path}", name, str(step.closes), ending, ended.call))
+    for pattern in wanted:
+        if doubt := _doubt(frames, pattern):
+            raise Blocked(f"line {step.line}: a frame matches a pattern of `hear`, but {doubt}")
+
+
+def _doubt(documents: list[object], pattern: object) -> str | None:
+    """None if a document truly matches, and if none does: that is for the oracle to report."""
+    doubts = [doubt_about(each, pattern) for each in documents if part_like(each, pattern) == pattern]
+    return doubts[0] if doubts and all(doubts) else None
 
 
 def _about(turn: Turn, path: str) -> Conversation | None:

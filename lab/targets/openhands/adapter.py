@@ -1,7 +1,7 @@
 """The OpenHands Agent Server as an adapter. Each method leads to the module that does the work."""
 
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,7 @@ from lab.targets.openhands import (
     launch,
     patches,
     settings,
+    skeletons,
     storage,
     tampering,
     views,
@@ -174,6 +175,9 @@ class _Extras:
     def filled_in(self, path: str, conversation_id: str) -> str:
         return api.filled_in(path, conversation_id)
 
+    def unknown_settings(self, spec: Conversation, document: object) -> list[str]:
+        return settings.unknown_settings(spec, document)
+
     def api_baseline(self, release: str, install: extras.Install) -> extras.ApiBaseline:
         return companions.api_baseline(release, install)
 
@@ -206,6 +210,9 @@ class _Extras:
 
     def find_conversations(self, paths: Sequence[Path]) -> Iterator[Found]:
         return incidents.find(paths)
+
+    def skeleton(self, raw: dict[str, Any], label: Callable[[str], str]) -> dict[str, Any]:
+        return skeletons.skeleton(raw, label)
 
     def projects_in(self, root: Path, label: str) -> tuple[Sequence[Path], Sequence[Path]]:
         source = find_source(root, label)

@@ -10,6 +10,7 @@ from lab.errors import Blocked
 from lab.history.json_fields import field_of
 from lab.schedule.model import Conversation
 from lab.schedule.shapes import Json
+from lab.targets.described import body_schema, unknown_keys
 from lab.targets.extras import Patience
 from lab.targets.openhands import api
 from lab.targets.openhands.target import has
@@ -113,6 +114,25 @@ def _check(name: str, settings: Mapping[str, Json]) -> None:
     for url in re.findall(r'"base_url": "([^"]*)"', json.dumps(settings)):
         if not url.startswith("${provider}"):
             raise Blocked(f"the `with` of {name!r} sets base_url to {url[:80]!r}; it must begin with ${{provider}}")
+
+
+def unknown_settings(spec: Conversation, document: object) -> list[str]:
+    request = api.create(None)
+    if (schema := body_schema(document, request.method, request.path)) is None:
+        raise Blocked(f"the settings cannot be checked: the server's OpenAPI document has no body for {request.path}")
+    given = dict(spec.settings)
+    if isinstance(agent := given.get("agent"), dict):
+        given["agent"] = {"kind": "Agent", **agent}
+    if isinstance(hooks := given.get("hook_config"), dict):
+        given["hook_config"] = _hooks_as_described(hooks)
+    in_llm = unknown_keys({"agent": {"kind": "Agent", "llm": dict(spec.llm)}}, schema, document, "with")
+    return [*(each.replace("with.agent.", "", 1) for each in in_llm), *unknown_keys(given, schema, document, "with")]
+
+
+def _hooks_as_described(config: dict[str, Json]) -> Json:
+    """The server also takes them inside `hooks`, and spelt as in PreToolUse. Its document says neither."""
+    hooks = field_of(config, "hooks", dict) or config
+    return {re.sub("(?<!^)(?=[A-Z])", "_", name).lower(): each for name, each in hooks.items()}
 
 
 def model_of(spec: Conversation) -> str | None:
