@@ -37,6 +37,10 @@ class _Wire:
         assert self._turn.server.driven
         return self._turn.server.driven.driver
 
+    @property
+    def last_call(self) -> int:
+        return self.ended[-1].call
+
     async def call(self, request: HttpRequest, perform: Perform) -> HttpAnswer:
         return await self.http(request, perform=perform)
 

@@ -13,8 +13,9 @@ import trio
 from lab.conductor.clock import GRACE_S, PATIENCE_S, Clock
 from lab.errors import Blocked
 from lab.history.kinds import StatusName
-from lab.history.records import StatusTold
+from lab.history.records import FaultInjected, StatusTold
 from lab.targets.driving import Driven
+from lab.targets.extras import Controls
 from lab.targets.protocol import Handle, HttpRequest
 from lab.targets.seen import SeenEvent
 from peers.clients.records import LineHeard
@@ -34,6 +35,7 @@ class Life:
         *,
         port: int,
         linked_port: Callable[[], int],
+        control: str | None = None,
     ) -> None:
         self._server, self._clock, self._nursery, self._http = server, clock, nursery, http
         self._port, self._linked_port = port, linked_port
@@ -43,6 +45,20 @@ class Life:
         self.listeners: dict[str, Callable[[SeenEvent], None]] = {}
         self.rpc = Rpc(server, clock.record, clock.pulse)
         self.driver = adapter.driver(self)
+        if isinstance(adapter, Controls) and control and control in adapter.tampers:
+            self._plant(adapter, control)
+
+    def _plant(self, adapter: Controls, control: str) -> None:
+        """Has a negative control change the lines that come on the pipe."""
+        tamper = adapter.tamper(control, "pipe")
+
+        def relay(text: str) -> list[str]:
+            if (changed := tamper(text)) is None:
+                return [text]
+            self._clock.record(FaultInjected("control", control))
+            return changed
+
+        self.rpc.relay = relay
 
     def open_pipe(self, path: Path) -> None:
         """The agent's keeper connects to it."""
@@ -69,6 +85,9 @@ class Life:
             self._clock.record(StatusTold(self._server, name, status, snapshot=before is None))
             if name in self.listeners:
                 self.listeners[name](SeenEvent(id="", kind="status", text=status))
+
+    def hear(self, call: int, text: str) -> None:
+        self._clock.record(LineHeard(self._server, text, call))
 
     def spawn(self, task: Callable[[], Awaitable[object]]) -> None:
         scope = trio.CancelScope(relative_deadline=GRACE_S if self.over else math.inf)
@@ -97,7 +116,7 @@ class Life:
             is_sse = "event-stream" in response.headers.get("content-type", "")
             async for line in response.aiter_lines():
                 if not is_sse or line.startswith("data:"):
-                    self._clock.record(LineHeard(self._server, line, call))
+                    self.hear(call, line)
                     yield line.removeprefix("data:").strip()
 
         url = f"http://127.0.0.1:{self._linked_port()}{request.path}"

@@ -38,7 +38,7 @@ class FrameControl:
             return [piece]
         self._clock.record(FaultInjected("control", self._unused, conversation=conversation))
         self._unused = None
-        return [text_piece(text) for text in changed]
+        return [piece if text == piece.text else text_piece(text) for text in changed]
 
 
 class Observer:

@@ -30,6 +30,9 @@ class Channel(Protocol):
 
     def tell(self, conversation: Handle, status: StatusName) -> None: ...
 
+    def hear(self, call: int, text: str) -> None:
+        """Records what the agent said later about a call that it had accepted."""
+
     def spawn(self, task: Callable[[], Awaitable[object]]) -> None:
         """It is cancelled when the server is gone."""
 
@@ -58,6 +61,10 @@ class DrivingWire(Wire, Protocol):
     @property
     def driver(self) -> Driver: ...
 
+    @property
+    def last_call(self) -> int:
+        """The number of the record of the call that was just made."""
+
     async def call(self, request: HttpRequest, perform: Perform) -> HttpAnswer:
         """As `http`, for a call that is no plain exchange. `request` only describes it."""
 
@@ -65,6 +72,14 @@ class DrivingWire(Wire, Protocol):
 @runtime_checkable
 class Driven(Protocol):
     def driver(self, channel: Channel) -> Driver: ...
+
+
+@runtime_checkable
+class FailsLate(Protocol):
+    """An agent that accepts a call first, and may report an error for it afterwards, as inside a stream."""
+
+    def late_error(self, text: str) -> str | None:
+        """Returns the words of the error in a line that was heard about a call, if it is one. Pure, like a Reader."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,9 @@ def _(record: clients.CallInvoked, to: Translation) -> None:
     route, text = f"{record.method} {record.path}", to.short(operation.text)
     same = copied(record, "conversation", "server", "client") | copied(operation, "setting", "risks", "purpose")
     to.begin(facts.Call, op=operation.op, text=text, route=route, **same)
+    if operation.purpose == "other-agent":  # that agent chooses its own model
+        for conversation in to.history.conversations:
+            conversation.model = None if conversation.name == record.conversation else conversation.model
     if record.follows in to.pages:
         to.pages[to.seq] = to.pages.pop(record.follows)
     elif operation.op == "history" and record.conversation and not operation.later_page:
@@ -38,7 +41,9 @@ def _(record: clients.CallInvoked, to: Translation) -> None:
 @translate_record.register
 def _(record: clients.CallEnded, to: Translation) -> None:
     call: facts.Call = to.open[record.call]
-    call.outcome, call.status, call.error = cast(Outcome, record.outcome), record.status, record.error
+    call.status = record.status
+    if not (call.error == "late" and record.outcome == "ok"):  # its error may be heard before its end is recorded
+        call.outcome, call.error = cast(Outcome, record.outcome), record.error
     to.end(call)
     answer = to.adapter.read_answer(call.op, record.body) if record.outcome == "ok" else SeenAnswer()
     if record.outcome != "ok":

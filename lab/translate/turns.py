@@ -1,7 +1,9 @@
-"""What an adapter told of statuses, and the turns of an agent on a pipe."""
+"""What an adapter told of statuses, the turns of an agent on a pipe, and errors that come after a call's answer."""
 
 from lab.history import facts, records
-from lab.targets.driving import Piped, SeenLine
+from lab.history.text import clean
+from lab.oracles.context import provider_failed
+from lab.targets.driving import FailsLate, Piped, SeenLine
 from lab.targets.seen import SeenEvent
 from lab.translate.translation import Translation, copied, translate_record
 from peers.clients import records as clients
@@ -22,18 +24,40 @@ def _(record: clients.LineSent, to: Translation) -> None:
 
 @translate_record.register
 def _(record: clients.LineHeard, to: Translation) -> None:
+    if isinstance(to.adapter, FailsLate) and (words := to.adapter.late_error(record.text)):
+        for call in to.history.calls:
+            if call.seq == record.answers:
+                _fail_late(call, words, to)
     if not isinstance(to.adapter, Piped):
         return
     line = to.adapter.read_line(record.text, sent=False)
     if turn := to.open.get(record.answers or 0):
         turn.ending, turn.error = line.ending, to.short(line.text)
         to.end(turn)
+        sends = [each for each in to.history.calls_of(turn.conversation, "send") if each.open_at(turn.seq)]
+        if (turn.kind, turn.ending) == ("prompt", "error"):
+            for send in [each for each in sends if each.text == turn.text][-1:]:
+                _fail_late(send, line.text or "an error with no message", to)
     elif line.kind in ("message", "answer", "tool", "noise"):
         name = _conversation_of(line, to)
         action = SeenEvent(id="", kind="action", call_id=line.call_id, text=line.text)
         call_id = to.call_ids.in_event(name, action) if name else None
         same = copied(line, "kind", "item", "status")
         to.add(facts.Update, conversation=name, text=to.short(line.text), call_id=call_id, **same)
+
+
+def _fail_late(call: facts.Call, words: str, to: Translation) -> None:
+    """Makes an error the outcome of a call that had been accepted. As after a 5xx, it may have taken effect.
+
+    It surely did if the model was shown its message, or if the run that it began got as far as a failing provider.
+    """
+    if call.error:
+        return
+    call.error, call.answer = "late", clean(words[:300])
+    requests = [each for each in to.history.requests_of(call.conversation or "") if each.seq > call.seq]
+    texts = (each.text for each in to.history.prompt_messages if each.seq in {request.seq for request in requests})
+    was_shown = call.op == "send" and any(call.text in text for text in texts)
+    call.outcome = "ok" if was_shown or any(map(provider_failed, requests)) else "unknown"
 
 
 def _conversation_of(line: SeenLine, to: Translation) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from lab.history.facts import Call
 from lab.history.history import History
-from lab.oracles.context import describe_call, disturbance
+from lab.oracles.context import END, describe_call, disturbance, provider_failed
 from lab.oracles.judgement import quoted
 from lab.oracles.stalls import link_broken
 
@@ -39,12 +39,22 @@ def _calls(history: History, accounted: Collection[int]) -> Iterator[str]:
             yield f"{what} {how} with {call.status}" + (
                 f": {quoted(_named(history, call.answer))}" if call.answer else ""
             )
+        elif call.error == "late":
+            if not _has_a_planted_cause(history, call):
+                yield f"{what} was accepted, and then failed: {quoted(_named(history, call.answer))}"
         elif call.error == "declined":
             yield f"{what} was not sent: {call.answer}"
         elif call.status is None and call.outcome != "ok" and call.seq not in accounted:
             yield f"{what} got no answer ({call.error}){_because(history, call)}"
-        elif call.op in ("write", "create") and call.conversation and call in history.unknown_writes(call.conversation):
+        elif call.op == "write" and call.conversation and call in history.unknown_writes(call.conversation):
             yield f"the lab does not know what {what} does, so what the model is shown after it is not judged"
+
+
+def _has_a_planted_cause(history: History, call: Call) -> bool:
+    """Whether the provider failed between a call and the next that may have begun a run."""
+    name = call.conversation or ""
+    until = next((each.seq for each in history.starters(name) if each.seq > call.seq), END)
+    return any(provider_failed(each) for each in history.requests_of(name) if call.seq < each.seq < until)
 
 
 def _settles(history: History, accounted: Collection[int]) -> Iterator[str]:

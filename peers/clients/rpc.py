@@ -35,7 +35,7 @@ def message_in(text: str) -> Message | None:
 
 
 class Rpc:
-    """`on_message` gets the agent's own requests and notifications."""
+    """`on_message` gets the agent's own requests and notifications. `relay` may change each line before it is heard."""
 
     def __init__(self, server: str, record: Record, on_change: Callable[[], object]) -> None:
         self._server, self._record, self._on_change = server, record, on_change
@@ -43,6 +43,7 @@ class Rpc:
         self._ids = count(1)
         self._pending: dict[int, Pending] = {}
         self.on_message: Callable[[Message], object] = lambda _: None
+        self.relay: Callable[[str], list[str]] = lambda text: [text]
         self.closed = False
 
     def send(self, **message: object) -> int:
@@ -76,7 +77,8 @@ class Rpc:
             async for data in stream:
                 *lines, unread = (unread + data).split(b"\n")
                 for line in filter(bytes.strip, lines):
-                    self._hear(line.decode(errors="replace"))
+                    for text in self.relay(line.decode(errors="replace")):
+                        self._hear(text)
 
     def _hear(self, text: str) -> None:
         message = message_in(text) or {}

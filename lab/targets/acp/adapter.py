@@ -8,6 +8,7 @@ from lab.targets.driving import Channel, SeenLine
 from lab.targets.protocol import Site
 from lab.targets.seen import SeenAnswer
 from lab.targets.shipped import DrivenAgent
+from lab.targets.tampering import ACP_TAMPERS, Tampering
 
 
 def capabilities(*dialects: str) -> Capabilities:
@@ -23,7 +24,8 @@ def home_with(site: Site, files: dict[str, str]) -> dict[str, str]:
     return {"HOME": str(site.storage / "home")}
 
 
-class AcpAgent(DrivenAgent):
+class AcpAgent(DrivenAgent, Tampering):
+    tampers = ACP_TAMPERS
     free_mode: str | None = None
 
     def driver(self, channel: Channel) -> Client:

@@ -8,7 +8,7 @@ from lab.history.capabilities import Capabilities
 from lab.history.json_fields import field_of, load_json
 from lab.history.kinds import Op
 from lab.targets.adk.client import Client
-from lab.targets.adk.reading import events_of
+from lab.targets.adk.reading import error_in, events_of
 from lab.targets.driving import Channel
 from lab.targets.hosting.server import HostingServer
 from lab.targets.protocol import Command, Site
@@ -56,6 +56,9 @@ class Adk(HostingServer):
 
     def driver(self, channel: Channel) -> Client:
         return Client(channel)
+
+    def late_error(self, text: str) -> str | None:
+        return error_in(text)
 
     def read_answer(self, op: Op, body: str) -> SeenAnswer:
         events = field_of(load_json(body), "events", list)

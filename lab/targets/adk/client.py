@@ -1,14 +1,15 @@
 """Calls to one server. A run lives as long as its request, so to hang up is to interrupt."""
 
+import json
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import trio
 
-from lab.history.json_fields import field_of, load_json
+from lab.history.json_fields import field_of
 from lab.history.kinds import StatusName
-from lab.targets.adk.reading import QUESTION, questions_in
+from lab.targets.adk.reading import QUESTION, error_in, events_in, questions_in
 from lab.targets.driving import Channel, Declined, DrivingWire
 from lab.targets.protocol import Ask, Handle, HttpAnswer, HttpRequest
 
@@ -87,18 +88,15 @@ class Client:
                 async with self._channel.stream(call, request) as (status, texts):
                     if status != 200:
                         ending, said = "error", "".join([text async for text in texts])
-                        run.answer = HttpAnswer("fail" if status < 500 else "unknown", status, said)
+                        if run.answer:  # the route that answers at the end was taken to have accepted it
+                            self._channel.hear(call, json.dumps({"error": f"{status} {said}"}))
+                        run.answer = run.answer or HttpAnswer("fail" if status < 500 else "unknown", status, said)
                         return
                     run.answer, notes["open"] = HttpAnswer("ok", status, ""), notes.get("open") and ask.op == "run"
                     self._channel.pulse()
                     async for text in texts:
-                        said_now = load_json(text)
-                        for event in said_now if isinstance(said_now, list) else [said_now]:
-                            ending = (
-                                "error"
-                                if field_of(event, "error", str) or field_of(event, "errorCode", str)
-                                else ending
-                            )
+                        ending = "error" if error_in(text) else ending
+                        for event in events_in(text):
                             _note_questions(notes, event)
         except ConnectionError as error:
             ending, run.answer = "error", run.answer or error

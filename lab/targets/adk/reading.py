@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from lab.history.json_fields import field_of
+from lab.history.json_fields import field_of, load_json
 from lab.history.kinds import Note
 from lab.targets.seen import SeenEvent
 
@@ -17,6 +17,20 @@ def parts_of(event: object, kind: str) -> list[dict[str, Any]]:
 
 def questions_in(event: object) -> list[str]:
     return [call["id"] for call in parts_of(event, "functionCall") if call.get("name") == QUESTION and "id" in call]
+
+
+def events_in(text: str) -> list[object]:
+    """Reads a line of a run's answer. A stream has one event to a line, and `/run` answers with a list."""
+    said = load_json(text.removeprefix("data:"))
+    return said if isinstance(said, list) else [said]
+
+
+def error_in(text: str) -> str | None:
+    """Finds what the server raised, or an event that reports an error, in a line of a run's answer."""
+    for event in events_in(text):
+        if error := field_of(event, "error", str) or field_of(event, "errorCode", str):
+            return " ".join(filter(None, [error, field_of(event, "errorMessage", str)]))
+    return None
 
 
 def events_of(event: object) -> Iterator[SeenEvent]:

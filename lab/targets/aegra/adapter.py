@@ -19,6 +19,7 @@ from lab.targets.extras import Requirement
 from lab.targets.hosting.server import HostingServer
 from lab.targets.protocol import Command, Site, Stream, Subscription
 from lab.targets.seen import RawFrame, SeenAnswer, SeenEvent, SeenFrame
+from lab.targets.tampering import LANGGRAPH_TAMPERS, Tampering
 from lab.targets.target import Installing, Target
 
 _LOCAL, _MODE = "+local", "REDIS_BROKER_ENABLED"
@@ -33,7 +34,7 @@ _TIMERS = {
 _GRAPHS = {"dependencies": ["."], "graphs": {name: f"./graph.py:{name}" for name in ("plain", "confirming")}}
 
 
-class Aegra(HostingServer):
+class Aegra(HostingServer, Tampering):
     name, package, default_target = "aegra", "aegra-api", "0.11.0"
     capabilities = Capabilities(
         streams=(StreamKind("sse", resumes_by="last-id"),),
@@ -42,6 +43,7 @@ class Aegra(HostingServer):
         survives_restart=True,
         stores_on_ack=False,
     )
+    tampers = LANGGRAPH_TAMPERS
     own_modules = ("aegra_api",)
     companions = ("langchain", "langchain-openai", "opentelemetry-instrumentation>=0.50b0")  # older ones do not import
     preloaded = (
@@ -100,6 +102,11 @@ class Aegra(HostingServer):
         if field_of(message, "type", str) == "AIMessageChunk" and (text := field_of(message, "content", str)):
             return SeenFrame(kind="delta", text=text, item=field_of(message, "id", str))
         return SeenFrame(kind="error" if frame.event == "error" else "other")
+
+    def late_error(self, text: str) -> str | None:
+        """Reads a run that has failed."""
+        run = load_json(text)
+        return field_of(run, "error_message", str) or field_of(run, "status", str)
 
     def read_answer(self, op: Op, body: str) -> SeenAnswer:
         values = field_of(load_json(body), "values", dict)

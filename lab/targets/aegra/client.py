@@ -1,5 +1,6 @@
 """Calls to one server. Its streams belong to single runs, so a thread's status is polled."""
 
+import json
 from collections import Counter
 from functools import partial
 from typing import Any
@@ -52,6 +53,7 @@ class Client:
         answer = await wire.http(HttpRequest("POST", f"/threads/{conversation.id}/runs", run | own | settings))
         if answer.outcome == "ok":
             conversation.notes["run"] = field_of(load_json(answer.body), "run_id", str)
+            conversation.notes.setdefault("calls", {})[conversation.notes["run"]] = wire.last_call
 
     async def _decide(self, ask: Ask, wire: DrivingWire) -> None:
         conversation = ask.conversation
@@ -90,6 +92,10 @@ class Client:
         status: StatusName = "running"
         if runs is None:
             return True
+        calls = conversation.notes.get("calls", {})  # by run, the call that made it
+        for run in runs:
+            if _AT_REST.get(run["status"]) == "error" and run["run_id"] in calls:
+                self._channel.hear(calls.pop(run["run_id"]), json.dumps(run))
         if not any(run["status"] in _ACTIVE for run in runs):
             thread = field_of(await self._channel.look(f"/threads/{conversation.id}"), "status", str)
             status = _AT_REST.get(runs[-1]["status"], "error") if runs else "idle"
