@@ -3,9 +3,17 @@ BIN := .venv/bin
 READY := .venv/.ready
 LOWEST := .tools/lowest
 TOXIPROXY := .tools/toxiproxy-server
+# One quick control of every contract.
+QUICK_CONTROLS := misparent-recovery pause-crashes open-route drop-route unlisted-route summarise-half \
+	forget-policy-on-load share-prompts drop-tool-results ignore-policy run-tool-twice skip-tool ignore-denial \
+	interrupt-only-pauses block-loop-on-error sdk-imports-tools steal-lease alter-event double-send \
+	count-ignores-filters goal-always-complete ignore-tool-changes queue-runs hide-latest-message trim-chunks \
+	delete-renames retry-too-often never-stuck fail-after-tool undeclared-dependency no-masking \
+	drop-buffer-at-stop omit-legacy-event omit-replayed-event drop-abort \
+	skip-on-resume fail-completed-call invent-token-limit replay-only-answers log-to-output
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls track-record
+.PHONY: run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -84,6 +92,13 @@ containers: $(READY)
 
 controls track-record: $(READY)
 	$(BIN)/faultlab $@ $(ARGS)
+
+quick-controls: $(READY)
+	$(BIN)/faultlab controls $(QUICK_CONTROLS) $(ARGS)
+
+# KNOSSOS is a clone of github.com/jepsen-io/knossos, whose histories are in no package.
+knossos: $(READY)
+	KNOSSOS='$(KNOSSOS)' $(BIN)/pytest tests/oracles/linearizability/knossos_proof.py $(ARGS)
 
 relations: $(READY)
 	$(BIN)/faultlab relations

@@ -1,12 +1,13 @@
 import json
-import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from benchmarks.against_porcupine import for_porcupine
+from lab.history.formats import read_history
 from tests.support import ROOT, faultlab, faultlab_json
 
-PUBLIC = Path(os.environ.get("FAULTLAB_HISTORIES", ROOT.parent / "shared/histories"))
 STALE = """\
 {"process": 0, "type": "invoke", "f": "send", "value": "\\u001b[2J"}
 {"process": 0, "type": "ok", "f": "send"}
@@ -15,30 +16,32 @@ STALE = """\
 """
 
 
-@pytest.mark.skipif(not PUBLIC.is_dir(), reason="FAULTLAB_HISTORIES names no folder of Porcupine's test histories")
-@pytest.mark.parametrize(("folder", "model"), [("jepsen", "register"), ("jepsen", "strict-register"), ("kv", "kv")])
-def test_the_public_histories_get_porcupines_verdicts(folder, model):
-    expected = json.loads((PUBLIC / "expected.json").read_text())
-    names = [name for name in expected if name.startswith(folder)]
-    code, found = faultlab_json("linearize", *names, "--model", model, cwd=PUBLIC)
-    assert code == 1
-    assert {each["file"]: each["verdict"] for each in found} == {
-        name: "blocked" if not (PUBLIC / name).stat().st_size else "pass" if expected[name] else "fail"
-        for name in names
-    }
+@pytest.fixture(scope="module")
+def porcupine(need, tmp_path_factory):
+    """Builds the pinned Porcupine. Returns the program, and the folder of histories that comes with its module."""
+    need("go")
+    module, program = ROOT / "benchmarks/porcupine", tmp_path_factory.mktemp("porcupine") / "porcupine"
+    subprocess.run(["go", "build", "-buildvcs=false", "-o", program], cwd=module, check=True)
+    where = ["go", "list", "-m", "-f", "{{.Dir}}", "github.com/anishathalye/porcupine"]
+    return program, Path(subprocess.check_output(where, cwd=module, text=True).strip(), "test_data")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("folder", "model", "linearizable", "not_linearizable"),
+    [("jepsen", "register", 23, 79), ("jepsen", "strict-register", 23, 79), ("kv", "kv", 3, 3)],
+)
+def test_porcupines_histories_get_its_verdicts(porcupine, folder, model, linearizable, not_linearizable):
+    program, data = porcupine
+    files = sorted((data / folder).iterdir())
+    full = [file for file in files if file.stat().st_size]
+    given = "\n".join(for_porcupine(model, read_history(file).operations) for file in full)
+    theirs = [json.loads(line)[0] for line in subprocess.check_output([program], input=given, text=True).splitlines()]
+    assert (theirs.count(True), theirs.count(False)) == (linearizable, not_linearizable)
+    expected = {file: "pass" if ok else "fail" for file, ok in zip(full, theirs, strict=True)}
+    code, found = faultlab_json("linearize", *files, "--model", model)
+    assert (code, [each["verdict"] for each in found]) == (1, [expected.get(file, "blocked") for file in files])
     assert all(each["minimal"] and each["conflict"] for each in found if each["verdict"] == "fail")
-
-
-@pytest.mark.skipif(not (PUBLIC / "knossos").is_dir(), reason="FAULTLAB_HISTORIES has no knossos/good and knossos/bad")
-def test_knossos_histories_get_its_verdicts():
-    files = sorted(PUBLIC.glob("knossos/*/*.edn"))
-    _, found = faultlab_json("linearize", *map(str, files), "--model", "register")
-    expected = [
-        "fail" if file.parent.name == "bad" else "pass" if ":invoke" in file.read_text() else "blocked"
-        for file in files
-    ]
-    assert [each["verdict"] for each in found] == expected
-    assert len(expected) == 120 and expected.count("blocked") == 1
 
 
 def lines(*entries):
