@@ -15,8 +15,9 @@ LOG-DURABLE-001:
   only: [acknowledged-lost/after=nothing]
 MSG-DELIVERY-001:
   promised: >-
-    Aegra's guides/worker-architecture, by which a recovered run resumes from its last checkpoint and is not
-    executed twice; and multitask_strategy, as for LOG-DURABLE-001.
+    Aegra's guides/worker-architecture: after a crash, "The new worker resumes from the last checkpoint", which
+    already holds the run's message. It does not promise that the work since then happens once. Also
+    multitask_strategy, as for LOG-DURABLE-001.
   only: [doubled, skipped/after=nothing]
 RUN-ENDS-001:
   promised: >-
