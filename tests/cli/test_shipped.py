@@ -21,6 +21,7 @@ from lab.verdicts.exceptions import known_defects
 from lab.verdicts.outcome import Outcome
 from lab.verdicts.signatures import covers
 from tests.support import faultlab, faultlab_json
+from tests.verdicts.prefixes import new_in_prefixes
 
 pytestmark = [pytest.mark.server, pytest.mark.slow]
 
@@ -33,10 +34,10 @@ LONG = (
     "clients/python-older",
     "portable/",
 )
-PLAYED = [name for name in shipped() if os.environ.get("EVERY_SCENARIO") or not name.startswith(LONG)]
+EVERY = bool(os.environ.get("EVERY_SCENARIO"))
+PLAYED = [name for name in shipped() if EVERY or not name.startswith(LONG)]
 ALSO_SHOWN = {
     "cleanup/failed-create": {"D28"},  # whether its traceback stalls the server depends on the machine
-    "hooks/endless-refusal": {"D30"},
     "hooks/every-moment": {"D30"},
     "plugins/every-source": {"D30"},
     "plugins/loaded-later": {"D30"},
@@ -45,20 +46,14 @@ ALSO_SHOWN = {
     "cleanup/failed-fork": {"D28"},
     "goals/judge-fails": {"D28"},
     "parallel/crash": {"D15"},
+    "crash/edit-not-written": {"D24"},
+    "portable/kill-then-approve": {"D2", "D16"},
+    "portable/kill-then-send": {"D2", "D12", "D16"},
     "portable/kill-while-asking": {"D16"},
+    "portable/token-limit": {"D21"},
     "replay/concurrent-senders": {"D26"},  # now and then
 }
-UNPROMISED = {
-    "cleanup/failed-create": "folder-left",
-    "condense/token-limit": "summarised-unseen",
-    "hooks/endless-refusal": "finished-by-limit",
-    "mcp/restarted": "stays-dead",
-    "isolation/deaf-legacy": "run-stalled",
-    "lease/dead-pid1": "hidden",
-    "providers/cut-short": "silently-wrong",
-    "providers/token-limit": "silently-wrong",
-    "secrets/streamed": "leaked",
-}
+ADVISORIES = {"condense/token-limit": "summarised-unseen", "mcp/restarted": "stays-dead"}
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +92,7 @@ def test_a_scenario_shows_its_known_defect_or_passes(runs, name):
     for listed in (one for each in own for one in each.signatures):
         assert any(covers(listed, each["signature"]) for each in violations), listed
     advisories = {each["code"] for each in violations if each["advisory"]}
-    assert name not in UNPROMISED or UNPROMISED[name] in advisories
+    assert name not in ADVISORIES or ADVISORIES[name] in advisories
     assert all(each["known"] for each in violations if not each["advisory"])
     shown = {each["exception"] for each in violations if not each["advisory"]}
     assert own or shown <= ALSO_SHOWN.get(name, set())
@@ -144,10 +139,11 @@ def test_check_gives_the_same_result_with_no_server_installed(runs, store, tmp_p
     assert not (tmp_path / "empty").exists()
 
 
-def test_the_whole_suite_is_told_in_one_line(outcome):
+def test_the_whole_suite_is_told_in_the_guarantees_and_one_line(outcome):
     out = Console(file=io.StringIO(), soft_wrap=True)
     print_outcome(out, msgspec.convert(outcome, Outcome), strict=False, verbose=False)
-    [line] = out.file.getvalue().splitlines()
+    *guarantees, line = out.file.getvalue().splitlines()
+    assert len(guarantees) == 12 and not any(each.startswith("not tested") for each in guarantees)
     assert line.startswith(f"{len(PLAYED)} runs: ") and " known defects" in line
 
 
@@ -174,11 +170,30 @@ def test_a_journal_that_stops_short_is_blocked_unless_it_shows_a_violation(runs,
     run = runs["crash/approved-action"]
     lines = RunFolder(tmp_path / run["dir"]).journal.read_text().splitlines(keepends=True)
     second_effect = [n for n, line in enumerate(lines, 1) if '"effect_happened"' in line][1]
+    (tmp_path / "none.yaml").write_text("[]")
     for kept, verdict in ((second_effect - 1, "blocked"), (second_effect, "fail")):
         (tmp_path / "journal.jsonl").write_text("".join(lines[:kept]) + lines[kept][:20])
-        [judged] = faultlab_json("check", tmp_path)[1]["runs"]
+        [judged] = faultlab_json("check", tmp_path, "--known", tmp_path / "none.yaml")[1]["runs"]
         assert judged["verdict"] == verdict
         assert "did not end" in judged["blocked"][0]
+
+
+@pytest.mark.parametrize("name", PLAYED if EVERY else [name for name in PLAYED if name.startswith("crash/")])
+def test_no_prefix_of_a_journal_shows_a_new_violation(runs, store, name):
+    assert new_in_prefixes(Store(store).find(runs[name]["id"])) == {}
+
+
+def test_an_edit_that_is_made_twice_and_a_secret_on_the_older_socket_fail_as_known(runs):
+    for name, contract in ("crash/edit-not-written", "EFFECT-ONCE-001"), ("secrets/streamed", "SECRET-BOUNDARY-001"):
+        [judged] = [each for each in runs[name]["contracts"] if each["id"] == contract]
+        assert (judged["verdict"], judged["known"]) == ("fail", True)
+
+
+def test_the_portable_suite_shows_that_a_tool_can_act_twice(tmp_path):
+    for name, state in (("portable/one-effect", "not-tested"), ("portable/kill-then-approve", "broken")):
+        code, document = faultlab_json("run", name, "--store", tmp_path)
+        acts_once = document["guarantees"][0]
+        assert (code, acts_once["state"], acts_once["known"]) == (0, state, state == "broken")
 
 
 def test_show_and_sql_read_the_store(runs, store):

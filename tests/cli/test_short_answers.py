@@ -9,18 +9,19 @@ from tests.plugins.tiny import copy_of_tiny
 from tests.support import faultlab, faultlab_json, result
 
 
-def test_a_clean_run_is_one_line_and_a_failure_three_more(tmp_path):
+def test_a_clean_run_is_the_guarantees_and_one_line_and_a_failure_three_more(tmp_path):
     project, both = copy_of_tiny(tmp_path), ("schedules/deploy.yaml", "schedules/crash-in-command.yaml")
     clean = faultlab("run", *both, cwd=project)
-    assert ((clean.stdout + clean.stderr).count("\n"), clean.stdout[:14]) == (1, "2 runs: 2 pass")
+    assert ((clean.stdout + clean.stderr).count("\n"), clean.stdout.splitlines()[-1][:14]) == (13, "2 runs: 2 pass")
 
-    sentence, page, command, counts = faultlab(
+    sentence, page, command, *guarantees, counts = faultlab(
         "run", *both, "--target", "rerun-after-crash", "--repeat", "2", cwd=project
     ).stdout.splitlines()
     assert (
         sentence.startswith(f"new  {both[1]}: ") and "EFFECT-ONCE-001/duplicated" in sentence and "2 runs" in sentence
     )
     assert (project / page.split()[1]).is_file() and counts.startswith("4 runs: ")
+    assert (len(guarantees), guarantees[0].split()[0]) == (12, "broken")
     again = faultlab(*shlex.split(command)[2:], "--verbose", cwd=project)
     assert again.returncode == 1 and "What happened:" in again.stdout and " pass\n" in again.stdout
 

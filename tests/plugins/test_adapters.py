@@ -98,17 +98,6 @@ def test_an_adapter_is_found_by_its_entry_point(doubled, tmp_path):
     assert faultlab("run", "delivery/one-turn", "--adapter", "tiny", cwd=tmp_path, env=env).returncode == 0
 
 
-def test_what_is_not_promised_is_an_advisory_that_strict_counts(doubled, tmp_path):
-    project, run = doubled
-    (copy_of_tiny(tmp_path, ("contracts/TESTS-FIRST-001.yaml", "required", "advisory")) / "promises.yaml").write_text(
-        ""
-    )
-    code, document = faultlab_json("check", project / run["dir"], cwd=tmp_path)
-    assert (code, broken(document["runs"][0])) == (0, set())
-    assert "duplicated" in {each["code"] for each in violations(document["runs"][0]) if each["unpromised"]}
-    assert faultlab("check", project / run["dir"], "--strict", cwd=tmp_path).returncode == 1
-
-
 def test_an_adapter_has_its_own_known_defects(doubled, tmp_path):
     project, run = doubled
     signatures = sorted({each["signature"] for each in violations(run)})

@@ -25,17 +25,11 @@ ADDED = {
 }
 """Corrections: the required codes that released runs now show as well, and why they did not."""
 
-DEMOTED = {
-    "cleanup/failed-create": "D18",
-    "isolation/deaf-legacy": "D5",
-    "lease/dead-pid1": "D14",
-    "providers/cut-short": "D22",
-    "providers/token-limit": "D21",
-    "secrets/streamed": "D7",
-    "admission/secret-key": "the folder of D11",
-    "isolation/provider-error": "one attempt more under retry-too-often",
-}
-"""Corrections: the scenarios in which a violation broke no written promise, and is now an advisory."""
+PROMOTED = {"effect-after-pause", "legacy-attempts-joined", "streamed-before-use", "truncated-answer"}
+"""Corrections: the advisories that do harm, and now fail as known."""
+
+DEMOTED = {"isolation/provider-error": "one attempt more under retry-too-often"}
+"""Corrections: the scenarios in which a violation harmed nobody, and is now an advisory."""
 
 
 def read(file):
@@ -62,7 +56,9 @@ def test_every_stored_run_keeps_its_verdicts_but_for_the_corrections(released):
         assert {each.id for each in now.contracts} >= {each.id for each in then.contracts}, name
         for old in then.violations:
             kept = {(each.known, each.advisory) for each in now.violations if covers(old.signature, each.signature)}
-            if (old.known, old.advisory) not in kept:
+            if old.advisory and old.code in PROMOTED:
+                assert kept == {(not then.control, False)}, (name, old)
+            elif (old.known, old.advisory) not in kept:
                 assert kept == {(False, True)}, (name, old)
                 demoted.add(then.scenario)
         more = [
@@ -70,9 +66,10 @@ def test_every_stored_run_keeps_its_verdicts_but_for_the_corrections(released):
             for e in now.violations
             if not (e.advisory or any(covers(o.signature, e.signature) for o in then.violations))
         ]
+        promoted = any(each.code in PROMOTED for each in then.violations)
         added |= {kind_of(each.signature) for each in more}
         assert then.control or not now.fails(strict=False), name
-        assert now.verdict == then.verdict or more or then.scenario in demoted, name
+        assert now.verdict == then.verdict or more or promoted or then.scenario in demoted, name
     assert (added, demoted) == (set(ADDED), set(DEMOTED))
 
 
@@ -137,7 +134,7 @@ def test_list_keeps_its_fields_names_and_codes(released):
     for section in ("contracts", "exceptions"):
         listed = {each["id"]: each for each in now[section]}
         changed = {each["id"] for each in then[section] if not has_fields_of(listed.get(each["id"]), each)}
-        assert changed <= set(DEMOTED.values())
+        assert not changed
 
 
 def keys_of(schema, path=()):

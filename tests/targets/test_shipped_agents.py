@@ -74,8 +74,8 @@ def test_its_own_schedules_defects_and_past_bugs_fit_it_and_the_docs(name):
         assert features.playable(select(adapter().suite, contracts()), adapter())[1] == []
         for defect in known_defects(data):
             assert defect.scenario in shipped() and f"| {defect.id} |" in page
-            for signature in (*defect.signatures, *defect.also):
-                assert not promises_in(data).is_advisory(contracts()[signature.split("/")[0]], signature)
+            covered = (promises_in(data).covers(contracts()[each.split("/")[0]], each) for each in defect.signatures)
+            assert not (defect.promised and defect.signatures) or any(covered), defect.id
         for bug in past_bugs(data).values():
             assert bug.scenario in shipped() and bug.code in contracts()[bug.contract].codes
             assert f"| {bug.id} |" in page
@@ -84,8 +84,8 @@ def test_its_own_schedules_defects_and_past_bugs_fit_it_and_the_docs(name):
 def test_a_promise_may_cover_only_some_circumstances():
     promises = Promises({"LOG-DURABLE-001": Promise("docs", only=("lost/after=nothing",))})
     signatures = ["lost/after=nothing,via=rest", "lost/after=kill", "moved/after=nothing"]
-    found = [promises.is_advisory(contracts()["LOG-DURABLE-001"], f"LOG-DURABLE-001/{each}") for each in signatures]
-    assert found == [False, True, True]
+    found = [promises.covers(contracts()["LOG-DURABLE-001"], f"LOG-DURABLE-001/{each}") for each in signatures]
+    assert found == [True, False, False]
 
 
 def test_explore_walks_just_the_operations_that_it_declares(name):
