@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from lab.errors import InputError
 from lab.history.capabilities import Capabilities, Declared
 from lab.history.kinds import OPS
+from lab.hosts.pid1 import why_no_pid1
 from lab.schedule import model, steps
 from lab.schedule.catalog import SHIPPED, Scenario, shipped
 from lab.targets import driving, extras, optional
@@ -81,11 +82,15 @@ def playable(scenarios: Iterable[Scenario], adapter: Adapter) -> tuple[list[Scen
     """One that was named is kept even if the adapter cannot play it, so that its run is blocked."""
     kept, skipped = [], []
     for scenario in scenarios:
-        if not scenario.named and (reason := lacking(scenario, adapter)):
+        if not scenario.named and (reason := lacking(scenario, adapter) or _beyond_the_machine(scenario)):
             skipped.append(Skipped(scenario.name, reason))
         else:
             kept.append(scenario)
     return kept, skipped
+
+
+def _beyond_the_machine(scenario: Scenario) -> str | None:
+    return why_no_pid1() if any(server.pid1 for server in scenario.schedule.servers.values()) else None
 
 
 def _is_native(schedule: model.Schedule) -> bool:
