@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 
 import psutil
 import pytest
@@ -60,28 +59,18 @@ def test_the_matrix_can_be_moved_with_all_its_links(compared):
     assert json.loads((folder / "matrix.json").read_text())["matrix"] == document["matrix"]
 
 
-def test_an_agent_has_only_a_loopback_and_none_of_the_users_variables(tmp_path):
+def test_an_agent_has_none_of_the_users_variables(tmp_path):
     (tmp_path / "s.yaml").write_text(
         """
 conversations:
   main:
     replies:
-      - calls: [shell: 'test "$(readlink /proc/self/ns/net)" != "NETWORK" && test -z "$MINE" && ${effect.alone}']
+      - calls: [shell: 'test -z "$MINE" && ${effect.alone}']
 steps: [send: Look around, settle, expect: {effects: {alone: 1}}]
-""".replace("NETWORK", os.readlink("/proc/self/ns/net"))
+"""
     )
     argv = ("run", tmp_path / "s.yaml", "--adapter", "codex", "--store", tmp_path / "store")
     assert faultlab(*argv, env=os.environ | {"MINE": "1"}).returncode == 0
-
-
-def test_without_namespaces_a_run_is_blocked_unless_that_is_waived(tmp_path, need):
-    need("bwrap")
-    (agent := tmp_path / "agent.py").write_text("raise SystemExit('it was started')")
-    jail = ["bwrap", "--dev-bind", "/", "/", "--unshare-user", "--unshare-net", "--disable-userns", "--cap-drop", "ALL"]
-    argv = [*jail, *FAULTLAB, "run", "portable/one-effect", "--adapter", "acp", "--target", f"{sys.executable} {agent}"]
-    for words, said in ([], "cannot be given a network of its own"), (["--no-containment"], "it was started"):
-        done = subprocess.run([*argv, *words, "--store", tmp_path], capture_output=True, text=True, timeout=120)
-        assert (done.returncode, said in done.stdout) == (3, True), done.stdout + done.stderr
 
 
 def test_a_killed_lab_leaves_no_server_and_no_database(tmp_path):

@@ -98,7 +98,7 @@ def test_the_workers_of_xdist_share_one_fork_server_and_a_known_defect_is_expect
         f"schedules/{n}.json": json.dumps({"conversations": {"main": schedule}, "steps": [{"send": "Go"}]})
         for n in range(5)
     }
-    files |= {"faultlab.toml": "", "schedules/known.yaml": shipped()["crash/approved-action"].read_text()}
+    files |= {"faultlab.toml": "writable = '.'", "schedules/known.yaml": shipped()["crash/approved-action"].read_text()}
     said = session(write_files(tmp_path, files), "-n", "2", "-vv").stdout
     assert "5 passed, 1 xfailed" in said and "[gw0]" in said and "[gw1]" in said
     assert len(forks := (tmp_path / "forks").read_text().split()) == 5 and len(set(forks)) == 1
