@@ -585,3 +585,21 @@
     retry.
   scenario: replay/legacy-retry
   promised: false
+- id: D32d
+  signatures:
+    - RESOURCE-CLEANUP-001/shutdown-hangs/actor=subagent,waits_for=model
+  releases: ==1.58.2
+  reason: >-
+    A shutdown pauses a run before it cancels it, and waits with no bound for the conversation's lock. The task tool
+    holds that lock until its sub-agent has ended, so the server stays for as long as that one's model takes.
+  scenario: subagents/stopped-while-thinking
+  promised: false
+- id: D42
+  signatures:
+    - ACTION-RESULT-001/empty-content/by=image
+  releases: ==1.58.2
+  reason: >-
+    For a model that cannot see, an image is left out of its message. A message that was only an image stays in every
+    later request with no content, which a real provider refuses.
+  scenario: delivery/image-alone
+  promised: false

@@ -82,10 +82,10 @@ def _check_manifests() -> None:
     for contract in contracts().values():
         if not contract.is_users and contract.oracle not in ORACLES:
             raise InputError(f"{contract.id} names the oracle {contract.oracle!r}, which does not exist")
-        for control in contract.controls:
-            select([control.scenario], contracts())
-            if control.name not in (*planted.patches, *planted.tampers) or control.code not in contract.codes:
-                raise InputError(f"{contract.id}: the control {control.name!r} or its code does not exist")
+    for contract, control in controls().values():
+        select([control.scenario], contracts())
+        if control.name not in (*planted.patches, *planted.tampers) or control.code not in contract.codes:
+            raise InputError(f"{contract.id}: the control {control.name!r} or its code does not exist")
 
 
 def check_in_force(definition: Definition) -> None:

@@ -3,9 +3,11 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
+from lab import plugins
 from lab.cli.options import check_names, target_of
 from lab.cli.output import print_json
 from lab.cli.playing import options_of, play
+from lab.errors import InputError
 from lab.report.proofs import print_proofs
 from lab.report.terminal import console
 from lab.runner.batch import Options, Runner, Wanted
@@ -18,14 +20,33 @@ from lab.verdicts.proofs import Proofs, conclude, past_bugs, prove_control, prov
 
 
 def controls(arguments: Namespace) -> int:
-    return _print(prove_controls(arguments.names, target_of(arguments), options_of(arguments)), arguments, "Control")
+    """Plays each control on the adapter in force. Where no agent was chosen, on the first that the control names."""
+    names, in_force = arguments.names, plugins.in_force()
+    declared = [(contract.id, each) for contract in manifests.contracts().values() for each in contract.controls]
+    check_names("control or contract", names, {*(each.name for _, each in declared), *manifests.contracts()})
+    if in_force.adapter != plugins.DEFAULT_ADAPTER or arguments.target is not None:
+        return _print(prove_controls(names, target_of(arguments), options_of(arguments)), arguments, "Control")
+    by_adapter: dict[str, list[str]] = {}
+    for contract, control in declared:
+        if not names or {contract, control.name} & set(names):
+            by_adapter.setdefault(control.adapters[0], []).append(control.name)
+    parts = []
+    for name, own in by_adapter.items():
+        with plugins.using(plugins.Plugins(name, in_force.contracts)):
+            parts.append(prove_controls(own, target_of(arguments), options_of(arguments)))
+        if any(reason.startswith("interrupted") for reason in parts[-1].blocked):
+            break
+    proofs, runs = [each for part in parts for each in part.proofs], [run for part in parts for run in part.runs]
+    return _print(conclude(proofs, runs, [each for part in parts for each in part.blocked]), arguments, "Control")
 
 
 def prove_controls(names: Sequence[str], target: str, options: Options) -> Proofs:
     """Each scenario also runs without its control, which proves nothing if it fails that way by itself."""
     require(Controls, "controls")
     declared = manifests.controls()
-    check_names("control or contract", names, {*declared, *manifests.contracts()})
+    for name in names:
+        if not any(name in (contract.id, control.name) for contract, control in declared.values()):
+            raise InputError(f"the adapter {adapter().name!r} has no control for {name!r}; see `faultlab list`")
     chosen = [
         (contract, control)
         for contract, control in declared.values()

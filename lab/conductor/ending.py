@@ -102,7 +102,11 @@ async def _restore(bench: Bench) -> None:
 async def _revive(bench: Bench) -> None:
     """The last declared server that has ever run, so that an upgrade is not undone."""
     servers = list(bench.servers.values())
+    watch = bench.clock.stopwatch("exit", _WITHIN_S)
     await bench.clock.until(lambda: all(each.state in ("up", "down") for each in servers), _WITHIN_S)
+    for server in servers:
+        if server.state == "stopping":  # though the lab holds nothing any more
+            watch.stop(False, server.name)
     if not any(each.up for each in servers):
         await processes.start(bench, [each for each in servers if each.life][-1], _WITHIN_S)
 

@@ -95,7 +95,16 @@ class Server:
         if not isinstance(adapter, Driven):
             return None
         linked = partial(around.port_of, f"api/{self.name}", self.port)
-        return Life(adapter, self.name, self._clock, around.nursery, around.http, port=self.port, linked_port=linked)
+        return Life(
+            adapter,
+            self.name,
+            self._clock,
+            around.nursery,
+            around.http,
+            port=self.port,
+            linked_port=linked,
+            control=self._setup.control,
+        )
 
     @property
     def up(self) -> bool:

@@ -101,7 +101,7 @@ class History:
     def unknown_writes(self, conversation: str) -> list[facts.Call]:
         """Calls that may have changed anything in the conversation, as those to routes that the lab does not know."""
         writes = [call for call in self.calls_of(conversation, "write") if not (call.setting or call.purpose)]
-        return [*self.calls_for(conversation, "other-agent"), *(call for call in writes if call.outcome != "fail")]
+        return [call for call in writes if call.outcome != "fail"]
 
     def calls_for(self, conversation: str, *purposes: CallPurpose) -> list[facts.Call]:
         return [call for call in self.calls_of(conversation) if call.purpose in purposes and call.outcome != "fail"]

@@ -27,7 +27,7 @@ StatusName = Literal["idle", "running", "paused", "waiting_for_confirmation", "f
 ResultKind = Literal["observation", "tool_error", "rejection"]
 ContentKind = Literal["system", "user_message", "agent_message", "action", ResultKind, "pause", "interrupt", "error"]
 EventKind = Literal[ContentKind, "status", "state", "other"]
-Note = Literal["not_done", "credentials", "limit", "invalid", "failed", "prompt"]
+Note = Literal["not_done", "credentials", "limit", "invalid", "failed", "prompt", "image"]
 FrameKind = Literal["sync", "durable", "transient", "item_started", "delta", "item_aborted", "error", "other"]
 Transport = Literal["sse", "websocket", "session", "legacy"]
 Resume = Literal["cursor", "ids", "last-id"]
@@ -51,7 +51,7 @@ HookMoment = Literal["start", "message", "action", "result", "done", "end"]
 CallPurpose = Literal[
     "goal",  # start or resume a loop of runs, which a judge ends
     "goal-stop",
-    "other-agent",  # create a conversation that another kind of agent runs, by rules that the lab does not know
+    "other-agent",  # create a conversation whose messages the server hands to another agent, one to a turn
     "condense",  # replace a part of what the model is shown with a summary
     "question",  # ask the model something beside the conversation
     "start",  # a create that also begins a run

@@ -12,6 +12,7 @@ from lab.oracles.context import END, at_rest, damaged, describe, tool_call
 from lab.oracles.judgement import Judgement
 from lab.oracles.lifecycle import WAITING
 from lab.oracles.logs import began_again, left_on_purpose, recovered, statuses
+from lab.oracles.messages import is_an_emptied_image
 
 _MOST_VIOLATIONS = 50  # each takes a look at the whole history
 
@@ -54,14 +55,17 @@ class _Actions:
             self._flag("result-without-action", f"The {describe(orphans[0])} has no action.", call_id, orphans[0])
         reported = set()
         for flaw in self._history.prompt_flaws:
-            if flaw.conversation == self._name and (flaw.code, flaw.call_id) not in reported:
-                reported.add((flaw.code, flaw.call_id))
+            by = "image" if is_an_emptied_image(self._history, flaw) else None
+            if flaw.conversation == self._name and (flaw.code, flaw.call_id, by) not in reported:
+                reported.add((flaw.code, flaw.call_id, by))
                 message = f"A request to the provider {flaw.sentence}, which a real one refuses."
-                self._flag(flaw.code, message, flaw.call_id, flaw, until=flaw.seq)
+                self._flag(flaw.code, message, flaw.call_id, flaw, until=flaw.seq, by=by)
 
-    def _flag(self, code: str, message: str, call_id: str | None, *evidence: Fact, until: int = END) -> None:
+    def _flag(
+        self, code: str, message: str, call_id: str | None, *evidence: Fact, until: int = END, by: str | None = None
+    ) -> None:
         context = action_context(self._history, self._name, call_id, until=until)
-        circumstances = dict(context.circumstances)
+        circumstances: dict[str, str | None] = {"by": by} if by else dict(context.circumstances)
         if code == "result-out-of-place":  # the message that came between is the cause, whatever else happened
             circumstances = {"approved": circumstances["approved"], "between": self._between(call_id)}
             circumstances["by"] = "goal" if self._has_goals_message(call_id) else None

@@ -1,11 +1,11 @@
-"""A delete, a timeout, a shutdown and a failed create leave nothing of theirs behind."""
+"""A delete, a timeout, a shutdown and a failed create leave nothing of theirs behind. A shutdown also ends."""
 
-from lab.history.facts import CLOCK_TICK_S, Call, Census, Process, Read
+from lab.history.facts import CLOCK_TICK_S, Call, Census, Process, Read, Span, Wait
 from lab.history.history import History
-from lab.oracles.context import outlives_its_action, starts_a_job, tool_call
+from lab.oracles.context import database_faults, outlives_its_action, starts_a_job, tool_call
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.stalls import server_held
-from lab.oracles.subagents import actor_of, subagent_periods
+from lab.oracles.stalls import BUSY_SILENCE_S, server_held
+from lab.oracles.subagents import actor_of, subagent_periods, subagent_processes
 
 _OCCASIONS = {
     "delete": "a delete",
@@ -35,7 +35,36 @@ def judge(history: History) -> Judgement:
             _check_text(history, call, judgement)
         if call and census.occasion == "delete":
             _check_requests(history, census, call, judgement)
+    for wait in history.waits:
+        if wait.what == "exit" and not wait.met:
+            _check_shutdown(history, wait, judgement)
     return judgement
+
+
+def _check_shutdown(history: History, wait: Wait, judgement: Judgement) -> None:
+    """Judge a server that is still there at the end of the time that it was given to shut down.
+
+    It may wait for a command that is under way, whose outcome it would lose. It may not wait for the model.
+    """
+    life = history.life(wait.subject, wait.seq)
+    stops = (each for each in history.faults if (each.kind, each.subject) == ("stop", wait.subject))
+    stop = next((each for each in stops if life and life.seq < each.seq < wait.seq), None)
+    if not stop:
+        return
+    said = f"{wait.subject!r} was told to shut down, and was still there after {wait.t - stop.t:.0f} s"
+    holds: list[Span] = [each for each in history.faults if (each.kind, each.subject) == ("freeze", wait.subject)]
+    holds += [*database_faults(history), *(each for each in history.points if each.holds_server), *history.effects]
+    holds = [each for each in holds if each.overlaps(stop.seq, wait.seq)]
+    free_since = max([stop.t, *(each.end_t or wait.t for each in holds)])
+    if wait.t - free_since - wait.lag_s < BUSY_SILENCE_S:
+        too_soon = wait.t - stop.t - wait.lag_s < BUSY_SILENCE_S
+        why = f"a hang takes {BUSY_SILENCE_S:g} s to tell" if too_soon else "it was held, or a command was under way"
+        judgement.unjudged.append(f"{said}; {why}")
+        return
+    asking = next((each for each in history.requests if each.open_at(wait.seq)), None)
+    message = f"The server {said}" + (", with a request to the model open." if asking else ".")
+    waits_for = "model" if asking else "nothing"
+    judgement.flag("shutdown-hangs", message, stop, asking, wait, waits_for=waits_for, actor=actor_of(asking))
 
 
 def _overtaken(history: History, census: Census, call: Call) -> bool:
@@ -67,47 +96,37 @@ def _owned(history: History, census: Census, call: Call | None) -> list[Process]
 
 
 def _check_processes(history: History, census: Census, call: Call | None, judgement: Judgement) -> None:
+    """A sub-agent's processes are reported apart from the others, so that neither hides the other."""
     stops = [each for each in history.faults if each.kind == "stop" and each.seq < census.seq]
+    cause = stops[-1] if census.occasion == "stop" else call
     left = _owned(history, census, call)
-    detached = [each for each in left if outlives_its_action(history, each.call_id, background_counts=False)]
-    for code, group in ("process-left", [e for e in left if e not in detached]), ("detached-left", detached):
-        if group:
-            worst = max(group, key=lambda each: ("multiplexer", "helper", "command").index(each.role))
-            more = f" and {len(group) - 1} more" if len(group) > 1 else ""
-            message = f"After {_OCCASIONS[census.occasion]}, {quoted(worst.command)}{more} still ran."
-            owner = worst.conversation if worst.role == "command" else None  # a helper may be no terminal's
-            kind = {"terminal": history.conversation(owner).terminal or None} if owner else {}
-            job = "background" if all(starts_a_job(history, e.call_id) for e in group if e.role == "command") else None
-            kind |= {"job": job} if owner and job else {}
-            cause = stops[-1] if census.occasion == "stop" else call
-            busy = _had_a_subagent(history, worst, cause.seq) if cause else False
-            kind |= {"during": "subagent"} if busy else {}
-            judgement.flag(code, message, cause, census, after=census.occasion, role=worst.role, **kind)
-
-
-def _had_a_subagent(history: History, process: Process, seq: int) -> bool:
-    """Whether a sub-agent of the process's conversation was at work at a record, or was being set up.
-
-    One that is being set up has asked the model nothing yet, so it counts only for what started after its call,
-    and only if the server has not been started again since.
-    """
-    over = {each.call_id for each in history.events if each.kind in ("observation", "rejection") and each.seq < seq}
-    born = max((life.seq for life in history.servers if life.seq < seq), default=0)
-    asked = (each for each in history.requests if each.delegation and each.delegation not in over and each.seq < seq)
-    called = (each for each in history.tool_calls if each.purpose == "delegate" and each.call_id not in over)
-    owners = {each.conversation for each in asked}
-    owners |= {each.conversation for each in called if each.seq > born and each.t < process.started_t}
-    return any(process.conversation in (None, owner) for owner in owners)
+    delegated = subagent_processes(history, left, cause.seq) if cause else []
+    groups: dict[tuple[str, str | None], list[Process]] = {}
+    for each in left:
+        detached = outlives_its_action(history, each.call_id, background_counts=False)
+        key = "detached-left" if detached else "process-left", "subagent" if each in delegated else None
+        groups.setdefault(key, []).append(each)
+    for (code, during), group in groups.items():
+        worst = max(group, key=lambda each: ("multiplexer", "helper", "command").index(each.role))
+        more = f" and {len(group) - 1} more" if len(group) > 1 else ""
+        message = f"After {_OCCASIONS[census.occasion]}, {quoted(worst.command)}{more} still ran."
+        owner = worst.conversation if worst.role == "command" else None  # a helper may be no terminal's
+        kind = {"terminal": history.conversation(owner).terminal or None} if owner else {}
+        job = "background" if all(starts_a_job(history, e.call_id) for e in group if e.role == "command") else None
+        kind |= {"job": job} if owner and job else {}
+        judgement.flag(code, message, cause, census, after=census.occasion, role=worst.role, during=during, **kind)
 
 
 def _check_requests(history: History, census: Census, call: Call, judgement: Judgement) -> None:
     """One that was on its way has come by the time of the census. A title is no part of a run."""
     name = census.conversation or ""
-    late = (each for each in history.requests_of(name, "agent", "subagent") if each.seq > census.seq)
     shared = any(each.forked_from == name for each in history.conversations)
-    if (request := next(late, None)) and not shared and len({life.server for life in history.servers}) == 1:
-        message = f"After a delete of {name!r}, the model was still asked on its behalf."
-        judgement.flag("request-afterwards", message, call, call.end_seq, request, actor=actor_of(request))
+    if shared or len({life.server for life in history.servers}) > 1:
+        return
+    for requests in history.requests_of(name, "agent"), history.requests_of(name, "subagent"):
+        if request := next((each for each in requests if each.seq > census.seq), None):
+            message = f"After a delete of {name!r}, the model was still asked on its behalf."
+            judgement.flag("request-afterwards", message, call, call.end_seq, request, actor=actor_of(request))
 
 
 def _check_effects(history: History, census: Census, call: Call, judgement: Judgement) -> None:

@@ -7,6 +7,7 @@ from lab.history.history import History
 from lab.oracles.branches import off_branch
 from lab.oracles.context import END, damaged, denied_messages, disturbance, last_status, was_taken
 from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.messages import declined_images, is_for_an_earlier_message
 from lab.oracles.stalls import hang, interference
 
 _DEFERRING = ("error", "stuck", "waiting_for_confirmation")
@@ -63,7 +64,8 @@ class _Messages:
     def _check_shown(self, send: Call, acknowledged: int) -> None:
         later = [request for request in self._requests if request.seq > send.seq]
         fresh_from = self._fresh_from(send, acknowledged)
-        due = next((request for request in later if request.seq > fresh_from), None)
+        fresh = (request for request in later if request.seq > fresh_from)
+        due = next((each for each in fresh if not is_for_an_earlier_message(self._history, each, send)), None)
         shown = any(self._shows(request, send) for request in later)
         self._judgement.exercised |= shown
         thinking = any(request.open_at(send.seq) for request in self._requests)  # the status may come later
@@ -140,6 +142,7 @@ class _Messages:
                     disturbance(history, name, send.seq, wait.seq).fact
                     or any(s.status in _DEFERRING and send.seq < s.seq < wait.seq for s in history.statuses_of(name))
                     or any(call.overlaps(send.seq, wait.seq) for call in history.calls_of(name, "reject"))
+                    or any(send.seq < each.seq < wait.seq for each in declined_images(history, name))
                     or any(hook.denied and send.seq < hook.seq < wait.seq for hook in history.hooks)
                 )
                 return None if deferred else wait

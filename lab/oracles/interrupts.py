@@ -89,9 +89,9 @@ class _Interrupt:
             if census and each.seq == census.seq and each.call_id in self._actions and not self._looked.met
             if self._resumed > census.seq or each.started_t < self._call.t
         ]
-        if left:
-            what = f"its command {quoted(left[-1].command)} was still running {self._looked.seconds:.1f} s later"
-            self._flag_command("command-survives", what, left[-1].call_id, census)
+        for last in {actor_of(tool_call(self._history, each.call_id)): each for each in left}.values():
+            what = f"its command {quoted(last.command)} was still running {self._looked.seconds:.1f} s later"
+            self._flag_command("command-survives", what, last.call_id, census)
 
     def _flag_command(self, code: str, what: str, call_id: str | None, proof: Fact | int | None) -> None:
         history = self._history
@@ -113,15 +113,18 @@ class _Interrupt:
 
     def _check_nothing_starts(self) -> None:
         quiet = range(self._looked.seq, self._resumed)
-        if request := next((each for each in self._requests if each.seq in quiet), None):
-            self._flag("run-continues", "the model was asked again with no new run", request, actor=actor_of(request))
+        # The first of each actor, so that what a sub-agent does never hides what its parent does.
+        for actor, request in {actor_of(each): each for each in reversed(self._requests) if each.seq in quiet}.items():
+            self._flag("run-continues", "the model was asked again with no new run", request, actor=actor)
+        flagged = set()
         made = {each.call_id for each in self._history.tool_calls if each.seq > self._call.seq}
         for effect in self._history.effects:
             late = effect.conversation == self._name and (effect.happened_seq or 0) in quiet
-            if late and effect.call_id and effect.call_id in self._actions | made:
+            actor = actor_of(tool_call(self._history, effect.call_id))
+            if late and effect.call_id and effect.call_id in self._actions | made and actor not in flagged:
                 what = f"effect {effect.name!r} happened after it had stopped"
                 self._flag_command("effect-after-stop", what, effect.call_id, effect.happened_seq)
-                return
+                flagged.add(actor)
 
 
 def _check_pause(history: History, call: Call, conversation: str, judgement: Judgement) -> None:

@@ -11,6 +11,7 @@ from lab.history.history import History
 from lab.oracles.context import END, answered
 from lab.oracles.judgement import Judgement
 from lab.oracles.lifecycle import WAITING, State, after, answer
+from lab.oracles.messages import declined_images, waiting_messages
 
 _CHANGES = ("create", "send", "queue", "run", "approve", "reject", "pause", "interrupt", "delete")
 _LOOKS = ("history", "status", "confirm", "fork")
@@ -57,7 +58,7 @@ class _Follower:
             for each in history.points
             if each.parked and each.name.startswith(("store/", "code/", "webhook/", "mcp/"))
         ]
-        ends += [call for call in self._calls if call.op == "write" or call.purpose]
+        ends += [call for call in self._calls if call.op == "write" or call.purpose not in (None, "other-agent")]
         ends += [self._declared for hook in history.hooks if hook.conversation == self._name and hook.denied]
         ends += [effect for effect in history.effects if effect.via == "hook"]
         return min((each.seq for each in ends), default=END)
@@ -133,6 +134,7 @@ class _Follower:
         where = self._where(call.seq, last)
         sure = where and not self._overlapped(call, last) and (where != "tool" or call.op in _PASS_A_TOOL)
         sure = sure and call.client not in self._clients  # a client may hide an answer, or ask something else
+        sure = sure and not self._hands_on_one_of_several(call, where)
         if not sure or call.outcome == "unknown" or call.status in (405, 422, 429) or self._failed_create(call):
             if call.op in (*_CHANGES, "confirm"):
                 self._apply(None, call)
@@ -141,6 +143,8 @@ class _Follower:
             self._states = {state for state in self._states if state.status == "running"}
         got = "ok" if call.outcome == "ok" else "conflict" if call.status == 409 else "refused"
         predicted = {answer(state, call.op) for state in self._states}
+        if predicted and self._is_from_an_unknown_event(call):
+            predicted = {"refused"}
         if predicted and got not in predicted and self._is_judged(call):
             status = min(state.status for state in self._states)
             message = (
@@ -149,6 +153,16 @@ class _Follower:
             self._flag("wrong-answer", message, call, call.end_seq, op=call.op, status=status, got=got)
         elif call.op in _CHANGES:
             self._apply(call.op if got in predicted else None, call)
+
+    def _hands_on_one_of_several(self, call: Call, where: str | None) -> bool:
+        """The model's run takes in every message that waits. For another agent, each message has a turn of its own."""
+        if call.op not in ("send", "queue", "run") or not self._history.calls_for(self._name, "other-agent"):
+            return False
+        return where != "rest" or len(waiting_messages(self._history, self._name, call.seq + 1)) > 1
+
+    def _is_from_an_unknown_event(self, call: Call) -> bool:
+        """The text of a fork is the event that it is to begin from, if it names one."""
+        return call.op == "fork" and bool(call.text) and not self._history.event(self._name, call.text)
 
     def _failed_create(self, call: Call) -> bool:
         return call.op == "create" and call.outcome != "ok"
@@ -211,7 +225,8 @@ class _Follower:
         gone = any(call.op == "delete" and call.outcome != "fail" and call.seq < wait.seq for call in self._calls)
         if wait.what != "settle" and not (seen and seen.status == WAITING and self._waits_alone(wait)):
             return
-        if gone or seen is None or seen.status == "running":
+        between_turns = history.calls_for(self._name, "other-agent") and waiting_messages(history, self._name, wait.seq)
+        if gone or seen is None or seen.status == "running" or between_turns:
             self._states = self._states if self._states == {State("missing")} else set()
             self._calm = True
             return
@@ -220,6 +235,8 @@ class _Follower:
         reported = any(
             e.conversation == self._name and e.kind == "error" and began < e.seq < wait.seq for e in history.events
         )
+        if "running" in predicted and any(began < each.seq < wait.seq for each in declined_images(history, self._name)):
+            predicted.add("finished")
         self._judgement.exercised |= bool(predicted and self._since)
         if predicted and seen.status not in (*predicted, "stuck", *(("error",) if reported else ())):
             wanted = " or ".join(sorted(predicted)).replace("running", "still running")

@@ -82,7 +82,7 @@ class _Connection:
                     frame,
                     part=self._part(position),
                     stored="while-connecting" if raced else None,
-                    again="after-replay" if raced and highest >= self._replay_end else None,
+                    again=self._when_repeated(frame) if raced and highest >= self._replay_end else None,
                 )
             elif position <= self._start and self._socket.after is not None:
                 self._flag("before-cursor", f"got position {position}, which it already had", frame)
@@ -104,6 +104,14 @@ class _Connection:
             delivered.setdefault(position, frame)
             highest = max(highest, position)
         return delivered
+
+    def _when_repeated(self, frame: Frame) -> str:
+        """Say whether an event that was replayed came again at the seam, or on a socket that was already live.
+
+        A socket is live from its first transient frame. What comes before that was kept back during the replay.
+        """
+        is_live = any(each.kind == "transient" and each.seq < frame.seq for each in self._frames)
+        return "after-replay" if is_live else "at-seam"
 
     def _check_complete(self, delivered: dict[int, Frame]) -> None:
         """Up to the last position that it got, or that the lab waited for it to get."""

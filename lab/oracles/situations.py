@@ -185,6 +185,7 @@ SITUATIONS: Mapping[str, Situation] = {
     "status-read": Situation("a read of the status", _has_call("status")),
     "exported": Situation("an export", _has_call("export")),
     "deleted": Situation("a delete", _has_call("delete")),
+    "shut-down": Situation("a graceful stop", lambda h: any(each.kind == "stop" for each in h.faults)),
     "forked": Situation("a fork", _has_call("fork")),
     "two-conversations": Situation("two conversations", lambda h: len(h.conversations) > 1),
     "secret": Situation("a secret", lambda h: any(secret.kind == "secret" for secret in h.secrets)),

@@ -12,7 +12,7 @@ from lab.history.history import History
 from lab.oracles.context import END, all_requests, database_faults, running_actions, tool_call
 
 IDLE_SILENCE_S = 4.0
-_BUSY_SILENCE_S = 20.0
+BUSY_SILENCE_S = 20.0
 _BRIEF_SILENCE_S = 1.2
 IDLE_CPU_SHARE = 0.1
 _AT_ONCE = ("history", "status", "pause", "interrupt", "confirm")  # these start no process and load no tool
@@ -133,12 +133,12 @@ def undecided_calls(history: History, *, interfered: bool) -> Iterator[str]:
         if call.error == "timeout" and bool(interference(history, call.conversation, wait.seq)) == interfered:
             yield (
                 f"a {call.op} call was given up after {wait.seconds:.1f} s, while the server was using its CPU; "
-                f"to tell a stall from a slow machine, its step needs a `within` of more than {_BUSY_SILENCE_S:g}s"
+                f"to tell a stall from a slow machine, its step needs a `within` of more than {BUSY_SILENCE_S:g}s"
             )
 
 
 def _conclusive(wait: Wait) -> bool:
-    return was_idle(wait) or wait.seconds - wait.lag_s >= _BUSY_SILENCE_S
+    return was_idle(wait) or wait.seconds - wait.lag_s >= BUSY_SILENCE_S
 
 
 def _silences(history: History) -> Iterator[Stall]:
@@ -192,7 +192,7 @@ def silence_after_excuses(history: History, call: Call, wait: Wait) -> float | N
     moments = [each.end_t or 0.0 for each in excuses if each.seq < wait.seq]
     moments += [each.t for each in history.events if each.conversation == name and each.seq < wait.seq]
     silence_s = wait.t - max([call.t, *moments]) - wait.lag_s
-    return silence_s if silence_s >= (IDLE_SILENCE_S if was_idle(wait) else _BUSY_SILENCE_S) else None
+    return silence_s if silence_s >= (IDLE_SILENCE_S if was_idle(wait) else BUSY_SILENCE_S) else None
 
 
 def _counts(history: History, wait: Wait) -> bool:
@@ -231,4 +231,4 @@ def hang(history: History, wait: Wait) -> float | None:
     over |= {call.call_id for call in history.tool_calls if call.purpose == "set-model"}
     if any(each.open_at(wait.seq) for each in held) or running_actions(history, name, wait.seq) - over:
         return None
-    return silence_s if silence_s >= (IDLE_SILENCE_S if was_idle(wait) else _BUSY_SILENCE_S) else None
+    return silence_s if silence_s >= (IDLE_SILENCE_S if was_idle(wait) else BUSY_SILENCE_S) else None

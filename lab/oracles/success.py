@@ -71,6 +71,9 @@ class _Runs:
     def _check_error(self, error: Event) -> None:
         if error.note == "limit":
             return
+        if error.note == "failed" and self._history.calls_for(self._name, "other-agent"):
+            self._judgement.unjudged.append(f"the agent behind {self._name!r} answered {quoted(error.text)}")
+            return
         started = [call for call in self._history.starters(self._name) if call.seq < error.seq]
         if reason := mistaken_setting(self._history, self._name, error.seq, error.text[:300]):
             self._judgement.blocked.append(reason)

@@ -47,7 +47,7 @@ def _check(history: History, call: ToolCall, last: Update, judgement: Judgement)
             flag("false-success", "its command was killed", command="killed")
         else:
             flag("false-success", "its command was still running", command="running")
-    elif last.status == "failed" and done and not cause.fact and not history.faults:
+    elif last.status == "failed" and done and not cause.fact and all(f.kind == "control" for f in history.faults):
         flag("false-failure", "its command succeeded")
     elif last.status in ("pending", "running") and turn and turn.ending == "finished" and done:
         flag("left-open", "its command and its turn have finished")

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Literal, TypeVar, cast
+from typing import Annotated, Literal, TypeVar, cast
 
 import msgspec
 import yaml
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from lab.errors import InputError, unknown
 from lab.history.capabilities import FEATURES
@@ -15,7 +15,7 @@ from lab.history.text import read_text
 from lab.oracles import ORACLES
 from lab.oracles.judgement import Oracle
 from lab.oracles.situations import SITUATIONS
-from lab.plugins import cached_until_edit, in_force, load_file
+from lab.plugins import DEFAULT_ADAPTER, cached_until_edit, in_force, load_file
 from lab.schedule.catalog import SHIPPED
 from lab.verdicts.guarantees import GUARANTEES
 from lab.verdicts.signatures import covers, kind_of
@@ -50,6 +50,7 @@ class Control(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     scenario: str
     code: str
+    adapters: Annotated[tuple[str, ...], Meta(min_length=1)] = (DEFAULT_ADAPTER,)  # those that can plant it
 
 
 class Scope(Struct, frozen=True, forbid_unknown_fields=True):
@@ -181,7 +182,9 @@ def _load_oracle(manifest: Path, contract: Contract) -> Oracle:
 
 
 def controls() -> dict[str, tuple[Contract, Control]]:
-    return {control.name: (contract, control) for contract in contracts().values() for control in contract.controls}
+    """Return the controls that the adapter in force can plant."""
+    declared = ((contract, control) for contract in contracts().values() for control in contract.controls)
+    return {control.name: (owner, control) for owner, control in declared if in_force().adapter in control.adapters}
 
 
 def harm_of(contract: str, code: str) -> int:

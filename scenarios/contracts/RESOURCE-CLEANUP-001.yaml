@@ -14,7 +14,7 @@ scope: {releases: "any", transports: [rest, processes, disk, effect]}
 oracle: cleanup
 needs: [create]
 guarantee: stays-up
-circumstances: [actor, after, by, during, job, role, terminal]
+circumstances: [actor, after, by, during, job, role, terminal, waits_for]
 codes:
   process-left: {level: required, means: "A process that it started is still running."}
   effect-afterwards:
@@ -34,6 +34,10 @@ codes:
     guarantee: keeps-apart
     when: [deleted]
     means: "After a delete, a file of the server's holds a message of the conversation."
+  shutdown-hangs:
+    level: required
+    when: [shut-down]
+    means: "A graceful stop does not end in its time, though no command is under way."
   detached-left: {level: advisory, means: "A command that detached itself goes on."}
 scenario: cleanup/delete
 controls:

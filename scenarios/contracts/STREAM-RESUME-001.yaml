@@ -13,4 +13,7 @@ codes:
   duplicated: {level: required, means: "A piece of text came twice."}
   gap: {level: required, means: "The pieces of an answer do not add up to it."}
 scenario: aegra/resume-stream
+controls:
+  - {name: skip-on-resume, scenario: aegra/resume-stream, code: gap, adapters: [aegra]}
+  - {name: stutter-on-resume, scenario: aegra/resume-stream, code: duplicated, adapters: [aegra]}
 owner: faultlab maintainers

@@ -4,9 +4,9 @@ requirement: >-
 why: >-
   A client that is told that a turn finished takes half an answer, or an error, for the model's word.
 promised: >-
-  The Agent Client Protocol, version 1, prompt-turn: Stop Reasons says what each reason means, and Cancellation that
-  a cancelled turn must be answered with cancelled. An agent cannot be sure that a stream with no finish reason was
-  cut short, so that is an advisory.
+  The Agent Client Protocol, version 1, prompt-turn. By Cancellation, a cancelled turn MUST be answered with
+  cancelled. The other reasons rest on a lower-case "must" in Stop Reasons: "When an Agent stops a turn, it must
+  specify the corresponding StopReason". No reason stands for a provider's error or for a stream that was cut short.
 oracle: turn-endings
 needs: [turns]
 of_protocol: true
@@ -26,4 +26,8 @@ codes:
   no-reason: {level: required, means: "The answer has no reason that the protocol knows."}
   cancelled-unasked: {level: advisory, means: "A turn is said to be cancelled, and the client had not cancelled it."}
 scenario: portable/one-effect
+controls:
+  - {name: invent-token-limit, scenario: portable/one-effect, code: limit-invented, adapters: [codex, gemini, opencode, acp]}
+  - {name: invent-stop-reason, scenario: portable/one-effect, code: no-reason, adapters: [codex, gemini, opencode, acp]}
+  - {name: finish-cancelled-turn, scenario: portable/cancel-mid-stream, code: cancel-misreported, adapters: [codex, gemini, opencode, acp]}
 owner: faultlab maintainers

@@ -23,4 +23,6 @@ codes:
   out-of-order: {level: required, means: "Finished turns are replayed in another order."}
   answered-early: {level: required, guarantee: whole-streams, means: "The replay went on after the answer."}
 scenario: portable/restart-at-rest
+controls:
+  - {name: replay-only-answers, scenario: portable/restart-at-rest, code: incomplete, adapters: [codex, gemini, opencode, acp]}
 owner: faultlab maintainers

@@ -4,8 +4,9 @@ requirement: >-
 why: >-
   After the answer a client has closed the turn, and shows what follows in the wrong place or not at all.
 promised: >-
-  The Agent Client Protocol, version 1: prompt-turn, Cancellation, which puts a cancelled turn's updates before its
-  answer; and transports, which allows nothing but messages on standard output.
+  The Agent Client Protocol, version 1: prompt-turn, Cancellation, by which a cancelled turn's updates MUST come
+  before its answer; and transports, by which the agent MUST NOT write anything but messages to its standard output.
+  It says nothing of the text of an attempt that is retried.
 oracle: turn-updates
 needs: [turns]
 of_protocol: true
@@ -24,4 +25,7 @@ codes:
     means: "The text of an abandoned attempt and that of its retry are one message."
   after-answer: {level: advisory, means: "An update of any other turn came after its answer."}
 scenario: portable/one-effect
+controls:
+  - {name: log-to-output, scenario: portable/one-effect, code: noise, adapters: [codex, gemini, opencode, acp]}
+  - {name: text-after-cancel, scenario: portable/cancel-mid-stream, code: after-cancel, adapters: [codex, gemini, opencode, acp]}
 owner: faultlab maintainers

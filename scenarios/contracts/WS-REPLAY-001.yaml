@@ -33,4 +33,5 @@ controls:
   - {name: omit-replayed-event, scenario: replay/disruption, code: missing}
   - {name: cursor-on-transient, scenario: replay/disruption, code: cursor-on-transient}
   - {name: duplicate-at-seam, scenario: replay/disruption, code: duplicated}
+  - {name: flush-one-too-many, scenario: replay/buffered, code: duplicated}
 owner: faultlab maintainers

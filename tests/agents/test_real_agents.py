@@ -9,7 +9,6 @@ import subprocess
 import psutil
 import pytest
 
-from lab.schedule.catalog import AGENTS as AGENTS_DATA
 from tests.support import FAULTLAB, eventually, faultlab, faultlab_json
 
 pytestmark = [pytest.mark.server, pytest.mark.slow]
@@ -93,23 +92,3 @@ def test_a_killed_lab_leaves_no_server_and_no_database(tmp_path):
             return True
 
     eventually(lambda: all(map(is_gone, family)), within_s=30)
-
-
-def test_a_stream_that_resumes_from_the_wrong_place_is_caught(tmp_path):
-    (tmp_path / "early.py").write_text("""
-from lab.targets.aegra.adapter import Aegra
-
-class Early(Aegra):
-    def subscribe(self, subscription):
-        stream = super().subscribe(subscription)
-        if subscription.last_id:
-            run, _, number = subscription.last_id.rpartition("_")
-            stream.headers["Last-Event-ID"] = f"{run}_{int(number) - 1}"
-        return stream
-
-adapter = Early()
-""")
-    schedule = AGENTS_DATA / "aegra/schedules/resume-stream.yaml"
-    code, document = faultlab_json("run", schedule, "--adapter", tmp_path / "early.py", "--store", tmp_path)
-    found = [each["code"] for contract in document["runs"][0]["contracts"] for each in contract["violations"]]
-    assert (code, "duplicated" in found) == (1, True)

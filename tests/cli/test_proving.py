@@ -1,25 +1,45 @@
 """`controls` and `track-record`. `make controls` and `make track-record` run all of them."""
 
+import re
+import subprocess
+
 import pytest
 
+from lab import plugins
 from lab.errors import Blocked
+from lab.schedule.catalog import shipped
 from lab.targets.openhands.patches import PATCHES, patched
 from lab.targets.openhands.target import has
-from tests.support import faultlab, faultlab_json
+from lab.targets.registry import SHIPPED_ADAPTERS, adapter
+from lab.verdicts.contracts import contracts, controls
+from tests.support import ROOT, faultlab
+
+DECLARED = {control.name: (contract, control) for contract in contracts().values() for control in contract.controls}
 
 
-@pytest.mark.server
-@pytest.mark.slow
-def test_a_patched_server_is_caught_and_its_twin_is_clear(tmp_path):
-    code, document = faultlab_json("controls", "run-tool-twice", "--store", tmp_path)
-    [proof] = document["proofs"]
-    assert (code, proof["name"], proof["bad"]["state"], proof["good"]["state"]) == (
-        0,
-        "run-tool-twice",
-        "shown",
-        "clear",
-    )
-    assert "happened twice" in proof["detail"]
+def test_every_contract_has_a_control():
+    assert [each.id for each in contracts().values() if not each.controls] == []
+
+
+def test_ci_plays_a_control_of_every_contract():
+    assert "\nmake quick-controls\n" in (ROOT / ".ci/run").read_text()
+    commands = subprocess.check_output(["make", "--dry-run", "quick-controls", "ARGS="], cwd=ROOT, text=True)
+    [names] = re.findall(r"faultlab controls (.*)", commands)
+    assert {DECLARED[name][0].id for name in names.split()} == set(contracts())
+
+
+@pytest.mark.parametrize("name", SHIPPED_ADAPTERS[1:])
+def test_another_adapter_can_plant_just_the_controls_that_name_it(name):
+    with plugins.using(plugins.Plugins(name)):
+        assert set(controls()) == set(getattr(adapter(), "tampers", ()))
+        for contract, control in controls().values():
+            assert control.scenario in shipped() and contract.codes[control.code].level == "required"
+
+
+def test_the_docs_list_every_control():
+    page = (ROOT / "docs/track-record.md").read_text()
+    rows = set(re.findall(r"^\| ([A-Z-]+001) \| `(.*?)` \| `(.*?)` \| (.*?) \|$", page, re.MULTILINE))
+    assert rows == {(contract.id, each.name, each.scenario, each.code) for contract, each in DECLARED.values()}
 
 
 @pytest.mark.parametrize("name", PATCHES)
@@ -35,7 +55,12 @@ def test_a_patch_that_does_not_apply_blocks(target, tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "said"),
-    [(["controls", "run-tool-twise"], "did you mean 'run-tool-twice'"), (["track-record", "F99"], "unknown past bug")],
+    [
+        (["controls", "run-tool-twise"], "did you mean 'run-tool-twice'"),
+        (["track-record", "F99"], "unknown past bug"),
+        (["controls", "TURN-END-001", "--target", "1.58.2"], "'openhands' has no control for 'TURN-END-001'"),
+        (["controls", "run-tool-twice", "--adapter", "codex"], "'codex' has no control for"),
+    ],
 )
 def test_an_unknown_name_is_refused(tmp_path, arguments, said):
     done = faultlab(*arguments, cwd=tmp_path)

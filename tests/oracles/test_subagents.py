@@ -90,3 +90,41 @@ def test_a_call_that_can_no_longer_set_one_up_accounts_for_nothing(ending):
     story.history.add(facts.Process(seq=census.seq, pid=9, role="helper", conversation="main", started_t=stop.t))
     [left] = cleanup.judge(story.history).violations
     assert "during" not in left.circumstances
+
+
+def left_after_a_stop(story, *processes):
+    story.add(facts.Fault, kind="stop", subject="server")
+    census = story.add(facts.Census, occasion="stop")
+    story.history.add(*(facts.Process(seq=census.seq, pid=9, **fields) for fields in processes))
+    violations = cleanup.judge(story.history).violations
+    return {(each.circumstances["role"], each.circumstances.get("during")) for each in violations}
+
+
+MULTIPLEXER = {"role": "multiplexer", "started_t": 2.5}
+PARENTS_SHELL = {"role": "helper", "conversation": "main", "started_t": 2.5}
+OWN_SHELL = {"role": "helper", "conversation": "main", "started_t": 7.5}
+
+
+@pytest.mark.parametrize(
+    ("processes", "found"),
+    [
+        ([MULTIPLEXER, OWN_SHELL], {("helper", "subagent")}),
+        ([MULTIPLEXER, PARENTS_SHELL], {("helper", None)}),
+        ([MULTIPLEXER, PARENTS_SHELL, OWN_SHELL], {("helper", None), ("helper", "subagent")}),
+        ([MULTIPLEXER], {("multiplexer", None)}),
+        ([OWN_SHELL | {"role": "command", "call_id": "c1"}], {("command", "subagent")}),
+        ([OWN_SHELL | {"role": "command", "call_id": "beside"}], {("command", None)}),
+    ],
+)
+def test_one_at_work_accounts_for_its_own_processes_and_not_for_its_parents(processes, found):
+    story = delegated()
+    story.add(facts.ToolCall, call_id="beside", request=story.history.requests[0].seq)
+    assert left_after_a_stop(story, *processes) == found
+
+
+def test_what_it_asks_after_a_delete_does_not_hide_what_its_parent_asks():
+    story = delegated()
+    story.add(facts.Census, occasion="delete", call=story.call("delete").seq)
+    story.request(**CHILD)
+    story.request()
+    assert {each.circumstances.get("actor") for each in cleanup.judge(story.history).violations} == {"subagent", None}

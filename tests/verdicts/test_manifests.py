@@ -9,7 +9,7 @@ from lab.history.database import columns
 from lab.history.history import TABLES
 from lab.history.summary import SUMMARY_TABLES
 from lab.oracles import ORACLES
-from lab.schedule.catalog import AGENTS, SHIPPED, shipped
+from lab.schedule.catalog import SHIPPED, shipped
 from lab.schedule.steps import Concurrently
 from lab.schedule.verbs import VERBS
 from lab.targets.openhands.patches import PATCHES
@@ -45,16 +45,6 @@ def test_every_exception_names_a_real_scenario_and_code():
         for signature in (*defect.signatures, *defect.also):
             contract, code, *_ = signature.split("/")
             assert code in contracts()[contract].codes
-
-
-def test_every_contract_has_a_control_or_is_broken_by_a_real_agent():
-    folders = sorted(AGENTS.iterdir())
-    broken = {each.split("/")[0] for data in folders for defect in known_defects(data) for each in defect.signatures}
-    broken |= {bug.contract for data in folders for bug in past_bugs(data).values()}
-    broken.add("STREAM-RESUME-001")  # by a cursor that tests/agents moves
-    assert [
-        each.id for each in contracts().values() if not (each.controls or (each.of_protocol and each.id in broken))
-    ] == []
 
 
 def test_the_track_record_is_in_the_docs_and_names_real_scenarios_and_codes():

@@ -3,11 +3,13 @@
 The histories are the server's own, from the released store. A near miss changes only what tells of the cause.
 """
 
+from functools import cache
 from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 
 from lab.history import facts
 from lab.history.store import Store
@@ -102,14 +104,43 @@ def early_interrupt_fails(once_running):
     return story.history
 
 
-def sent_twice(during_the_replay):
+def sent_twice(during_the_replay, at_the_seam=False):
     story = Story()
     socket = story.socket()
     first, second = story.event("user_message"), story.event("agent_message")
     story.frame(socket, "sync", position=1)
-    for event in (first, first, second) if during_the_replay else (first, second, second):
-        story.frame(socket, "durable", event)
+    frames = [first, second, None]  # the replay, and the snapshot with which the socket goes live
+    frames.insert(*((1, first) if during_the_replay else (2 if at_the_seam else 3, second)))
+    for event in frames:
+        story.frame(socket, "durable" if event else "transient", event)
     return story.finish()
+
+
+def hangs_at_shutdown(for_the_parent):
+    story = Story()
+    story.add(facts.Request, actor="agent" if for_the_parent else "subagent")
+    story.add(facts.Fault, kind="stop", subject="server", conversation=None)
+    story.idle(30)
+    story.wait("exit", "server", met=False, conversation=None)
+    return story.history
+
+
+def parents_terminal_stays(history):
+    """Add a shell that is older than the task, beside each of the sub-agent's."""
+    [task, *_] = history.tool_calls
+    shells = [each for each in history.processes if each.role == "helper" and each.started_t > task.t]
+    history.add(*(structs.replace(each, pid=each.pid + 1, started_t=task.t - 0.1) for each in shells))
+
+
+def parent_asks_too(history):
+    last = history.requests[-1]
+    history.add(structs.replace(last, seq=last.seq + 1, actor="agent", delegation=None))
+
+
+def parent_acts_too(history):
+    [effect] = history.effects
+    history.add(structs.replace(history.tool_calls[-1], call_id="own", actor="agent", delegation=None))
+    history.add(structs.replace(effect, call_id="own", token="own"))
 
 
 ANOTHER_POLICY = change("settings", lambda each: each.value == "never", value="other")
@@ -152,8 +183,15 @@ NEAR_MISSES = {
     "D38": change("reads", positions=[0]),
     "D39": asked_by_itself,
     "D40": change("events", lambda each: each.kind == "tool_error", kind="observation"),
+    "D42": change("events", lambda each: each.note == "image", note=None),
 }
-WRITTEN_BY_HAND = {"D26": sent_twice, "D28": after_a_server_error, "D29": interrupt_fails, "D41": early_interrupt_fails}
+WRITTEN_BY_HAND = {
+    "D26": sent_twice,
+    "D28": after_a_server_error,
+    "D29": interrupt_fails,
+    "D41": early_interrupt_fails,
+    "D32d": hangs_at_shutdown,
+}
 
 
 def violations(history):
@@ -161,8 +199,13 @@ def violations(history):
     return [violation for contract in judged for violation in contract.violations]
 
 
+@pytest.fixture(scope="module")
+def played_once(play):
+    return cache(play)
+
+
 NEWER_THAN_THE_STORED_RUNS = dict.fromkeys(
-    ["D1c", "D27", "D32b", "D32c", *(f"D{n}" for n in range(30, 41))], pytest.mark.server
+    ["D1c", "D27", "D32b", "D32c", "D42", *(f"D{n}" for n in range(30, 41))], pytest.mark.server
 )
 DEFECTS = [
     pytest.param(each, id=each.id, marks=NEWER_THAN_THE_STORED_RUNS.get(each.id, ())) for each in known_defects(SHIPPED)
@@ -175,11 +218,37 @@ def test_a_defect_excuses_its_own_cause_and_not_a_near_miss(defect, released, re
         own, near = WRITTEN_BY_HAND[defect.id](False), WRITTEN_BY_HAND[defect.id](True)
     else:
         stored = {(run.scenario, run.control): f for f in Store(released / "store").runs() if (run := stored_result(f))}
-        folder = stored.get((defect.scenario, None)) or request.getfixturevalue("play")(defect.scenario).folder
+        folder = stored.get((defect.scenario, None)) or request.getfixturevalue("played_once")(defect.scenario).folder
         own, near = load(folder)[1], load(folder)[1]
         NEAR_MISSES[defect.id](near)
     excused = {kind_of(each.signature) for each in violations(own) if each.exception == defect.id}
     assert excused & {kind_of(each.signature) for each in violations(near) if each.is_new}
+
+
+@pytest.mark.parametrize(
+    ("scenario", "fault", "new"),
+    [
+        ("subagents/stopped", parents_terminal_stays, {"process-left"}),
+        ("subagents/deleted", parents_terminal_stays, {"process-left"}),
+        ("subagents/deleted", parent_asks_too, {"run-continues", "request-afterwards"}),
+        ("subagents/deleted", parent_acts_too, {"effect-after-stop", "effect-afterwards"}),
+    ],
+)
+def test_a_sub_agents_defect_does_not_excuse_its_parent_at_the_same_time(played_once, scenario, fault, new):
+    own, near = (load(played_once(scenario).folder)[1] for _ in range(2))
+    fault(near)
+    assert [each for each in violations(own) if each.is_new] == []
+    assert {each.code for each in violations(near) if each.is_new} >= new
+
+
+def test_d26_does_not_excuse_a_repeat_at_the_seam():
+    assert [each.is_new for each in violations(sent_twice(False, at_the_seam=True))] == [True]
+
+
+@pytest.mark.slow
+def test_d26_does_not_excuse_a_server_that_flushes_one_event_too_many(play):
+    history = play("replay/buffered", control="flush-one-too-many").history
+    assert [each.is_new for each in violations(history) if each.code == "duplicated"] == [True]
 
 
 CIRCUMSTANCES = st.dictionaries(st.sampled_from(["a", "by", "at"]), st.sampled_from(["x", "xy", "GET /a/b", "p,q"]))

@@ -142,10 +142,9 @@ def classify(method: str, path: str, sent: str | None) -> Classified:
     url, body = urlsplit(path), load_json(sent or "")
     match = re.fullmatch(rf"{_ROOT}/[0-9a-fA-F-]{{32,36}}(/.*)?", url.path)
     op = _OPS.get((method, match[1] or "")) if match else None
-    has_image = any(field_of(part, "image_urls", list) for part in field_of(body, "content", list) or ())
     from_event = field_of(body, "from_event_id", str)
-    if (op == "send" and has_image) or (op == "fork" and from_event):
-        return Classified("write")  # the lab cannot say what should follow
+    if op == "fork" and from_event:
+        return Classified(op, from_event)
     if op == "send":
         text = "".join(field_of(part, "text", str) or "" for part in field_of(body, "content", list) or ())
         if field_of(body, "run", bool):  # a full server refuses to run, but only after it has saved the message

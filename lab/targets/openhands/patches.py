@@ -556,6 +556,14 @@ PATCHES: Mapping[str, Patch] = {
         MCPToolObservation.from_call_tool_result = lambda **given: _read(**given).model_copy(update={"is_error": False})
         """,
     ),
+    "flush-one-too-many": Patch(
+        "agent_server/session_socket.py",
+        "def go_live",
+        """
+        _go_live = _SessionSubscriber.go_live
+        _SessionSubscriber.go_live = lambda self, through: _go_live(self, None if through is None else through - 1)
+        """,
+    ),
     "keep-subagent": Patch(
         "tools/task/manager.py",
         "def _evict_task",

@@ -41,6 +41,7 @@ _HOOK_MOMENTS: dict[str, HookMoment] = {
 _GOAL_STATUSES = ("running", "complete", "capped", "interrupted")
 _UNREACHABLE = ("Error calling MCP tool", "MCP client not connected")
 _BACKGROUND_KEYS = ("stats",)
+_OTHER_AGENTS_ERROR = re.compile(r"ACPPromptError: \[-?\d+\] ")  # only an answer of JSON-RPC has a number
 _CREDENTIALS = re.compile("Authentication|api[_ ]key|credentials", re.IGNORECASE)
 
 
@@ -186,6 +187,11 @@ def _note(kind: str, text: str, raw: dict[str, Any]) -> Note | None:
         return "limit"
     if kind == "error" and _CREDENTIALS.search(text):
         return "credentials"
+    if kind == "error" and _OTHER_AGENTS_ERROR.match(text):
+        return "failed"
+    parts = field_of(raw.get("llm_message"), "content", list) or ()
+    if kind == "user_message" and any(field_of(part, "image_urls", list) for part in parts):
+        return "image"
     if kind == "action" and raw.get("action") is None:
         return "invalid"
     if kind == "observation" and field_of(raw.get("observation"), "is_error", bool):
