@@ -16,7 +16,7 @@ steps:
   - settle
   - {send: Think hard, conversation: hog}
   - reach: thinking
-  - {<<: *again, body: {<<: *ask, messages: [{role: user, content: Refused}]}, answer: {choices: null}, status: 429}
+  - {<<: *again, body: {<<: *ask, messages: [{role: user, content: Refused}]}, answer: {}, lacks: [choices], status: 429}
   - release: thinking
   - {settle: , conversation: hog}
   - {<<: *again, body: {<<: *ask, messages: [{role: user, content: Second}]}, answer: {choices: [{message: {content: Two.}}]}}

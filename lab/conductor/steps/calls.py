@@ -6,6 +6,7 @@ from typing import cast
 from lab.conductor.calling import call, invoke
 from lab.conductor.clock import PATIENCE_S
 from lab.conductor.conversations import Conversation
+from lab.conductor.described import check_settings
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.kinds import Op
@@ -56,6 +57,7 @@ async def _read_view(turn: Turn, views: Views, first: HttpRequest) -> None:
 
 async def create(turn: Turn, step: steps.Create) -> None:
     bench, conversation = turn.bench, turn.bench.conversations[step.name]
+    await check_settings(turn, conversation)
     if not conversation.declared:
         _write_files(conversation)
         conversation.model_key = str(conversation.spec.llm.get("api_key", conversation.model_key))
