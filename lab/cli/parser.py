@@ -194,7 +194,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     plays(compare)
 
     serve = command("serve", "serve:serve", "play a schedule's replies to any agent")
-    serve.add_argument("file", metavar="FILE", help="a schedule, which needs no steps")
+    serve.add_argument("file", metavar="FILE", help="a schedule of one conversation, with no steps")
     serve.add_argument(
         "--port", type=_count(65535, 0), default=0, metavar="N", help="on 127.0.0.1 (default: a free one)"
     )
@@ -356,6 +356,9 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         help="a conversation's folder, a folder of many, a trajectory zip, or saved history",
     )
     imports.add_argument("--log", metavar="FILE", help="the server's log")
+    imports.add_argument(
+        "--keep-text", action="store_true", help="keep messages, commands and results, less the secrets that are found"
+    )
     imports.add_argument("--baseline", metavar="RELEASE", help="the release that wrote it, whose known defects apply")
     judges(imports)
 

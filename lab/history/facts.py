@@ -164,6 +164,7 @@ class Event(Fact, kw_only=True):
     size_bytes: int = 0
     unreachable: bool = False  # a result that says that the tool's own server could not be reached
     aside: str = ""  # beside a message's text: the model's reasoning, and what the server added for the model
+    novelty: list[float] = []  # if an import kept no text, the score of the turn that it begins, by each rule
 
 
 class SubagentEvent(Fact, kw_only=True):

@@ -91,6 +91,7 @@ class EventImported(Struct, frozen=True, tag="event_imported"):
     conversation: str
     position: int
     text: str  # its JSON, redacted
+    novelty: tuple[float, ...] = ()  # if its text was not kept, the scores of the turn that it begins
 
 
 class ServerChanged(Struct, frozen=True, tag="server_changed"):

@@ -102,6 +102,16 @@ def _grams(text: str) -> set[str]:
     return {padded[start : start + _GRAM] for start in range(len(padded) - _GRAM + 1)}
 
 
+def novelty_of(log: Sequence[Event]) -> dict[int, list[float]]:
+    """For an imported log whose text is not to be kept: by the first event of each turn, its score under each rule."""
+    found: dict[int, list[float]] = {}
+    for rule, runs in enumerate((_tool_turns(log), _all_turns(log, None))):
+        for turns in runs:
+            for turn, score in zip(turns, _scores(turns), strict=True):
+                found.setdefault(turn.actions[0].seq, [1.0] * len(RULES))[rule] = score
+    return found
+
+
 def _scores(turns: Sequence[_Turn]) -> Iterator[float]:
     memory: deque[tuple[set[str], str]] = deque(maxlen=_MEMORY_TURNS)
     for turn in turns:
@@ -118,7 +128,8 @@ def _check(turns: Sequence[_Turn], judgement: Judgement, rule: str, *, watched: 
     span = _WINDOW_TURNS + _WINDOWS - 1
     if len(turns) <= span:
         return
-    scores = list(_scores(turns))
+    kept = [turn.actions[0].novelty for turn in turns]
+    scores = [each[RULES.index(rule)] for each in kept] if all(kept) else list(_scores(turns))
     windows = [
         round(sum(scores[n : n + _WINDOW_TURNS]) / _WINDOW_TURNS, 4) for n in range(len(turns) - _WINDOW_TURNS + 1)
     ]

@@ -44,6 +44,8 @@ def _(record: records.ConversationImported, to: Translation) -> None:
 def _(record: records.EventImported, to: Translation) -> None:
     if event := to.refined.event_in(load_json(record.text)):
         to.note(to.imported, record.position, event, "")
+        if record.novelty:
+            to.event(record.conversation, event).novelty = list(record.novelty)
         to.imported.end_seq, to.imported.end_t = to.seq, to.t
         if event.kind == "status":
             to.add(facts.Status, conversation=record.conversation, status=event.text)

@@ -115,7 +115,7 @@ def test_text_from_a_history_stays_text_everywhere(opened, tmp_path):
     for _ in range(9):
         log.turn(HOSTILE[:55], "same")
     store = ("--store", tmp_path / "store")
-    said = faultlab("import", log.save(tmp_path / "<b>c"), *store, "--junit", tmp_path / "j.xml").stdout
+    said = faultlab("import", log.save(tmp_path / "<b>c"), "--keep-text", *store, "--junit", tmp_path / "j.xml").stdout
     [run] = (tmp_path / "store/runs").iterdir()
     said += faultlab("show", *store).stdout + faultlab("sql", "SELECT text FROM events", *store).stdout
     assert "</script>" in said and "\x1b" not in said
@@ -134,7 +134,7 @@ def test_fifty_thousand_records_are_drawn_a_screenful_at_a_time(opened, tmp_path
     for number in range(25_000):
         log.turn(f"step {number}", f"result {number}")
     (tmp_path / "long.json").write_text(json.dumps(log.events))
-    [run] = faultlab_json("import", tmp_path / "long.json", "--store", tmp_path / "store")[1]["runs"]
+    [run] = faultlab_json("import", tmp_path / "long.json", "--keep-text", "--store", tmp_path / "store")[1]["runs"]
     faultlab("report", run["dir"], "--html", tmp_path / "page.html")
     page = opened(tmp_path / "page.html", "#r40001")
     expect(page.locator(".row.current")).to_be_in_viewport()
