@@ -26,7 +26,14 @@ def import_all(arguments: Namespace) -> int:
         for found in require(Incidents, "import").find_conversations(paths):
             store.create()
             results.append(
-                import_conversation(found, store, baseline=release or default_release(), log=log, known=arguments.known)
+                import_conversation(
+                    found,
+                    store,
+                    baseline=release or default_release(),
+                    log=log,
+                    known=arguments.known,
+                    keep_text=arguments.keep_text,
+                )
             )
     except RecursionError:
         raise InputError(f"{', '.join(arguments.paths)}: something in it is nested too deeply") from None

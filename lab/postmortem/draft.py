@@ -16,9 +16,13 @@ from lab.verdicts.results import RunResult, ViolationResult
 from lab.verdicts.signatures import kind_of
 
 _MOST_ROWS = 200
+_WITH_TEXT = "Text is kept, less the secrets that patterns could find. Read it before you share it."
+_WITHOUT_TEXT = "Each free text is a label here, since it may hold a secret. `faultlab import --keep-text` keeps it."
 
 
-def postmortem(result: RunResult, history: History, inferred: Sequence[Inference], traceback: str | None) -> str:
+def postmortem(
+    result: RunResult, history: History, inferred: Sequence[Inference], traceback: str | None, *, has_text: bool
+) -> str:
     log = history.log(history.conversations[0].name)
     violations = [(contract.id, each) for contract in result.contracts for each in contract.violations]
     evidence = {seq for _, each in violations for seq in each.evidence} | {each.sign.seq for each in inferred}
@@ -29,6 +33,7 @@ def postmortem(result: RunResult, history: History, inferred: Sequence[Inference
     sections = [
         f"# Postmortem draft: {escaped(result.scenario)}",
         f"The verdict is **{result.verdict}**, from the log alone: {len(log):,} events over {result.seconds:,.1f} s.",
+        _WITH_TEXT if has_text else _WITHOUT_TEXT,
         *(f"- {escaped(reason)}" for reason in result.blocked[:_MOST_ROWS]),
         "## Violations",
         _table(

@@ -13,10 +13,11 @@ from lab.history.tracebacks import last_traceback
 from lab.postmortem.draft import postmortem
 from lab.postmortem.redact import Redactor
 from lab.postmortem.replay import Replay, window
+from lab.postmortem.withholding import Labels, frames_of, novelty_by_position
 from lab.runner.judging import judge, load
 from lab.schedule.drafts import as_text
-from lab.targets.incidents import Found
-from lab.targets.registry import adapter
+from lab.targets.incidents import Found, Skeletons
+from lab.targets.registry import adapter, require
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import IMPORTED, RunResult
 
@@ -25,10 +26,23 @@ _MOST_DAMAGE_NAMED = 200
 
 
 def import_conversation(
-    found: Found, store: Store, *, baseline: str, log: str | None, known: KnownList | None = None
+    found: Found,
+    store: Store,
+    *,
+    baseline: str,
+    log: str | None,
+    known: KnownList | None = None,
+    keep_text: bool = False,
 ) -> RunResult:
     redactor, folder = Redactor([*found.settings, *(raw for _, raw in found.events)]), store.new_run()
-    _write_journal(found, folder, redactor, baseline, known)
+    novelty = {} if keep_text else novelty_by_position(found)
+    if not keep_text:
+        skeleton, labels = require(Skeletons, "import").skeleton, Labels()
+        found.events = [(position, skeleton(raw, labels)) for position, raw in found.events]
+        log = log and frames_of(log)
+    elif found.error:
+        found.damage[-1] += f": {found.error}"
+    _write_journal(found, novelty, folder, redactor, baseline, known)
     found.events.clear()
     if log is not None:
         log = clean(redactor.text(log))
@@ -44,12 +58,20 @@ def import_conversation(
     head = {"about": f"What happened in {result.scenario}.{cut}", "exercises": [each.id for each in failed]}
     folder.schedule.write_text(as_text(head | Replay(part).draft()), encoding="utf-8")
     folder.postmortem.write_text(
-        postmortem(result, history, Replay(events).inferred, last_traceback(log or "")), encoding="utf-8"
+        postmortem(result, history, Replay(events).inferred, last_traceback(log or ""), has_text=keep_text),
+        encoding="utf-8",
     )
     return result
 
 
-def _write_journal(found: Found, folder: RunFolder, redactor: Redactor, baseline: str, known: KnownList | None) -> None:
+def _write_journal(
+    found: Found,
+    novelty: dict[int, list[float]],
+    folder: RunFolder,
+    redactor: Redactor,
+    baseline: str,
+    known: KnownList | None,
+) -> None:
     name, now = clean(redactor.text(found.name)), datetime.now(UTC).isoformat(timespec="milliseconds")
     with contextlib.closing(Journal(folder.journal)) as journal:
         began = RunBegan(
@@ -81,5 +103,6 @@ def _write_journal(found: Found, folder: RunFolder, redactor: Redactor, baseline
                 moment = datetime.fromisoformat(raw.get("timestamp", "")).replace(tzinfo=None)
                 first = first or moment
                 t = max(t, (moment - first).total_seconds())
-            journal.append(EventImported(_CONVERSATION, position, json.dumps(redactor.json(raw))), t)
+            text = json.dumps(redactor.json(raw))
+            journal.append(EventImported(_CONVERSATION, position, text, tuple(novelty.get(position, ()))), t)
         journal.append(RunEnded(), t)

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from lab.errors import InputError
 from lab.history.json_fields import load_json
@@ -32,6 +32,12 @@ Read = Callable[[], bytes]
 Files = Mapping[PurePosixPath, Read]
 
 
+@runtime_checkable
+class Skeletons(Protocol):
+    def skeleton(self, raw: dict[str, Any], label: Callable[[str], str]) -> dict[str, Any]:
+        """An event that reads as the same one, with a label in the place of each free text."""
+
+
 @dataclass
 class Found:
     """One conversation. An event is the JSON that the server wrote."""
@@ -43,6 +49,7 @@ class Found:
     damage: list[str] = field(default_factory=list)
     whole: bool = True
     saved_status: str | None = None
+    error: str = ""  # why it has no events, in the words of whoever saved it
 
 
 def loose(path: Path) -> Files:

@@ -8,8 +8,11 @@ from tests.support import Played
 
 @pytest.fixture
 def imported(tmp_path):
-    def imported(*paths, log=None):
+    def imported(*paths, log=None, keep_text=False):
         (store := Store(tmp_path / "store")).create()
-        return [Played(import_conversation(each, store, baseline="1.58.2", log=log)) for each in sources.find(paths)]
+        return [
+            Played(import_conversation(each, store, baseline="1.58.2", log=log, keep_text=keep_text))
+            for each in sources.find(paths)
+        ]
 
     return imported

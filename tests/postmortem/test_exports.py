@@ -69,7 +69,7 @@ def test_an_evaluation_gives_a_run_for_each_line(tmp_path):
     lines = [good, result("bad", crashed().events, attempt=2), good[:99] + "\n", result("died", [], error="No sandbox")]
     files = {"output.jsonl": "".join(lines), "output.critic_attempt_1.jsonl": good, "metadata.json": "{}"}
     write_files(tmp_path / "eval", files)
-    code, document = faultlab_json("import", tmp_path / "eval", "--store", tmp_path / "store")
+    code, document = faultlab_json("import", tmp_path / "eval", "--keep-text", "--store", tmp_path / "store")
     assert code == 1
     assert [(run["scenario"], run["verdict"]) for run in document["runs"]] == [
         ("import/good", "pass"),
@@ -131,5 +131,6 @@ def test_any_value_in_any_field_still_gives_a_run(imported, tmp_path, changes):
     for position, name, value in changes:
         events[position][name] = value
     (tmp_path / "output.jsonl").write_text(result("x", events))
-    [run] = imported(tmp_path / "output.jsonl")
-    assert run.result.scenario == "import/x" and run.folder.postmortem.exists()
+    for keep_text in (False, True):
+        [run] = imported(tmp_path / "output.jsonl", keep_text=keep_text)
+        assert run.result.scenario == "import/x" and run.folder.postmortem.exists()

@@ -104,7 +104,7 @@ def test_keys_and_tokens_are_in_nothing_that_is_written(imported, tmp_path):
     (folder / "base_state.json").write_text(
         json.dumps({"secret_registry": {"secret_sources": {"X": {"value": secrets[3]}}}})
     )
-    [run] = imported(folder, log=f"Traceback (most recent call last):\nValueError: {secrets[0]}")
+    [run] = imported(folder, log=f"Traceback (most recent call last):\nValueError: {secrets[0]}", keep_text=True)
     written = "".join(path.read_text() for path in run.folder.path.iterdir())
     assert [each for each in secrets if each in written] == []
     assert "ValueError: <redacted>" in run.folder.postmortem.read_text()
@@ -117,7 +117,9 @@ def test_ordinary_text_is_left_alone(text):
 
 @pytest.mark.slow
 def test_its_schedule_replays_the_crash_and_runs_no_command_of_the_incidents(imported, play, tmp_path):
-    [run] = imported(crashed(f"touch {tmp_path}/ran", "Say ${effect.x} and ${secret.Y}").save(tmp_path / "c"))
+    [run] = imported(
+        crashed(f"touch {tmp_path}/ran", "Say ${effect.x} and ${secret.Y}").save(tmp_path / "c"), keep_text=True
+    )
     assert "touch" not in run.folder.schedule.read_text()
     history = play(run.folder.schedule.read_text()).passed()
     assert ([each.kind for each in history.faults], len(history.effects)) == (["kill"], 1)
@@ -176,6 +178,13 @@ def test_the_folder_that_a_defect_left_fails_and_that_of_a_healthy_recovery_pass
     [run] = imported(write_files(tmp_path / "c", {name: texts[name] for name in reads[-1].files}))
     assert (run.result.verdict, run.result.fails(strict=False)) == ("fail" if defect else "pass", False)
     assert defect is None or defect in run.result.defects
+    [with_text] = imported(tmp_path / "c", keep_text=True)
+    assert (run.signatures, run.result.unjudged) == (with_text.signatures, with_text.result.unjudged)
+    assert read_as(run) == read_as(with_text)
+
+
+def read_as(run):
+    return [(e.id, e.kind, e.parent, e.call_id, e.note, e.cause, e.turn, e.exit_code) for e in run.history.events]
 
 
 def is_plain_run_of(result, scenario):
@@ -187,7 +196,9 @@ def stagnation(imported, folder, turns):
     for command, output in turns:
         log.turn(command, output)
     [run] = imported(log.save(folder))
+    [with_text] = imported(folder, keep_text=True)
     assert run.result.verdict == "pass"
+    assert [each.certificate for each in run.violations] == [each.certificate for each in with_text.violations]
     return run
 
 

@@ -160,7 +160,8 @@ def _evaluation(file: PurePosixPath, documents: _Documents, source: str) -> Iter
         if len(found.events) < len(record.events):
             found.damage.append(f"{file}:{line} has something in its history that is not an event")
         if not record.events:
-            found.damage.append(f"{file}:{line} has no history" + (f": {record.error}" if record.error else ""))
+            found.damage.append(f"{file}:{line} has no history")
+            found.error = record.error or ""
         yield _as_the_server_had_it(found)
 
 

@@ -1,4 +1,4 @@
-"""An event without its free text. It is built anew from the fields that are listed here, so nothing else gets through."""
+"""An event without its free text. It is built anew from the fields listed here, so nothing else gets through."""
 
 import re
 from collections.abc import Callable
