@@ -31,7 +31,7 @@ _SHARED: WeakKeyDictionary[pytest.Config, str] = WeakKeyDictionary()  # where xd
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("faultlab")
     group.addoption("--faultlab-target", metavar="T", help="the target of schedules, in place of the project's setting")
-    group.addoption("--faultlab-strict", action="store_true", help="fail on known defects, and on what is not promised")
+    group.addoption("--faultlab-strict", action="store_true", help="fail on known violations too")
     about = "folders whose files are all schedules (default: schedules, if the project has settings for faultlab)"
     kind: Any = "args" if _TOO_OLD else "paths"
     parser.addini("faultlab_schedules", about, type=kind)
