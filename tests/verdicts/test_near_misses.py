@@ -80,6 +80,10 @@ def in_one_line(history):
         event.parent = before.id
 
 
+def a_tool_has_run(history):
+    history.add(facts.Event(seq=1, conversation="main", id="result", kind="observation"))
+
+
 def after_a_server_error(idle):
     story = Story()
     story.call("send", status=503)
@@ -183,6 +187,20 @@ NEAR_MISSES = {
     "D38": change("reads", positions=[0]),
     "D39": asked_by_itself,
     "D40": change("events", lambda each: each.kind == "tool_error", kind="observation"),
+    "D5": change("sockets", lambda each: not each.own, transport="session"),
+    "D7": change("sightings", lambda each: each.surface == "legacy-deltas", surface="rest"),
+    "D7b": a_tool_has_run,
+    "D7c": change("sightings", field="llm_message.content.text"),
+    "D14": change("servers", pid1=False),
+    "D21": change("requests", dialect="openai-responses"),
+    "D22": change("requests", dialect="openai-responses"),
+    "D50": change("faults", kind="stop"),
+    "D51": change("effects", via="file"),
+    "D55": change("conversations", max_steps=100),
+    "D56": change("requests", lambda each: each.actor == "summary", text="Other words"),
+    "D57": change("requests", lambda each: each.actor == "summary", actor="agent"),
+    "D59": change("calls", lambda each: each.op == "delete", conversation=None),
+    "D60": change("frames", lambda each: each.kind == "delta", item="answer"),
     "D42": change("events", lambda each: each.note == "image", note=None),
 }
 WRITTEN_BY_HAND = {
@@ -204,25 +222,39 @@ def played_once(play):
     return cache(play)
 
 
+@pytest.fixture(scope="module")
+def stored(released):
+    return {(run.scenario, run.control): f for f in Store(released / "store").runs() if (run := stored_result(f))}
+
+
+# The cause of each of these has a code of its own, so its near miss is another code of the same contract.
+OWN_CODE = ("D7b", "D55", "D60")
+# Their oracles see nothing that would tell another cause of the same symptom.
+NO_NEAR_MISS = ("D18", "D52", "D53", "D54", "D58")
 NEWER_THAN_THE_STORED_RUNS = dict.fromkeys(
-    ["D1c", "D27", "D32b", "D32c", "D42", *(f"D{n}" for n in range(30, 41))], pytest.mark.server
+    ["D1c", "D7c", "D27", "D32b", "D32c", *(f"D{n}" for n in range(30, 61))], pytest.mark.server
 )
 DEFECTS = [
-    pytest.param(each, id=each.id, marks=NEWER_THAN_THE_STORED_RUNS.get(each.id, ())) for each in known_defects(SHIPPED)
+    pytest.param(each, id=each.id, marks=NEWER_THAN_THE_STORED_RUNS.get(each.id, ()))
+    for each in known_defects(SHIPPED)
+    if each.id not in NO_NEAR_MISS
 ]
 
 
 @pytest.mark.parametrize("defect", DEFECTS)
-def test_a_defect_excuses_its_own_cause_and_not_a_near_miss(defect, released, request):
+def test_a_defect_excuses_its_own_cause_and_not_a_near_miss(defect, stored, request):
     if defect.id in WRITTEN_BY_HAND:
         own, near = WRITTEN_BY_HAND[defect.id](False), WRITTEN_BY_HAND[defect.id](True)
     else:
-        stored = {(run.scenario, run.control): f for f in Store(released / "store").runs() if (run := stored_result(f))}
         folder = stored.get((defect.scenario, None)) or request.getfixturevalue("played_once")(defect.scenario).folder
         own, near = load(folder)[1], load(folder)[1]
         NEAR_MISSES[defect.id](near)
     excused = {kind_of(each.signature) for each in violations(own) if each.exception == defect.id}
-    assert excused & {kind_of(each.signature) for each in violations(near) if each.is_new}
+    new = {kind_of(each.signature) for each in violations(near) if each.is_new}
+    if defect.id in OWN_CODE:
+        assert {contract for contract, _ in excused} & {contract for contract, _ in new}
+    else:
+        assert excused & new
 
 
 @pytest.mark.parametrize(
