@@ -572,15 +572,34 @@ PATCHES: Mapping[str, Patch] = {
         """,
     ),
 }
+# These only replace something that is looked up when it is called, so they also work in a server that was forked.
+IN_MEMORY = (
+    *("misparent-recovery", "pause-crashes", "summarise-half", "forget-policy-on-load", "share-prompts"),
+    *("drop-tool-results", "ignore-policy", "run-tool-twice", "skip-tool", "ignore-denial", "interrupt-only-pauses"),
+    *("block-loop-on-error", "steal-lease", "double-send", "count-ignores-filters", "goal-always-complete"),
+    *("ignore-tool-changes", "queue-runs", "hide-latest-message", "trim-chunks", "delete-renames", "retry-too-often"),
+    *("never-stuck", "fail-after-tool", "no-masking", "drop-buffer-at-stop", "flush-one-too-many"),
+)
 
 
 def patched(target: Target, control: str, folder: Path) -> Target:
+    patch = _patch_for(target, control)
+    shutil.copytree(Path(target.code, "openhands"), folder / "openhands")
+    with (folder / "openhands" / patch.file).open("a") as file:
+        file.write(f"\n\n{dedent(patch.code)}\n")
+    return msgspec.structs.replace(target, code=str(folder), sources="")
+
+
+def planter(target: Target, control: str) -> list[str]:
+    patch = _patch_for(target, control)
+    module = ".".join(("openhands", *Path(patch.file).with_suffix("").parts))
+    return [str(Path(__file__).with_name("patch_main.py")), module, dedent(patch.code)]
+
+
+def _patch_for(target: Target, control: str) -> Patch:
     patch = PATCHES[control]
     if target.image or not has(target, patch.file, patch.needs):
         raise Blocked(
             f"the control {control!r} does not apply to this target: it needs {patch.needs!r} in {patch.file}"
         )
-    shutil.copytree(Path(target.code, "openhands"), folder / "openhands")
-    with (folder / "openhands" / patch.file).open("a") as file:
-        file.write(f"\n\n{dedent(patch.code)}\n")
-    return msgspec.structs.replace(target, code=str(folder), sources="")
+    return patch
