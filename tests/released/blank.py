@@ -10,6 +10,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+from lab.history.journal import sealed
+
 _PROSE = ("description", "summary", "system_prompt", "dynamic_context", "instructions", "system")
 _PROSE += ("systemInstruction", "system_instruction", "title", "examples")
 _STRUCTURE = ("type", "kind", "role")
@@ -57,6 +59,13 @@ def blank_archive(content):
     return packed.getvalue()
 
 
+def blank_journal(text):
+    entries = [json.loads(line) for line in text.split("\n") if line]
+    checksums = [entry.pop("crc", None) for entry in entries]
+    text = "".join(json.dumps(blank(entry), separators=(",", ":")) + "\n" for entry in entries)
+    return sealed(text.encode()).decode() if any(checksums) else text
+
+
 def main(folder, *local_paths):
     for file in Path(folder).rglob("*"):
         if file.suffix in (".json", ".jsonl", ".yaml", ".md", ".xml"):
@@ -64,8 +73,7 @@ def main(folder, *local_paths):
             for path in local_paths:
                 text = text.replace(path, "/blank")
             if file.name == "journal.jsonl":
-                lines = (json.dumps(blank(json.loads(line)), separators=(",", ":")) for line in text.splitlines())
-                text = "".join(f"{line}\n" for line in lines)
+                text = blank_journal(text)
             file.write_text(text)
 
 
