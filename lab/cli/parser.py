@@ -91,9 +91,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         )
 
     def judges(sub: argparse.ArgumentParser) -> None:
-        sub.add_argument(
-            "--strict", action="store_true", help="fail on known violations, and on contracts that are not promised"
-        )
+        sub.add_argument("--strict", action="store_true", help="fail on known violations too")
         sub.add_argument(
             "--known",
             metavar="FILE",

@@ -37,6 +37,7 @@ from lab.targets.features import declared_by_nobody
 from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts, own_contracts
 from lab.verdicts.results import FORMAT, verdict_of
+from lab.verdicts.standings import standings
 from peers.http.server import HttpServer
 from peers.provider.script import Upstream
 
@@ -90,7 +91,7 @@ def _serve_and_judge(arguments: Namespace, text: str, schedule: Schedule, live: 
     code = {"pass": 0, "fail": 1, "blocked": 3}[verdict]
     if arguments.json:
         said = {"verdict": verdict, "exit_code": code, "violations": served.violations, "blocked": run.reasons}
-        print_json({"format": FORMAT, **said, "runs": [run]})
+        print_json({"format": FORMAT, **said, "guarantees": standings([run]), "runs": [run]})
     else:
         print_run(console(), [run], with_passed=arguments.verbose)
     return code

@@ -14,6 +14,7 @@ from lab.conductor.setup import Setup
 from lab.conductor.steps import processes
 from lab.errors import Blocked
 from lab.history.journal import Journal
+from lab.history.kinds import INTERRUPTED
 from lab.history.records import Obstructed, RunEnded
 from lab.plugins import DEFAULT_ADAPTER, blame
 from lab.schedule.steps import Create
@@ -30,7 +31,7 @@ def conduct(setup: Setup, journal: Journal, *, stop_fd: int | None = None) -> bo
             error = error.exceptions[0]
         journal.append(_obstacle(error, setup))
     if not finished:
-        journal.append(Obstructed("the run was interrupted"))
+        journal.append(Obstructed(INTERRUPTED))
     journal.append(RunEnded())
     return finished
 

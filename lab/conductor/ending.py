@@ -13,14 +13,14 @@ from lab.conductor.conversations import Conversation
 from lab.conductor.health import probe
 from lab.conductor.player import Player
 from lab.conductor.settling import Watch
-from lab.conductor.steps import calls, links, processes
+from lab.conductor.steps import calls, links, order, processes
 from lab.conductor.turn import Turn
 from lab.errors import Blocked
 from lab.history.records import FaultInjected, FaultLifted, Obstructed, RanShort, StepBegan
 from lab.history.room import SHORTAGE_ERRORS
 from lab.schedule.model import Schedule
 from lab.schedule.points import never_reached
-from lab.schedule.steps import ReadHistory, Step
+from lab.schedule.steps import ReadHistory, Settle, Step
 from peers.provider.script import Hold
 from witnesses.records import LogRead
 
@@ -116,7 +116,8 @@ def _remaining(bench: Bench) -> list[Conversation]:
 
 
 async def _settle(bench: Bench, conversation: Conversation) -> None:
-    await Watch(bench, conversation).settle(_WITHIN_S)
+    step = Settle(verb="settle", source="settle", conversation=conversation.name)
+    await order.settle(Turn(bench, step, "ending"), step)
 
 
 def _never_reached(bench: Bench) -> list[str]:

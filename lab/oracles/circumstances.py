@@ -11,7 +11,17 @@ from lab.history.facts import Event, Fact, Fault
 from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS
 from lab.oracles.branches import off_branch
-from lab.oracles.context import END, Disturbance, approval, disturbance, earlier_calls, lineage, tool_call
+from lab.oracles.context import (
+    END,
+    Disturbance,
+    approval,
+    broke_off,
+    disturbance,
+    earlier_calls,
+    lineage,
+    overlap,
+    tool_call,
+)
 from lab.oracles.lifecycle import WAITING
 from lab.oracles.logs import began_again, recovered, statuses
 from lab.oracles.ownership import carried_across, creation, deposed
@@ -70,6 +80,9 @@ def _witnessed_context(history: History, conversation: str, call_id: str | None,
         found = Disturbance(f"{across}-while-pending", cause)
     elif approved:
         more["carried"] = across
+    if asked and any(each.seq == asked.request and broke_off(history, each) for each in history.requests):
+        more["stream"] = "broken"  # the answer that held the call
+    more["overlap"] = overlap(history, conversation, until)
     if approved and deposed(history, conversation, approved.server, approved.seq):
         more["approved_on"] = "deposed-owner"
     circumstances = {"after": found.kind, "approved": "yes" if approved else "no"} | more

@@ -1,7 +1,9 @@
 """What was going on around a violation: the circumstances that several oracles name."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass
+from itertools import pairwise
 
 from lab.history.facts import Call, Event, Fact, Fault, Request, Socket, ToolCall, Wait
 from lab.history.history import History
@@ -159,6 +161,12 @@ def provider_failed(request: Request) -> bool:
     return (request.status or 0) >= 400 or request.fault in ("abort", "garbage", "error")
 
 
+def broke_off(history: History, request: Request) -> bool:
+    """Return whether the agent did not get the end of an answer, because of the provider or of its link."""
+    cuts = (fault for fault in history.faults if (fault.kind, fault.subject) == ("cut", "provider"))
+    return (not request.finished and bool(request.fault)) or any(request.open_at(cut.seq) for cut in cuts)
+
+
 def describe(event: Event | None) -> str:
     return f"{event.kind.replace('_', ' ')} at position {event.position}" if event else "an unknown event"
 
@@ -220,17 +228,50 @@ def was_taken(history: History, send: Call) -> bool:
     """Whether an acknowledged message is owed a place in the conversation.
 
     Where a send only starts a run, a run that is stopped or fails before its model is asked may rightly leave nothing.
+    So may one that the provider failed, if it had no effect and the user was told.
     """
-    name = send.conversation or ""
-    prompts = (history.prompt_of(request) for request in history.requests_of(name) if request.seq > send.seq)
-    if history.target.stores_on_ack or any(send.text in each.text for prompt in prompts for each in prompt):
+    if history.target.stores_on_ack:
         return True
+    name = send.conversation or ""
     rest = next((wait.seq for wait in history.waits_of(name, "settle") if wait.seq > send.seq and wait.met), None)
+    for request in history.requests_of(name):
+        if request.seq > send.seq and any(send.text in each.text for each in history.prompt_of(request)):
+            return not (rest and request.seq < rest and _came_to_nothing(history, name, send.seq, rest))
     if rest is None or disturbance(history, name, send.seq, rest).fact:
         return False
     failed = any(each.status == "error" and send.seq < each.seq < rest for each in history.statuses_of(name))
     failed |= any(turn.ending != "finished" and send.open_at(turn.seq) for turn in history.turns_of(name))
     return not failed and not any(each.overlaps(send.seq, rest) for each in database_faults(history))
+
+
+def _came_to_nothing(history: History, conversation: str, first: int, last: int) -> bool:
+    """Return whether all requests between two records failed, and the agent said so."""
+    requests = (each for each in history.requests_of(conversation) if first < each.seq < last)
+    told = any(each.status == "error" and first < each.seq < last for each in history.statuses_of(conversation))
+    acted = any(each.conversation == conversation and first < each.seq < last for each in history.effects)
+    return told and not acted and all(map(provider_failed, requests))
+
+
+def overlap(history: History, conversation: str, until: int) -> str | None:
+    """Return `yes` if, before a record, a run was asked for while another may have been under way.
+
+    It is None for an agent that takes a second message into the run, since that has no two runs at once.
+    """
+    if history.target.send_while_running == "join":
+        return None
+    rests = [wait.seq for wait in history.waits if wait.conversation == conversation and wait.met and _is_rest(wait)]
+    rests = sorted([*rests, *(life.seq for life in history.servers)])
+    asked = [call.seq for call in history.starters(conversation) if call.seq < until]
+    return "yes" if any(bisect(rests, one) == bisect(rests, other) for one, other in pairwise(asked)) else None
+
+
+def recovery(history: History, cause: Disturbance) -> str | None:
+    """Return `none` after the end of a server whose successor is known not to take up its runs."""
+    return "none" if cause.kind in ("kill", "stop") and history.servers[-1].recovers is False else None
+
+
+def _is_rest(wait: Wait) -> bool:
+    return wait.what == "settle" or (wait.what == "status" and wait.subject != "running")
 
 
 def database_faults(history: History) -> list[Fault]:

@@ -5,7 +5,7 @@ from collections import Counter
 from lab.history.facts import TEXT_CHARS, Call, Request, Wait
 from lab.history.history import History
 from lab.oracles.branches import off_branch
-from lab.oracles.context import END, damaged, denied_messages, disturbance, last_status, was_taken
+from lab.oracles.context import END, damaged, denied_messages, disturbance, last_status, overlap, recovery, was_taken
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.messages import declined_images, is_for_an_earlier_message
 from lab.oracles.stalls import hang, interference
@@ -79,7 +79,16 @@ class _Messages:
             message = f"The message {quoted(send.text)} was acknowledged, and the model's next request lacks it."
             branch = "off" if dropped else None
             self._judgement.flag(
-                "skipped", message, send, cause.fact, due, after=cause.kind, status=status, branch=branch
+                "skipped",
+                message,
+                send,
+                cause.fact,
+                due,
+                after=cause.kind,
+                status=status,
+                branch=branch,
+                recovery=recovery(self._history, cause),
+                overlap=overlap(self._history, self._name, due.seq),
             )
         elif not shown and send.op == "send" and send.status != 429 and (rest := self._rest_after(send)):
             message = (

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from lab.history.facts import Event, Frame, Read
 from lab.history.history import History
 from lab.history.kinds import CONTENT_KINDS
-from lab.oracles.context import END, at_rest, damaged, describe, disturbance, was_taken
+from lab.oracles.context import END, at_rest, damaged, describe, disturbance, overlap, recovery, was_taken
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.logs import check_branches
 from lab.oracles.ownership import creation, deposed
@@ -51,6 +51,7 @@ class _Log:
 
     def _flag(self, code: str, message: str, since: int, read: Read, **more: str | None) -> None:
         cause = disturbance(self._history, self._name, since, read.seq)
+        more["recovery"] = recovery(self._history, cause)
         self._judgement.flag(code, message, since, cause.fact, read.end_seq, after=cause.kind, via=read.via, **more)
 
     def _check_parents(self, *, whole: bool) -> None:
@@ -69,7 +70,13 @@ class _Log:
             texts = {event.text for event in events if event and event.kind == "user_message"}
             if lost := [call for call in sends if call.ended_before(read.seq) and call.text not in texts]:
                 message = f"The message {quoted(lost[0].text)} was acknowledged, and {_surface(read)} lacks it."
-                self._flag("acknowledged-lost", message, lost[0].seq, read)
+                self._flag(
+                    "acknowledged-lost",
+                    message,
+                    lost[0].seq,
+                    read,
+                    overlap=overlap(self._history, self._name, read.seq),
+                )
                 return
 
     def _check_published(self) -> None:
@@ -214,7 +221,7 @@ class _Log:
         for file in self._history.stored_files:
             if file.conversation != self._name or file.kind in self._damaged:
                 continue
-            if made and file.seq < made.seq:
+            if not made or file.seq < made.seq:
                 continue  # what a failed attempt to make the conversation wrote may be removed again
             if file.state == "whole":
                 whole.add(file.kind)

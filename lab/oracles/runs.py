@@ -3,7 +3,7 @@
 from lab.history.facts import Conversation, Request
 from lab.history.history import History
 from lab.history.kinds import RUN_OPS
-from lab.oracles.context import END, STOPS, disturbance, last_status, provider_failed
+from lab.oracles.context import END, STOPS, disturbance, last_status, overlap, provider_failed, recovery
 from lab.oracles.judgement import Judgement
 from lab.oracles.stalls import hang, holds, interference
 
@@ -33,11 +33,18 @@ def _check_hangs(history: History, name: str, judgement: Judgement) -> None:
         if (silence_s := hang(history, wait)) and not interference(history, name, wait.seq):
             asked = [call for call in history.calls_of(name, *RUN_OPS) if call.seq < wait.seq]
             cause = disturbance(history, name, asked[-1].seq if asked else 0, wait.seq)
-            gone = cause.kind in ("kill", "stop") and history.servers[-1].recovers is False
-            recovery = "none" if gone else None
             code, what = _HANGS[wait.reason]
             message = f"A run of {name!r} {what} after {silence_s:.0f} s of silence, with nothing held."
-            judgement.flag(code, message, *asked[-1:], cause.fact, wait, after=cause.kind, recovery=recovery)
+            judgement.flag(
+                code,
+                message,
+                *asked[-1:],
+                cause.fact,
+                wait,
+                after=cause.kind,
+                recovery=recovery(history, cause),
+                overlap=overlap(history, name, wait.seq),
+            )
             return
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lab.history.facts import Effect, Fact, Request
 from lab.history.history import History
-from lab.oracles.context import END, answered, provider_failed, running_actions, tool_call
+from lab.oracles.context import END, answered, broke_off, provider_failed, running_actions, tool_call
 from lab.oracles.lifecycle import WAITING
 
 _CRASHES = ("kill", "stop", "freeze", "disk")
@@ -91,7 +91,7 @@ def _second_approval(history: History) -> bool:
 
 
 def _broken_call(history: History) -> bool:
-    broken = {request.seq for request in history.requests if request.end_seq and not request.finished}
+    broken = {request.seq for request in history.requests if broke_off(history, request)}
     calls = {call.call_id for call in history.tool_calls if call.request in broken}
     return any(effect.call_id in calls for effect, _ in _effects(history))
 

@@ -11,6 +11,7 @@ from lab.oracles.context import (
     all_requests,
     lineage,
     mistaken_setting,
+    overlap,
     own_events,
     provider_failed,
     stopped_to_ask,
@@ -63,7 +64,12 @@ class _Runs:
             self._check_error(error)
         failed = next((each for each in statuses if each.status == "error" and not each.snapshot), None)
         if failed and not errors:
-            self._judgement.flag("run-failed", f"With nothing broken, {self._name!r} ended in an error.", failed)
+            self._judgement.flag(
+                "run-failed",
+                f"With nothing broken, {self._name!r} ended in an error.",
+                failed,
+                overlap=overlap(self._history, self._name, failed.seq),
+            )
         for event in self._events:
             if event.seq < self._whole_until and event.kind in ("observation", "tool_error"):
                 self._check_result(event)
@@ -81,7 +87,15 @@ class _Runs:
         if error.seq < self._whole_until:
             message = f"With nothing broken, a run of {self._name!r} ended in {quoted(error.text)}."
             fork = "fork" if self._history.conversation(self._name).forked_from else None
-            self._judgement.flag("run-failed", message, *started[-1:], error, error=error.note, across=fork)
+            self._judgement.flag(
+                "run-failed",
+                message,
+                *started[-1:],
+                error,
+                error=error.note,
+                across=fork,
+                overlap=overlap(self._history, self._name, error.seq),
+            )
             return
         if not self._history.target.stores_on_ack:  # the error is first seen in a read, long after it happened
             return

@@ -19,6 +19,13 @@ class CallIds:
         self._ours.setdefault(name_for(call.tool, object_of(call), self._seen[conversation]), call.id)
         self._unclaimed[conversation].append(call)
 
+    def pass_on(self, conversation: str, old: str, new: str) -> None:
+        """Let the names of a call that never ran stand for the call that repeats it, which looks the same."""
+        waiting = self._unclaimed[conversation]
+        if any(call.id == old for call in waiting):  # or else the agent has shown it, under a name that it keeps
+            waiting[:] = [call for call in waiting if call.id != old]
+            self._ours |= {name: new for name, call_id in self._ours.items() if call_id == old != name}
+
     def in_prompt(self, call_id: str) -> str:
         return self._ours.get(call_id) or self._ours.get(call_id.partition("__")[0], call_id)
 

@@ -12,9 +12,11 @@ from witnesses.records import EffectIssued, ProcessesSeen, SeenProcess
 
 
 def attribute_processes(entries: Sequence[records.Entry], history: History) -> None:
-    issued = {entry.record.token: entry.record for entry in entries if isinstance(entry.record, EffectIssued)}
+    issued: dict[str, EffectIssued] = {}  # by token, which passes to a call that the model makes again
     for entry in entries:
-        if isinstance(seen := entry.record, ProcessesSeen):
+        if isinstance(entry.record, EffectIssued):
+            issued[entry.record.token] = entry.record
+        elif isinstance(seen := entry.record, ProcessesSeen):
             census = facts.Census(
                 seq=entry.seq,
                 t=entry.t,

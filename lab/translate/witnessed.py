@@ -70,6 +70,8 @@ def _(record: witnesses.WebhookPosted, to: Translation) -> None:
 @translate_record.register
 def _(record: witnesses.EffectIssued, to: Translation) -> None:
     to.issued[record.token] = record
+    if record.repeats and record.call_id and not any(each.token == record.token for each in to.history.effects):
+        to.call_ids.pass_on(record.conversation, record.repeats, record.call_id)
 
 
 @translate_record.register

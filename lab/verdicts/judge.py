@@ -7,7 +7,7 @@ from copy import deepcopy
 from lab.errors import unknown
 from lab.history.capabilities import FEATURES
 from lab.history.history import History
-from lab.history.kinds import RUN_OPS
+from lab.history.kinds import INTERRUPTED, RUN_OPS
 from lab.oracles.judgement import Judgement
 from lab.oracles.ownership import creation, deposed
 from lab.oracles.situations import situations_in
@@ -59,7 +59,7 @@ def judge_contracts(
         if judgement.exercised or judgement.blocked:
             violations = tuple(_violations(contract, judgement, known, promises))
             if cut_short:
-                violations = tuple(_decided(violations, known, judgement.blocked))
+                violations = tuple(_decided(history, violations, known, judgement.blocked))
             required = [each for each in violations if not each.advisory]
             result = ContractResult(
                 id=contract.id,
@@ -127,13 +127,23 @@ def _violations(
 
 
 def _decided(
-    violations: Sequence[ViolationResult], known: Sequence[KnownDefect], blocked: list[str]
+    history: History, violations: Sequence[ViolationResult], known: Sequence[KnownDefect], blocked: list[str]
 ) -> Iterator[ViolationResult]:
-    """Yield the violations that are surely new or surely not. Each of the others becomes a reason in `blocked`."""
+    """Yield the violations that the rest of the run could not have explained. The others become reasons in `blocked`.
+
+    The provider may be asked before the lab hears the event that says why. The lab has caught up with the agent once it
+    has seen it at rest, or has given up on a step. An effect needs no such wait: no event can undo it.
+    """
+    rests = [wait.seq for wait in history.waits if wait.what == "settle"]
+    caught_up = max([0, *rests, *(each.seq for each in history.obstacles if each.reason != INTERRUPTED)])
+    effects = {effect.happened_seq for effect in history.effects}
     for violation in violations:
+        last = max(violation.evidence, default=0)
         alike = (each for each in known if each.may_excuse(violation.signature, _SEEN_LATER))
         if violation.is_new and (defect := next(alike, None)):
             blocked.append(f"{violation.message} The run ended too soon to tell whether that is {defect.id}.")
+        elif violation.is_new and last > caught_up and last not in effects:
+            blocked.append(f"{violation.message} The run ended too soon to tell whether the agent had a reason.")
         else:
             yield violation
 

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from lab.verdicts.contracts import read_data
 from lab.verdicts.following import Finding, Followed
-from lab.verdicts.results import FORMAT, RunResult, Verdict, verdict_of
+from lab.verdicts.results import FORMAT, RunResult, Standing, Verdict, verdict_of
+from lab.verdicts.standings import standings
 
 
 class PastBug(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -43,6 +44,7 @@ class Proofs(Struct, frozen=True, kw_only=True):
     exit_code: int
     blocked: tuple[str, ...]
     proofs: tuple[Proof, ...]
+    guarantees: tuple[Standing, ...] = ()  # over all the runs, with their planted faults and past bugs
     runs: tuple[RunResult, ...]
 
 
@@ -114,4 +116,11 @@ def conclude(proofs: Sequence[Proof], runs: Sequence[RunResult], blocked: Sequen
     verdicts = {proof.verdict for proof in proofs}
     verdict = verdict_of(failed="fail" in verdicts, blocked=bool(reasons) or "blocked" in verdicts)
     exit_code = {"pass": 0, "fail": 1, "blocked": 3}[verdict]
-    return Proofs(verdict=verdict, exit_code=exit_code, blocked=reasons, proofs=tuple(proofs), runs=tuple(runs))
+    return Proofs(
+        verdict=verdict,
+        exit_code=exit_code,
+        blocked=reasons,
+        proofs=tuple(proofs),
+        guarantees=standings(runs, reasons),
+        runs=tuple(runs),
+    )

@@ -14,8 +14,8 @@ harm: 2
 from_log: true
 guarantee: goes-on
 when: [tool-call, message-after-fault]
-circumstances: [actor, after, approved, approved_on, between, branch, by, carried, loaded, log, recovery, rejected,
-  write]
+circumstances: [actor, after, approved, approved_on, between, branch, by, carried, loaded, log, overlap, recovery,
+  rejected, stream, write]
 codes:
   result-missing:
     level: required

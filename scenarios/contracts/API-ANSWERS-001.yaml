@@ -7,8 +7,8 @@ why: >-
   is when people want to step in.
 promised: >-
   The responses that each route declares in agent_server/conversation_router.py and event_router.py, and the SDK's
-  local_conversation.py, which lets go of its lock during the agent's model call. That is not said of a summary or a
-  judge, some routes declare a 504, and the status route is not promised to be fresh, so those are advisories.
+  local_conversation.py, which lets go of its lock during the agent's model call. That is not said of a summary, and
+  the status route is not promised to be fresh.
 scope: {releases: "any", transports: [rest]}
 oracle: answers
 needs: [create]

@@ -8,8 +8,7 @@ promised: >-
   The SDK's context/condenser/llm_summarizing_condenser.py, which summarises the events that it forgets, cuts only
   between whole tool calls, and keeps to the stricter of its own and the model's limit; base.py beside it, by which a
   soft condensation is not required; and agent/agent.py, which asks for one when the context window is exceeded.
-  Nothing says that the model sees a message before it is summarised, or what an empty summary comes to, so those are
-  advisories.
+  Nothing says that the model sees a message before it is summarised, or what an empty summary comes to.
 scope: {releases: "any", transports: [provider, rest]}
 oracle: condensing
 needs: [actors, history]

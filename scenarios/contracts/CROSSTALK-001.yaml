@@ -10,6 +10,7 @@ scope: {releases: "any", transports: [rest, session, legacy, disk, provider, web
 oracle: crosstalk
 needs: [create]
 guarantee: keeps-apart
+when: [two-conversations]
 circumstances: [surface]
 codes:
   foreign-event: {level: required, means: "One event was seen in two conversations, and no fork copied it."}

@@ -14,8 +14,8 @@ needs: [history]
 harm: 2
 guarantee: tells-model
 when: [effect]
-circumstances: [actor, after, approved, approved_on, branch, carried, command, loaded, recovery, rejected, result,
-  write]
+circumstances: [actor, after, approved, approved_on, branch, carried, command, loaded, overlap, recovery, rejected,
+  result, stream, write]
 codes:
   action-missing: {level: required, means: "The history has no action for an effect."}
   outcome-missing: {level: required, means: "At rest, the action of an effect has no result or notice."}

@@ -1,7 +1,7 @@
 id: EFFECT-ONCE-001
 requirement: >-
-  No action's effect is witnessed twice, whether its command, a script or an MCP server caused it. A repeat through
-  a fork is an advisory.
+  No action's effect is witnessed twice, whether its command, a script or an MCP server caused it, nor is the model
+  led to call again. A repeat through a fork is an advisory.
 why: >-
   A deploy, a payment or a push cannot be taken back, and the history shows it only once.
 promised: >-
@@ -12,8 +12,8 @@ oracle: effect-once
 harm: 3
 guarantee: acts-once
 when: [effect, crash-in-tool, crash-after-tool, cancel-after-effect, second-approval, failed-tool, broken-call]
-circumstances: [actor, after, approved, approved_on, branch, by, carried, first, loaded, recovery, rejected, stage,
-  tool, write]
+circumstances: [actor, after, approved, approved_on, branch, by, carried, first, loaded, overlap, recovery, rejected,
+  stage, stream, tool, write]
 codes:
   duplicated: {level: required, means: "One action's effect happened more than once in one conversation."}
   repeated-by-model:

@@ -7,7 +7,7 @@ why: >-
 promised: >-
   The SDK's hooks/executor.py, by which exit code 2 blocks the operation, and hook_config in conversation/request.py.
   A sub-agent has the hooks of its own definition, a denied message stays in the history, and a run that finishes at
-  its last step is meant to count as finished, so those are advisories.
+  its last step is meant to count as finished, so nothing is promised of those.
 scope: {releases: "those that report their hooks in events", transports: [rest, effect, provider]}
 oracle: hooks
 needs: [actors, history]

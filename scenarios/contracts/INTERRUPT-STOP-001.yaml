@@ -6,9 +6,9 @@ why: >-
   People interrupt because the agent is about to do harm. A status that says paused while the command runs on
   makes them look away.
 promised: >-
-  The docstring of the interrupt route in agent_server/conversation_router.py, and of interrupt() in the
-  terminal tool's impl.py. The tool promises one Ctrl-C, and pause only to stop between steps, so what escapes
-  those is an advisory.
+  The docstring of the interrupt route in agent_server/conversation_router.py, and of interrupt() in the terminal
+  tool's impl.py. The tool promises one Ctrl-C, and pause only to stop between steps, so nothing is promised of what
+  escapes those.
 scope: {releases: ">=1.23.0", transports: [rest, provider, effect, processes]}
 oracle: interrupts
 needs: [interrupt]

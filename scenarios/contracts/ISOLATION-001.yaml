@@ -7,7 +7,7 @@ why: >-
 promised: >-
   agent_server/pub_sub.py, by which a slow client cannot block delivery to others, and the comments in
   event_service.py on keeping blocking work off the event loop. Nothing says that a conversation never waits for its
-  own legacy socket or webhook, so that is an advisory.
+  own legacy socket or webhook.
 scope: {releases: "any", transports: [rest, session, legacy]}
 oracle: isolation
 needs: [create]

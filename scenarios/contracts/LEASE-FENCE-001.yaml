@@ -7,9 +7,9 @@ why: >-
   loses the conversation.
 promised: >-
   agent_server/conversation_lease.py: the docstrings of ConversationLease, by which stale owners are fenced off, and
-  of its check for a dead owner; and _renew_all_leases_loop in conversation_service.py, which renews the leases of
-  all active conversations. Reads are not said to be fenced, and an owner whose process id is in use again keeps its
-  lease until it expires, so those are advisories.
+  of its check for a dead owner; and _renew_all_leases_loop in conversation_service.py, which renews the leases of all
+  active conversations. Reads are not said to be fenced, and an owner whose process id is in use again keeps its lease
+  until it expires, so nothing is promised of those.
 scope: {releases: "any", transports: [rest, disk, provider, effect, processes]}
 oracle: fencing
 needs: [leases]

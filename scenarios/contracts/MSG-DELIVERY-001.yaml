@@ -13,7 +13,7 @@ oracle: delivery
 needs: [history]
 harm: 2
 guarantee: hears
-circumstances: [after, branch, status]
+circumstances: [after, branch, overlap, recovery, status]
 codes:
   never-delivered:
     level: required

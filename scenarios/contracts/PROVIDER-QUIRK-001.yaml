@@ -5,9 +5,8 @@ why: >-
   were whole will act on it.
 promised: >-
   The server offers any model that LiteLLM supports, and sdk/llm/llm.py retries the errors that it lists as passing
-  and maps others to errors of their own. It does not say which errors pass, so an error in the place of a retry is
-  an advisory. Only for the Responses API does it say that an answer must be complete, so in other dialects it is an
-  advisory to store one that the provider cut off.
+  and maps others to errors of their own. It does not say which errors pass, so an error in the place of a retry is an
+  advisory. Only for the Responses API does it say that an answer must be complete.
 scope: {releases: "any", transports: [provider]}
 oracle: quirks
 needs: [history]

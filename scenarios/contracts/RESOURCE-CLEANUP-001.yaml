@@ -8,8 +8,7 @@ why: >-
 promised: >-
   The docstring of close() in the SDK's local_conversation.py, the comments on killing the whole process group in
   agent_server/bash_service.py, and the delete route of conversation_router.py, which deletes permanently. A command
-  that detaches itself is meant to stay, and nothing is said of the folder of a failed create, so those are
-  advisories.
+  that detaches itself is meant to stay, and nothing is said of the folder of a failed create.
 scope: {releases: "any", transports: [rest, processes, disk, effect]}
 oracle: cleanup
 needs: [create]

@@ -10,7 +10,7 @@ scope: {releases: "any", transports: [legacy, provider]}
 oracle: run-ends
 needs: [create]
 guarantee: ends
-circumstances: [after, fault, over, recovery]
+circumstances: [after, fault, over, overlap, recovery]
 codes:
   never-ends: {level: required, means: "A run stays running, in silence, with nothing held."}
   never-resumed:

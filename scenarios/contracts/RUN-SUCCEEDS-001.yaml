@@ -1,6 +1,7 @@
 id: RUN-SUCCEEDS-001
 requirement: >-
-  A run in which nothing was broken ends without an error, and a command that the lab wrote works.
+  A run in which nothing was broken ends without an error, and a command that the lab wrote works. A run that failed
+  is not called finished, and once a fault is over a new message is taken up.
 why: >-
   A server that fails every run keeps most other promises: it repeats nothing, loses nothing and leaks nothing.
 promised: >-
@@ -11,7 +12,7 @@ scope: {releases: "any", transports: [rest, legacy, provider, effect]}
 oracle: run-succeeds
 needs: [create]
 guarantee: goes-on
-circumstances: [across, after, error, fault, how]
+circumstances: [across, after, error, fault, how, overlap]
 codes:
   run-failed: {level: required, means: "With no fault before it, a run ended in an error event or status."}
   tool-failed:

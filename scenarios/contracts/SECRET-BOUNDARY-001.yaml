@@ -7,9 +7,9 @@ why: >-
   replaced.
 promised: >-
   The docstring of SecretRegistry in the SDK's secret_registry.py, the masking of deltas in its agent, and the
-  redaction of the trajectory archive in agent_server/file_router.py. The server masks only literal values in
-  output, accepts unmasked deltas until a tool has run, promises nothing of the legacy socket's deltas, and must
-  leave a provider's signed thinking as it is, so those cases are advisories.
+  redaction of the trajectory archive in agent_server/file_router.py. The server masks only literal values in output,
+  accepts unmasked deltas until a tool has run, promises nothing of the legacy socket's deltas, and must leave a
+  provider's signed thinking as it is.
 scope: {releases: "any", transports: [rest, session, legacy, disk, provider, webhook, log]}
 oracle: secrets
 needs: [create]

@@ -7,7 +7,7 @@ why: >-
 promised: >-
   WebhookSubscriber in agent_server/conversation_service.py, which posts bounded batches serially and, when it is
   closed, all that is left; and WebhookSpec in config.py, by which only events past max_queue_size are dropped.
-  Nothing is promised of what is stored before the subscriber is attached, so that is an advisory.
+  Nothing is promised of what is stored before the subscriber is attached.
 scope: {releases: "any", transports: [webhook, disk]}
 oracle: webhooks
 needs: [webhooks]

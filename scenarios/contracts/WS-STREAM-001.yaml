@@ -6,8 +6,8 @@ why: >-
   An item that is never retired is a spinner that never stops, and text from a failed attempt is something
   that the model did not answer.
 promised: >-
-  agent_server/session_protocol.py, delivery rule 3 and the docstring of ItemStartedFrame. The legacy socket
-  promises nothing about attempts, nor the server about a stream that ends early, so those are advisories.
+  agent_server/session_protocol.py, delivery rule 3 and the docstring of ItemStartedFrame. The legacy socket promises
+  nothing about attempts, nor the server about a stream that ends early.
 scope: {releases: ">=1.19.0", transports: [session, legacy]}
 oracle: streaming
 needs: [stream]

@@ -78,6 +78,8 @@ def test_what_is_learnt_from_one_failure_does_not_excuse_another(project):
             """
         },
     )
+    with (project / "schedules/crash-in-command.yaml").open("a") as schedule:
+        schedule.write("  - expect: {effects: {charge: 1}}\n")
     faultlab(*DOUBLED, cwd=project)
     assert faultlab("known", cwd=project).returncode == 0
     assert "EXPECT-001" in (project / "faultlab-known.yaml").read_text()
@@ -141,7 +143,7 @@ def test_an_interrupted_comparison_says_what_was_not_played(project):
     agents = ("--adapters", "adapter.py=healthy,adapter.py=rerun-after-crash")
     suite = ("portable/failing-command", "parked.yaml", "portable/kill-in-command")
     argv = [*FAULTLAB, "compare", *suite, *agents, "--jobs", "1", "--out", "out"]
-    with subprocess.Popen(argv, cwd=project, stdout=subprocess.PIPE, start_new_session=True) as lab:
+    with subprocess.Popen(argv, cwd=project, stdout=subprocess.DEVNULL, start_new_session=True) as lab:
         try:
             journals = project / ".faultlab/runs"
             eventually(lambda: any('"parked":true' in each.read_text() for each in journals.glob("*/journal.jsonl")))

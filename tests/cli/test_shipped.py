@@ -170,10 +170,9 @@ def test_a_journal_that_stops_short_is_blocked_unless_it_shows_a_violation(runs,
     run = runs["crash/approved-action"]
     lines = RunFolder(tmp_path / run["dir"]).journal.read_text().splitlines(keepends=True)
     second_effect = [n for n, line in enumerate(lines, 1) if '"effect_happened"' in line][1]
-    (tmp_path / "none.yaml").write_text("[]")
     for kept, verdict in ((second_effect - 1, "blocked"), (second_effect, "fail")):
         (tmp_path / "journal.jsonl").write_text("".join(lines[:kept]) + lines[kept][:20])
-        [judged] = faultlab_json("check", tmp_path, "--known", tmp_path / "none.yaml")[1]["runs"]
+        [judged] = faultlab_json("check", tmp_path)[1]["runs"]
         assert judged["verdict"] == verdict
         assert "did not end" in judged["blocked"][0]
 

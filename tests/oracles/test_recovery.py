@@ -71,3 +71,30 @@ def test_a_finished_command_that_is_said_to_be_aborted_is_told_from_a_killed_one
     story.event("tool_error", call_id="c1", note="not_done")
     [violation] = effects.judge_accounted(story.finish()).violations
     assert (violation.code, violation.circumstances.get("command")) == ("denied", wanted)
+
+
+@given(st.booleans(), st.booleans(), st.booleans())
+def test_a_failed_turn_may_be_left_out_only_if_it_had_no_effect_and_the_user_was_told(failed, told, acted):
+    story = Story()
+    story.add(facts.Capability, stores_on_ack=False)
+    story.event("agent_message")
+    story.call("send", "Ship it")
+    story.request("Ship it", status=400 if failed else 200)
+    if acted:
+        story.effect()
+    story.status("error" if told else "finished")
+    assert codes(durability.judge(story.finish())) == ["acknowledged-lost"] * (acted or not (failed and told))
+
+
+@given(st.booleans())
+def test_a_hang_after_two_runs_at_once_is_told_from_any_other(at_once):
+    story = Story()
+    story.add(facts.Capability, send_while_running="unknown")
+    story.send("Ship it")
+    if not at_once:
+        story.wait("settle")
+    story.send("And tag it")
+    story.idle(30)
+    story.wait("settle", met=False, reason="running", seconds=30)
+    [violation] = runs.judge(story.history).violations
+    assert violation.circumstances.get("overlap") == ("yes" if at_once else None)

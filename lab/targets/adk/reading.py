@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import Note
+from lab.history.kinds import EventKind, Note
 from lab.targets.seen import SeenEvent
 
 QUESTION = "adk_request_confirmation"
@@ -54,5 +54,7 @@ def events_of(event: object) -> Iterator[SeenEvent]:
             text = error or field_of(result.get("response"), "result", str) or ""
             note: Note | None = "failed" if text.startswith("The command failed") else None
             note = "not_done" if error and "was aborted" in error else note
-            kind = "tool_error" if error else "observation"
-            yield SeenEvent(id=f"{own}/{call_id}", kind=kind, text=text, call_id=call_id, note=note)  # type: ignore[arg-type]
+            kind: EventKind = "tool_error" if error else "observation"
+            yield SeenEvent(
+                id=f"{own}/{call_id}", kind=kind, text=text, call_id=call_id, note=note, ok=not (error or note)
+            )

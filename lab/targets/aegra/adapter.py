@@ -11,7 +11,7 @@ from msgspec import structs
 from lab.errors import Blocked
 from lab.history.capabilities import Capabilities, StreamKind
 from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import Note, Op
+from lab.history.kinds import EventKind, Note, Op
 from lab.hosts.databases import DATABASES
 from lab.targets.aegra.client import Client
 from lab.targets.driving import Channel
@@ -135,7 +135,8 @@ def _events(message: Any) -> Iterator[SeenEvent]:
         refused = field_of(message, "status", str) == "error"
         note: Note | None = "failed" if text.startswith("The command failed") else None
         call_id = field_of(message, "tool_call_id", str)
-        yield SeenEvent(id=own, kind="tool_error" if refused else "observation", text=text, call_id=call_id, note=note)
+        result: EventKind = "tool_error" if refused else "observation"
+        yield SeenEvent(id=own, kind=result, text=text, call_id=call_id, note=note, ok=not (refused or note))
     elif kind == "ai":
         calls = field_of(message, "tool_calls", list) or []
         if text or not calls:
