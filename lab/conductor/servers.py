@@ -29,7 +29,7 @@ from lab.hosts.family import cpu_seconds, descendants
 from lab.hosts.launch import KEEPER_SCRIPT, Launch, log_tail
 from lab.hosts.surroundings import bare_environment
 from lab.targets.driving import Driven, Piped
-from lab.targets.extras import Controls, Webhooks
+from lab.targets.extras import Controls, MemoryPatches, Webhooks
 from lab.targets.features import dialect_of
 from lab.targets.optional import Leases, LeaseTerms, WarmStarts
 from lab.targets.protocol import Site
@@ -73,6 +73,7 @@ class Server:
         self._setup, self._clock, self._around = setup, clock, around
         self._log = setup.folder.server_log(name)
         self._told_to_end = False
+        self._planter: list[str] = []  # the script that plants a control in the server's memory
         self._recovers: bool | None = None
         self._piped = setup.adapter if isinstance(setup.adapter, Piped) else None
         self.driven = self._new_life()
@@ -87,7 +88,11 @@ class Server:
             and setup.control in adapter.patches
             and not self.spec.target
         ):
-            self.target, self._forks = adapter.patched(self.target, setup.control, self.overlay), False
+            is_forked = self._forks and self.host.can_fork
+            if is_forked and isinstance(adapter, MemoryPatches) and setup.control in adapter.in_memory:
+                self._planter = adapter.planter(self.target, setup.control)
+            else:
+                self.target, self._forks = adapter.patched(self.target, setup.control, self.overlay), False
             clock.record(FaultInjected("control", setup.control))
 
     def _new_life(self) -> Life | None:
@@ -200,6 +205,7 @@ class Server:
                 argv = self._with_probe(argv)
             if self.name in setup.tracing:
                 argv = self._with_tracer(argv)
+            argv[1:1] = self._planter
         env = {**bare, **env, **command.env}
         ports = [around.peers_port, around.closed_port, around.port_of("provider", around.peers_port)]
         ports += [*around.server_ports, *site.databases.values()]

@@ -23,7 +23,7 @@ from lab.runner.supplies import Supplies
 from lab.schedule.catalog import Scenario
 from lab.schedule.steps import CompareApi, Expect
 from lab.targets import features
-from lab.targets.extras import Controls
+from lab.targets.extras import Controls, MemoryPatches
 from lab.targets.optional import WarmStarts
 from lab.targets.registry import adapter, default_release
 from lab.targets.target import Installing, Target
@@ -185,8 +185,10 @@ class Runner:
         return [wanted.target, *_server_targets(wanted).values()]
 
     def _forks(self, wanted: Wanted) -> bool:
-        """A patched server is started the stock way."""
+        """A patched copy of a server is started the stock way."""
         patched = isinstance(self.adapter, Controls) and wanted.control in self.adapter.patches
+        if isinstance(self.adapter, MemoryPatches) and wanted.control in self.adapter.in_memory:
+            patched = False
         return isinstance(self.adapter, WarmStarts) and not (self.options.stock or wanted.stock or patched)
 
     def _fork_server(self, wanted: Wanted, target: Target) -> Forks:

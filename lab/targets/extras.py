@@ -110,6 +110,17 @@ class Controls(Protocol):
 
 
 @runtime_checkable
+class MemoryPatches(Protocol):
+    """Some of its patches need no copy of the code, so that a server with one can be forked."""
+
+    @property
+    def in_memory(self) -> Collection[str]: ...
+
+    def planter(self, target: Target, control: str) -> list[str]:
+        """Return a script and its arguments, to put after `python` in the server's command."""
+
+
+@runtime_checkable
 class Incidents(Protocol):
     def find_conversations(self, paths: Sequence[Path]) -> Iterator[Found]: ...
 

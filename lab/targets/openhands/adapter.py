@@ -205,6 +205,13 @@ class _Extras:
     def patched(self, target: Target, control: str, folder: Path) -> Target:
         return patches.patched(target, control, folder)
 
+    @property
+    def in_memory(self) -> Collection[str]:
+        return patches.IN_MEMORY
+
+    def planter(self, target: Target, control: str) -> list[str]:
+        return patches.planter(target, control)
+
     def tamper(self, control: str, transport: str) -> extras.Tamper:
         return partial(tampering.Connection(transport).tamper, tampering.FRAME_TAMPERS[control])
 
