@@ -78,6 +78,7 @@ class Guard:
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.retired = rules, False
+        self._writable, self._devices = _beginnings(rules["writable"]), _beginnings(_DEVICES)
         self._owner = os.getpid()
         self._noted: set[bytes] = set()
         self._others_memory = set(os.listdir(_SHARED_MEMORY)) if os.path.isdir(_SHARED_MEMORY) else set()
@@ -119,8 +120,9 @@ class Guard:
         for descriptor in (self._listener, self._woken):
             poll.register(descriptor, select.POLLIN)
         try:
+            caller_is_gone = contextlib.suppress(FileNotFoundError, InterruptedError)
             while self._woken not in dict(poll.poll()):
-                with contextlib.suppress(FileNotFoundError, InterruptedError):  # the caller was killed meanwhile
+                with caller_is_gone:
                     notice = bytearray(_NOTICE.size)
                     fcntl.ioctl(self._listener, _RECEIVE, notice)
                     number, thread, _, call, _, _, *arguments = _NOTICE.unpack(notice)
@@ -161,9 +163,7 @@ class Guard:
             name = os.fsdecode(os.pread(memory, 4096, pointer).partition(b"\0")[0]) if pointer else ""
             if call in _NO_FOLLOW_IN and arguments[_NO_FOLLOW_IN[call]] & _AT_SYMLINK_NOFOLLOW:
                 follow = False
-            path, exists = _locate(thread, folder, name, follow)
-            if needs == (NEW if exists else OLD):
-                return errno.EEXIST if exists else errno.ENOENT
+            path = _locate(thread, folder, name, follow, needs)
             if not self._may_write(path):
                 if call.startswith("mkdir") and path.startswith(tuple(self.rules["unused"])):
                     return _SEEM_TO_SUCCEED
@@ -172,12 +172,12 @@ class Guard:
         return 0
 
     def _may_write(self, path: str) -> bool:
-        if _beneath(path, self.rules["writable"]) or _beneath(path, _DEVICES):
+        if f"{path}/".startswith(self._writable + self._devices):
             return True
         if path.startswith(_SHARED_MEMORY + "/"):  # where semaphores are kept
             return path.split("/")[3] not in self._others_memory
         if "/__pycache__" in path:
-            return _beneath(path, self.rules["bytecode"])
+            return path.startswith(_beginnings(self.rules["bytecode"]))
         is_no_file = not path.startswith("/") or path.startswith("/memfd:")
         return is_no_file or (path.startswith("/proc/") and path.split("/")[2].isdigit())
 
@@ -185,12 +185,11 @@ class Guard:
         family = struct.unpack_from("H", address)[0]
         if family == socket.AF_UNIX and address[2:3] != b"\0" and address[2:]:
             name = os.fsdecode(address[2:].partition(b"\0")[0])
-            path, exists = _locate(thread, _AT_FDCWD, name, follow=call != "bind")
             if call == "bind":
+                path = _locate(thread, _AT_FDCWD, name, False, EITHER)
                 return 0 if self._may_write(path) else self._refuse("write", path)
-            if not exists:
-                return errno.ENOENT
-            return 0 if _beneath(path, self.rules["writable"]) else self._refuse("socket", path)
+            path = _locate(thread, _AT_FDCWD, name, True, OLD)
+            return 0 if f"{path}/".startswith(self._writable) else self._refuse("socket", path)
         if call == "bind" or family == socket.AF_NETLINK or (family == socket.AF_UNSPEC and call == "connect"):
             return 0
         if family == socket.AF_UNIX:
@@ -225,25 +224,30 @@ class Guard:
         return errno.EACCES
 
 
-def _beneath(path: str, folders: "list[str] | tuple[str, ...]") -> bool:
-    return any(path == folder or path.startswith(folder.rstrip("/") + "/") for folder in folders)
+def _beginnings(folders: "list[str] | tuple[str, ...]") -> tuple[str, ...]:
+    return tuple(folder.rstrip("/") + "/" for folder in folders)
 
 
-def _locate(thread: int, folder: int, name: str, follow: bool) -> tuple[str, bool]:
-    """The real path of what a thread means by a name, and whether it is there. Raises if its folder is not."""
+def _locate(thread: int, folder: int, name: str, follow: bool, needs: str) -> str:
+    """The real path of what a thread means by a name. Raises what the call would, if that is not as it needs."""
     if not name.startswith("/"):
         follow = follow or not name
         base = f"/proc/{thread}/cwd" if folder == _AT_FDCWD else f"/proc/{thread}/fd/{folder}"
         name = f"{base}/{name}" if name else base
     elif own := next(filter(name.startswith, _OWN_NAMES), None):
         name = f"/proc/{thread}/{_OWN_NAMES[own]}{name.removeprefix(own)}"
-    try:
-        return _real_path(name, 0 if follow else os.O_NOFOLLOW), True
-    except FileNotFoundError:
-        if os.path.islink(name):
-            return os.path.realpath(name), False
-        parent, last = os.path.split(name.rstrip("/"))
-        return os.path.join(_real_path(parent, 0), last), False
+    if needs != NEW:
+        try:
+            return _real_path(name, 0 if follow else os.O_NOFOLLOW)
+        except FileNotFoundError:
+            if needs == OLD:
+                raise
+        if follow and os.path.islink(name):
+            return os.path.realpath(name)
+    elif os.access(name, os.F_OK, follow_symlinks=False):
+        raise FileExistsError(errno.EEXIST, name)
+    parent, last = os.path.split(name.rstrip("/"))
+    return os.path.join(_real_path(parent, 0), last)
 
 
 def _real_path(name: str, flags: int) -> str:
