@@ -46,7 +46,7 @@ def test_runs_during_which_a_file_was_edited_are_not_judged(tmp_path):
     project = copy_of_tiny(tmp_path)
     slow = "steps: [{send: Go}]\nconversations: {main: {replies: [{calls: [{shell: 'touch %s'}]}]}}\n"
     (project / "slow.yaml").write_text(slow % (project / "server.py"))
-    with watching("slow.yaml", cwd=project) as watch:
+    with watching("slow.yaml", "--writable", project, cwd=project) as watch:
         assert "exit code" not in watch.until("are not judged")
         assert "server.py" in watch.until("Edited")
 
