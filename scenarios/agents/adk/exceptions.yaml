@@ -37,3 +37,11 @@
     Of two runs of one session, the one that writes last fails on a stale session. The result of its tool is lost.
   scenario: portable/send-in-command
   promised: false
+- id: K5
+  signatures:
+    - RESOURCE-CLEANUP-001/shutdown-hangs/waits_for=model
+  releases: "==2.17.1"
+  reason: >-
+    A shutdown waits with no bound for each open request, so the server stays for as long as the model takes.
+  scenario: adk/stop-while-thinking
+  promised: false
