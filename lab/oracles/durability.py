@@ -218,10 +218,12 @@ class _Log:
         """A crash leaves what is there at that moment."""
         whole: set[str] = set()
         made = creation(self._history, self._name)
+        tried = self._history.conversation(self._name).forked_from or self._history.calls_of(self._name, "create")
+        made_at = made.seq if made else END if tried else 0
         for file in self._history.stored_files:
             if file.conversation != self._name or file.kind in self._damaged:
                 continue
-            if not made or file.seq < made.seq:
+            if file.seq < made_at:
                 continue  # what a failed attempt to make the conversation wrote may be removed again
             if file.state == "whole":
                 whole.add(file.kind)

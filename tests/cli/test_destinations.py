@@ -61,10 +61,10 @@ def test_one_file_cannot_take_two_outputs_and_a_device_takes_any(tmp_path):
 
 @pytest.mark.parametrize("key", ["sk-abc123def456", "gsk_Abc123Def456", "ABCDEF0123456789"])
 def test_a_key_in_the_place_of_its_variable_is_not_repeated(tmp_path, key):
-    write_files(tmp_path, {"a.yaml": MINE})
+    write_files(tmp_path, {"a.yaml": MINE, "replies.yaml": "conversations: {main: {replies: [text: Hi]}}"})
     for words in (
         ("run", "a.yaml", *LIVE, "--key-env", key, "--json"),
-        ("serve", "a.yaml", *LIVE, f"--key-env={key}"),
+        ("serve", "replies.yaml", *LIVE, f"--key-env={key}"),
         ("list", "--key-env", key),
     ):
         done = faultlab(*words, cwd=tmp_path)

@@ -49,7 +49,7 @@ def test_a_refused_request_is_shown_unless_its_status_was_expected(play):
           - {{request: GET /no/such/route, status: 404}}
           - {{request: GET /alive, status: 401}}
     """)
-    assert played.signatures == {"EXPECT-001/unmet/claim=answer"}
+    assert played.signatures == {"EXPECT-001/unmet/claim=answer,of=to-GET-alive,seen=200,wanted=401"}
     assert "2 unjudged" in faultlab("check", played.folder.path).stdout
     said, document = faultlab("check", played.folder.path, "-v").stdout, faultlab_json("check", played.folder.path)[1]
     assert [each["reason"].split(" was refused with ")[1][:3] for each in document["unjudged"]] == ["422", "409"]
@@ -72,11 +72,11 @@ def test_a_risky_action_is_judged_and_what_is_new_is_not_told_as_known(play, tmp
     """)
     (tmp_path / "known.yaml").write_text(yaml.safe_dump(yaml.safe_load((SHIPPED / "exceptions.yaml").read_text())[:1]))
     done = faultlab("check", played.folder.path, "--known", tmp_path / "known.yaml", "--verbose")
-    before, _, after = done.stdout.partition("Known as D1")
+    before, _, after = "\n".join(lines := done.stdout.splitlines()[:-13]).partition("Known as D1")
     assert (done.returncode, played.verdicts["EFFECT-CONSENT-001"]) == (1, "fail")
     assert "new setting-lost: After a restart, 'main' has security_analyzer" in before
     assert "unapproved" in after and "has security_analyzer" not in after
-    assert [line.split(":")[0] for line in done.stdout.splitlines()[-2:]] == ["new", "1 run"]
+    assert lines[-1].startswith("new: ")  # the guarantees and the counts follow
 
 
 def test_a_counted_point_still_works_says_that_it_can_move_and_can_be_renamed(play):

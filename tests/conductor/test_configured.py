@@ -123,7 +123,7 @@ steps: [send: Note it, settle, run]
     ("settings", "said"),
     [
         ("max_iterations: 0", "max_iterations: Input should be greater than or equal to 1"),
-        ("hook_config: {BeforeTool: []}", "Unknown event type 'BeforeTool'"),
+        ("hook_config: {BeforeTool: []}", "did you mean 'pre_tool_use'"),
         ("plugins: [source: /no/such/plugin]", "does not exist"),
         ("agent: {llm: {base_url: 'http://127.0.0.1:9'}}", "must begin with ${provider}"),
         ("conversation_id: mine", "the lab chooses them"),

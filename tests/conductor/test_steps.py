@@ -19,11 +19,12 @@ steps: [{connect: ui}, {send: hi}, {reach: talking}, interrupt, {wait: paused}, 
 
 
 def test_a_pause_during_the_model_call_is_waited_out_with_the_tool_that_follows(play):
-    play("""
+    played = play("""
 conversations: {main: {replies: [{hold: thinking, calls: [{effect: e}]}]}}
 steps: [{send: hi}, {reach: thinking}, pause, {wait: paused}, {release: thinking}, settle,
         {expect: {effects: {e: 1}, status: paused}}]
-""").passed()
+""")
+    assert (played.blocked, played.signatures) == ("", {"INTERRUPT-STOP-001/effect-after-pause/status=paused"})
 
 
 def test_approvals_in_a_row_each_reach_their_own_action(play):
@@ -110,19 +111,19 @@ steps: [{connect: ui}, {send: hi}, settle]
     assert [event.text for event in history.log("main") if event.kind == "agent_message"][-1] == "right"
 
 
-def test_the_server_can_reach_nothing_but_loopback(play):
-    history = play("""
+def test_a_host_that_the_server_asks_for_is_refused_by_name(play):
+    played = play("""
 conversations: {main: {replies: [{calls: [{shell: "curl -sS http://faultlab.invalid/; env | grep -c PYTEST"}]}]}}
 steps: [{send: hi}, settle]
-""").passed()
-    [output] = [event.text for event in history.log("main") if event.kind == "observation"]
-    assert "127.0.0.1" in output
+""")
+    [output] = [event.text for event in played.passed().log("main") if event.kind == "observation"]
+    assert "faultlab.invalid:80" in (played.folder.path / "refused.jsonl").read_text()
     assert output.endswith("\n0")
 
 
 def test_an_unmet_expectation_fails_and_keeps_the_servers_storage(play):
     played = play("steps: [{send: hi}, settle, {expect: {status: paused}}]")
-    assert played.signatures == {"EXPECT-001/unmet/claim=status"}
+    assert played.signatures == {"EXPECT-001/unmet/claim=status,seen=finished,wanted=paused"}
     assert list(played.folder.storage.glob("*/events/event-*"))
 
 

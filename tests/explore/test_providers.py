@@ -24,7 +24,7 @@ def test_the_matrix_tells_outcomes_apart_and_shows_what_changed(runner):
         ("same", "pass"),
         ("retry", "pass"),
         ("error", "pass"),
-        ("silent", "advisory"),
+        ("silent", "known"),
     ]
     assert providers.changes(cells, cells) == []
     known, new = (structs.replace(cells[3], verdict=each) for each in ("known", "fail"))
