@@ -13,7 +13,7 @@ QUICK_CONTROLS := misparent-recovery pause-crashes open-route drop-route unliste
 	skip-on-resume fail-completed-call invent-token-limit replay-only-answers log-to-output
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
+.PHONY: run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -132,6 +132,9 @@ bench-agents: $(READY)
 
 bench-provider: $(READY)
 	$(BIN)/python benchmarks/against_aimock.py
+
+bench-judging: $(READY)
+	$(BIN)/python benchmarks/judging.py
 
 bench-import: $(READY)
 	$(BIN)/python benchmarks/importing.py

@@ -142,8 +142,15 @@ def print_counts(out: Console, outcome: Outcome, *, verbose: bool) -> None:
     verdicts = Counter(label(run)[0] for run in runs)
     summary = ", ".join(f"{count} {name}" for name, count in verdicts.most_common()) or "none made"
     advisories = {violation.signature for run in runs for violation in run.violations if violation.advisory}
+    known = [violation for run in runs for violation in run.violations if violation.known and not violation.advisory]
+    defects = {violation.exception for violation in known if not violation.unpromised}
     others = (
-        (len({defect for run in runs for defect in run.defects}), "known defect", ""),
+        (len(defects), "known defect", ""),
+        (
+            len({each.exception for each in known} - defects),
+            "known finding that breaks no promise",
+            "known findings that break no promise",
+        ),
         (len(advisories), "advisory", "advisories"),
         (len({reason for run in runs for reason in unjudged_reasons(run)}), "unjudged", "unjudged"),
         (len(do_not_apply), "contract does not apply", "contracts do not apply"),
