@@ -7,6 +7,7 @@ from lab.history.history import History
 from lab.oracles.branches import off_branch
 from lab.oracles.context import END, damaged, denied_messages, disturbance, last_status, overlap, recovery, was_taken
 from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.loops import used_all_steps
 from lab.oracles.messages import declined_images, is_for_an_earlier_message
 from lab.oracles.stalls import hang, interference
 
@@ -152,6 +153,7 @@ class _Messages:
                     or any(s.status in _DEFERRING and send.seq < s.seq < wait.seq for s in history.statuses_of(name))
                     or any(call.overlaps(send.seq, wait.seq) for call in history.calls_of(name, "reject"))
                     or any(send.seq < each.seq < wait.seq for each in declined_images(history, name))
+                    or used_all_steps(history, name, wait.seq)
                     or any(hook.denied and send.seq < hook.seq < wait.seq for hook in history.hooks)
                 )
                 return None if deferred else wait

@@ -173,7 +173,8 @@ def _check_accounted(history: History, effect: Effect, judgement: Judgement) -> 
     # An unknown write, such as a move to another branch, may rightly change what the model is shown.
     request = next((each for each in history.requests_of(name) if each.seq > (effect.happened_seq or 0)), None)
     forgotten = {event for each in history.condensations if each.conversation == name for event in each.forgotten}
-    if request and not history.unknown_writes(name) and not any(each.id in forgotten for each in results):
+    seen = (each for each in history.events if each.call_id == effect.call_id and each.kind in RESULT_KINDS)
+    if request and not history.unknown_writes(name) and not any(each.id in forgotten for each in seen):
         judgement.exercised = True
         if not any(message.result_of == effect.call_id for message in history.prompt_of(request)):
             flag(

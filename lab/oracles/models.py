@@ -20,7 +20,9 @@ def switches(history: History, conversation: str) -> list[Fact]:
 
 
 def chosen_model(history: History, request: Request) -> tuple[str, Fact] | None:
-    """The model, and where it was chosen. None if it may have been either of two."""
+    """The model, and where it was chosen. None if it may have been either of two, or a tool chose it."""
+    if _is_a_tools_own(history, request):
+        return None
     declared = history.conversation(request.conversation)
     before = [each for each in switches(history, declared.name) if each.seq < request.seq]
     if not before:
@@ -31,6 +33,15 @@ def chosen_model(history: History, request: Request) -> tuple[str, Fact] | None:
     alone = all(isinstance(each, Call) and each.ended_before(last.seq) for each in before[:-1])
     one_server = len({life.server for life in history.servers}) == 1
     return (last.text, last) if alone and one_server and _is_after(history, request, last) else None
+
+
+def _is_a_tools_own(history: History, request: Request) -> bool:
+    """Return whether a request offers no tools, and comes right after a call that it does not hold."""
+    if request.tools or request.actor != "agent":
+        return False
+    earlier = [each.seq for each in history.requests_of(request.conversation) if each.seq < request.seq]
+    calls = {call.call_id for call in history.tool_calls if call.request in earlier[-1:] and not history.is_shell(call)}
+    return bool(calls) and not any(calls.intersection(message.calls) for message in history.prompt_of(request))
 
 
 def _is_after(history: History, request: Request, switch: Call) -> bool:

@@ -19,7 +19,7 @@ circumstances: [actor, after, approved, approved_on, between, branch, by, carrie
 codes:
   result-missing:
     level: required
-    guarantee: tells-model
+    guarantee: remembers
     when: [tool-call]
     needs: [history]
     means: "The model was asked again while an action had no result."

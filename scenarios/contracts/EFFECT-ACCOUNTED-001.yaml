@@ -17,8 +17,8 @@ when: [effect]
 circumstances: [actor, after, approved, approved_on, branch, carried, command, loaded, overlap, recovery, rejected,
   result, stream, write]
 codes:
-  action-missing: {level: required, means: "The history has no action for an effect."}
-  outcome-missing: {level: required, means: "At rest, the action of an effect has no result or notice."}
+  action-missing: {level: required, guarantee: remembers, means: "The history has no action for an effect."}
+  outcome-missing: {level: required, guarantee: remembers, means: "At rest, the action of an effect has no result or notice."}
   hidden-from-model:
     level: required
     when: [told, crash-in-tool, cancel-after-effect, failed-tool, broken-call]

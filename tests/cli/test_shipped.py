@@ -36,6 +36,8 @@ LONG = (
 )
 EVERY = bool(os.environ.get("EVERY_SCENARIO"))
 PLAYED = [name for name in shipped() if EVERY or not name.startswith(LONG)]
+CUT = ["crash/approved-action", "crash/after-observation", "cleanup/failed-fork", "condense/long-run"]
+CUT += ["confirm/reject-while-running", "delivery/acp-agent", "delivery/finish-tool", "delivery/vision"]
 ALSO_SHOWN = {
     "cleanup/failed-create": {"D28"},  # whether its traceback stalls the server depends on the machine
     "hooks/every-moment": {"D30"},
@@ -177,7 +179,7 @@ def test_a_journal_that_stops_short_is_blocked_unless_it_shows_a_violation(runs,
         assert "did not end" in judged["blocked"][0]
 
 
-@pytest.mark.parametrize("name", PLAYED if EVERY else [name for name in PLAYED if name.startswith("crash/")])
+@pytest.mark.parametrize("name", PLAYED if EVERY else CUT)
 def test_no_prefix_of_a_journal_shows_a_new_violation(runs, store, name):
     assert new_in_prefixes(Store(store).find(runs[name]["id"])) == {}
 
