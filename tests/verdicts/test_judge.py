@@ -12,6 +12,7 @@ from lab.verdicts.judge import judge_contracts, unproven
 from lab.verdicts.outcome import outcome_of
 from lab.verdicts.unjudged import oddities
 from tests.support import Story, result
+from tests.verdicts.prefixes import new_in_prefixes
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +78,13 @@ def test_a_settle_that_gave_up_is_said():
     wait = story.wait("settle", met=False, seen="it is still running")
     assert oddities(story.finish(), (), ()) == ["a `settle` gave up on 'main': it is still running"]
     assert oddities(story.history, {wait.seq}, ()) == []
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_known_defect_is_never_new_in_a_run_that_was_cut_short(known, interrupted):
+    assert new_in_prefixes(known.folder, interrupted=interrupted) == {}
+
+
+def test_a_doubled_effect_that_no_entry_could_cover_is_new_though_the_run_was_cut_short(known):
+    results, _ = judge_contracts(known.history, exercises=(), known=(), cut_short=True)
+    assert "duplicated" in {each.code for contract in results for each in contract.violations if each.is_new}
