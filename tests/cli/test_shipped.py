@@ -18,7 +18,7 @@ from lab.schedule.catalog import SHIPPED, shipped
 from lab.targets.openhands.tampering import FRAME_TAMPERS
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
-from lab.verdicts.outcome import Outcome
+from lab.verdicts.outcome import Outcome, outcome_of
 from lab.verdicts.signatures import covers
 from tests.support import faultlab, faultlab_json
 from tests.verdicts.prefixes import new_in_prefixes
@@ -190,11 +190,11 @@ def test_an_edit_that_is_made_twice_and_a_secret_on_the_older_socket_fail_as_kno
         assert (judged["verdict"], judged["known"]) == ("fail", True)
 
 
-def test_the_portable_suite_shows_that_a_tool_can_act_twice(tmp_path):
+def test_the_portable_suite_shows_that_a_tool_can_act_twice(play):
     for name, state in (("portable/one-effect", "not-tested"), ("portable/kill-then-approve", "broken")):
-        code, document = faultlab_json("run", name, "--store", tmp_path)
-        acts_once = document["guarantees"][0]
-        assert (code, acts_once["state"], acts_once["known"]) == (0, state, state == "broken")
+        outcome = outcome_of([play(name).result], strict=False)
+        acts_once = outcome.guarantees[0]
+        assert (outcome.exit_code, acts_once.state, acts_once.known) == (0, state, state == "broken")
 
 
 def test_show_and_sql_read_the_store(runs, store):
