@@ -1,6 +1,7 @@
 """For each byte of journal, `check` of 600 turns costs at most 1.5 times what 60 turns do.
 
 Both are less the cost of a run of one turn. Each prompt holds all earlier turns, so the journal grows with the square.
+Turns with an effect are held to the same ratio from 200 to 600, where the cost of starting no longer blurs it.
 """
 
 import json
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from harness import ROOT
 
-TURNS, ROUNDS, MOST_RATIO = (1, 60, 600), 7, 1.5
+ROUNDS, MOST_RATIO = 7, 1.5
 FAULTLAB = [sys.executable, ROOT / "faultlab.py"]
 TINY = ["--adapter", ROOT / "examples/tiny/adapter.py"]
 
@@ -37,21 +38,23 @@ def check_cpu_s(run):
     return usage.ru_utime + usage.ru_stime
 
 
-def growth(*, calls):
+def growth(lengths, *, calls):
     with tempfile.TemporaryDirectory() as folder:
-        runs = [play(turns, Path(folder), calls) for turns in TURNS]
+        runs = [play(turns, Path(folder), calls) for turns in lengths]
         sizes = [(run / "journal.jsonl").stat().st_size for run in runs]
         rounds = [[check_cpu_s(run) for run in runs] for _ in range(ROUNDS)]
     seconds = [statistics.median(each) for each in zip(*rounds, strict=True)]
-    for turns, size, cpu_s in zip(TURNS, sizes, seconds, strict=True):
+    for turns, size, cpu_s in zip(lengths, sizes, seconds, strict=True):
         print(f"{turns} turns{' with an effect' * calls}: {size / 1e6:.2f} MB, {cpu_s:.2f} s of CPU")
     small, large = ((seconds[n] - seconds[0]) / (sizes[n] - sizes[0]) for n in (1, 2))
-    print(f"for each byte, {TURNS[2]} turns cost {large / small:.2f} times what {TURNS[1]} do (at most {MOST_RATIO})")
+    print(
+        f"for each byte, {lengths[2]} turns cost {large / small:.2f} times what {lengths[1]} do (at most {MOST_RATIO})"
+    )
     return large / small
 
 
 def main():
-    ratios = [growth(calls=False), growth(calls=True)]
+    ratios = [growth((1, 60, 600), calls=False), growth((1, 200, 600), calls=True)]
     return 0 if all(0 < ratio <= MOST_RATIO for ratio in ratios) else 1
 
 
