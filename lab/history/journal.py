@@ -31,12 +31,19 @@ def sealed(entries: bytes) -> bytes:
     return b"".join([_SEALED % (body, zlib.crc32(body)) for body in bodies])
 
 
-def _is_intact(line: bytes, began: AnyRecord) -> bool:
+def _checksum_matches(line: bytes) -> bool | None:
+    """Compares a line with its checksum. Returns None if it has none."""
     body, key, rest = line.strip().rpartition(_CHECKSUM_KEY)
-    has_checksum = key and len(rest) == len('"00000000"}')
-    if not has_checksum and (not isinstance(began, RunBegan) or began.format == 1):
-        return True  # that format has no checksums
+    if not key or len(rest) != len('"00000000"}'):
+        return None
     return rest == b'"%08x"}' % zlib.crc32(body)
+
+
+def _is_intact(line: bytes, began: AnyRecord) -> bool:
+    matches = _checksum_matches(line)
+    if matches is None:
+        return not isinstance(began, RunBegan) or began.format == 1  # that format has no checksums
+    return matches
 
 
 class Journal:
@@ -129,5 +136,6 @@ def _refuse_newer(path: Path, first_line: bytes) -> None:
         found = msgspec.json.decode(first_line)["record"]["format"]
     except (ValueError, msgspec.DecodeError, KeyError, TypeError):
         return
-    if isinstance(found, int) and found > FORMAT:
+    # Under a wrong checksum, the number may be the damage.
+    if isinstance(found, int) and found > FORMAT and _checksum_matches(first_line) is not False:
         raise InputError(f"{path}:1: {newer_format(found, FORMAT)}")

@@ -13,7 +13,7 @@ from lab.history.records import Obstructed, RunBegan, RunEnded
 def write(path, *reasons):
     journal = Journal(path)
     for record in (RunBegan(scenario="s", target="t", baseline="1"), *map(Obstructed, reasons), RunEnded()):
-        journal.append(record)
+        journal.append(record, t=0.5)
     journal.close()
     return path
 
@@ -45,8 +45,10 @@ def test_a_lone_surrogate_is_spelt_out(tmp_path):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    path = write(tmp_path / "j")
-    path.write_text(path.read_text().replace('"format":2', '"format":3'))
+    path = tmp_path / "j"
+    journal = Journal(path)
+    journal.append(RunBegan(format=3, scenario="s", target="t", baseline="1"))
+    journal.close()
     with pytest.raises(InputError, match="format 3 is newer"):
         read_journal(path)
 
@@ -72,13 +74,12 @@ def test_a_file_that_is_no_journal_is_told_from_an_empty_one(tmp_path, content, 
     assert flaw in read_journal(tmp_path / "j").flaw
 
 
-@given(st.integers(0, 999), st.sampled_from([1, 3, 64]))
-def test_no_changed_byte_goes_unnoticed(place, bits):
-    with tempfile.TemporaryDirectory() as folder:
-        path = write(Path(folder, "j"), "first", "second")
-        whole, content = read_journal(path), bytearray(path.read_bytes())
-        content[place % (len(content) - 1)] ^= bits
-        path.write_bytes(content)
+@pytest.mark.parametrize("bits", [1, 3, 64])
+def test_no_changed_byte_goes_unnoticed(tmp_path, bits):
+    path = write(tmp_path / "j", "first", "second")
+    whole, content = read_journal(path), path.read_bytes()
+    for place in range(len(content) - 1):
+        path.write_bytes(content[:place] + bytes([content[place] ^ bits]) + content[place + 1 :])
         damaged = read_journal(path)
-    assert damaged.flaw
-    assert damaged.entries == whole.entries[: len(damaged.entries)]
+        assert damaged.flaw, place
+        assert damaged.entries == whole.entries[: len(damaged.entries)]
