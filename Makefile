@@ -76,7 +76,7 @@ campaign-proofs: $(READY)
 	CI=true $(BIN)/pytest -v -s --durations=0 tests/campaign/proof.py $(ARGS)
 
 admission-proofs: $(READY)
-	CI=true $(BIN)/pytest -v --durations=0 tests/admission/proof.py $(ARGS)
+	CI=true $(BIN)/pytest -v --durations=0 tests/packs/admission/proof.py $(ARGS)
 
 regressions: $(READY)
 	CI=true $(BIN)/pytest -v --durations=0 tests/regressions/proof.py $(ARGS)

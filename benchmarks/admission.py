@@ -10,7 +10,7 @@ from harness import ROOT
 
 sys.path.insert(0, str(ROOT))
 
-from tests.admission.sources import release_source
+from tests.packs.admission.sources import release_source
 
 BUDGET_S = 900
 

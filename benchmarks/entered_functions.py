@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from lab.agents.openhands.target import DEFAULT_RELEASE
 from lab.explore import coverage
 from lab.explore.code_coverage import entered_by, notes_of
 from lab.history.store import RunFolder, Store
@@ -17,7 +18,6 @@ from lab.runner.batch import Options, Runner, Wanted
 from lab.runner.judging import load
 from lab.runner.pool import default_jobs
 from lab.schedule.catalog import SHIPPED, select
-from lab.targets.openhands.target import DEFAULT_RELEASE
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.proofs import past_bugs
 

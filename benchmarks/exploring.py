@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from lab.explore.generate import schedules
+from lab.agents.openhands.generators.walk import schedules
 from lab.explore.scenarios import scenario_of
 from lab.history.store import Store
 from lab.runner.batch import NoProgress, Options, Runner, Wanted

@@ -12,7 +12,7 @@ from harness import ROOT, faultlab_run, verdicts
 
 sys.path.insert(0, str(ROOT))
 import faultlab
-from tests.admission.sources import release_source
+from tests.packs.admission.sources import release_source
 from tests.support import watching
 
 ROUNDS, MOST_OF_STOCK, MOST_OF_WARM = 5, 0.4, 1.3

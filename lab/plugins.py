@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 from msgspec import Struct
 
@@ -22,6 +22,10 @@ from lab.errors import InputError
 DEFAULT_ADAPTER = "openhands"
 NO_ADAPTER = "none"
 """That of a run of `serve`, in which only the provider and the sink saw the agent."""
+_EXTENSIONS = {
+    "ORACLES": ("packs.structure.oracles", "agents.openhands.oracles"),
+    "HANDLERS": ("packs.structure.steps",),
+}
 
 
 class Plugins(Struct, frozen=True):
@@ -64,6 +68,12 @@ def chosen(adapter: str | None, contracts: list[str] | tuple[str, ...]) -> Plugi
     adapter = DEFAULT_ADAPTER if adapter is None else adapter
     folders = dict.fromkeys(str(Path(folder).absolute()) for folder in contracts)
     return Plugins(str(Path(adapter).absolute()) if adapter.endswith(".py") else adapter, tuple(folders))
+
+
+def extended(table: str) -> dict[Any, Any]:
+    """Return what the packs and the shipped agents add to a table of the core, which may not import them."""
+    modules = (importlib.import_module(f"{__package__}.{name}") for name in _EXTENSIONS[table])
+    return {key: value for module in modules for key, value in getattr(module, table).items()}
 
 
 def own(path: Path, owner: str) -> None:

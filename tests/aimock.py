@@ -7,9 +7,9 @@ import socket
 import subprocess
 import time
 
-from lab.hosts.cache import cached
+from lab.hosts.installing.cache import cached
+from lab.hosts.installing.tools import run_tool
 from lab.hosts.scratch import reserved_port
-from lab.hosts.tools import run_tool
 
 PACKAGE = "@copilotkit/aimock@1.44.0"
 

@@ -6,13 +6,13 @@ import subprocess
 import pytest
 from hypothesis import HealthCheck, settings
 
+from lab.agents.openhands.install import Installer
+from lab.agents.openhands.target import DEFAULT_RELEASE
 from lab.history.store import Store
 from lab.report.progress import ProgressDisplay
 from lab.runner.batch import Options, Runner, Wanted
 from lab.runner.pool import default_jobs
 from lab.schedule.catalog import Scenario, shipped
-from lab.targets.openhands.install import Installer
-from lab.targets.openhands.target import DEFAULT_RELEASE
 from tests.support import ROOT, Played, parse
 
 settings.register_profile(

@@ -12,14 +12,13 @@ from copy import deepcopy
 from pathlib import Path
 
 from lab.history.capabilities import FEATURES
-from lab.oracles import ORACLES
 from lab.oracles.judgement import Judgement
-from lab.oracles.situations import situations_in
-from lab.verdicts.contracts import contracts
+from lab.oracles.shared.situations import situations_in
+from lab.verdicts.contracts import contracts, shipped_oracles
 from tests.oracles.kinds import KINDS, as_seen_on
 
 MOST_HISTORIES = 8  # for each test and code, since a property's test makes hundreds
-CONTRACT_OF = {ORACLES[each.oracle].__code__: each for each in contracts().values()}
+CONTRACT_OF = {shipped_oracles()[each.oracle].__code__: each for each in contracts().values()}
 histories = defaultdict(list)  # by contract and code
 circumstances = defaultdict(set)  # by contract
 kept = Counter()
@@ -45,7 +44,10 @@ def under(kind):
     for (name, _), written in histories.items():
         contract = contracts()[name]
         for history in (as_seen_on(kind, each) for each in written):
-            if all(map(history.can, contract.needs)) and (judgement := ORACLES[contract.oracle](history)).exercised:
+            if (
+                all(map(history.can, contract.needs))
+                and (judgement := shipped_oracles()[contract.oracle](history)).exercised
+            ):
                 present = {*filter(history.can, FEATURES), *situations_in(history)}
                 codes = (code for code in contract.codes if contract.could_fire(code, present) is not None)
                 claimed |= {f"{name}/{code}" for code in codes}

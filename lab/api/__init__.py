@@ -1,18 +1,6 @@
 """What `import faultlab` gives. Every name here is public for good, so add one only with care."""
 
-from lab.api.histories import linearize
-from lab.api.schedules import Schedule, assert_passes, load, run
-from lab.errors import Blocked, InputError
-from lab.history import facts
-from lab.history.capabilities import Capabilities, StreamKind
-from lab.history.history import History
-from lab.history.kinds import EventKind, Op, StatusName
-from lab.history.operations import Operation
-from lab.history.story import Story
-from lab.oracles.judgement import Judgement, Violation
-from lab.oracles.linearizability.model import ILLEGAL, Model
-from lab.runner.linearizing import Linearized
-from lab.targets.optional import (
+from lab.agents.optional import (
     EventFile,
     Lease,
     Leases,
@@ -23,7 +11,7 @@ from lab.targets.optional import (
     WarmStart,
     WarmStarts,
 )
-from lab.targets.protocol import (
+from lab.agents.protocol import (
     Adapter,
     Ask,
     Client,
@@ -38,8 +26,20 @@ from lab.targets.protocol import (
     Subscription,
     Wire,
 )
-from lab.targets.seen import RawFrame, SeenAnswer, SeenEvent, SeenFrame
-from lab.targets.target import Installing, Target
+from lab.agents.seen import RawFrame, SeenAnswer, SeenEvent, SeenFrame
+from lab.agents.target import Installing, Target
+from lab.api.histories import linearize
+from lab.api.schedules import Schedule, assert_passes, load, run
+from lab.errors import Blocked, InputError
+from lab.history import facts
+from lab.history.capabilities import Capabilities, StreamKind
+from lab.history.history import History
+from lab.history.kinds import EventKind, Op, StatusName
+from lab.history.operations import Operation
+from lab.history.story import Story
+from lab.oracles.judgement import Judgement, Violation
+from lab.oracles.linearizability.model import ILLEGAL, Model
+from lab.runner.linearizing import Linearized
 from lab.verdicts.results import ContractResult, RunResult, ViolationResult
 
 __all__ = [

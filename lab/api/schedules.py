@@ -13,16 +13,16 @@ from typing import Any
 from rich.console import Console
 
 from lab import plugins
+from lab.agents import registry
 from lab.errors import InputError
 from lab.history.store import Store
-from lab.hosts.containment import opened, refusals
+from lab.hosts.confining.containment import opened, refusals
 from lab.report.page import write_pages
 from lab.report.terminal import print_run
 from lab.runner.batch import NoProgress, Options, Runner, Wanted, check_queries
 from lab.schedule import drafts
 from lab.schedule.catalog import Scenario, select_one
 from lab.schedule.parse import parse_schedule
-from lab.targets import registry
 from lab.verdicts import contracts as manifests
 from lab.verdicts.promises import promises_in
 from lab.verdicts.results import RunResult

@@ -22,7 +22,7 @@ from lab.campaign.roster import Item
 from lab.errors import Blocked, InputError
 from lab.history.store import Store, fresh_id
 from lab.history.text import write_json
-from lab.hosts.containment import Containment
+from lab.hosts.confining.containment import Containment
 from lab.hosts.scratch import scratch_folder, sweep_abandoned
 from lab.plugins import Plugins, in_force, using
 from lab.runner.batch import NoProgress, Options, Runner

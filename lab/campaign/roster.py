@@ -7,6 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from lab.agents.extras import Controls
+from lab.agents.features import playable
+from lab.agents.registry import adapter, require
 from lab.campaign.plan import ALL, Plan
 from lab.errors import InputError
 from lab.explore import providers
@@ -15,9 +18,6 @@ from lab.runner.batch import Wanted, check_queries
 from lab.schedule.catalog import Scenario, select, shipped
 from lab.schedule.drafts import as_text
 from lab.schedule.parse import parse_schedule
-from lab.targets.extras import Controls
-from lab.targets.features import playable
-from lab.targets.registry import adapter, require
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.results import Skipped
 

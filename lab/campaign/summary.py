@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
+from lab.agents.registry import adapter
 from lab.campaign import corpus
 from lab.campaign.ledger import FORMAT, Ledger, read_json
 from lab.campaign.roster import Item
@@ -12,7 +13,6 @@ from lab.campaign.triage import Triaged, triage
 from lab.explore import exploration
 from lab.history.store import Store
 from lab.runner.judging import kept_result
-from lab.targets.registry import adapter
 from lab.verdicts.contracts import controls
 from lab.verdicts.exceptions import known_defects, stale
 from lab.verdicts.following import Followed

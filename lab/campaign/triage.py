@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct, convert
 
+from lab.agents.registry import adapter
 from lab.campaign.corpus import Reproducer
 from lab.campaign.roster import Item, digest_of
 from lab.explore.findings import name_of
 from lab.history.database import in_memory, lay_out
-from lab.targets.registry import adapter
 from lab.verdicts.contracts import harm_of
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.following import Followed

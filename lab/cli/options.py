@@ -6,15 +6,15 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from lab.agents.optional import Releases
+from lab.agents.registry import adapter, default_release, require
 from lab.errors import Blocked, InputError, unknown
 from lab.history.text import clean, read_text
-from lab.hosts.containment import Containment, opened
+from lab.hosts.confining.containment import Containment, opened
 from lab.report.junit import junit_xml
 from lab.schedule.catalog import Scenario, select_one
 from lab.schedule.document import Problem, Scalar
 from lab.schedule.shapes import Names, Shape
-from lab.targets.optional import Releases
-from lab.targets.registry import adapter, default_release, require
 from lab.verdicts.contracts import contracts
 from lab.verdicts.exceptions import MOST_LIST_BYTES, KnownList, known_defects, parse_list
 from lab.verdicts.following import Followed

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from lab.cli.gate_parser import add_gate_commands
+from lab.cli.gate.parser import add_gate_commands
 from lab.cli.help import epilog
 from lab.errors import InputError
 
@@ -137,7 +137,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         judges(sub)
 
     init = command(
-        "init", "init:init", "start a project: its settings and a first schedule", store=False, plugins=False
+        "init", "project.init:init", "start a project: its settings and a first schedule", store=False, plugins=False
     )
     init.add_argument("folder", nargs="?", default=".", metavar="DIR", help="where (default: here)")
     init.add_argument(
@@ -145,11 +145,11 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     )
     init.add_argument("--contracts", metavar="DIR", help="also write a first contract of your own there")
 
-    conform = command("conform", "conform:conform", "check that an adapter does what its protocol asks")
+    conform = command("conform", "play.conform:conform", "check that an adapter does what its protocol asks")
     targets(conform)
     plays(conform)
 
-    run = command("run", "run:run", "run schedules and judge them")
+    run = command("run", "play.run:run", "run schedules and judge them")
     run.add_argument(
         "scenarios",
         nargs="*",
@@ -172,7 +172,9 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     run.add_argument("--dialect", metavar="NAME", help="have every conversation speak this: " + _DIALECTS)
     passes_through(run)
 
-    providers = command("providers", "providers:providers", "run every dialect with every quirk, and print the matrix")
+    providers = command(
+        "providers", "play.providers:providers", "run every dialect with every quirk, and print the matrix"
+    )
     providers.add_argument("--target", action="append", metavar="T", help="as for run; give two to see what changed")
     providers.set_defaults(many_targets=True)
     providers.add_argument("--baseline", metavar="RELEASE", help="as for run")
@@ -181,7 +183,9 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     plays(providers)
     judges(providers)
 
-    compare = command("compare", "matrix:compare", "play the portable suite on several agents, and write the matrix")
+    compare = command(
+        "compare", "play.matrix:compare", "play the portable suite on several agents, and write the matrix"
+    )
     compare.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="as for run (default: portable)")
     compare.add_argument(
         "--adapters", action="append", metavar="LIST", help="each NAME or NAME=TARGET (default: all that are shipped)"
@@ -191,7 +195,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     compare.add_argument("--junit", metavar="FILE", help="also write JUnit XML")
     plays(compare)
 
-    serve = command("serve", "serve:serve", "play a schedule's replies to any agent")
+    serve = command("serve", "play.serve:serve", "play a schedule's replies to any agent")
     serve.add_argument("file", metavar="FILE", help="a schedule of one conversation, with no steps")
     serve.add_argument(
         "--port", type=_count(65535, 0), default=0, metavar="N", help="on 127.0.0.1 (default: a free one)"
@@ -200,7 +204,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     serve.add_argument("--record", metavar="FILE", help="at the end, write what the upstream said as a schedule")
     passes_through(serve)
 
-    sweep = command("sweep", "exploring:sweep", "try each fault at the points that a scenario passes")
+    sweep = command("sweep", "search.exploring:sweep", "try each fault at the points that a scenario passes")
     sweep.add_argument("scenario", metavar="SCENARIO", help="a shipped scenario or a file")
     faults = "restart, interrupt, pause, message, reject, reconnect, write, takeover"
     sweep.add_argument("--faults", action="append", metavar="LIST", help=f"some of {faults}")
@@ -212,7 +216,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     )
     sweep.add_argument("--all", action="store_true", help="also play the points that leave the same state as another")
     sweep.add_argument("--minutes", type=_minutes, metavar="M", help="start no run of the sweep after this long")
-    explore = command("explore", "exploring:explore", "generate schedules, run them and shrink what they find")
+    explore = command("explore", "search.exploring:explore", "generate schedules, run them and shrink what they find")
     explore.add_argument(
         "--seed",
         type=_count(10**18, 0),
@@ -228,7 +232,9 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         targets(sub)
         investigates(sub)
 
-    mutate = command("mutate", "mutate:mutate", "make small regressions of the target, and count those that are caught")
+    mutate = command(
+        "mutate", "search.mutate:mutate", "make small regressions of the target, and count those that are caught"
+    )
     mutate.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="as for run (default: all shipped)")
     mutate.add_argument("--files", action="append", metavar="LIST", help="patterns, as in '*/event_service.py'")
     mutate.add_argument("--mutants", type=_count(10**5), default=20, metavar="N", help="how many (default: 20)")
@@ -243,17 +249,19 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     targets(mutate)
     plays(mutate)
 
-    model = command("model", "model:model", "check formal models, and play their traces on the real server")
+    model = command("model", "search.model:model", "check formal models, and play their traces on the real server")
     model.add_argument("models", nargs="*", metavar="MODEL", help="a shipped model or FILE.als (default: all shipped)")
     for add in (targets, plays, judges):
         add(model)
 
-    shrink = command("shrink", "exploring:shrink", "make a failing run's schedule minimal, and write a repair brief")
+    shrink = command(
+        "shrink", "search.exploring:shrink", "make a failing run's schedule minimal, and write a repair brief"
+    )
     shrink.add_argument("run", nargs="?", default="latest", metavar="RUN", help="a run's id, its folder or latest")
     follows(shrink, "keep")
     investigates(shrink)
 
-    bisect = command("bisect", "comparing:bisect", "find the release that broke or fixed a scenario")
+    bisect = command("bisect", "search.comparing:bisect", "find the release that broke or fixed a scenario")
     bisect.add_argument("scenario", metavar="SCENARIO", help="a shipped scenario or a file")
     bisect.add_argument("--good", required=True, metavar="RELEASE", help="one without the violation, older or newer")
     bisect.add_argument("--bad", required=True, metavar="RELEASE", help="one with it")
@@ -261,7 +269,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     plays(bisect)
 
     relations = command(
-        "relations", "comparing:relations", "check that harmless changes to a schedule change no outcome"
+        "relations", "search.comparing:relations", "check that harmless changes to a schedule change no outcome"
     )
     relations.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="as for run (default: delivery/two-turns)")
     relations.add_argument("--only", action="append", metavar="LIST", help="the relations to check (default: all)")
@@ -271,12 +279,12 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     targets(relations)
     plays(relations)
 
-    controls = command("controls", "proving:controls", "prove that the oracles catch planted faults")
+    controls = command("controls", "play.proving:controls", "prove that the oracles catch planted faults")
     controls.add_argument("names", nargs="*", metavar="NAME", help="a control, or a contract's id (default: all)")
     targets(controls)
     plays(controls)
 
-    record = command("track-record", "proving:track_record", "prove that the oracles catch real past bugs")
+    record = command("track-record", "play.proving:track_record", "prove that the oracles catch real past bugs")
     record.add_argument("names", nargs="*", metavar="BUG", help="such as F3 (default: all)")
     record.add_argument(
         "--contract", metavar="ID", help="follow this contract; with no BUG, run the bugs that it caught"
@@ -285,7 +293,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     plays(record)
 
     linearize = command(
-        "linearize", "linearize:linearize", "check histories for linearizability", store=False, plugins=False
+        "linearize", "inspect.linearize:linearize", "check histories for linearizability", store=False, plugins=False
     )
     linearize.add_argument("files", nargs="+", metavar="FILE", help="a Jepsen log, EDN maps or JSON Lines")
     linearize.add_argument(
@@ -299,20 +307,22 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     linearize.add_argument("--timeout", metavar="DURATION", help="CPU time for each file (default: 60s)")
     linearize.add_argument("--memory", metavar="SIZE", help="memory for each search (default: 1GiB)")
 
-    check = command("check", "run:check", "judge a stored run again, with no server")
-    show = command("show", "stored:show", "print a stored run's timeline")
+    check = command("check", "play.run:check", "judge a stored run again, with no server")
+    show = command("show", "inspect.stored:show", "print a stored run's timeline")
     for sub in (check, show):
         sub.add_argument("run", nargs="?", default="latest", metavar="RUN", help="a run's id, its folder or latest")
     judges(check)
     show.add_argument("--all", action="store_true", help="include every frame, chunk and point")
 
-    known = command("known", "known:known", "write or update the project's own list of known defects from its runs")
+    known = command(
+        "known", "project.known:known", "write or update the project's own list of known defects from its runs"
+    )
     known.add_argument("file", nargs="?", metavar="FILE", help="the list (default: faultlab-known.yaml)")
     known.add_argument("--known", metavar="FILE", help="the same, as the other commands spell it")
     known.add_argument("--dry-run", action="store_true", help="only say what would change")
 
     campaign = command(
-        "campaign", "campaign:campaign", "play a fixed roster of work, and say what is new, back or fixed"
+        "campaign", "play.campaign:campaign", "play a fixed roster of work, and say what is new, back or fixed"
     )
     campaign.add_argument(
         "file", nargs="?", metavar="FILE", help="pull-request, nightly, weekly or a file; with --resume, also an id"
@@ -329,24 +339,28 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     for form in ("html", "markdown"):
         campaign.add_argument(f"--{form}", metavar="FILE", help="also write the report here")
     investigates(campaign)
-    promote = command("promote", "campaign:promote", "turn a finding's reproducer into a scenario file for review")
+    promote = command("promote", "play.campaign:promote", "turn a finding's reproducer into a scenario file for review")
     promote.add_argument("finding", metavar="FINDING", help="its name or its signature")
     promote.add_argument("--to", metavar="FILE", help="where to write it (default: NAME.yaml)")
-    prune = command("prune", "prune:prune", "bound the store and the cache, but keep an open finding's evidence")
+    prune = command(
+        "prune", "project.prune:prune", "bound the store and the cache, but keep an open finding's evidence"
+    )
     prune.add_argument("--older-than", metavar="DURATION", help="such as 30d")
     prune.add_argument("--max-size", metavar="SIZE", help="such as 5GB")
     prune.add_argument("--max-cache", metavar="SIZE", help="the same for the cache of installed targets")
     prune.add_argument("--dry-run", action="store_true", help="only say what would go")
 
-    report = command("report", "stored:report", "write a run's page, or the whole store as a folder of pages")
+    report = command("report", "inspect.stored:report", "write a run's page, or the whole store as a folder of pages")
     report.add_argument("run", nargs="?", metavar="RUN", help="a run's id, its folder or latest (default: the index)")
     report.add_argument("--html", metavar="FILE", help="where to write it (default: in the store)")
     report.add_argument(
         "--out", metavar="DIR", help="write index.html and all pages into this folder, which can be moved"
     )
-    diff = command("diff", "stored:diff", "say where two runs' histories first diverge")
+    diff = command("diff", "inspect.stored:diff", "say where two runs' histories first diverge")
     diff.add_argument("runs", nargs=2, metavar="RUN")
-    imports = command("import", "importing:import_all", "judge a real conversation, and turn it into a schedule")
+    imports = command(
+        "import", "inspect.importing:import_all", "judge a real conversation, and turn it into a schedule"
+    )
     imports.add_argument(
         "paths",
         nargs="+",
@@ -363,11 +377,15 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     about = "fix what a candidate is held to, and sign it"
     add_gate_commands(command, commands.add_parser("bundle", description=about), installs)
 
-    sql = command("sql", "stored:sql", "query the histories of all stored runs")
+    sql = command("sql", "inspect.stored:sql", "query the histories of all stored runs")
     sql.add_argument("query", metavar="QUERY", help="DuckDB SQL; `SHOW TABLES` lists the tables")
-    command("list", "catalog:list_all", "list the scenarios, contracts, controls and known defects", store=False)
-    command("schema", "catalog:schema", "print the JSON Schema of schedules", store=False, plugins=False)
-    doctor = command("doctor", "doctor:doctor", "say what is installed, and what each missing tool blocks", store=False)
+    command(
+        "list", "inspect.catalog:list_all", "list the scenarios, contracts, controls and known defects", store=False
+    )
+    command("schema", "inspect.catalog:schema", "print the JSON Schema of schedules", store=False, plugins=False)
+    doctor = command(
+        "doctor", "project.doctor:doctor", "say what is installed, and what each missing tool blocks", store=False
+    )
     doctor.add_argument("--python", metavar="PATH", help="check this Python instead of looking for one")
     parser.epilog = epilog({name: sub.description or "" for name, sub in commands.choices.items()})
     return parser, list(commands.choices)

@@ -13,41 +13,39 @@ from urllib.parse import quote
 import trio
 from msgspec import Struct
 
-from lab.conductor import routes
-from lab.conductor.attribution import SHARED, Attribution
-from lab.conductor.backends import enclose, start_link
-from lab.conductor.clock import PATIENCE_S, Clock
-from lab.conductor.code_points import CodePoints
-from lab.conductor.commits import Commits
-from lab.conductor.conversations import Conversation, new_model_key
-from lab.conductor.databases import RunningDatabase
-from lab.conductor.dead_end import serve_dead_end
-from lab.conductor.driving import Follower
-from lab.conductor.feed import Feed
-from lab.conductor.guest import on_asyncio
-from lab.conductor.leases import Leases
-from lab.conductor.live import Live
-from lab.conductor.means import Means, with_mcp_on_stdio
-from lab.conductor.observers import FrameControl, Observer
-from lab.conductor.points import Points
-from lab.conductor.servers import Server, Surroundings
+from lab.agents.driving import Piped
+from lab.agents.extras import ReleasedClients
+from lab.agents.target import Target
+from lab.conductor.model.attribution import SHARED, Attribution
+from lab.conductor.model.effect_calls import EffectCalls, with_mcp_on_stdio
+from lab.conductor.model.live import Live
+from lab.conductor.processes.backends import enclose, start_link
+from lab.conductor.processes.databases import RunningDatabase
+from lab.conductor.processes.dead_end import serve_dead_end
+from lab.conductor.processes.leases import Leases
+from lab.conductor.processes.servers import Server, Surroundings
+from lab.conductor.serving.routes import Peers, serve_peers
+from lab.conductor.sessions.connection import Follower
+from lab.conductor.sessions.conversations import Conversation, new_model_key
+from lab.conductor.sessions.feed import Feed
+from lab.conductor.sessions.observers import FrameControl, Observer
 from lab.conductor.setup import Setup
-from lab.conductor.work import OpenWork
+from lab.conductor.waiting.clock import PATIENCE_S, Clock
+from lab.conductor.waiting.code_points import CodePoints
+from lab.conductor.waiting.commits import Commits
+from lab.conductor.waiting.open_work import OpenWork
+from lab.conductor.waiting.points import Points
 from lab.history.journal import Journal
 from lab.history.kinds import Occasion
 from lab.history.records import Obstructed, ServerChanged
-from lab.hosts.containment import guarded
-from lab.hosts.enclosure import Enclosure
+from lab.hosts.confining.containment import guarded
+from lab.hosts.confining.enclosure import Enclosure
+from lab.hosts.confining.surroundings import bare_environment
 from lab.hosts.scratch import MARKER, reserved_port, scratch_folder
-from lab.hosts.surroundings import bare_environment
 from lab.schedule.steps import Connect
-from lab.targets.driving import Piped
-from lab.targets.extras import ReleasedClients
-from lab.targets.target import Target
 from peers.clients.records import CallInvoked, LineHeard
 from peers.clients.rest import RestClient
 from peers.clients.socket import Socket
-from peers.http.server import HttpServer
 from peers.probe import StorageProbe
 from peers.provider.server import Provider
 from peers.proxy.exact import AtPiece
@@ -61,8 +59,6 @@ from witnesses.workspace import WorkspaceWitness
 
 if TYPE_CHECKING:
     from peers.mcp.server import McpServer
-
-_MAX_REQUEST_BYTES = 2**30
 
 
 class Bench:
@@ -110,6 +106,7 @@ class Bench:
         self.storage = StorageWitness(clock.record)
         self.webhooks = WebhookSink(whose.of_post, clock.record, self.points.at_asyncio)
         self.probe = StorageProbe(Commits(setup, whose.of_folder, self.points, self.storage))
+        self.peers = Peers(self.provider, self.sink, self.webhooks, self.probe, self.code, self.mcp, clock.record)
         self.databases = {
             name: RunningDatabase(name, ports(), scratch, setup.folder.database_log, clock) for name in setup.databases
         }
@@ -127,7 +124,7 @@ class Bench:
         )
         self.servers |= {name: Server(name, ports(), setup, clock, around) for name in schedule.servers}
         self.conversations |= self._declare_conversations(
-            around.model_key, Means(setup.adapter, self.sink, workspace_witness)
+            around.model_key, EffectCalls(setup.adapter, self.sink, workspace_witness)
         )
         first = next(iter(self.conversations.values())), next(iter(self.servers.values()))
         connects = (step for step in schedule.all_steps() if isinstance(step, Connect))
@@ -141,7 +138,7 @@ class Bench:
 
         return McpServer(self.sink.perform, self.clock.record, self.points.at_asyncio)
 
-    def _declare_conversations(self, shared_key: str, means: Means) -> dict[str, Conversation]:
+    def _declare_conversations(self, shared_key: str, effect_calls: EffectCalls) -> dict[str, Conversation]:
         """With one model setting for all, only its messages tell whose a request is, so no two may be the same."""
         setup, specs, sent = self.setup, self.setup.schedule.conversations, Counter[str]()
         shared = setup.adapter.capabilities.model_config == "server"
@@ -150,7 +147,7 @@ class Bench:
             name: Conversation(
                 name,
                 setup.refined.effective(spec),
-                means,
+                effect_calls,
                 secrets,
                 self.scratch / f"w{number}",
                 next(iter(self.servers)),
@@ -247,7 +244,12 @@ class Bench:
         feed = conversation.feeds.get(server.name)
         if not (feed and feed.live) and server.up and conversation.declared and not conversation.deleted:
             new = Feed(
-                self.setup.adapter, conversation.handle(), server, self.clock, conversation.published, conversation.owed
+                self.setup.adapter,
+                conversation.handle(),
+                server,
+                self.clock,
+                conversation.published,
+                conversation.pending,
             )
             feed = conversation.feeds[server.name] = new
             self.nursery.start_soon(new.socket.run)
@@ -300,7 +302,7 @@ async def open_bench(setup: Setup, journal: Journal) -> AsyncIterator[Bench]:
                 mcp_port=mcp_listener.getsockname()[1],
                 ports=lambda: ports.enter_context(reserved_port()),
             )
-            await peers.enter_async_context(_serving_peers(bench, listener, mcp_listener))
+            await peers.enter_async_context(serve_peers(bench.peers, listener, mcp_listener))
             await peers.enter_async_context(bench.rest.http)
             try:
                 yield bench
@@ -309,17 +311,3 @@ async def open_bench(setup: Setup, journal: Journal) -> AsyncIterator[Bench]:
             for database in bench.databases.values():
                 await database.stop()
             nursery.cancel_scope.cancel()
-
-
-@contextlib.asynccontextmanager
-async def _serving_peers(bench: Bench, listener: socket.socket, mcp_listener: socket.socket) -> AsyncIterator[None]:
-    server = HttpServer(partial(routes.answer, bench), most_bytes=_MAX_REQUEST_BYTES)
-    if bench.mcp:
-        await on_asyncio(bench.mcp.open(mcp_listener))
-    await on_asyncio(server.open(listener))
-    try:
-        yield
-    finally:
-        if bench.mcp:
-            await on_asyncio(bench.mcp.close())
-        await on_asyncio(server.close())

@@ -7,9 +7,9 @@ import structlog
 
 from lab.conductor import ending
 from lab.conductor.bench import open_bench
-from lab.conductor.guest import run_with_guest
-from lab.conductor.health import watch_health
 from lab.conductor.player import Player
+from lab.conductor.processes.health import watch_health
+from lab.conductor.serving.guest import run_with_guest
 from lab.conductor.setup import Setup
 from lab.conductor.steps import processes
 from lab.errors import Blocked

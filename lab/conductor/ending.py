@@ -6,15 +6,15 @@ import os
 
 import trio
 
-from lab.conductor.aftermath import after_subagents
 from lab.conductor.bench import Bench
-from lab.conductor.calling import invoke
-from lab.conductor.conversations import Conversation
-from lab.conductor.health import probe
 from lab.conductor.player import Player
-from lab.conductor.settling import Watch
+from lab.conductor.processes.health import probe
+from lab.conductor.sessions.aftermath import after_subagents
+from lab.conductor.sessions.calling import invoke
+from lab.conductor.sessions.conversations import Conversation
+from lab.conductor.step_context import StepContext
 from lab.conductor.steps import calls, links, order, processes
-from lab.conductor.turn import Turn
+from lab.conductor.waiting.settling import ConversationWaiter
 from lab.errors import Blocked
 from lab.history.records import FaultInjected, FaultLifted, Obstructed, RanShort, StepBegan
 from lab.history.room import SHORTAGE_ERRORS
@@ -45,7 +45,7 @@ async def end(bench: Bench, player: Player) -> None:
     for conversation in _remaining(bench):
         await _read(bench, conversation)
         bench.leases.note_if_aged(conversation)
-        if conversation.owed.delegated:
+        if conversation.pending.delegated:
             await after_subagents(bench, conversation)
     bench.read_storage()
     for server in filter(lambda each: each.life, bench.servers.values()):
@@ -72,10 +72,10 @@ async def _read(bench: Bench, conversation: Conversation) -> None:
     step = ReadHistory(verb="history", source="history", conversation=conversation.name, server=owner.name)
     ops = bench.setup.adapter.capabilities.ops
     if "history" in ops:
-        await calls.read_history(Turn(bench, step, "ending"), step)
+        await calls.read_history(StepContext(bench, step, "ending"), step)
     if conversation.spec.secrets and "export" in ops:
         with contextlib.suppress(Blocked):  # a release with no export has one surface fewer
-            await invoke(Turn(bench, step, "ending"), conversation, "export")
+            await invoke(StepContext(bench, step, "ending"), conversation, "export")
 
 
 async def _restore(bench: Bench) -> None:
@@ -89,7 +89,9 @@ async def _restore(bench: Bench) -> None:
             await server.thaw()
     deaf = [(each, each.socket) for each in bench.observers.values() if each.socket and each.socket.deaf]
     for conversation in {each.conversation for each, _ in deaf}:
-        await Watch(bench, conversation).let_observers_catch_up()  # the last chance to see whether one starves others
+        await ConversationWaiter(
+            bench, conversation
+        ).let_observers_catch_up()  # the last chance to see whether one starves others
     for observer, socket in deaf:
         bench.clock.record(FaultLifted("deafen", observer.name))
         socket.hear()
@@ -117,7 +119,7 @@ def _remaining(bench: Bench) -> list[Conversation]:
 
 async def _settle(bench: Bench, conversation: Conversation) -> None:
     step = Settle(verb="settle", source="settle", conversation=conversation.name)
-    await order.settle(Turn(bench, step, "ending"), step)
+    await order.settle(StepContext(bench, step, "ending"), step)
 
 
 def _never_reached(bench: Bench) -> list[str]:

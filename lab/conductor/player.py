@@ -7,10 +7,10 @@ from functools import partial
 import trio
 
 from lab.conductor.bench import Bench
-from lab.conductor.clock import GRACE_S
-from lab.conductor.points import Parking
-from lab.conductor.steps import HANDLERS
-from lab.conductor.turn import Turn
+from lab.conductor.step_context import StepContext
+from lab.conductor.steps import handler_of
+from lab.conductor.waiting.clock import GRACE_S
+from lab.conductor.waiting.points import Parking
 from lab.errors import Blocked
 from lab.history.records import Obstructed, StepBegan
 from lab.schedule import steps
@@ -37,13 +37,13 @@ class Player:
                 await self._bench.clock.until(lambda: not self._bench.points.whens_running)
             if self.obstructed:
                 return
-            await self._step(Turn(self._bench, step, lane, self.backgrounds, in_when=in_when))
+            await self._step(StepContext(self._bench, step, lane, self.backgrounds, in_when=in_when))
 
-    async def _play_lanes(self, turn: Turn, step: steps.Concurrently) -> None:
+    async def _play_lanes(self, context: StepContext, step: steps.Concurrently) -> None:
         async with trio.open_nursery() as nursery:
             for lane in step.lanes:
-                nursery.start_soon(partial(self._play_lane, lane, step.inner(lane), in_when=turn.in_when))
-            turn.issued.set()
+                nursery.start_soon(partial(self._play_lane, lane, step.inner(lane), in_when=context.in_when))
+            context.issued.set()
 
     async def join_all(self) -> None:
         """Needs no bound: every step has its own."""
@@ -64,52 +64,52 @@ class Player:
         bench = self._bench
         async with trio.open_nursery() as unanswered:
             for step in when.do:
-                turn = Turn(bench, step, when.at.removesuffix("#1"), self.backgrounds, in_when=True)
-                stopping = step.verb == "stop" or (step.verb == "start" and turn.server.state == "stopping")
+                context = StepContext(bench, step, when.at.removesuffix("#1"), self.backgrounds, in_when=True)
+                stopping = step.verb == "stop" or (step.verb == "start" and context.server.state == "stopping")
                 if self.obstructed:
                     break
                 if step.background or not (stopping or isinstance(step, _NEED_THE_SERVER)):
-                    await self._step(turn)
+                    await self._step(context)
                 else:
-                    done = await self._issue(unanswered, turn)
+                    done = await self._issue(unanswered, context)
                     with trio.move_on_after(GRACE_S):
-                        await turn.answered.wait()
-                    if turn.answered.is_set() and step.times == 1:
+                        await context.answered.wait()
+                    if context.answered.is_set() and step.times == 1:
                         await done.wait()
             bench.points.lane_done(parking)
         bench.points.when_done()
 
-    async def _step(self, turn: Turn) -> None:
-        if name := turn.step.background:
-            await self._issue(self._bench.nursery, replace(turn, lane=name))
+    async def _step(self, context: StepContext) -> None:
+        if name := context.step.background:
+            await self._issue(self._bench.nursery, replace(context, lane=name))
         else:
-            await self._perform(turn)
+            await self._perform(context)
 
-    async def _issue(self, nursery: trio.Nursery, turn: Turn) -> trio.Event:
+    async def _issue(self, nursery: trio.Nursery, context: StepContext) -> trio.Event:
         done = trio.Event()
-        if turn.step.background:
-            self.backgrounds.setdefault(turn.step.background, []).append(done)
+        if context.step.background:
+            self.backgrounds.setdefault(context.step.background, []).append(done)
 
         async def perform() -> None:
-            await self._perform(turn)
+            await self._perform(context)
             done.set()
-            turn.issued.set()
-            turn.answered.set()
+            context.issued.set()
+            context.answered.set()
             self._bench.clock.pulse()
 
         nursery.start_soon(perform)
-        await turn.issued.wait()
+        await context.issued.wait()
         return done
 
-    async def _perform(self, turn: Turn) -> None:
-        step = turn.step
-        self._bench.clock.record(StepBegan(turn.lane, step.line, step.source))
+    async def _perform(self, context: StepContext) -> None:
+        step = context.step
+        self._bench.clock.record(StepBegan(context.lane, step.line, step.source))
         try:
             for repeat in range(step.times):
                 if isinstance(step, steps.Concurrently):
-                    await self._play_lanes(turn, step)
+                    await self._play_lanes(context, step)
                 else:
-                    await HANDLERS[type(step)](replace(turn, repeat=repeat), step)
+                    await handler_of(step)(replace(context, repeat=repeat), step)
         except Blocked as error:
             self._bench.clock.record(Obstructed(str(error)))
             self.obstructed = True

@@ -6,17 +6,17 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from lab.agents.driving import Databases
+from lab.agents.extras import ApiBaseline, ClientProgram, Refinements, refinements
+from lab.agents.optional import Storage
+from lab.agents.protocol import Adapter
+from lab.agents.target import Target
 from lab.errors import Blocked
 from lab.history.store import RunFolder
-from lab.hosts.containment import NOTES, Containment
-from lab.hosts.guard_main import Rules
-from lab.hosts.tracing import Tracing
+from lab.hosts.confining.containment import NOTES, Containment
+from lab.hosts.processes.tracing import Tracing
+from lab.hosts.scripts.guard_main import Rules
 from lab.schedule.model import Schedule
-from lab.targets.driving import Databases
-from lab.targets.extras import ApiBaseline, ClientProgram, Refinements, refinements
-from lab.targets.optional import Storage
-from lab.targets.protocol import Adapter
-from lab.targets.target import Target
 from peers.provider.script import Upstream
 
 T = TypeVar("T")

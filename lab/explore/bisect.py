@@ -5,11 +5,11 @@ from collections.abc import Callable
 from msgspec import Struct
 from packaging.version import Version
 
+from lab.agents.optional import Releases
+from lab.agents.registry import require
 from lab.errors import Blocked
 from lab.runner.batch import Runner, Wanted
 from lab.schedule.catalog import Scenario
-from lab.targets.optional import Releases
-from lab.targets.registry import require
 from lab.verdicts.following import Finding, Followed
 from lab.verdicts.results import RunResult
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from lab.agents.extras import refinements
+from lab.agents.registry import adapter
 from lab.explore.shrink import shown
 from lab.history.store import RunFolder
 from lab.history.text import encode_json
@@ -16,8 +18,6 @@ from lab.report.terminal import plugin_options
 from lab.report.timeline import timeline
 from lab.runner.judging import load
 from lab.schedule.catalog import Scenario
-from lab.targets.extras import refinements
-from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts
 from lab.verdicts.findings import Finding, Reproduction
 from lab.verdicts.promises import promises_in

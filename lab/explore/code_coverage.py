@@ -5,12 +5,12 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
+from lab.agents.code import Code, Function
+from lab.agents.extras import Surface
 from lab.history.store import RunFolder
-from lab.hosts.tracing import Notes, read_notes
+from lab.hosts.processes.tracing import Notes, read_notes
 from lab.report.coverage import CodeCoverage, Split
 from lab.runner.batch import Runner
-from lab.targets.code import Code, Function
-from lab.targets.extras import Surface
 from lab.verdicts.results import RunResult
 
 

@@ -3,28 +3,10 @@
 from collections.abc import Collection, Iterator
 
 from lab.history.history import History
-from lab.oracles.context import last_status
-from lab.oracles.lifecycle import WAITING
+from lab.history.kinds import WAITING
+from lab.oracles.shared.context import last_status
+from lab.schedule.operations import CALLS, OPERATIONS, SITUATIONS, Pair, applies
 
-Pair = tuple[str, str]
-
-AT_REST = ("idle", "finished", "paused", "error", WAITING)
-SITUATIONS = (*AT_REST, "thinking", "streaming", "tool", "missing")
-_CALLS = (
-    "create",
-    "send",
-    "queue",
-    "run",
-    "interrupt",
-    "pause",
-    "approve",
-    "reject",
-    "confirm",
-    "history",
-    "fork",
-    "delete",
-)
-OPERATIONS = (*_CALLS, "reconnect", "restart", "stop", "takeover")
 MILESTONES = ("streaming", "an effect", "a confirmation", "a replay", "a restart")
 _NEEDS = {"reconnect": "stream", "stop": "restart", "takeover": "leases"}
 _NEEDS |= {"a confirmation": "approve", "a replay": "state-model", "a restart": "restart"}
@@ -40,10 +22,6 @@ def milestones_of(features: Collection[str]) -> list[str]:
     return [name for name in MILESTONES if _NEEDS.get(name, "send") in features]
 
 
-def applies(situation: str, op: str) -> bool:
-    return situation != "missing" or op not in ("reconnect", "takeover")
-
-
 def pairs(history: History) -> Iterator[Pair]:
     began = min((step.seq for step in history.steps if step.line), default=0)
     ending = min((step.seq for step in history.steps if step.lane == "ending"), default=2**62)
@@ -51,7 +29,7 @@ def pairs(history: History) -> Iterator[Pair]:
     done: list[tuple[int, str, str | None]] = [
         (call.seq, call.op, None if call.op == "create" else call.conversation)
         for call in history.calls
-        if call.op in _CALLS
+        if call.op in CALLS
     ]
     done += [(socket.seq, "reconnect", socket.conversation) for socket in history.sockets if not socket.own]
     done += [(fault.seq, _FAULTS[fault.kind], None) for fault in history.faults if fault.kind in _FAULTS]

@@ -7,15 +7,17 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lab.explore import coverage, generate, walk
+from lab.agents.features import declared
+from lab.agents.openhands.generators import walk as generate
+from lab.agents.registry import adapter
+from lab.explore import coverage, walk
 from lab.explore.guide import Guide
 from lab.explore.scenarios import scenario_of
 from lab.history.store import RunFolder
 from lab.runner.batch import Runner, Wanted
 from lab.runner.judging import load
 from lab.schedule.drafts import Draft
-from lab.targets.features import declared
-from lab.targets.registry import adapter
+from lab.schedule.operations import SITUATIONS, Pair, applies
 from lab.verdicts.results import RunResult
 
 
@@ -53,16 +55,14 @@ def explore(
 
 
 def reached(results: Iterable[RunResult]) -> Reached:
-    pairs: set[coverage.Pair] = set()
+    pairs: set[Pair] = set()
     milestones: set[str] = set()
     for result in results:
         history = load(RunFolder(Path(result.dir)))[1]
         pairs.update(coverage.pairs(history))
         milestones |= coverage.milestones(history)
     features = declared(adapter()).features
-    possible = {
-        s: [op for op in coverage.operations_of(features) if coverage.applies(s, op)] for s in coverage.SITUATIONS
-    }
+    possible = {s: [op for op in coverage.operations_of(features) if applies(s, op)] for s in SITUATIONS}
     return Reached(
         pairs={each: [op for op in ops if (each, op) in pairs] for each, ops in possible.items()},
         unreached={each: [op for op in ops if (each, op) not in pairs] for each, ops in possible.items()},

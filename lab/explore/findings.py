@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
+from lab.agents.optional import WarmStarts
 from lab.errors import InputError
 from lab.explore.brief import write_brief
 from lab.explore.scenarios import scenario_of
@@ -15,7 +16,6 @@ from lab.runner.batch import Runner, Wanted
 from lab.schedule.catalog import Scenario
 from lab.schedule.document import MAX_FILE_BYTES
 from lab.schedule.parse import parse_schedule
-from lab.targets.optional import WarmStarts
 from lab.verdicts.contracts import contracts
 from lab.verdicts.findings import Finding, Reproduction
 from lab.verdicts.results import RunResult

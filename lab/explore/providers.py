@@ -6,12 +6,12 @@ from typing import Any
 
 from msgspec import Struct
 
+from lab.agents.registry import adapter
 from lab.explore.scenarios import scenario_of
 from lab.history.store import RunFolder
-from lab.oracles.quirks import told_failures
+from lab.oracles.runs.quirks import told_failures
 from lab.runner.judging import load
 from lab.schedule.catalog import Scenario
-from lab.targets.registry import adapter
 from lab.verdicts.results import RunResult
 from peers.provider.quirks import QUIRKS
 

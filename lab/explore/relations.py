@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from lab.agents.features import lacking
 from lab.explore.scenarios import scenario_of
 from lab.history.fingerprint import fingerprint, outcome
 from lab.history.history import History
@@ -18,7 +19,6 @@ from lab.runner.judging import load
 from lab.schedule import drafts
 from lab.schedule.catalog import Scenario
 from lab.schedule.drafts import Draft
-from lab.targets.features import lacking
 from lab.verdicts.results import RunResult, Verdict
 
 SCENARIO = "delivery/two-turns"

@@ -17,6 +17,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from lab.agents.features import lacking
+from lab.agents.optional import Leases
+from lab.agents.registry import adapter, require
 from lab.errors import Blocked, InputError
 from lab.explore.scenarios import beginnings, fix_points, scenario_of
 from lab.explore.states import likelihood, state_left
@@ -31,9 +34,6 @@ from lab.schedule.catalog import Scenario
 from lab.schedule.drafts import Draft, StepDraft
 from lab.schedule.model import Schedule
 from lab.schedule.points import never_reached
-from lab.targets.features import lacking
-from lab.targets.optional import Leases
-from lab.targets.registry import adapter, require
 from lab.verdicts.results import RunResult
 
 _BARRIER, _CALL = "swept", "swept-call"

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any
 
+from lab.agents.features import declared, lacking
+from lab.agents.registry import adapter
 from lab.errors import InputError
 from lab.explore.scenarios import scenario_of
 from lab.schedule import drafts
 from lab.schedule.drafts import Draft, StepDraft
-from lab.targets.features import declared, lacking
-from lab.targets.registry import adapter
 from peers.provider.quirks import QUIRKS
 
 _TRIES = 20

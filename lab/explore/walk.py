@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any
 
 from lab.explore.coverage import operations_of
-from lab.oracles.lifecycle import WAITING
+from lab.history.kinds import WAITING
 from lab.schedule.drafts import Draft, StepDraft
 
 _PLACES = ("finished", "error", "thinking", "streaming", "tool", "tool", WAITING)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from lab.history.kinds import OPS, Op, Resume, SendWhileRunning, Transport
 
-Key = Literal["secrets", "tools", "terminal", "mcp", "stuck_detection", "llm", "with"]
+Key = Literal["secrets", "tools", "terminal", "mcp", "stuck_detection", "llm", "with", "max_steps"]
 
 _POWERS = (
     "stream",
@@ -20,6 +20,7 @@ _POWERS = (
     "surface",
     "state-model",
     "actors",
+    "hooks",
     "turns",
     "database",
     "replicas",

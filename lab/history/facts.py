@@ -129,6 +129,7 @@ class Call(Span, kw_only=True):
     route: str = ""
     text: str = ""  # a message, or the setting asked for
     outcome: Outcome = "unknown"
+    busy: bool = False  # it failed only because the agent had too much to do, and may be tried again
     status: int | None = None
     error: str | None = None
     answer: str = ""  # the status that a `status` call reported, or the start of an error's body
@@ -136,6 +137,11 @@ class Call(Span, kw_only=True):
     risks: list[str] | None = None  # for a policy that goes by risk, the risks that it confirms
     cause: str | None = None  # what an error's body blames: cipher
     purpose: CallPurpose | None = None
+
+    @property
+    def answered(self) -> bool:
+        """Whether the agent itself answered. One that does not speak HTTP gives no status."""
+        return self.status is not None or (self.end_seq is not None and self.error in (None, "late"))
 
 
 class Event(Fact, kw_only=True):

@@ -65,6 +65,7 @@ TurnEnding = Literal["finished", "cancelled", "token-limit", "request-limit", "r
 UpdateKind = Literal["message", "answer", "tool", "noise"]  # noise: a line that is no part of the protocol
 ToolStatus = Literal["pending", "running", "completed", "failed"]
 
+WAITING: StatusName = "waiting_for_confirmation"
 INTERRUPTED = "the run was interrupted"  # the reason of an obstacle, after Ctrl-C
 
 OPS: tuple[Op, ...] = get_args(Op)

@@ -6,7 +6,7 @@ from typing import Protocol
 import psutil
 import trio
 
-from lab.hosts.launch import Launch
+from lab.hosts.processes.launch import Launch
 
 
 class Host(Protocol):

@@ -11,6 +11,7 @@ PACKAGES = ("lab", "peers", "witnesses")
 PREFIX = __name__.removesuffix("lab.hosts.layout")  # of every module's name
 ROOT = Path(__file__).resolve().parents[2]  # holds PACKAGES and the scenarios
 IMPORT_ROOT = ROOT.parent if PREFIX else ROOT  # what belongs on `sys.path`
+SCRIPTS = ROOT / "lab/hosts/scripts"
 FRONT = ROOT / ("__init__.py" if PREFIX else "faultlab.py")
 
 _NESTED_IMPORT = re.compile(rb"(?m)^( *from )faultlab\.(?=(lab|peers|witnesses)\b)")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from lab.hosts.engine import has_containers, remove_containers
-from lab.hosts.keeper_main import OWNER, remove_scratch
+from lab.hosts.containers.engine import has_containers, remove_containers
+from lab.hosts.scripts.keeper_main import OWNER, remove_scratch
 
 MARKER = "FAULTLAB_SCRATCH"
 """Names its scratch folder in the environment of every process that we start, in case its keeper is killed."""

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 import msgspec
 from msgspec import Struct
 
+from lab.agents.code import Code
 from lab.errors import InputError, unknown
-from lab.hosts.launch import KEEPER_SCRIPT
-from lab.hosts.tracing import Edit
-from lab.targets.code import Code
+from lab.hosts.layout import SCRIPTS
+from lab.hosts.processes.tracing import Edit
 
 
 class Mutant(Struct, frozen=True, kw_only=True):
@@ -34,6 +34,6 @@ def mutants_of(code: Code, patterns: Sequence[str], seed: int) -> list[Mutant]:
         if not found:
             raise InputError(unknown("file of the target", pattern, code.files))
         files |= dict.fromkeys(found)
-    listed = code.run(KEEPER_SCRIPT.with_name("mutants_main.py"), *files)
+    listed = code.run(SCRIPTS / "mutants_main.py", *files)
     mutants = msgspec.json.decode(listed, type=list[Mutant])
     return sorted(mutants, key=lambda mutant: hashlib.sha256(f"{seed}/{mutant.id}".encode()).digest())

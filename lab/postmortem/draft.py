@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from lab.agents.registry import adapter
 from lab.history.facts import Event
 from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS
 from lab.postmortem.replay import Inference
 from lab.report.markdown import block, escaped, table
 from lab.report.text import one_line
-from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.proofs import past_bugs

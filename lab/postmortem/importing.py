@@ -5,6 +5,8 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 
+from lab.agents.incidents import Found, Skeletons
+from lab.agents.registry import adapter, require
 from lab.history.journal import Journal
 from lab.history.records import ConversationImported, EventImported, Obstructed, RunBegan, RunEnded
 from lab.history.store import RunFolder, Store
@@ -16,8 +18,6 @@ from lab.postmortem.replay import Replay, window
 from lab.postmortem.withholding import Labels, frames_of, novelty_by_position
 from lab.runner.judging import judge, load
 from lab.schedule.drafts import as_text
-from lab.targets.incidents import Found, Skeletons
-from lab.targets.registry import adapter, require
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import IMPORTED, RunResult
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lab.history.facts import Event
-from lab.history.kinds import RESULT_KINDS
-from lab.oracles.lifecycle import WAITING
+from lab.history.kinds import RESULT_KINDS, WAITING
 from lab.schedule.drafts import Draft
 
 _MOST_EVENTS = 2000

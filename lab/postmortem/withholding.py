@@ -5,12 +5,12 @@ from collections import defaultdict
 from itertools import count, product
 from string import ascii_uppercase
 
+from lab.agents.extras import refinements
+from lab.agents.incidents import Found
+from lab.agents.registry import adapter
 from lab.history.facts import TEXT_CHARS, Event
 from lab.history.tracebacks import last_traceback
-from lab.oracles.progress import novelty_of
-from lab.targets.extras import refinements
-from lab.targets.incidents import Found
-from lab.targets.registry import adapter
+from lab.oracles.runs.progress import novelty_of
 
 _FRAME = re.compile(r'(?:File "\S*?|/\S*?)([\w-]+\.py)(?:", line |:)(\d+),? in ([\w.<>]+)')
 _RAISED = re.compile(r"[A-Za-z_.]+(?:Error|Exception|Exceeded|Timeout)(?=:|$)")

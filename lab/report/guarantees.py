@@ -7,12 +7,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from lab.agents.registry import adapter
 from lab.history.store import RunFolder
 from lab.report import html, markdown
 from lab.report.page import write_page
 from lab.report.terminal import reproduce_command
 from lab.report.text import counted
-from lab.targets.registry import adapter
 from lab.verdicts.contracts import Contract, contracts, guarantee_of
 from lab.verdicts.guarantees import GUARANTEES
 from lab.verdicts.promises import promises_in

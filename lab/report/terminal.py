@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from lab.agents.registry import adapter, default_release
 from lab.history.journal import UNKNOWN
 from lab.history.store import RunFolder
 from lab.plugins import NO_ADAPTER, Plugins, in_force
@@ -14,7 +15,6 @@ from lab.report.text import inert
 from lab.report.timeline import Line, timeline
 from lab.runner.judging import load
 from lab.schedule.catalog import shipped
-from lab.targets.registry import adapter, default_release
 from lab.verdicts.contracts import contracts, harm_of
 from lab.verdicts.results import IMPORTED, ContractResult, RunResult, ViolationResult
 from lab.verdicts.signatures import kind_of

@@ -8,13 +8,18 @@ from typing import Literal, Protocol, cast
 
 import msgspec
 
+from lab.agents import features
+from lab.agents.extras import Controls, MemoryPatches
+from lab.agents.optional import WarmStarts
+from lab.agents.registry import adapter, default_release
+from lab.agents.target import Installing, Target
 from lab.conductor.setup import Provisions
 from lab.errors import Blocked, InputError
 from lab.history.history import History
 from lab.history.records import RunBegan
 from lab.history.store import Store
-from lab.hosts.containment import Containment, check_containment, refusals
-from lab.hosts.tracing import Edit, Tracing
+from lab.hosts.confining.containment import Containment, check_containment, refusals
+from lab.hosts.processes.tracing import Edit, Tracing
 from lab.plugins import in_force
 from lab.runner.forks import Forks, ForkServers
 from lab.runner.job import Job
@@ -22,11 +27,6 @@ from lab.runner.pool import Pool
 from lab.runner.supplies import Supplies
 from lab.schedule.catalog import Scenario
 from lab.schedule.steps import CompareApi, Expect
-from lab.targets import features
-from lab.targets.extras import Controls, MemoryPatches
-from lab.targets.optional import WarmStarts
-from lab.targets.registry import adapter, default_release
-from lab.targets.target import Installing, Target
 from lab.verdicts.contracts import own_contracts
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import RunResult

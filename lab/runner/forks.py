@@ -12,18 +12,19 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
+from lab.agents.optional import WarmStarts
+from lab.agents.target import Target
 from lab.history.text import encode_json
-from lab.hosts.containment import NOTES, Containment, refusals, with_refusals
-from lab.hosts.fork_server import configured, fork_server
-from lab.hosts.guard_main import Rules
-from lab.hosts.launch import KEEPER_SCRIPT, log_tail
+from lab.hosts.confining.containment import NOTES, Containment, refusals, with_refusals
+from lab.hosts.confining.surroundings import bare_environment
+from lab.hosts.layout import SCRIPTS
+from lab.hosts.processes.fork_server import configured, fork_server
+from lab.hosts.processes.launch import log_tail
+from lab.hosts.processes.tracing import Tracing, read_notes
 from lab.hosts.scratch import reserved_port, scratch_folder
-from lab.hosts.surroundings import bare_environment
-from lab.hosts.tracing import Tracing, read_notes
-from lab.targets.optional import WarmStarts
-from lab.targets.target import Target
+from lab.hosts.scripts.guard_main import Rules
 
-_DEPENDENCIES_SCRIPT = KEEPER_SCRIPT.with_name("dependencies_main.py")
+_DEPENDENCIES_SCRIPT = SCRIPTS / "dependencies_main.py"
 
 
 @dataclass(frozen=True)

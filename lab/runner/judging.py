@@ -8,6 +8,8 @@ from pathlib import Path
 
 import msgspec
 
+from lab.agents.protocol import Adapter
+from lab.agents.registry import adapter, adapter_named
 from lab.errors import InputError
 from lab.history.fingerprint import fingerprint
 from lab.history.history import TABLES, History
@@ -16,11 +18,9 @@ from lab.history.records import RunBegan
 from lab.history.store import RunFolder
 from lab.history.summary import RunRow, VerdictRow, ViolationRow
 from lab.hosts.layout import ROOT, as_in_the_checkout
-from lab.oracles import progress
+from lab.oracles.runs import progress
 from lab.plugins import DEFAULT_ADAPTER, NO_ADAPTER, Plugins, blame, cached_until_edit, in_force
 from lab.schedule.catalog import SHIPPED
-from lab.targets.protocol import Adapter
-from lab.targets.registry import adapter, adapter_named
 from lab.translate import translate
 from lab.verdicts import contracts as manifests
 from lab.verdicts.contracts import yaml_file

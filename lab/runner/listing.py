@@ -9,10 +9,10 @@ from itertools import count
 import msgspec
 import yaml
 
+from lab.agents.registry import adapter
 from lab.errors import InputError
 from lab.history.store import RunFolder, Store
 from lab.runner.judging import judge_run
-from lab.targets.registry import adapter
 from lab.verdicts.exceptions import KnownDefect, KnownList, parse_list
 from lab.verdicts.results import RunResult, fixed_in
 from lab.verdicts.signatures import covers

@@ -16,17 +16,17 @@ from typing import IO
 import msgspec
 import psutil
 
+from lab.agents.confining import needed_folders
 from lab.history.room import TO_BEGIN, shortage
 from lab.history.store import RunFolder, Store
 from lab.history.text import encode_json
-from lab.hosts.files import copy_plain_files
+from lab.hosts.confining.files import copy_plain_files
+from lab.hosts.confining.sandbox import INSIDE, PROGRAM, Sandbox, installation, own_code
 from lab.hosts.layout import IMPORT_ROOT, PREFIX
-from lab.hosts.sandbox import INSIDE, PROGRAM, Sandbox, installation, own_code
 from lab.hosts.scratch import scratch_folder
 from lab.runner.job import WITH_MCP, WORKER, Job
 from lab.runner.judging import judge_run
 from lab.schedule.catalog import SHIPPED
-from lab.targets.confining import needed_folders
 from lab.verdicts.results import RunResult
 
 _BYTES_PER_WORKER = 2**30

@@ -5,13 +5,13 @@ from difflib import get_close_matches
 
 from packaging.version import Version
 
+from lab.agents.code import Code, code_of
+from lab.agents.extras import SDK_ALONE, ApiBaseline, ClientProgram, ReleasedClients, Surface
+from lab.agents.protocol import Adapter
+from lab.agents.target import Installing, Target
 from lab.errors import Blocked, InputError
 from lab.schedule.model import Schedule
 from lab.schedule.steps import CompareApi, Connect, Standalone
-from lab.targets.code import Code, code_of
-from lab.targets.extras import SDK_ALONE, ApiBaseline, ClientProgram, ReleasedClients, Surface
-from lab.targets.protocol import Adapter
-from lab.targets.target import Installing, Target
 
 
 class Supplies:

@@ -14,6 +14,8 @@ from pathlib import Path
 import msgspec
 import structlog
 
+from lab.agents.optional import Storage
+from lab.agents.registry import adapter
 from lab.conductor.conduct import conduct
 from lab.conductor.setup import Setup
 from lab.errors import InputError
@@ -25,8 +27,6 @@ from lab.plugins import using
 from lab.runner.job import Job
 from lab.runner.judging import judge_run
 from lab.schedule.parse import parse_schedule
-from lab.targets.optional import Storage
-from lab.targets.registry import adapter
 from lab.verdicts.contracts import contracts
 from lab.verdicts.results import RunResult
 

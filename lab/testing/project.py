@@ -10,7 +10,7 @@ from lab.cli import settings
 from lab.cli.options import known_list
 from lab.errors import Blocked
 from lab.history.store import Store
-from lab.hosts.containment import opened
+from lab.hosts.confining.containment import opened
 from lab.report.page import write_pages
 from lab.report.terminal import near
 from lab.runner.batch import NoProgress, Options, Runner, Wanted

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
+from lab.agents import features
+from lab.agents.protocol import Adapter
 from lab.history import facts, records
 from lab.history.history import History
 from lab.history.incarnations import split_incarnations
-from lab.targets import features
-from lab.targets.protocol import Adapter
 from lab.translate import calls, conducting, model, streams, turns, witnessed  # noqa: F401 (each registers its handlers)
 from lab.translate.causes import attribute_effects
 from lab.translate.censuses import attribute_processes
 from lab.translate.leaks import find_secrets
 from lab.translate.structure import structure_facts
 from lab.translate.translation import Translation, translate_record
+
+_ONCE_IN_ACTORS = ("hooks", "max_steps")
 
 
 def translate(entries: Sequence[records.Entry], adapter: Adapter) -> History:
@@ -23,7 +25,7 @@ def translate(entries: Sequence[records.Entry], adapter: Adapter) -> History:
     capabilities = target.capabilities
     to.add(
         facts.Capability,
-        features=list(target.features),
+        features=sorted({*target.features, *(_ONCE_IN_ACTORS if "actors" in target.features else ())}),
         send_while_running=capabilities.send_while_running,
         consent_by=list(capabilities.consent_by),
         tool_blocks_calls=capabilities.tool_blocks_calls,

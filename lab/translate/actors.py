@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from lab.agents.extras import Refinements
 from lab.history.kinds import Actor
-from lab.targets.extras import Refinements
 from peers.provider.script import Prompt, ToolCall
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from lab.targets.seen import SeenEvent
+from lab.agents.seen import SeenEvent
 from peers.provider.dialect import object_of
 from peers.provider.gemini import name_for
 from peers.provider.script import ToolCall

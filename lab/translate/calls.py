@@ -2,11 +2,11 @@
 
 from typing import cast
 
+from lab.agents.extras import Classified, Views
+from lab.agents.seen import SeenAnswer
 from lab.history import facts
 from lab.history.kinds import Op, Outcome
 from lab.history.text import clean
-from lab.targets.extras import Classified, Views
-from lab.targets.seen import SeenAnswer
 from lab.translate.translation import Translation, copied, translate_record
 from peers.clients import records as clients
 
@@ -41,7 +41,7 @@ def _(record: clients.CallInvoked, to: Translation) -> None:
 @translate_record.register
 def _(record: clients.CallEnded, to: Translation) -> None:
     call: facts.Call = to.open[record.call]
-    call.status = record.status
+    call.status, call.busy = record.status, record.status == 429
     if not (call.error == "late" and record.outcome == "ok"):  # its error may be heard before its end is recorded
         call.outcome, call.error = cast(Outcome, record.outcome), record.error
     to.end(call)

@@ -11,13 +11,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote, quote_plus
 
+from lab.agents.extras import Refinements, refinements
+from lab.agents.frames import read_frame
+from lab.agents.protocol import Adapter
+from lab.agents.seen import SeenEvent
 from lab.history import facts, records
 from lab.history.history import History
 from lab.history.json_fields import load_json
-from lab.targets.extras import Refinements, refinements
-from lab.targets.frames import read_frame
-from lab.targets.protocol import Adapter
-from lab.targets.seen import SeenEvent
 from peers.clients.records import CallEnded, CallInvoked, FrameReceived, LineHeard
 from peers.provider.records import ProviderAsked, ProviderSent
 from witnesses.records import LogRead, StorageRead, WebhookPosted

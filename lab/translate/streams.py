@@ -1,8 +1,8 @@
 """Streams and their frames."""
 
+from lab.agents.frames import read_frame
 from lab.history import facts
 from lab.history.text import clean
-from lab.targets.frames import read_frame
 from lab.translate.translation import Translation, copied, translate_record
 from peers.clients import records as clients
 from peers.sse import fields_of

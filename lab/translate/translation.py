@@ -5,15 +5,15 @@ import re
 from functools import cached_property, singledispatch
 from typing import Any, TypeVar
 
+from lab.agents.extras import refinements
+from lab.agents.optional import Storage
+from lab.agents.protocol import Adapter
+from lab.agents.seen import SeenEvent
 from lab.history import facts, records
 from lab.history.capabilities import Declared
 from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS
 from lab.history.text import clean
-from lab.targets.extras import refinements
-from lab.targets.optional import Storage
-from lab.targets.protocol import Adapter
-from lab.targets.seen import SeenEvent
 from lab.translate.actors import Actors, Asker
 from lab.translate.call_ids import CallIds
 from peers.provider.chains import Chains

@@ -1,10 +1,10 @@
 """What an adapter told of statuses, the turns of an agent on a pipe, and errors that come after a call's answer."""
 
+from lab.agents.driving import FailsLate, Piped, SeenLine
+from lab.agents.seen import SeenEvent
 from lab.history import facts, records
 from lab.history.text import clean
-from lab.oracles.context import provider_failed
-from lab.targets.driving import FailsLate, Piped, SeenLine
-from lab.targets.seen import SeenEvent
+from lab.oracles.shared.context import provider_failed
 from lab.translate.translation import Translation, copied, translate_record
 from peers.clients import records as clients
 

@@ -3,10 +3,10 @@
 import json
 from typing import cast
 
+from lab.agents.extras import Webhooks
+from lab.agents.stored import replaced_file
 from lab.history import facts
 from lab.history.json_fields import load_json
-from lab.targets.extras import Webhooks
-from lab.targets.stored import replaced_file
 from lab.translate.translation import Translation, copied, translate_record
 from peers.mcp.records import ToolsListed
 from witnesses import records as witnesses

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar, cast
 
@@ -14,8 +15,8 @@ from lab.history.capabilities import FEATURES
 from lab.history.text import read_text
 from lab.oracles import ORACLES
 from lab.oracles.judgement import Oracle
-from lab.oracles.situations import SITUATIONS
-from lab.plugins import DEFAULT_ADAPTER, cached_until_edit, in_force, load_file
+from lab.oracles.shared.situations import SITUATIONS
+from lab.plugins import DEFAULT_ADAPTER, cached_until_edit, extended, in_force, load_file
 from lab.schedule.catalog import SHIPPED
 from lab.verdicts.guarantees import GUARANTEES
 from lab.verdicts.signatures import covers, kind_of
@@ -118,8 +119,13 @@ def contracts() -> dict[str, Contract]:
     return _read_all(in_force().contracts)[0]
 
 
+@cache
+def shipped_oracles() -> dict[str, Oracle]:
+    return {**ORACLES, **extended("ORACLES")}
+
+
 def oracle_of(contract: Contract) -> Oracle:
-    return _read_all(in_force().contracts)[1].get(contract.id) or ORACLES[contract.oracle]
+    return _read_all(in_force().contracts)[1].get(contract.id) or shipped_oracles()[contract.oracle]
 
 
 def own_contracts() -> tuple[str, ...]:

@@ -9,8 +9,8 @@ from lab.history.capabilities import FEATURES
 from lab.history.history import History
 from lab.history.kinds import INTERRUPTED, RUN_OPS
 from lab.oracles.judgement import Judgement
-from lab.oracles.ownership import creation, deposed
-from lab.oracles.situations import situations_in
+from lab.oracles.shared.ownership import creation, deposed
+from lab.oracles.shared.situations import situations_in
 from lab.plugins import blame
 from lab.verdicts.contracts import Contract, contracts, oracle_of
 from lab.verdicts.exceptions import KnownDefect

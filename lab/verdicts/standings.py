@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lab.oracles.situations import SITUATIONS
+from lab.oracles.shared.situations import SITUATIONS
 from lab.verdicts.contracts import contracts, guarantee_of, harm_of
 from lab.verdicts.guarantees import GUARANTEES
 from lab.verdicts.results import ContractResult, RunResult, Standing, ViolationResult

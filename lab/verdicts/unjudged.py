@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 
 from lab.history.facts import Call
 from lab.history.history import History
-from lab.oracles.context import END, describe_call, disturbance, provider_failed
 from lab.oracles.judgement import quoted
-from lab.oracles.stalls import link_broken
+from lab.oracles.shared.context import END, describe_call, disturbance, provider_failed
+from lab.oracles.shared.stalls import link_broken
 
 _MOST = 50
 _COUNTED = ("/marker", "/state", "/other", "/event", "/base_state", "/lease", "Event")

@@ -6,11 +6,11 @@ import subprocess
 import pytest
 
 from lab import plugins
+from lab.agents.openhands.patches import PATCHES, patched
+from lab.agents.openhands.target import has
+from lab.agents.registry import SHIPPED_ADAPTERS, adapter
 from lab.errors import Blocked
 from lab.schedule.catalog import shipped
-from lab.targets.openhands.patches import PATCHES, patched
-from lab.targets.openhands.target import has
-from lab.targets.registry import SHIPPED_ADAPTERS, adapter
 from lab.verdicts.contracts import contracts, controls
 from tests.support import ROOT, faultlab
 

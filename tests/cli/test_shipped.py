@@ -11,11 +11,11 @@ import msgspec
 import pytest
 from rich.console import Console
 
+from lab.agents.openhands.tampering import FRAME_TAMPERS
 from lab.history.store import RunFolder, Store
 from lab.report.summary import print_outcome
 from lab.runner.judging import load
 from lab.schedule.catalog import SHIPPED, shipped
-from lab.targets.openhands.tampering import FRAME_TAMPERS
 from lab.verdicts.contracts import contracts, controls
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.outcome import Outcome, outcome_of

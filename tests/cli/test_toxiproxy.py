@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from lab.conductor.toxiproxy_server import MODULE, PROGRAM, toxiproxy_server
+from lab.conductor.processes.toxiproxy_server import MODULE, PROGRAM, toxiproxy_server
 from lab.history.store import Store
 from lab.hosts.scratch import reserved_port
 from lab.runner.judging import load

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from lab.hosts.edits import changed, stamps
-from tests.admission.sources import release_source
+from tests.packs.admission.sources import release_source
 from tests.plugins.tiny import copy_of_tiny
 from tests.support import faultlab, watching, write_files
 

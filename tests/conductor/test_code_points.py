@@ -3,9 +3,9 @@
 import msgspec
 import pytest
 
+from lab.agents.code import Code
 from lab.errors import InputError
 from lab.explore.code_coverage import changed_functions
-from lab.targets.code import Code
 from tests.support import faultlab_json, parse, write_files
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from lab.hosts.containment import opened
+from lab.hosts.confining.containment import opened
 from lab.hosts.scratch import reserved_port
 from peers.provider.dialects import DIALECTS
 from peers.provider.script import Upstream

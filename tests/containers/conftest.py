@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.hosts.engine import connect
+from lab.hosts.containers.engine import connect
 from tests.support import ROOT
 
 

@@ -19,10 +19,10 @@ import psutil
 import pytest
 import trio
 
-from lab.hosts import guard_main
-from lab.hosts.container import ContainerHost, without_init
-from lab.hosts.launch import Launch
+from lab.hosts.containers.container import ContainerHost, without_init
+from lab.hosts.processes.launch import Launch
 from lab.hosts.scratch import reserved_port, scratch_folder
+from lab.hosts.scripts import guard_main
 from tests.support import FAULTLAB, ROOT, eventually, faultlab_json, running, workers_of
 
 pytestmark = pytest.mark.slow
@@ -251,6 +251,6 @@ def test_with_no_engine_to_use_a_run_is_blocked(tmp_path, address, cause):
 
 
 def test_commands_that_need_neither_import_neither_docker_nor_toxiproxy():
-    script = "import sys, lab.cli.playing, lab.cli.doctor, lab.runner.worker; print(*sys.modules)"
+    script = "import sys, lab.cli.play.playing, lab.cli.project.doctor, lab.runner.worker; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
     assert not {"docker", "toxiproxy", "requests"} & set(loaded.stdout.split())

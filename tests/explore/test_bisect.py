@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lab.agents.openhands.install import Installer
 from lab.explore.bisect import narrow
-from lab.targets.openhands.install import Installer
 
 
 @given(st.data(), st.integers(2, 40))

@@ -3,7 +3,7 @@ from itertools import islice
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lab.explore.generate import schedules
+from lab.agents.openhands.generators.walk import schedules
 from lab.explore.scenarios import scenario_of
 from lab.schedule.drafts import as_text, holds, verb_of
 

@@ -7,7 +7,7 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lab.explore.generate import schedules
+from lab.agents.openhands.generators.walk import schedules
 from lab.explore.guide import Corpus, Entry, guided_schedules
 from lab.explore.scenarios import scenario_of
 from lab.explore.vary import vary

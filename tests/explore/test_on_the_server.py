@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from lab.agents.openhands.target import DEFAULT_RELEASE
 from lab.errors import Blocked, InputError
 from lab.explore import exploration, relations
 from lab.explore.findings import Investigator, group
 from lab.explore.sweep import Sweep
 from lab.schedule.catalog import select
-from lab.targets.openhands.target import DEFAULT_RELEASE
 from lab.verdicts.contracts import contracts
 from tests.support import faultlab, parse
 

@@ -5,11 +5,11 @@ from threading import Barrier
 
 import pytest
 
+from lab.agents.openhands.install import Installer
+from lab.agents.openhands.target import PACKAGES
 from lab.errors import Blocked, InputError
-from lab.hosts import python
-from lab.hosts.cache import cached
-from lab.targets.openhands.install import Installer
-from lab.targets.openhands.target import PACKAGES
+from lab.hosts.installing import python
+from lab.hosts.installing.cache import cached
 
 
 @pytest.fixture(autouse=True)

@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 
 import faultlab
-from lab.hosts.containment import NOTES, Containment, refusals
-from lab.hosts.fork_server import fork_server
+from lab.hosts.confining.containment import NOTES, Containment, refusals
+from lab.hosts.processes.fork_server import fork_server
 from lab.hosts.scratch import scratch_folder
 from tests.support import FAULTLAB, ROOT, faultlab_json
 

@@ -4,7 +4,7 @@ import sys
 
 import psutil
 
-from lab.hosts.family import cpu_seconds, descendants
+from lab.hosts.processes.family import cpu_seconds, descendants
 from tests.support import eventually
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from lab.errors import InputError
-from lab.hosts import guard_main
-from lab.hosts.containment import NOTES, guarded, opened, refusals
+from lab.hosts.confining.containment import NOTES, guarded, opened, refusals
+from lab.hosts.scripts import guard_main
 
 NOBODY = 65534
 

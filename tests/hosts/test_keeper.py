@@ -4,7 +4,7 @@ import sys
 
 import psutil
 
-from lab.hosts.launch import Launch, spawn_keeper
+from lab.hosts.processes.launch import Launch, spawn_keeper
 from lab.hosts.scratch import MARKER, scratch_folder, sweep_abandoned
 from tests.support import eventually, faultlab_json
 

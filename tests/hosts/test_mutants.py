@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.hosts.functions_main import describe
-from lab.hosts.mutants_main import mutants
+from lab.hosts.scripts.functions_main import describe
+from lab.hosts.scripts.mutants_main import mutants
 
 SOURCE = """
 class Queue:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.hosts.python import check_python, obtain_python
+from lab.hosts.installing.python import check_python, obtain_python
 
 WANTED = (3, 19)
 

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from lab.errors import Blocked
-from lab.hosts.files import copy_plain_files, write_beneath
-from lab.hosts.sandbox import Sandbox, check_confinement, installation
+from lab.hosts.confining.files import copy_plain_files, write_beneath
+from lab.hosts.confining.sandbox import Sandbox, check_confinement, installation
 from tests.support import write_files
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from lab.hosts.cache import cached
-from lab.hosts.snapshots import snapshot
+from lab.hosts.installing.cache import cached
+from lab.hosts.installing.snapshots import snapshot
 from tests.support import faultlab_json, write_files
 
 

@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from lab.hosts.tracing import Edit
+from lab.hosts.processes.tracing import Edit
 from lab.mutation.ledger import Ledger, Seen, Trial, key_of
 from lab.mutation.mutants import Mutant, mutants_of
 from lab.mutation.ranking import Ranking

@@ -6,9 +6,9 @@ from functools import cache
 from msgspec import structs
 
 from lab import plugins
+from lab.agents.features import declared
+from lab.agents.registry import adapter
 from lab.history import facts
-from lab.targets.features import declared
-from lab.targets.registry import adapter
 from tests.plugins.tiny import TINY
 
 KINDS = {"openhands": "openhands", "acp": "codex", "aegra": "aegra", "adk": "adk", "own": str(TINY / "adapter.py")}

@@ -4,7 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.history import facts
-from lab.oracles import actions, answers, delivery, isolation, linear
+from lab.oracles.effects import actions
+from lab.oracles.history import delivery, linear
+from lab.oracles.isolation import interference
+from lab.oracles.runs import answers
 from tests.support import Story, codes
 
 
@@ -35,7 +38,7 @@ def test_a_stalled_read_is_blamed_on_a_neighbours_tool_if_there_is_one(neighbour
     call = story.add(facts.Call, op="history")
     story.wait("answer", met=False, ref=call.seq, seconds=30)
     story.end(call, error="timeout")
-    found = [each.code for oracle in (isolation, answers) for each in oracle.judge(story.history).violations]
+    found = [each.code for oracle in (interference, answers) for each in oracle.judge(story.history).violations]
     assert found == ["call-stalled" if neighbour else "unanswered"]
 
 
@@ -47,7 +50,7 @@ def test_a_run_does_not_wait_for_a_neighbours_tool():
     story.status("running")
     story.idle(30)
     story.wait("settle", met=False, reason="running", seconds=30)
-    assert codes(isolation.judge(story.history)) == ["run-stalled"]
+    assert codes(interference.judge(story.history)) == ["run-stalled"]
 
 
 def read(story, events):

@@ -6,7 +6,7 @@ import socket
 import pytest
 import trio
 
-from lab.conductor.toxiproxy_server import PROGRAM, toxiproxy_server
+from lab.conductor.processes.toxiproxy_server import PROGRAM, toxiproxy_server
 from peers import tcp
 from peers.proxy.exact import ExactLink
 from peers.proxy.link import CannotInject, Degradation

@@ -1,8 +1,8 @@
 import pytest
 
+from lab.agents.openhands import incidents as sources
 from lab.history.store import Store
 from lab.postmortem.importing import import_conversation
-from lab.targets.openhands import incidents as sources
 from tests.support import Played
 
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lab.agents import incidents as files
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.postmortem.redact import Redactor
 from lab.runner.judging import load, stored_result
-from lab.targets import incidents as files
 from tests.postmortem.incidents import Log, crashed, healthy
 from tests.support import faultlab, faultlab_json, write_files
 from witnesses.records import StorageRead

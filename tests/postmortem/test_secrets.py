@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lab.agents.openhands.skeletons import skeleton
+from lab.agents.openhands.wire import read_event
 from lab.postmortem.redact import Redactor
 from lab.postmortem.withholding import Labels, frames_of
-from lab.targets.openhands.skeletons import skeleton
-from lab.targets.openhands.wire import read_event
 from tests.postmortem.incidents import crashed
 from tests.support import faultlab
 

@@ -5,7 +5,7 @@ Each is built and started as a project's own source would be, so its name keeps 
 
 import pytest
 
-from tests.admission.proof import SDK, SERVER, admit, build, edit, source  # noqa: F401
+from tests.packs.admission.proof import SDK, SERVER, admit, build, edit, source  # noqa: F401
 from tests.support import faultlab, faultlab_json
 
 pytestmark = pytest.mark.usefixtures("source")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.conductor.patterns import doubt_about
+from lab.conductor.steps.patterns import doubt_about
 from lab.errors import InputError
 from tests.plugins.tiny import copy_of_tiny
 from tests.support import faultlab_json, parse, write_files

@@ -1,10 +1,10 @@
 """Judges a stored run as if the lab had been killed, or got Ctrl-C, after each of its records."""
 
+from lab.agents.registry import adapter_named
 from lab.history.journal import Recording, read_journal
 from lab.history.kinds import INTERRUPTED
 from lab.history.records import Entry, Obstructed, RunEnded
 from lab.runner.judging import judge
-from lab.targets.registry import adapter_named
 from lab.translate import translate
 
 

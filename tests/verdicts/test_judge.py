@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from lab.history import facts
-from lab.oracles import ORACLES
 from lab.report.junit import junit_xml
 from lab.schedule.catalog import SHIPPED
+from lab.verdicts.contracts import shipped_oracles
 from lab.verdicts.exceptions import known_defects, stale
 from lab.verdicts.judge import judge_contracts, unproven
 from lab.verdicts.outcome import outcome_of
@@ -21,7 +21,7 @@ def known(play):
 
 
 def test_an_oracle_that_raises_blocks_its_contract(monkeypatch):
-    monkeypatch.setitem(ORACLES, "replay", lambda history: 1 / 0)
+    monkeypatch.setitem(shipped_oracles(), "replay", lambda history: 1 / 0)
     [judged], _ = judge_contracts(Story().history, exercises=(), known=())
     assert (judged.id, judged.verdict) == ("WS-REPLAY-001", "blocked")
 

@@ -2,19 +2,19 @@
 
 import re
 
+from lab.agents.openhands.patches import PATCHES
+from lab.agents.openhands.tampering import FRAME_TAMPERS
 from lab.conductor.steps import HANDLERS
 from lab.explore.relations import RELATIONS
 from lab.explore.sweep import FAULTS
 from lab.history.database import columns
 from lab.history.history import TABLES
 from lab.history.summary import SUMMARY_TABLES
-from lab.oracles import ORACLES
+from lab.plugins import extended
 from lab.schedule.catalog import SHIPPED, shipped
 from lab.schedule.steps import Concurrently
 from lab.schedule.verbs import VERBS
-from lab.targets.openhands.patches import PATCHES
-from lab.targets.openhands.tampering import FRAME_TAMPERS
-from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.contracts import contracts, controls, shipped_oracles
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.proofs import past_bugs
 from peers.provider.quirks import QUIRKS
@@ -29,7 +29,7 @@ def first_column(page, heading):
 
 
 def test_contracts_and_oracles_pair_up():
-    assert sorted(each.oracle for each in contracts().values()) == sorted(ORACLES)
+    assert sorted(each.oracle for each in contracts().values()) == sorted(shipped_oracles())
 
 
 def test_every_control_is_declared_with_a_real_scenario_and_code():
@@ -59,7 +59,7 @@ def test_the_track_record_is_in_the_docs_and_names_real_scenarios_and_codes():
 
 
 def test_every_verb_has_a_handler():
-    assert {verb.step for verb in VERBS.values()} == {*HANDLERS, Concurrently}
+    assert {verb.step for verb in VERBS.values()} == {*HANDLERS, *extended("HANDLERS"), Concurrently}
 
 
 def test_the_docs_list_every_verb_contract_table_and_known_defect():

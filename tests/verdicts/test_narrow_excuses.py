@@ -3,8 +3,10 @@
 import pytest
 import yaml
 
+from lab.agents.openhands.oracles import predictions
 from lab.history import facts
-from lab.oracles import delivery, predictions, success
+from lab.oracles.history import delivery
+from lab.oracles.runs import success
 from lab.runner.judging import load
 from lab.schedule.catalog import shipped
 from lab.verdicts.judge import judge_contracts

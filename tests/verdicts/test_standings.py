@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from lab.history.capabilities import FEATURES
-from lab.oracles.situations import SITUATIONS
+from lab.oracles.shared.situations import SITUATIONS
 from lab.schedule.catalog import AGENTS, SHIPPED
 from lab.verdicts.contracts import contracts, guarantee_of
 from lab.verdicts.exceptions import known_defects

@@ -1,13 +1,16 @@
-"""What each step does. Every handler takes the turn and the step."""
+"""What each step does. Every handler takes the step's context and the step."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from lab.conductor.steps import calls, checks, disk, idling, links, order, processes, requests, sockets, structure
-from lab.conductor.turn import Turn
+from lab.conductor.step_context import StepContext
+from lab.conductor.steps import calls, checks, disk, idling, links, order, processes, requests, sockets
+from lab.plugins import extended
 from lab.schedule import steps
 
-HANDLERS: Mapping[type[steps.Step], Callable[[Turn, Any], Awaitable[None]]] = {
+Handler = Callable[[StepContext, Any], Awaitable[None]]
+
+HANDLERS: Mapping[type[steps.Step], Handler] = {
     steps.ApiStep: calls.command,
     steps.Send: calls.send,
     steps.ReadHistory: calls.read_history,
@@ -34,8 +37,8 @@ HANDLERS: Mapping[type[steps.Step], Callable[[Turn, Any], Awaitable[None]]] = {
     steps.Wait: order.wait,
     steps.Settle: order.settle,
     steps.Expect: checks.expect,
-    steps.Layers: structure.layers,
-    steps.Standalone: structure.standalone,
-    steps.Routes: structure.routes,
-    steps.CompareApi: structure.compare_api,
 }
+
+
+def handler_of(step: steps.Step) -> Handler:
+    return HANDLERS.get(type(step)) or extended("HANDLERS")[type(step)]

@@ -3,105 +3,105 @@
 from dataclasses import replace
 from typing import cast
 
-from lab.conductor.calling import call, invoke
-from lab.conductor.clock import PATIENCE_S
-from lab.conductor.conversations import Conversation
-from lab.conductor.described import check_settings
-from lab.conductor.turn import Turn
+from lab.agents.extras import Views
+from lab.agents.protocol import HttpRequest
+from lab.conductor.sessions.calling import call, invoke
+from lab.conductor.sessions.conversations import Conversation
+from lab.conductor.sessions.settings_check import check_settings
+from lab.conductor.step_context import StepContext
+from lab.conductor.waiting.clock import PATIENCE_S
 from lab.errors import Blocked
 from lab.history.kinds import Op
 from lab.history.records import ConversationDeclared
-from lab.hosts.files import write_beneath
+from lab.hosts.confining.files import write_beneath
 from lab.schedule import steps
-from lab.targets.extras import Views
-from lab.targets.protocol import HttpRequest
 
 _MAX_PAGES = 10_000
 
 
-async def command(turn: Turn, step: steps.ApiStep) -> None:
-    await invoke(turn, turn.conversation, cast(Op, step.verb))
+async def command(context: StepContext, step: steps.ApiStep) -> None:
+    await invoke(context, context.conversation, cast(Op, step.verb))
 
 
-async def send(turn: Turn, step: steps.Send) -> None:
-    conversation = turn.conversation
+async def send(context: StepContext, step: steps.Send) -> None:
+    conversation = context.conversation
     text = conversation.message(step.text, step.size_bytes)
-    [*_, ended] = await invoke(turn, conversation, "send" if step.verb == "send" and not step.via else "queue", text)
+    [*_, ended] = await invoke(context, conversation, "send" if step.verb == "send" and not step.via else "queue", text)
     if step.via and step.verb == "send" and ended.outcome == "ok":  # clients send and run by two calls
-        await invoke(turn, conversation, "run")
+        await invoke(context, conversation, "run")
 
 
-async def confirm(turn: Turn, step: steps.Confirm) -> None:
-    await invoke(turn, turn.conversation, "confirm", step.policy)
+async def confirm(context: StepContext, step: steps.Confirm) -> None:
+    await invoke(context, context.conversation, "confirm", step.policy)
 
 
-async def read_history(turn: Turn, step: steps.ReadHistory) -> None:
-    pages = await invoke(turn, turn.conversation, "history", page_size=step.page_size)
+async def read_history(context: StepContext, step: steps.ReadHistory) -> None:
+    pages = await invoke(context, context.conversation, "history", page_size=step.page_size)
     if step.every_way:
-        setup = turn.bench.setup
+        setup = context.bench.setup
         answers = (setup.adapter.read_answer("history", page.body) for page in pages if page.outcome == "ok")
         views, events = setup.adapter_as(Views), [event for answer in answers for event in answer.events or ()]
-        for view in views.every_view(turn.conversation.id, events):
-            await _read_view(turn, views, view)
-        await invoke(turn, turn.conversation, "history", page_size=step.page_size)
+        for view in views.every_view(context.conversation.id, events):
+            await _read_view(context, views, view)
+        await invoke(context, context.conversation, "history", page_size=step.page_size)
 
 
-async def _read_view(turn: Turn, views: Views, first: HttpRequest) -> None:
+async def _read_view(context: StepContext, views: Views, first: HttpRequest) -> None:
     asked: HttpRequest | None = first
     follows, paths = None, set[str]()
     while asked and asked.path not in paths and len(paths) < _MAX_PAGES:
         paths.add(asked.path)
-        ended = await call(turn, turn.conversation, asked, follows=follows)
+        ended = await call(context, context.conversation, asked, follows=follows)
         asked, follows = views.next_page(first, ended.body) if ended.outcome == "ok" else None, ended.call
 
 
-async def create(turn: Turn, step: steps.Create) -> None:
-    bench, conversation = turn.bench, turn.bench.conversations[step.name]
-    await check_settings(turn, conversation)
+async def create(context: StepContext, step: steps.Create) -> None:
+    bench, conversation = context.bench, context.bench.conversations[step.name]
+    await check_settings(context, conversation)
     if not conversation.declared:
         _write_files(conversation)
         conversation.model_key = str(conversation.spec.llm.get("api_key", conversation.model_key))
-        declare(turn, conversation)
+        declare(context, conversation)
     if conversation.deleted:
-        await _leave_the_deleted(turn, conversation)
-    [*_, ended] = await invoke(turn, conversation, "create")
+        await _leave_the_deleted(context, conversation)
+    [*_, ended] = await invoke(context, conversation, "create")
     if ended.outcome == "ok":
         conversation.id = bench.setup.adapter.read_answer("create", ended.body).conversation_id or conversation.id
         conversation.deleted = False
-        await bench.feed(conversation, turn.server)
+        await bench.feed(conversation, context.server)
 
 
-async def _leave_the_deleted(turn: Turn, conversation: Conversation) -> None:
+async def _leave_the_deleted(context: StepContext, conversation: Conversation) -> None:
     """Its sockets stay open and silent, and its cursors mean nothing in the one that takes its place."""
-    observers = [each for each in turn.bench.observers.values() if each.conversation is conversation]
+    observers = [each for each in context.bench.observers.values() if each.conversation is conversation]
     sockets = [*(each.socket for each in conversation.feeds.values()), *(e.socket for e in observers if e.socket)]
     for socket in sockets:
         socket.leave()
-    await turn.bench.clock.until(lambda: all(socket.closed for socket in sockets), PATIENCE_S)
+    await context.bench.clock.until(lambda: all(socket.closed for socket in sockets), PATIENCE_S)
     conversation.published.clear()
     for observer in observers:
         observer.forget()
 
 
-async def fork(turn: Turn, step: steps.Fork) -> None:
-    source, new = turn.conversation, turn.bench.conversations[step.name]
+async def fork(context: StepContext, step: steps.Fork) -> None:
+    source, new = context.conversation, context.bench.conversations[step.name]
     if not new.declared and new is not source:
-        new.source, new.model_key, new.home = source, source.model_key, turn.server.name
+        new.source, new.model_key, new.home = source, source.model_key, context.server.name
         new.spec = replace(source.spec, strict=new.spec.strict)  # its replies are already its own
-        declare(turn, new)
-    [*_, ended] = await invoke(turn, source, "fork", new.id)
+        declare(context, new)
+    [*_, ended] = await invoke(context, source, "fork", new.id)
     if ended.outcome == "ok":
-        new.id = turn.bench.setup.adapter.read_answer("fork", ended.body).conversation_id or new.id
-        turn.bench.read_storage(new)
-        await turn.bench.feed(new, turn.server)
+        new.id = context.bench.setup.adapter.read_answer("fork", ended.body).conversation_id or new.id
+        context.bench.read_storage(new)
+        await context.bench.feed(new, context.server)
 
 
-def declare(turn: Turn, conversation: Conversation) -> None:
-    spec, setup = conversation.spec, turn.bench.setup
+def declare(context: StepContext, conversation: Conversation) -> None:
+    spec, setup = conversation.spec, context.bench.setup
     patience = setup.refined.patience(spec)
-    configuration = setup.refined.configuration(turn.server.target, spec)
-    conversation.declared, conversation.owed.wants_title = True, configuration.titles
-    turn.bench.clock.record(
+    configuration = setup.refined.configuration(context.server.target, spec)
+    conversation.declared, conversation.pending.wants_title = True, configuration.titles
+    context.bench.clock.record(
         ConversationDeclared(
             conversation=conversation.name,
             id=conversation.id,

@@ -4,50 +4,50 @@ from functools import partial
 
 import trio
 
-from lab.conductor.clock import GRACE_S
-from lab.conductor.turn import Turn
+from lab.conductor.step_context import StepContext
+from lab.conductor.waiting.clock import GRACE_S
 from lab.errors import Blocked, InputError
 from lab.history.records import Expected
 from lab.schedule import steps
 from lab.translate import translate
 
 
-async def expect(turn: Turn, step: steps.Expect) -> None:
-    bench, claims = turn.bench, step.claims
+async def expect(context: StepContext, step: steps.Expect) -> None:
+    bench, claims = context.bench, step.claims
 
     def note(what: str, wanted: object, seen: object) -> None:
-        bench.clock.record(Expected(what, turn.conversation.name, str(wanted), str(seen)))
+        bench.clock.record(Expected(what, context.conversation.name, str(wanted), str(seen)))
 
     if claims.pending:
-        if claims.pending not in turn.backgrounds:
+        if claims.pending not in context.backgrounds:
             raise Blocked(f"`{step.source}`: the background step has not begun")
-        done = turn.backgrounds[claims.pending]
-        watch = bench.clock.stopwatch("pending", GRACE_S, turn.conversation.name)
+        done = context.backgrounds[claims.pending]
+        watch = bench.clock.stopwatch("pending", GRACE_S, context.conversation.name)
         answered = watch.stop(
             await bench.clock.until(lambda: all(each.is_set() for each in done), GRACE_S), claims.pending
         )
         note(f"background step {claims.pending}", "unanswered", "answered" if answered else "unanswered")
     if claims.status:
-        note("status", claims.status, await turn.watch().status(step.within_s) or "unknown")
+        note("status", claims.status, await context.waiter().status(step.within_s) or "unknown")
     deadline = trio.current_time() + (step.within_s if step.eventually else 0)
     while True:
         known = len(bench.clock.journal.entries)
-        counts = await _counts(turn, step)
+        counts = await _counts(context, step)
         left_s = deadline - trio.current_time()
         if all(wanted == seen for _, wanted, seen in counts) or left_s <= 0:
             break
-        await bench.clock.until(partial(_has_grown, turn, known), left_s)
+        await bench.clock.until(partial(_has_grown, context, known), left_s)
     for each in counts:
         note(*each)
 
 
-def _has_grown(turn: Turn, known: int) -> bool:
-    return len(turn.bench.clock.journal.entries) > known
+def _has_grown(context: StepContext, known: int) -> bool:
+    return len(context.bench.clock.journal.entries) > known
 
 
-async def _counts(turn: Turn, step: steps.Expect) -> list[tuple[str, int | None, int]]:
+async def _counts(context: StepContext, step: steps.Expect) -> list[tuple[str, int | None, int]]:
     """What is counted, how many are wanted, and how many there are."""
-    bench, claims = turn.bench, step.claims
+    bench, claims = context.bench, step.claims
     counts: list[tuple[str, int | None, int]] = [
         (f"count of effect {name}", count, bench.work.effect_counts[name])
         for name, count in (claims.effects or {}).items()

@@ -2,22 +2,22 @@
 
 import trio
 
-from lab.conductor.conversations import Conversation
-from lab.conductor.settling import Watch
-from lab.conductor.turn import Turn
+from lab.conductor.sessions.conversations import Conversation
+from lab.conductor.step_context import StepContext
+from lab.conductor.waiting.settling import ConversationWaiter
 from lab.history.records import LeftAlone
 from lab.schedule import steps
 
 
-async def elapse(turn: Turn, step: steps.Elapse) -> None:
-    bench = turn.bench
-    turn.issued.set()
+async def elapse(context: StepContext, step: steps.Elapse) -> None:
+    bench = context.bench
+    context.issued.set()
     left: dict[Conversation, tuple[int, bool]] = {}  # since which record, and whether it had a lease
 
     async def leave(conversation: Conversation) -> None:
         """The lab follows a run to its end."""
-        watch = Watch(bench, conversation, in_when=turn.in_when)
-        await bench.clock.until(lambda: not (watch.unsettled() or conversation.owed.work))
+        watch = ConversationWaiter(bench, conversation, in_when=context.in_when)
+        await bench.clock.until(lambda: not (watch.unsettled() or conversation.pending.work))
         left[conversation] = len(bench.clock.journal.entries), bench.leases.is_held(conversation)
         for feed in conversation.feeds.values():
             feed.socket.leave()

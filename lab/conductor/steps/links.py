@@ -4,25 +4,25 @@ import contextlib
 from collections.abc import Iterator
 
 from lab.conductor.bench import Bench
-from lab.conductor.clock import GRACE_S, PATIENCE_S
-from lab.conductor.guest import on_asyncio
-from lab.conductor.turn import Turn
+from lab.conductor.serving.guest import on_asyncio
+from lab.conductor.step_context import StepContext
+from lab.conductor.waiting.clock import GRACE_S, PATIENCE_S
 from lab.errors import Blocked
 from lab.history.records import FaultInjected, FaultLifted
 from lab.schedule import steps
 from peers.proxy.link import CannotInject, Degradation, Link
 
 
-async def cut(turn: Turn, step: steps.Cut) -> None:
-    with _link(turn, step) as link:
+async def cut(context: StepContext, step: steps.Cut) -> None:
+    with _link(context, step) as link:
         await link.cut(step.how, inside=step.inside)
-    observer = turn.bench.observers.get(step.link)
+    observer = context.bench.observers.get(step.link)
     if observer and (socket := observer.socket) and not observer.client:
         socket.hear()
-        await turn.bench.clock.until(lambda: socket.closed, PATIENCE_S)
+        await context.bench.clock.until(lambda: socket.closed, PATIENCE_S)
 
 
-async def degrade(turn: Turn, step: steps.Degrade) -> None:
+async def degrade(context: StepContext, step: steps.Degrade) -> None:
     degradation = Degradation(
         latency_s=step.latency_s,
         jitter_s=step.jitter_s,
@@ -30,21 +30,21 @@ async def degrade(turn: Turn, step: steps.Degrade) -> None:
         slice_bytes=step.slice_bytes,
         lose=step.lose,
     )
-    with _link(turn, step) as link:
+    with _link(context, step) as link:
         await link.degrade(degradation)
 
 
-async def heal(turn: Turn, step: steps.LinkStep) -> None:
-    observer = turn.bench.observers.get(step.link)
+async def heal(context: StepContext, step: steps.LinkStep) -> None:
+    observer = context.bench.observers.get(step.link)
     if observer and observer.socket and observer.socket.deaf:
-        turn.bench.clock.record(FaultLifted("deafen", observer.name))
+        context.bench.clock.record(FaultLifted("deafen", observer.name))
         observer.socket.hear()
-    with _link(turn, step) as link:
+    with _link(context, step) as link:
         await restore(link)
 
 
-async def webhook(turn: Turn, step: steps.Webhook) -> None:
-    set_receiver(turn.bench, step.manner)
+async def webhook(context: StepContext, step: steps.Webhook) -> None:
+    set_receiver(context.bench, step.manner)
 
 
 def set_receiver(bench: Bench, manner: str) -> None:
@@ -55,8 +55,8 @@ def set_receiver(bench: Bench, manner: str) -> None:
     bench.webhooks.behave(manner)
 
 
-async def mcp(turn: Turn, step: steps.Mcp) -> None:
-    await set_mcp_server(turn.bench, step.manner)
+async def mcp(context: StepContext, step: steps.Mcp) -> None:
+    await set_mcp_server(context.bench, step.manner)
 
 
 async def set_mcp_server(bench: Bench, manner: str) -> None:
@@ -80,8 +80,8 @@ async def restore(link: Link) -> None:
 
 
 @contextlib.contextmanager
-def _link(turn: Turn, step: steps.LinkStep) -> Iterator[Link]:
+def _link(context: StepContext, step: steps.LinkStep) -> Iterator[Link]:
     try:
-        yield turn.bench.links[f"api/{turn.server.name}" if step.link == "api" else step.link]
+        yield context.bench.links[f"api/{context.server.name}" if step.link == "api" else step.link]
     except CannotInject as error:
         raise Blocked(f"`{step.source}` did not land: {error}") from None

@@ -1,50 +1,52 @@
 """Steps that only put things in order."""
 
-from lab.conductor.calling import invoke
-from lab.conductor.settling import Watch
-from lab.conductor.turn import Turn
+from lab.conductor.sessions.calling import invoke
+from lab.conductor.step_context import StepContext
+from lab.conductor.waiting.settling import ConversationWaiter
 from lab.errors import Blocked
 from lab.schedule import steps
 
 
-async def reach(turn: Turn, step: steps.Reach) -> None:
+async def reach(context: StepContext, step: steps.Reach) -> None:
     """Under `times: N` it waits for N arrivals."""
-    bench = turn.bench
-    turn.issued.set()
-    watch = bench.clock.stopwatch("barrier", step.within_s, turn.conversation.name)
-    met = await bench.clock.until(lambda: bench.points.arrivals[step.barrier] > turn.repeat, step.within_s)
-    state = Watch(bench, turn.conversation, in_when=turn.in_when)
+    bench = context.bench
+    context.issued.set()
+    watch = bench.clock.stopwatch("barrier", step.within_s, context.conversation.name)
+    met = await bench.clock.until(lambda: bench.points.arrivals[step.barrier] > context.repeat, step.within_s)
+    state = ConversationWaiter(bench, context.conversation, in_when=context.in_when)
     reason, seen = ("", "") if met else (state.unsettled(), state.seen())
     if not watch.stop(met, step.barrier, reason=reason, seen=seen):
-        raise Blocked(f"nothing reached {step.barrier!r} in {step.within_s:g} s; in {turn.conversation.name!r} {seen}")
+        raise Blocked(
+            f"nothing reached {step.barrier!r} in {step.within_s:g} s; in {context.conversation.name!r} {seen}"
+        )
 
 
-async def release(turn: Turn, step: steps.Release) -> None:
-    turn.bench.points.release(step.barrier)
+async def release(context: StepContext, step: steps.Release) -> None:
+    context.bench.points.release(step.barrier)
 
 
-async def join(turn: Turn, step: steps.Join) -> None:
+async def join(context: StepContext, step: steps.Join) -> None:
     """A call that is never answered ends by its own `within`, so only a step that never began can block."""
-    turn.issued.set()
-    started = turn.backgrounds
-    if not await turn.bench.clock.until(lambda: step.name in started, step.within_s):
+    context.issued.set()
+    started = context.backgrounds
+    if not await context.bench.clock.until(lambda: step.name in started, step.within_s):
         raise Blocked(f"the background step {step.name!r} had not begun after {step.within_s:g} s")
-    await turn.bench.clock.until(lambda: all(done.is_set() for done in started[step.name]), step.within_s)
+    await context.bench.clock.until(lambda: all(done.is_set() for done in started[step.name]), step.within_s)
 
 
-async def wait(turn: Turn, step: steps.Wait) -> None:
-    turn.issued.set()
-    watch = turn.watch()
+async def wait(context: StepContext, step: steps.Wait) -> None:
+    context.issued.set()
+    watch = context.waiter()
     if not await watch.reach(step.status, step.within_s):
-        raise Blocked(f"{turn.conversation.name!r} was not {step.status} in {step.within_s:g} s; {watch.seen()}")
+        raise Blocked(f"{context.conversation.name!r} was not {step.status} in {step.within_s:g} s; {watch.seen()}")
 
 
-async def settle(turn: Turn, step: steps.Settle) -> None:
+async def settle(context: StepContext, step: steps.Settle) -> None:
     """Wait until the conversation is at rest. If that is to ask about a call that the model repeated, approve it."""
-    turn.issued.set()
-    watch, repeats = turn.watch(), turn.conversation.repeats
+    context.issued.set()
+    watch, repeats = context.waiter(), context.conversation.repeats
     while await watch.settle(step.within_s) and repeats.unapproved:
         repeats.unapproved = False
         if await watch.status(step.within_s) != "waiting_for_confirmation":
             return
-        await invoke(turn, turn.conversation, "approve")
+        await invoke(context, context.conversation, "approve")

@@ -2,20 +2,20 @@
 
 import signal
 
-from lab.conductor.aftermath import await_gone
 from lab.conductor.bench import Bench
-from lab.conductor.clock import PATIENCE_S
-from lab.conductor.servers import Server
-from lab.conductor.turn import Turn
+from lab.conductor.processes.servers import Server
+from lab.conductor.sessions.aftermath import await_gone
+from lab.conductor.step_context import StepContext
+from lab.conductor.waiting.clock import PATIENCE_S
 from lab.errors import Blocked
 from lab.history.records import FaultInjected
 from lab.schedule import steps
 
 
-async def control(turn: Turn, step: steps.ProcessStep) -> None:
-    bench, server = turn.bench, turn.server
+async def control(context: StepContext, step: steps.ProcessStep) -> None:
+    bench, server = context.bench, context.server
     if step.verb == "start":
-        turn.issued.set()
+        context.issued.set()
         await start(bench, server, step.within_s)
     elif step.verb == "thaw":
         if server.frozen:
@@ -26,19 +26,19 @@ async def control(turn: Turn, step: steps.ProcessStep) -> None:
         bench.clock.record(FaultInjected("freeze", server.name))
         await server.freeze()
     else:
-        await _end(turn, step)
+        await _end(context, step)
 
 
-async def _end(turn: Turn, step: steps.ProcessStep) -> None:
-    bench, server, life = turn.bench, turn.server, turn.server.life
+async def _end(context: StepContext, step: steps.ProcessStep) -> None:
+    bench, server, life = context.bench, context.server, context.server.life
     if step.verb == "stop":
         bench.look(server)  # while their parents can still say whose they are
     bench.clock.record(FaultInjected(step.verb, server.name))
     await server.end(signal.SIGKILL if step.verb == "kill" else signal.SIGTERM)
-    turn.issued.set()
+    context.issued.set()
     watch = bench.clock.stopwatch("exit", step.within_s)
     if watch.stop(await bench.clock.until(lambda: not server.alive or server.life != life, step.within_s), server.name):
-        turn.answered.set()
+        context.answered.set()
         await _see_it_gone(bench, server, life)
         if step.verb == "stop" and server.life == life:
             await await_gone(bench, server, "stop", lambda _: True)
@@ -69,4 +69,4 @@ async def _see_it_gone(bench: Bench, server: Server, life: int) -> None:
     bench.read_storage()
     if not any(each.alive for each in bench.servers.values()):
         for conversation in bench.conversations.values():
-            conversation.owed.work.clear()
+            conversation.pending.work.clear()

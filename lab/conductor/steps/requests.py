@@ -6,33 +6,33 @@ from typing import Any
 
 import trio
 
-from lab.conductor.calling import call
-from lab.conductor.conversations import Conversation
-from lab.conductor.patterns import doubt_about
-from lab.conductor.turn import Turn
+from lab.agents.protocol import HttpAnswer, HttpRequest
+from lab.conductor.sessions.calling import call
+from lab.conductor.sessions.conversations import Conversation
+from lab.conductor.step_context import StepContext
+from lab.conductor.steps.patterns import doubt_about
 from lab.errors import Blocked
 from lab.history.json_fields import load_json, part_like, parts_in_order, value_at
 from lab.history.records import Expected
 from lab.schedule import steps
 from lab.schedule.shapes import NAME_PATTERN, Json
-from lab.targets.protocol import HttpAnswer, HttpRequest
 from peers.clients.records import SocketOpening
 from peers.clients.socket import Socket
 
 _KEPT = re.compile(rf"\$\{{kept\.({NAME_PATTERN})\}}")
 
 
-async def request(turn: Turn, step: steps.Request) -> None:
-    method, path = _expand(turn, step.route).split(maxsplit=1)
-    about = _about(turn, path)
-    asked = HttpRequest(method, path, _expand(turn, step.body))
-    ended = await call(turn, about, asked, needs_route=step.status is None)
+async def request(context: StepContext, step: steps.Request) -> None:
+    method, path = _expand(context, step.route).split(maxsplit=1)
+    about = _about(context, path)
+    asked = HttpRequest(method, path, _expand(context, step.body))
+    ended = await call(context, about, asked, needs_route=step.status is None)
 
     def note(what: str, wanted: str, seen: str) -> None:
-        turn.bench.clock.record(Expected(what, about.name if about else None, wanted, seen, ended.call))
+        context.bench.clock.record(Expected(what, about.name if about else None, wanted, seen, ended.call))
 
     answer = load_json(ended.body)
-    wanted = _expand(turn, step.answer)
+    wanted = _expand(context, step.answer)
     if step.answer is not None:
         note(f"content of the answer to {step.route}", json.dumps(wanted), json.dumps(part_like(answer, wanted)))
     if step.status:
@@ -44,17 +44,21 @@ async def request(turn: Turn, step: steps.Request) -> None:
         value = value_at(answer, place)
         note(f"field {place} of the answer to {step.route}", "there", "missing" if value is None else "there")
         if value is not None:
-            turn.bench.kept[name] = value if isinstance(value, str) else json.dumps(value)
+            context.bench.kept[name] = value if isinstance(value, str) else json.dumps(value)
     if doubt := _doubt([answer], wanted):
         raise Blocked(
             f"line {step.line}: `answer` proves nothing, since {doubt}. For a key that must be absent, use `lacks`"
         )
 
 
-async def socket(turn: Turn, step: steps.Socket) -> None:
+async def socket(context: StepContext, step: steps.Socket) -> None:
     """Only the handshake is a call. What follows may take as long as the work that a message starts."""
-    clock, path = turn.bench.clock, _expand(turn, step.path)
-    about, messages, wanted = _about(turn, path), _expand(turn, list(step.say)), _expand(turn, list(step.hear or ()))
+    clock, path = context.bench.clock, _expand(context, step.path)
+    about, messages, wanted = (
+        _about(context, path),
+        _expand(context, list(step.say)),
+        _expand(context, list(step.hear or ())),
+    )
     frames: list[object] = []
 
     def changed(_record: object) -> int:
@@ -64,11 +68,11 @@ async def socket(turn: Turn, step: steps.Socket) -> None:
 
     client = Socket(
         SocketOpening("", "", "", path),
-        port=turn.bench.port_of(f"api/{turn.server.name}", turn.server.port),
+        port=context.bench.port_of(f"api/{context.server.name}", context.server.port),
         record=changed,
         on_text=lambda text: frames.append(load_json(text) or text),
         on_change=clock.pulse,
-        headers=turn.headers,
+        headers=context.headers,
     )
 
     def is_over() -> bool:
@@ -83,7 +87,7 @@ async def socket(turn: Turn, step: steps.Socket) -> None:
                 return HttpAnswer("ok", 101, "")
             return HttpAnswer("fail", client.closed.code if client.closed else None, "")
 
-        ended = await call(turn, about, HttpRequest("SOCKET", path, messages or None), perform=handshake)
+        ended = await call(context, about, HttpRequest("SOCKET", path, messages or None), perform=handshake)
         for message in messages:
             client.send(message if isinstance(message, str) else json.dumps(message))
         await clock.until(is_over, step.within_s)
@@ -108,17 +112,17 @@ def _doubt(documents: list[object], pattern: object) -> str | None:
     return doubts[0] if doubts and all(doubts) else None
 
 
-def _about(turn: Turn, path: str) -> Conversation | None:
-    return turn.conversation if turn.conversation.id in path else None
+def _about(context: StepContext, path: str) -> Conversation | None:
+    return context.conversation if context.conversation.id in path else None
 
 
-def _expand(turn: Turn, value: Json) -> Any:
+def _expand(context: StepContext, value: Json) -> Any:
     """A kept value goes in last, so that whatever it holds stays text."""
 
     def kept(match: re.Match[str]) -> str:
-        if match[1] not in turn.bench.kept:
-            raise Blocked(f"`{turn.step.source}` needs {match[0]}, which no answer has given yet")
-        return json.dumps(turn.bench.kept[match[1]])[1:-1]
+        if match[1] not in context.bench.kept:
+            raise Blocked(f"`{context.step.source}` needs {match[0]}, which no answer has given yet")
+        return json.dumps(context.bench.kept[match[1]])[1:-1]
 
-    text = json.dumps(turn.conversation.expand_request(value))
-    return json.loads(_KEPT.sub(kept, text.replace("${server.url}", f"http://127.0.0.1:{turn.server.port}")))
+    text = json.dumps(context.conversation.expand_request(value))
+    return json.loads(_KEPT.sub(kept, text.replace("${server.url}", f"http://127.0.0.1:{context.server.port}")))

@@ -3,36 +3,36 @@
 import json
 import uuid
 
-from lab.conductor.clock import GRACE_S, PATIENCE_S
-from lab.conductor.conversations import Conversation
-from lab.conductor.observers import Observer
+from lab.agents.extras import ReleasedClients
+from lab.conductor.sessions.conversations import Conversation
+from lab.conductor.sessions.observers import Observer
+from lab.conductor.step_context import StepContext
 from lab.conductor.steps.links import restore
-from lab.conductor.turn import Turn
+from lab.conductor.waiting.clock import GRACE_S, PATIENCE_S
 from lab.errors import Blocked
 from lab.history.records import FaultInjected
-from lab.hosts.launch import log_tail
+from lab.hosts.processes.launch import log_tail
 from lab.schedule import steps
-from lab.targets.extras import ReleasedClients
 from peers.clients.program import Program
 
 _CLIENT_START_S = 120
 
 
-async def connect(turn: Turn, step: steps.Connect) -> None:
+async def connect(context: StepContext, step: steps.Connect) -> None:
     """Returns once the server has subscribed the observer, unless the lab itself is in the way of that."""
-    bench, server = turn.bench, turn.server
+    bench, server = context.bench, context.server
     observer = bench.observers[step.observer]
-    conversation = turn.conversation if step.conversation else observer.conversation
+    conversation = context.conversation if step.conversation else observer.conversation
     transport = step.transport or observer.stream.name
     observer.client = step.client if step.transport else observer.client
     if isinstance(step.after, int) and bench.setup.adapter.capabilities.stream(transport).resumes_by != "cursor":
         raise Blocked(f"observer {observer.name!r} is on the {transport} socket, which has no numbered cursor")
-    await _leave(turn, observer)
+    await _leave(context, observer)
     link = bench.links[observer.name]
     if link.cut_by:
         await restore(link)
     if observer.client:
-        await _attach(turn, observer, conversation)
+        await _attach(context, observer, conversation)
         return
     socket = observer.open(conversation, conversation.handle(), server, transport, step.after, link.port)
     bench.nursery.start_soon(socket.run)
@@ -44,7 +44,7 @@ async def connect(turn: Turn, step: steps.Connect) -> None:
     await bench.clock.until(lambda: socket.opened or socket.closed or held(), step.within_s)
     if not held():
         await bench.flush(socket, server)
-    turn.issued.set()
+    context.issued.set()
 
     def subscribed() -> bool:
         """A WebSocket may be accepted before it is subscribed, so its first frame is awaited."""
@@ -63,8 +63,8 @@ async def connect(turn: Turn, step: steps.Connect) -> None:
         observer.skip_the_past()
 
 
-async def _attach(turn: Turn, observer: Observer, conversation: Conversation) -> None:
-    bench, client = turn.bench, turn.bench.setup.clients[observer.client or ""]
+async def _attach(context: StepContext, observer: Observer, conversation: Conversation) -> None:
+    bench, client = context.bench, context.bench.setup.clients[observer.client or ""]
     folder, log = (
         bench.scratch / f"c{list(bench.observers).index(observer.name)}",
         bench.setup.folder.client_log(observer.name),
@@ -74,39 +74,39 @@ async def _attach(turn: Turn, observer: Observer, conversation: Conversation) ->
     consumer = observer.attach(
         conversation,
         conversation.handle(),
-        turn.server,
+        context.server,
         client,
         Program(bench.confined(argv, folder), env, folder, log),
     )
     bench.nursery.start_soon(consumer.run)
-    turn.issued.set()
-    await bench.clock.until(lambda: consumer.opened or consumer.closed, max(turn.step.within_s, _CLIENT_START_S))
+    context.issued.set()
+    await bench.clock.until(lambda: consumer.opened or consumer.closed, max(context.step.within_s, _CLIENT_START_S))
     if not consumer.opened:
         why = consumer.closed.reason if consumer.closed and consumer.closed.how == "failed" else log_tail(log)
         raise Blocked(f"the client {client.label} did not attach: {why[:300]}")
 
 
-async def inject(turn: Turn, step: steps.Inject) -> None:
+async def inject(context: StepContext, step: steps.Inject) -> None:
     """It goes out ahead of the next frame."""
-    observer = turn.bench.observers[step.observer]
-    usual = turn.bench.setup.adapter_as(ReleasedClients).unknown_event(str(uuid.uuid4()))
+    observer = context.bench.observers[step.observer]
+    usual = context.bench.setup.adapter_as(ReleasedClients).unknown_event(str(uuid.uuid4()))
     body = usual if step.body is None else observer.conversation.expand_json(step.body)
     observer.to_inject.append(json.dumps(body))
 
 
-async def disconnect(turn: Turn, step: steps.Disconnect) -> None:
-    await _leave(turn, turn.bench.observers[step.observer])
+async def disconnect(context: StepContext, step: steps.Disconnect) -> None:
+    await _leave(context, context.bench.observers[step.observer])
 
 
-async def deafen(turn: Turn, step: steps.Deafen) -> None:
-    observer = turn.bench.observers[step.observer]
+async def deafen(context: StepContext, step: steps.Deafen) -> None:
+    observer = context.bench.observers[step.observer]
     if not (observer.socket and observer.connected):
         raise Blocked(f"`{step.source}` did not land: the observer is not connected")
     observer.socket.deafen()
-    turn.bench.clock.record(FaultInjected("deafen", observer.name, observer.stream.name, observer.conversation.name))
+    context.bench.clock.record(FaultInjected("deafen", observer.name, observer.stream.name, observer.conversation.name))
 
 
-async def _leave(turn: Turn, observer: Observer) -> None:
+async def _leave(context: StepContext, observer: Observer) -> None:
     if socket := observer.socket:
         socket.leave()
-        await turn.bench.clock.until(lambda: socket.closed, PATIENCE_S)
+        await context.bench.clock.until(lambda: socket.closed, PATIENCE_S)

@@ -1,0 +1,107 @@
+"""What the protocol's messages mean."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from lab.agents.driving import SeenLine
+from lab.agents.seen import SeenAnswer, SeenEvent, short_digest
+from lab.history.json_fields import field_of, load_json
+from lab.history.kinds import Op, ToolStatus, TurnEnding
+from peers.clients.rpc import message_in
+
+_ENDINGS: Mapping[str | None, TurnEnding] = {
+    "end_turn": "finished",
+    "cancelled": "cancelled",
+    "max_tokens": "token-limit",
+    "max_turn_requests": "request-limit",
+    "refusal": "refused",
+}
+_STATUSES: Mapping[str | None, ToolStatus] = {
+    "pending": "pending",
+    "in_progress": "running",
+    "completed": "completed",
+    "failed": "failed",
+}
+
+
+def read_line(text: str, *, sent: bool) -> SeenLine:
+    if (message := message_in(text)) is None:
+        return SeenLine(kind="noise", text=text)
+    method, params = message.get("method"), message.get("params")
+    session = field_of(params, "sessionId", str)
+    if sent and method == "session/prompt":
+        said = "".join(field_of(block, "text", str) or "" for block in field_of(params, "prompt", list) or ())
+        return SeenLine(kind="prompt", conversation_id=session, text=said)
+    if sent:
+        return SeenLine(kind="replay" if method == "session/load" else "other", conversation_id=session)
+    if method is None:
+        return read_ending(message)
+    if method == "session/request_permission":  # it may be the only word of a call
+        return replace(_tool(field_of(params, "toolCall", dict)), conversation_id=session)
+    return replace(_update(field_of(params, "update", dict)), conversation_id=session)
+
+
+def read_ending(answer: Mapping[str, object]) -> SeenLine:
+    if "error" in answer:
+        return SeenLine(kind="ending", ending="error", text=field_of(answer["error"], "message", str) or "")
+    reason = field_of(answer.get("result"), "stopReason", str)
+    return SeenLine(kind="ending", ending=_ENDINGS.get(reason), text="" if reason in _ENDINGS else reason or "")
+
+
+def _update(update: object) -> SeenLine:
+    kind = field_of(update, "sessionUpdate", str)
+    if kind in ("tool_call", "tool_call_update"):
+        return _tool(update)
+    text = field_of(field_of(update, "content", dict), "text", str)
+    if text and kind in ("user_message_chunk", "agent_message_chunk"):
+        item = field_of(update, "messageId", str)
+        return SeenLine(kind="message" if kind == "user_message_chunk" else "answer", text=text, item=item)
+    return SeenLine(kind="other")
+
+
+def _tool(call: object) -> SeenLine:
+    given = field_of(call, "rawInput", dict)
+    command = field_of(given, "command", str) or field_of(given, "cmd", str) or field_of(call, "title", str) or ""
+    status = _STATUSES.get(field_of(call, "status", str))
+    return SeenLine(kind="tool", text=command, call_id=field_of(call, "toolCallId", str), status=status)
+
+
+def read_answer(op: Op, body: str) -> SeenAnswer:
+    """The answer to a history holds the updates that a load replayed."""
+    answer = load_json(body)
+    session, updates = field_of(answer, "sessionId", str), field_of(answer, "updates", list)
+    if op == "history" and updates is not None:
+        events = _events(list(map(_update, updates)))
+        return SeenAnswer(events=[replace(event, id=f"{session}/{event.id}") for event in events])
+    return SeenAnswer(conversation_id=session)
+
+
+def _events(updates: Sequence[SeenLine]) -> Iterator[SeenEvent]:
+    """A replay gives no lasting ids, so an event is known by what it says."""
+    joined: list[SeenLine] = []
+    for line in (each for each in updates if each.kind != "other"):
+        last = joined[-1] if joined else None
+        goes_on = last and (last.kind, last.item) == (line.kind, line.item) and (line.item or line.kind == "answer")
+        if last and goes_on:
+            joined[-1] = replace(last, text=last.text + line.text)
+        else:
+            joined.append(line)
+    seen = Counter[object]()
+    for line in joined:
+        if line.kind != "tool":
+            seen[said := short_digest([line.kind, line.text])] += 1
+            yield SeenEvent(
+                id=f"{said}-{seen[said]}",
+                kind="user_message" if line.kind == "message" else "agent_message",
+                text=line.text,
+            )
+            continue
+        seen[line.call_id] += 1
+        if seen[line.call_id] == 1:
+            yield SeenEvent(id=f"call-{line.call_id}", kind="action", text=line.text, call_id=line.call_id)
+        if line.status in ("completed", "failed") and not seen[line.call_id, "over"]:
+            seen[line.call_id, "over"] += 1
+            kind: Literal["observation", "tool_error"] = "observation" if line.status == "completed" else "tool_error"
+            yield SeenEvent(id=f"result-{line.call_id}", kind=kind, text=line.status, call_id=line.call_id)

@@ -1,0 +1,147 @@
+"""Aegra on a private PostgreSQL. `--target` is a release in worker mode, with Redis; `RELEASE+local` does without."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from msgspec import structs
+
+from lab.agents.aegra.client import Client
+from lab.agents.driving import Channel
+from lab.agents.extras import Requirement
+from lab.agents.hosting.server import HostingServer
+from lab.agents.protocol import Command, Site, Stream, Subscription
+from lab.agents.seen import RawFrame, SeenAnswer, SeenEvent, SeenFrame
+from lab.agents.tampering import LANGGRAPH_TAMPERS, Tampering
+from lab.agents.target import Installing, Target
+from lab.errors import Blocked
+from lab.history.capabilities import Capabilities, StreamKind
+from lab.history.json_fields import field_of, load_json
+from lab.history.kinds import EventKind, Note, Op
+from lab.hosts.processes.databases import DATABASES
+
+_LOCAL, _MODE = "+local", "REDIS_BROKER_ENABLED"
+# Short enough that a dead worker's run is taken up in seconds. A lease must outlast two heartbeats.
+_TIMERS = {
+    "LEASE_DURATION_SECONDS": "5",
+    "HEARTBEAT_INTERVAL_SECONDS": "2",
+    "REAPER_INTERVAL_SECONDS": "1",
+    "STUCK_PENDING_THRESHOLD_SECONDS": "5",
+    "WORKER_DRAIN_TIMEOUT": "1",
+}
+_GRAPHS = {"dependencies": ["."], "graphs": {name: f"./graph.py:{name}" for name in ("plain", "confirming")}}
+
+
+class Aegra(HostingServer, Tampering):
+    name, package, default_target = "aegra", "aegra-api", "0.11.0"
+    capabilities = Capabilities(
+        streams=(StreamKind("sse", resumes_by="last-id"),),
+        ops=("create", "send", "approve", "reject", "interrupt", "history", "delete"),
+        keys=("with",),
+        survives_restart=True,
+        stores_on_ack=False,
+    )
+    tampers = LANGGRAPH_TAMPERS
+    own_modules = ("aegra_api",)
+    companions = ("langchain", "langchain-openai", "opentelemetry-instrumentation>=0.50b0")  # older ones do not import
+    preloaded = (
+        *("uvicorn", "fastapi", "sqlalchemy.ext.asyncio", "sqlalchemy.dialects.postgresql", "alembic.command"),
+        *("asyncpg", "redis.asyncio", "structlog", "pydantic_settings", "langgraph_sdk", "langchain.agents.middleware"),
+        *(
+            "langgraph.checkpoint.postgres.aio",
+            "langgraph.store.postgres.aio",
+            "langchain_openai",
+            "openai.resources.chat",
+        ),
+        *("opentelemetry.sdk.trace", "opentelemetry.exporter.otlp.proto.http.trace_exporter"),
+        "openinference.instrumentation.langchain",
+    )
+    offline = MappingProxyType(
+        {"AUTH_TYPE": "noop", "OTEL_TARGETS": "", "CRON_ENABLED": "false", "LANGSMITH_TRACING": "false"}
+    )
+
+    def install(self, target: str, how: Installing) -> Target:
+        installed = super().install(target.removesuffix(_LOCAL), how)
+        return structs.replace(installed, label=installed.label + _LOCAL * target.endswith(_LOCAL))
+
+    def databases(self, target: Target, schedule_env: Mapping[str, str]) -> list[str]:
+        usual = "false" if target.label.endswith(_LOCAL) else "true"
+        return ["postgres", *["redis"] * (schedule_env.get(_MODE, usual).lower() in ("true", "1", "yes", "on"))]
+
+    def launch(self, target: Target, site: Site) -> Command:
+        self.write_application(site, site.folder, Path(__file__).with_name("app_main.py"), "graph.py")
+        (site.folder / "aegra.json").write_text(json.dumps(_GRAPHS))
+        has_workers = "redis" in self.databases(target, site.schedule_env)
+        env = self.environment() | _TIMERS | {"AEGRA_CONFIG": "aegra.json", _MODE: str(has_workers).lower()}
+        env |= {"LAB_URL": f"{site.provider_url}/v1", "LAB_KEY": site.model_key, **site.schedule_env}
+        env["DATABASE_URL"] = f"postgresql://postgres@127.0.0.1:{site.databases['postgres']}/postgres"
+        if has_workers:
+            env["REDIS_URL"] = f"redis://127.0.0.1:{site.databases['redis']}/0"
+        argv = self.command(target, "uvicorn", "aegra_api.main:app", "--host", "127.0.0.1", "--port", site.port)
+        return Command(argv=argv, env=env, ready_path="/health", health_path="/live", recovers=has_workers)
+
+    def forks_faithfully(self, schedule_env: Mapping[str, str]) -> bool:
+        return schedule_env.keys() <= {_MODE, *_TIMERS}
+
+    def driver(self, channel: Channel) -> Client:
+        return Client(channel)
+
+    def subscribe(self, subscription: Subscription) -> Stream:
+        """To the latest run."""
+        conversation, last = subscription.conversation, subscription.last_id
+        if not (run := conversation.notes.get("run")):
+            raise Blocked("a stream of this server belongs to a run, so `connect` must come after a `send`")
+        cursor = {"Last-Event-ID": last} if last and last.startswith(run) else {}
+        return Stream(f"/threads/{conversation.id}/runs/{run}/stream", cursor)
+
+    def read_frame(self, frame: RawFrame) -> SeenFrame:
+        data = load_json(frame.text)
+        message = data[0] if frame.event == "messages" and isinstance(data, list) and data else None
+        if field_of(message, "type", str) == "AIMessageChunk" and (text := field_of(message, "content", str)):
+            return SeenFrame(kind="delta", text=text, item=field_of(message, "id", str))
+        return SeenFrame(kind="error" if frame.event == "error" else "other")
+
+    def late_error(self, text: str) -> str | None:
+        """Reads a run that has failed."""
+        run = load_json(text)
+        return field_of(run, "error_message", str) or field_of(run, "status", str)
+
+    def read_answer(self, op: Op, body: str) -> SeenAnswer:
+        values = field_of(load_json(body), "values", dict)
+        if op != "history" or values is None:
+            return SeenAnswer()
+        return SeenAnswer(
+            events=[event for each in field_of(values, "messages", list) or () for event in _events(each)]
+        )
+
+    def requirements(self, python: str | None) -> list[Requirement]:
+        own = [
+            Requirement(
+                each.program, each.find(), "every run" if name == "postgres" else "worker mode", each.how_to_get
+            )
+            for name, each in DATABASES.items()
+        ]
+        return [*super().requirements(python), *own]
+
+
+def _events(message: Any) -> Iterator[SeenEvent]:
+    kind, text = field_of(message, "type", str), field_of(message, "content", str) or ""
+    own = field_of(message, "id", str) or ""
+    if kind == "human":
+        yield SeenEvent(id=own, kind="user_message", text=text)
+    elif kind == "tool":
+        refused = field_of(message, "status", str) == "error"
+        note: Note | None = "failed" if text.startswith("The command failed") else None
+        call_id = field_of(message, "tool_call_id", str)
+        result: EventKind = "tool_error" if refused else "observation"
+        yield SeenEvent(id=own, kind=result, text=text, call_id=call_id, note=note, ok=not (refused or note))
+    elif kind == "ai":
+        calls = field_of(message, "tool_calls", list) or []
+        if text or not calls:
+            yield SeenEvent(id=own, kind="agent_message", text=text)
+        for call in calls:
+            command, call_id = field_of(field_of(call, "args", dict), "command", str), field_of(call, "id", str)
+            tool = field_of(call, "name", str)
+            yield SeenEvent(id=f"{own}/{call_id}", kind="action", text=command or "", tool=tool, call_id=call_id)

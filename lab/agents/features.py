@@ -1,0 +1,156 @@
+"""Features: the words in which an adapter's abilities meet what contracts and schedules need."""
+
+from collections.abc import Iterable, Iterator
+
+from lab.agents import driving, extras, optional
+from lab.agents.protocol import Adapter
+from lab.errors import InputError
+from lab.history.capabilities import Capabilities, Declared
+from lab.history.kinds import OPS
+from lab.hosts.confining.pid1 import why_no_pid1
+from lab.schedule import model, steps
+from lab.schedule.catalog import SHIPPED, Scenario, shipped
+from lab.verdicts.contracts import contracts
+from lab.verdicts.results import Skipped
+
+_POWERS = {
+    "storage": optional.Storage,
+    "leases": optional.Leases,
+    "code": optional.PythonCode,
+    "views": extras.Views,
+    "webhooks": extras.Webhooks,
+    "clients": extras.ReleasedClients,
+    "surface": extras.Surface,
+    "turns": driving.Piped,
+    "database": driving.Databases,
+    "replicas": driving.Databases,
+}
+_KEYS = {name: name for name in ("secrets", "tools", "terminal", "mcp", "stuck_detection", "llm")} | {
+    "with": "settings"
+}
+_PLAIN = model.Conversation()
+_OWN_WORDS = "the routes, variables, tools or locks that it was written for"
+
+
+def declared(adapter: Adapter) -> Declared:
+    capabilities = adapter.capabilities
+    features: set[str] = {*capabilities.ops, *capabilities.keys, *capabilities.dialects}
+    features |= {word for kind in capabilities.streams for word in ("stream", kind.name, kind.resumes_by) if word}
+    features |= {name for name, protocol in _POWERS.items() if isinstance(adapter, protocol)}
+    if capabilities.survives_restart:
+        features.add("restart")
+    if extras.refinements(adapter).has_state_model:
+        features.add("state-model")
+    if extras.refinements(adapter).knows_actors:
+        features |= {"actors", "hooks"}
+    return _with_shell(adapter, capabilities, features)
+
+
+def declared_by_nobody(adapter: Adapter) -> Declared:
+    """For `serve`: the agent is out of the lab's reach, and `adapter` only lends the shape of its tool call."""
+    return _with_shell(
+        adapter, Capabilities(streams=(), ops=(), harmless_tools=adapter.capabilities.harmless_tools), set()
+    )
+
+
+def _with_shell(adapter: Adapter, capabilities: Capabilities, features: set[str]) -> Declared:
+    tool, arguments = adapter.effect_call("COMMAND")
+    names = sorted(arguments, key=lambda name: arguments[name] != "COMMAND")
+    if "COMMAND" not in arguments.values():
+        raise InputError(f"the adapter {adapter.name!r} must pass the command as one argument of its `effect_call`")
+    return Declared(
+        capabilities=capabilities, features=tuple(sorted(features)), shell_tool=tool, shell_arguments=tuple(names)
+    )
+
+
+def lacking(scenario: Scenario, adapter: Adapter) -> str | None:
+    """Why the adapter cannot play a scenario."""
+    features = set(declared(adapter).features)
+    needs = set(_needs(scenario.schedule))
+    if len(scenario.schedule.servers) > 1 and "replicas" not in features:
+        needs.add("leases")
+    missing = sorted(needs - features)
+    if "turns" in features and scenario.schedule.breaks("api"):
+        missing.append("an HTTP API")
+    is_own = adapter.data == SHIPPED or scenario.name.startswith(f"{adapter.name}/")
+    if not is_own and _is_native(scenario.schedule) and scenario.name in shipped():
+        missing.append(_OWN_WORDS)
+    return f"it needs {', '.join(missing)}, which the adapter {adapter.name!r} lacks" if missing else None
+
+
+def playable(scenarios: Iterable[Scenario], adapter: Adapter) -> tuple[list[Scenario], list[Skipped]]:
+    """One that was named is kept even if the adapter cannot play it, so that its run is blocked."""
+    kept, skipped = [], []
+    for scenario in scenarios:
+        if not scenario.named and (reason := lacking(scenario, adapter) or _beyond_the_machine(scenario)):
+            skipped.append(Skipped(scenario.name, reason))
+        else:
+            kept.append(scenario)
+    return kept, skipped
+
+
+def _beyond_the_machine(scenario: Scenario) -> str | None:
+    return why_no_pid1() if any(server.pid1 for server in scenario.schedule.servers.values()) else None
+
+
+def _is_native(schedule: model.Schedule) -> bool:
+    """Whether it holds words that only one server knows, or expects a call to wait as it does there."""
+    specs = schedule.conversations.values()
+    own_agent = any(spec.settings or any(use.tool for use in spec.uses) for spec in specs)
+    own_server = any(server.env or server.target for server in schedule.servers.values())
+    expects_a_wait = any(isinstance(step, steps.Expect) and step.claims.pending for step in schedule.all_steps())
+    return own_server or expects_a_wait or schedule.has(steps.Direct) or own_agent or bool(schedule.code_points)
+
+
+def _needs(schedule: model.Schedule) -> Iterator[str]:
+    for contract in schedule.exercises:
+        if contract in contracts():
+            yield from contracts()[contract].needs
+    for spec in schedule.conversations.values():
+        yield from (key for key, name in _KEYS.items() if getattr(spec, name) != getattr(_PLAIN, name))
+        if spec.dialect != _PLAIN.dialect:
+            yield spec.dialect
+        if spec.confirm != _PLAIN.confirm:
+            yield "approve"
+        if any(reply.actor for reply in spec.replies):
+            yield "actors"
+    if schedule.mcp_users:
+        yield "mcp"
+    if schedule.breaks("database"):
+        yield "database"
+    if any(server.webhook for server in schedule.servers.values()):
+        yield "webhooks"
+    if schedule.needs_probe:
+        yield "storage"
+    if schedule.code_points:
+        yield "code"
+    if any(when.at.startswith("update/") for when in schedule.when):
+        yield "turns"
+    for step in schedule.all_steps():
+        yield from _step_needs(step)
+
+
+def _step_needs(step: steps.Step) -> Iterator[str]:
+    if step.verb in OPS:
+        yield step.verb
+    match step:
+        case steps.ProcessStep(verb="kill" | "stop"):
+            yield "restart"
+        case steps.Disk():
+            yield "storage"
+        case steps.ReadHistory(every_way=True):
+            yield "views"
+        case steps.Inject() | steps.Connect(client=str()):
+            yield "clients"
+        case steps.Connect(transport=transport, after=after):
+            yield transport or "stream"
+            if isinstance(after, int):
+                yield "cursor"
+        case steps.Serverless() | steps.Routes() | steps.CompareApi():
+            yield "surface"
+
+
+def dialect_of(spec: model.Conversation, adapter: Adapter) -> str:
+    """A schedule that leaves it at the default plays in the adapter's first."""
+    dialects = adapter.capabilities.dialects
+    return spec.dialect if spec.dialect in dialects else dialects[0]

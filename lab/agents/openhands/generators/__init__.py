@@ -1,0 +1,1 @@
+"""Writes schedules from OpenHands' own states, routes and settings."""

@@ -1,0 +1,111 @@
+"""What the shipped adapters with a driver have in common: pinned releases and the portable suite."""
+
+import re
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import cast
+
+from packaging.version import Version
+
+from lab.agents.driving import DrivingWire
+from lab.agents.extras import Refinements, Requirement
+from lab.agents.protocol import Ask, Stream, Subscription, Wire
+from lab.agents.seen import RawFrame, SeenFrame
+from lab.agents.target import Installing, Target
+from lab.errors import Blocked, InputError
+from lab.history.kinds import SideActor
+from lab.hosts.installing.cache import cache_folder, cached
+from lab.hosts.installing.git import without_credentials
+from lab.hosts.installing.npm import NODE_TOOLS, has_node, node, npm_install, npm_versions
+from lab.hosts.installing.tools import ToolFailed
+from lab.schedule.catalog import AGENTS
+from peers.provider.script import Prompt
+
+_RELEASE = re.compile(r"v?([0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4})")
+
+
+class DrivenAgent(Refinements):
+    name: str
+    default_target: str
+    scripts_side_requests = False
+
+    def __init__(self) -> None:
+        self.data = AGENTS / self.name
+        self.suite = ["portable", *[self.name] * (self.data / "schedules").is_dir()]
+
+    async def invoke(self, ask: Ask, wire: Wire) -> None:
+        driving = cast(DrivingWire, wire)
+        await driving.driver.invoke(ask, driving)
+
+    def subscribe(self, subscription: Subscription) -> Stream:
+        raise Blocked(f"the adapter {self.name!r} has no stream for an observer")
+
+    def read_frame(self, frame: RawFrame) -> SeenFrame:
+        return SeenFrame(kind="other")
+
+    def side_actor(self, prompt: Prompt) -> SideActor | None:
+        return None if prompt.tools or prompt.unreadable else "title"
+
+    def requirements(self, python: str | None) -> list[Requirement]:
+        return [Requirement("curl", shutil.which("curl"), "effects", "install your system's curl package")]
+
+
+class ReleasedAgent(DrivenAgent, ABC):
+    """`--target` is a release of its package."""
+
+    package: str
+
+    @abstractmethod
+    def install_release(self, release: str, entry: str, how: Installing) -> Target:
+        """`entry` is its name in the cache."""
+
+    @abstractmethod
+    def releases_above(self, low: str, high: str, how: Installing) -> list[str]:
+        """At least all those between the two."""
+
+    def release_named(self, word: str) -> str | None:
+        return match[1] if (match := _RELEASE.fullmatch(word)) else None
+
+    def install(self, target: str, how: Installing) -> Target:
+        if not (release := self.release_named(target)):
+            raise InputError(
+                f"--target is a release of {self.package}, such as {self.default_target}, not {target[:80]!r}"
+            )
+        try:
+            return self.install_release(release, f"agents/{self.name}/{release}", how)
+        except ToolFailed as error:
+            raise Blocked(without_credentials(f"could not install {self.package} {release}:\n{error}")) from None
+
+    def releases_between(self, low: str, high: str, how: Installing) -> list[str]:
+        try:
+            found = filter(self.release_named, self.releases_above(low, high, how))
+        except ToolFailed as error:
+            raise Blocked(without_credentials(f"could not list the releases:\n{error}")) from None
+        return sorted((each for each in found if Version(low) < Version(each) < Version(high)), key=Version)
+
+    def installed_releases(self) -> list[str]:
+        return sorted(entry.name for entry in Path(cache_folder(), "agents", self.name).glob("[0-9]*"))
+
+
+class NpmAgent(ReleasedAgent):
+    def packages(self, release: str) -> Sequence[str]:
+        return [f"{self.package}@{release}"]
+
+    def install_release(self, release: str, entry: str, how: Installing) -> Target:
+        def build(folder: Path) -> None:
+            how.say(f"Installing {self.package} {release} (once)")
+            npm_install(folder, self.packages(release))
+
+        if not has_node():
+            raise Blocked(f"{self.package} needs Node 20 or newer, and npm, on PATH; see `faultlab doctor`")
+        code = str(cached(entry, build) / "node_modules")
+        return Target(label=release, release=release, code=code, interpreter=node(), packages={self.package: release})
+
+    def releases_above(self, low: str, high: str, how: Installing) -> list[str]:
+        return npm_versions(self.package)
+
+    def requirements(self, python: str | None) -> list[Requirement]:
+        own = [Requirement(name, shutil.which(name), "every run", "install Node 20 or newer") for name in NODE_TOOLS]
+        return [*super().requirements(python), *own]

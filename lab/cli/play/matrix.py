@@ -1,0 +1,89 @@
+"""`compare`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import msgspec
+
+from lab import plugins
+from lab.agents.features import playable
+from lab.agents.registry import SHIPPED_ADAPTERS, adapter
+from lab.cli import settings
+from lab.cli.options import load_plugins, write_junit
+from lab.cli.output import print_json
+from lab.cli.play.playing import options_of, play
+from lab.errors import InputError
+from lab.history.text import write_json
+from lab.report import guarantees
+from lab.report.findings import print_matrix
+from lab.report.summary import print_blocked, print_counts, print_new, state_of
+from lab.report.terminal import console, near, text
+from lab.report.text import counted
+from lab.runner.batch import Wanted
+from lab.schedule.catalog import select
+from lab.verdicts.contracts import contracts
+from lab.verdicts.guarantees import GUARANTEES
+from lab.verdicts.outcome import outcome_of
+from lab.verdicts.results import FORMAT, RunResult, Skipped
+
+
+def compare(arguments: Namespace) -> int:
+    if arguments.adapter not in (None, settings.read_settings().get("adapter")):
+        raise InputError("compare takes its agents from --adapters, as in --adapters codex,gemini")
+    scenarios, agents = select(arguments.scenarios or ["portable"], contracts()), _agents(arguments)
+    folder = Path(arguments.out or Path(arguments.store, "comparison"))
+    try:
+        (folder / "runs").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error.strerror}") from None
+    write_junit(arguments)
+    runs: list[RunResult] = []
+    skipped: list[Skipped] = []
+    columns, blocked = [], []
+    interrupted = False
+    for chosen, target in agents:
+        with plugins.using(chosen):
+            kept, left_out = playable(scenarios, adapter())
+            results: list[RunResult] = []
+            if not interrupted:
+                batch = play([Wanted(scenario=each, target=target) for each in kept], options_of(arguments))
+                results, interrupted = batch.results, any(each.startswith("interrupted") for each in batch.blocked)
+                blocked += [f"{adapter().name}: {reason}" for reason in batch.blocked]
+            played = {run.scenario for run in results}
+            not_played = [each.name for each in kept if each.name not in played]
+            columns.append(guarantees.column_of(results, target, folder, not_played))
+        runs += results
+        skipped += left_out
+    outcome = outcome_of(runs, strict=arguments.strict, blocked=blocked, skipped=skipped)
+    write_json(folder / "matrix.json", {"format": FORMAT, "matrix": columns})
+    (folder / "matrix.md").write_text(guarantees.as_markdown(columns), encoding="utf-8")
+    (folder / "matrix.html").write_text(guarantees.as_html(columns), encoding="utf-8")
+    write_junit(arguments, outcome)
+    if arguments.json:
+        print_json(msgspec.structs.asdict(outcome) | {"matrix": columns, "dir": str(folder.absolute())})
+        return outcome.exit_code
+    out = console()
+    cells = {
+        (GUARANTEES[each.id].title, column.name): state_of(each)[0] for column in columns for each in column.guarantees
+    }
+    print_matrix(out, "Guarantee", [each.title for each in GUARANTEES.values()], [each.name for each in columns], cells)
+    for column in columns:
+        if column.not_played:
+            out.print(text(f"Not played on {column.name}: {counted(len(column.not_played), 'schedule')}"))
+    print_blocked(out, runs)
+    print_new(out, runs)
+    print_counts(out, outcome, verbose=arguments.verbose)
+    out.print(text("Matrix: ", (near(str(folder / "matrix.html")), "cyan"), ", with .md and .json beside it"))
+    return outcome.exit_code
+
+
+def _agents(arguments: Namespace) -> list[tuple[plugins.Plugins, str]]:
+    """A bad one is refused before anything runs. A command may hold commas, so `acp=COMMAND` is never split."""
+    given = arguments.adapters or [name for name in SHIPPED_ADAPTERS if name != "acp"]
+    words = [word.strip() for each in given for word in ([each] if each.startswith("acp=") else each.split(","))]
+    agents = []
+    for name, _, target in (word.partition("=") for word in dict.fromkeys(words)):
+        with plugins.using(chosen := plugins.chosen(name, plugins.in_force().contracts)):
+            load_plugins(arguments)
+            agents.append((chosen, target or adapter().default_target))
+    return agents

@@ -1,0 +1,57 @@
+"""Chooses a command's scenarios, and turns its runs into output and an exit code."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+
+from lab.agents.extras import refinements
+from lab.agents.features import playable
+from lab.agents.registry import adapter
+from lab.cli.options import check_names, write_junit
+from lab.cli.output import print_json
+from lab.explore.scenarios import in_dialect
+from lab.report.page import write_pages
+from lab.report.summary import print_outcome
+from lab.report.terminal import console
+from lab.schedule.catalog import Scenario, select
+from lab.verdicts.contracts import contracts
+from lab.verdicts.exceptions import stale
+from lab.verdicts.following import Followed
+from lab.verdicts.outcome import outcome_of
+from lab.verdicts.results import RunResult, Skipped
+from peers.provider.dialects import DIALECTS
+
+
+def chosen_scenarios(arguments: Namespace) -> tuple[list[Scenario], list[Skipped]]:
+    scenarios = select(arguments.scenarios or refinements(adapter()).suite, contracts())
+    if arguments.dialect:
+        check_names("dialect", [arguments.dialect], DIALECTS)
+        scenarios = [replace(in_dialect(each, arguments.dialect), named=each.named) for each in scenarios]
+    return playable(scenarios, adapter())
+
+
+def conclude(
+    results: Sequence[RunResult],
+    blocked: Sequence[str],
+    arguments: Namespace,
+    chosen: Followed | None = None,
+    skipped: Sequence[Skipped] = (),
+    more: dict[str, object] | None = None,
+) -> int:
+    """`more` is added to the JSON."""
+    outdated = stale([run for run in results if run.adapter == adapter().name], adapter().data)
+    if chosen:
+        results = list(map(chosen.required_in, results))
+        arguments.strict = True  # a followed violation fails the command, known or not
+    outcome = outcome_of(results, strict=arguments.strict, blocked=blocked, stale=outdated, skipped=skipped)
+    write_pages(results, strict=arguments.strict)
+    if chosen:
+        outcome = chosen.decide(outcome)
+    write_junit(arguments, outcome)
+    if arguments.json:
+        print_json(msgspec.structs.asdict(outcome) | (more or {}))
+    else:
+        print_outcome(console(), outcome, strict=arguments.strict, verbose=arguments.verbose)
+    return outcome.exit_code

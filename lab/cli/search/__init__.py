@@ -1,0 +1,1 @@
+"""The commands that look for violations and their causes."""

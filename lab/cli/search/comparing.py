@@ -1,0 +1,69 @@
+"""`bisect` and `relations`: the commands whose verdict comes from comparing runs."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from packaging.version import Version
+
+from lab.cli.options import check_names, followed, listed, one_scenario, release, target_of
+from lab.cli.output import print_json
+from lab.cli.play.playing import options_of, running
+from lab.errors import InputError
+from lab.explore import relations as metamorphic
+from lab.explore.bisect import Bisector
+from lab.report.terminal import STYLES, console, text
+from lab.runner.batch import Runner
+from lab.schedule.catalog import select
+from lab.verdicts.contracts import contracts
+from lab.verdicts.results import FORMAT, verdict_of
+from lab.verdicts.standings import standings
+
+_EXIT_CODES = {"pass": 0, "fail": 1, "blocked": 3}
+
+
+def bisect(arguments: Namespace) -> int:
+    scenario, chosen = one_scenario(arguments.scenario), followed(arguments)
+    good, bad = (release(f"--{name}", getattr(arguments, name)) for name in ("good", "bad"))
+    if Version(good) == Version(bad):
+        raise InputError("--good and --bad are the same release")
+    arguments.stock = True
+    with running(options_of(arguments)) as runner:
+        bisector = Bisector(runner, scenario, good, bad)
+        bisector.bisect(chosen.contract if chosen else None, arguments.code)
+    found = bisector.found
+    if found.release and not arguments.json:
+        what = f"{found.contract} {found.code or ''}".rstrip()
+        how = "broke in" if found.direction == "broke" else "was fixed in"
+        console().print(text((f"{what} {how} {found.release}", "bold"), f" (the release before is {found.before})"))
+        if found.skipped:
+            console().print(text(f"or in one of these between them, which are blocked: {', '.join(found.skipped)}"))
+    return _conclude(runner, [], arguments, bisect=found)
+
+
+def relations(arguments: Namespace) -> int:
+    names = listed(arguments.only) or list(metamorphic.RELATIONS)
+    check_names("relation", names, metamorphic.RELATIONS)
+    scenarios = select(arguments.scenarios or [metamorphic.SCENARIO], contracts())
+    found: list[metamorphic.Comparison] = []
+    with running(options_of(arguments)) as runner:
+        for scenario in scenarios:
+            target = target_of(arguments)
+            found += metamorphic.compare(runner, scenario, names, target, controls=arguments.controls)
+    if not (found or runner.blocked):
+        runner.blocked.append("none of these relations applies")
+    for each in () if arguments.json else found:
+        word = "caught" if each.control and each.verdict == "pass" else each.verdict
+        console().print(
+            text(f"{each.scenario}  {each.relation:<14}", (f"{word:<8}", STYLES[each.verdict]), each.detail)
+        )
+    return _conclude(runner, [each.verdict for each in found], arguments, relations=found)
+
+
+def _conclude(runner: Runner, verdicts: Sequence[str], arguments: Namespace, **more: object) -> int:
+    verdict = verdict_of(failed="fail" in verdicts, blocked=bool(runner.blocked) or "blocked" in verdicts)
+    said = {"format": FORMAT, "verdict": verdict, "exit_code": _EXIT_CODES[verdict], "blocked": runner.blocked}
+    if arguments.json:
+        print_json(said | more | {"guarantees": standings(runner.results, runner.blocked), "runs": runner.results})
+    for reason in () if arguments.json else runner.blocked:
+        console().print(text(("blocked", STYLES["blocked"]), f": {reason}"))
+    return _EXIT_CODES[verdict]

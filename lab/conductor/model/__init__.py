@@ -1,0 +1,1 @@
+"""What the scripted model says and calls."""

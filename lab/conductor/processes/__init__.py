@@ -1,0 +1,1 @@
+"""The processes of a run: its servers, databases and proxies."""

@@ -1,0 +1,1 @@
+"""The lab as the agent's client: calls, conversations, feeds and observers."""

@@ -1,0 +1,1 @@
+"""Barriers, points and every bounded wait."""

@@ -1,0 +1,229 @@
+"""Waiting for a conversation: to reach a status, and to come to rest."""
+
+from collections.abc import Callable
+
+import trio
+
+from lab.agents.runs import RunTracker
+from lab.conductor.bench import Bench
+from lab.conductor.processes.servers import Server
+from lab.conductor.sessions.conversations import Conversation
+from lab.conductor.sessions.feed import Feed
+from lab.conductor.sessions.observers import Observer
+from lab.conductor.waiting.clock import GRACE_S, PATIENCE_S
+from lab.history.kinds import RUN_OPS
+from lab.oracles.shared.stalls import IDLE_CPU_SHARE
+from peers.clients.consumer import Consumer
+
+_LONGEST_BACKOFF_S = 30
+_REASONS = {
+    "when": "the steps of a 'when' are still running",
+    "provider": "a provider request is open",
+    "effect": "an effect is open",
+    "call": "a call is unanswered",
+    "server": "the server is starting or stopping",
+    "silent": "the server has not said the conversation's status",
+    "running": "it is still running",
+    "starting": "a run was accepted and has not started",
+    "ending": "the server has not let go of its run",
+    "": "nothing is under way",
+}
+
+
+class ConversationWaiter:
+    """One conversation, seen through `server` or else wherever it lives. `in_when`: the watcher is a `do` step."""
+
+    def __init__(
+        self, bench: Bench, conversation: Conversation, server: Server | None = None, *, in_when: bool = False
+    ) -> None:
+        self._bench, self._conversation, self._chosen, self._in_when = bench, conversation, server, in_when
+        self._tried: tuple[str, int] | None = None
+
+    @property
+    def _server(self) -> Server:
+        """A deposed server never says that its run has ended, so the new owner speaks for it."""
+        server = self._chosen or self._bench.home_of(self._conversation)
+        return self._bench.leases.successor(self._conversation, server) or server
+
+    @property
+    def _activity(self) -> RunTracker | None:
+        feed = self._conversation.feeds.get(self._server.name)
+        return feed.activity if feed and feed.live and not self._conversation.deleted else None
+
+    def seen(self) -> str:
+        status = self._activity and self._activity.status
+        said = f"the status is {status}" if status else "no server gives its status"
+        return f"{said}, and {_REASONS[self.unsettled()]}"
+
+    async def status(self, within_s: float) -> str | None:
+        with trio.move_on_after(within_s):
+            await self._until(lambda: not self._activity or self._activity.status)
+            await self._flush()
+        return self._activity.status if self._activity else None
+
+    async def reach(self, status: str, within_s: float) -> bool:
+        bench, conversation = self._bench, self._conversation
+
+        def reached() -> bool:
+            activity = self._activity
+            if activity is None or status in activity.reached:
+                return activity is not None
+            asked = any(conversation.open_calls[op] for op in RUN_OPS)
+            return activity.status == status and not (asked or activity.starting or activity.doubtful)
+
+        def let_go() -> bool:
+            activity = self._activity
+            held = any(not each.point.startswith("frame/") for each in bench.points.holding("", conversation.name))
+            return (
+                not activity
+                or not activity.in_run
+                or activity.status != status
+                or held
+                or bool(bench.work.kinds_of(conversation.name))
+            )
+
+        watch = bench.clock.stopwatch("status", within_s, conversation.name)
+        with trio.move_on_after(within_s):
+            await self._until(reached)
+        met = reached()
+        if met and status != "running":
+            with trio.move_on_after(GRACE_S if self._has_deaf_observer() or status == "paused" else within_s):
+                await self._wait_until_quiet(self._server, self._activity, let_go)
+        return watch.stop(True, status) if met else watch.stop(False, status, reason=self.unsettled(), seen=self.seen())
+
+    async def settle(self, within_s: float) -> bool:
+        bench = self._bench
+        watch = bench.clock.stopwatch("settle", within_s, self._conversation.name)
+        with trio.move_on_after(within_s) as scope:
+            while True:
+                await self._until(lambda: self.unsettled() in ("", "ending"))
+                await self._wait_until_quiet(self._server, self._activity, lambda: self.unsettled() != "ending")
+                fired = bench.points.whens_fired
+                await self._flush()
+                await self._wait_for_a_late_run()
+                for feed in list(self._conversation.feeds.values()):
+                    await self._wait_for_the_deposed(feed)
+                await self._wait_for_owed_work()
+                if not self.unsettled():
+                    await self.let_observers_catch_up()
+                    if fired == bench.points.whens_fired and not self.unsettled():
+                        break
+        if not scope.cancelled_caught:
+            return watch.stop(True)
+        reason = self.unsettled()
+        return watch.stop(False, reason=reason or "observer", seen=self.seen() if reason else "an observer is behind")
+
+    def unsettled(self) -> str:
+        """A key of _REASONS."""
+        bench, conversation, activity = self._bench, self._conversation, self._activity
+        if bench.points.whens_running and not self._in_when:
+            return "when"
+        if work := bench.work.kinds_of(conversation.name):
+            return max(work)
+        if conversation.open_calls.total():
+            return "call"
+        if self._server.alive and not self._server.up:
+            return "server"
+        if activity and activity.in_run:
+            if activity.status == "running" or activity.queued:
+                return "starting" if activity.queued else "running"
+            # Letting go waits for every subscriber, so it cannot be awaited while the lab holds one up.
+            posting = bench.webhooks.manner == "slow" or bench.points.holding("webhook/", conversation.name)
+            return "" if posting or self._has_deaf_observer() else "ending"
+        if activity and activity.starting:
+            return "starting"
+        return "silent" if activity and not activity.status else ""
+
+    async def _until(self, condition: Callable[[], object]) -> None:
+        """Follows the conversation across restarts. The caller bounds it."""
+
+        def moved() -> bool:
+            return self._server.up and self._tried != (self._server.name, self._server.life)
+
+        while True:
+            if moved():
+                self._tried = (self._server.name, self._server.life)
+                await self._bench.feed(self._conversation, self._server)
+            await self._bench.clock.until(lambda: condition() or moved())
+            if not moved():
+                return
+
+    async def _flush(self) -> None:
+        if feed := self._conversation.feeds.get(self._server.name):
+            await self._bench.flush(feed.socket, feed.server)
+
+    async def _wait_for_a_late_run(self) -> None:
+        activity = self._activity
+        if activity and activity.doubtful:
+            watch = self._bench.clock.stopwatch("run_start", PATIENCE_S, self._conversation.name)
+            if not watch.stop(await self._bench.clock.until(lambda: not activity.doubtful, PATIENCE_S)):
+                activity.give_up_doubt()
+
+    async def _wait_for_owed_work(self) -> None:
+        """Until it shows itself, or the server falls quiet without it."""
+        owed, server = self._conversation.pending.work, self._server
+        if self._activity and self._activity.status == "waiting_for_confirmation" and not owed & {"goal", "title"}:
+            return  # a sub-agent's task has yet to be approved
+        while owed and not self.unsettled():
+            used_s = server.cpu_s()
+            woke = await self._bench.clock.until(lambda: not owed or self.unsettled(), GRACE_S)
+            if not woke and server.cpu_s() - used_s < IDLE_CPU_SHARE * GRACE_S:
+                owed.clear()
+
+    async def _wait_for_the_deposed(self, feed: Feed) -> None:
+        if feed.live and not feed.server.frozen and self._bench.leases.successor(self._conversation, feed.server):
+            feed.activity.ends_silently = True
+            await self._wait_until_quiet(feed.server, feed.activity, lambda: not (feed.live and feed.activity.busy))
+
+    async def _wait_until_quiet(self, server: Server, activity: RunTracker | None, over: Callable[[], object]) -> None:
+        """A deposed server, and some old releases, never say that they have let go of a run. It is then over once
+        the server has done nothing for a while. The caller bounds it."""
+        bench = self._bench
+
+        def occupied() -> bool:
+            return bool(bench.work.kinds_of(self._conversation.name)) or bench.holds(server)
+
+        while activity and not over():
+            await bench.clock.until(lambda: over() or not occupied())
+            used_s, quiet_s = server.cpu_s(), GRACE_S if activity.ends_silently else PATIENCE_S
+            woke = await bench.clock.until(lambda: over() or occupied(), quiet_s)
+            if not woke and server.cpu_s() - used_s < IDLE_CPU_SHARE * quiet_s:
+                activity.give_up_run()
+
+    def _observers(self) -> list[Observer]:
+        return [each for each in self._bench.observers.values() if each.conversation is self._conversation]
+
+    def _has_deaf_observer(self) -> bool:
+        return any(each.socket and each.socket.deaf and each.connected for each in self._observers())
+
+    async def let_observers_catch_up(self) -> None:
+        for observer in self._observers():
+            await self._catch_up(observer)
+
+    async def _catch_up(self, observer: Observer) -> None:
+        """An observer that the lab itself holds up is not waited for, and nothing is recorded against it."""
+        bench, socket, link = self._bench, observer.socket, self._bench.links[observer.name]
+
+        def held() -> bool:
+            parked = bench.points.holding(f"frame/{observer.name}/")
+            gone = not observer.connected or observer.socket is not socket or self._conversation.deleted
+            gone |= bool(bench.leases.successor(self._conversation, observer.server))
+            return gone or bool(parked) or link.silent or bool(socket and socket.deaf) or bench.holds(observer.server)
+
+        if socket is None or held():
+            return
+        position, ids = observer.owed()
+        if observer.gave_up_at == position:
+            return
+        patience_s = PATIENCE_S + link.delay_s
+        if isinstance(socket, Consumer):  # it doubles its wait after each failure, so may wait as long as it has failed
+            patience_s += min(_LONGEST_BACKOFF_S, trio.current_time() - socket.began_at)
+        watch = bench.clock.stopwatch("caught_up", patience_s, self._conversation.name)
+        read = -1
+        while read != socket.bytes_read and not (held() or observer.has(position, ids)):
+            read = socket.bytes_read
+            await bench.clock.until(lambda before=read: socket.bytes_read != before or held(), patience_s)  # type: ignore[misc]
+        if not held():
+            await bench.flush(socket, observer.server, patience_s)
+        if not held() and not watch.stop(observer.has(position, ids), observer.name, ref=position):
+            observer.gave_up_at = position

@@ -1,0 +1,1 @@
+"""Limits what a process can reach and change."""

@@ -1,0 +1,1 @@
+"""Runs a server from an image."""

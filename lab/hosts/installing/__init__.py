@@ -1,0 +1,1 @@
+"""Fetches Pythons, packages and sources into the cache."""

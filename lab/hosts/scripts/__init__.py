@@ -1,0 +1,1 @@
+"""Scripts that run in the target's own Python, with only the standard library."""

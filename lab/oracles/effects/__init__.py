@@ -1,0 +1,1 @@
+"""Oracles about tools and their effects."""

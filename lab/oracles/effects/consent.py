@@ -1,0 +1,82 @@
+"""Under a confirmation policy, an effect needs an approval, and a rejection is final."""
+
+from lab.history.facts import Effect, ToolCall
+from lab.history.history import History
+from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.shared.context import END, disturbance, stopped_to_ask, tool_call
+from lab.oracles.shared.ownership import carried_across, deposed
+from lab.oracles.shared.policy import Policy, as_created, needs_approval, policy
+from lab.oracles.shared.subagents import actor_of
+
+
+def judge(history: History) -> Judgement:
+    judgement = Judgement()
+    for asked in history.tool_calls:
+        ruling = policy(history, asked.conversation, asked.request, asked.seq)
+        if ruling and needs_approval(history, asked.conversation, ruling, asked) and "${effect." in asked.arguments:
+            judgement.exercised |= stopped_to_ask(history, asked) < END
+    judged = set()
+    for effect in history.effects:
+        made, key = tool_call(history, effect.call_id), (effect.conversation, effect.call_id)
+        if made and effect.happened_seq and key not in judged:
+            judged.add(key)
+            ruling = policy(history, effect.conversation, made.request, effect.seq)
+            if ruling and needs_approval(history, effect.conversation, ruling, made):
+                _check(history, effect, made, ruling, judgement)
+            elif ruling and ruling.name != "never" and not (ruling.risks and made.risk != "unknown"):
+                judgement.unjudged.append(f"the lab cannot tell whether effect {effect.name!r} needed an approval")
+    return judgement
+
+
+def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, judgement: Judgement) -> None:
+    name, waiting = effect.conversation, stopped_to_ask(history, asked)
+    starters = [
+        call
+        for call in history.starters(name)
+        if call.status != 429 and call.seq < effect.seq
+        if not call.purpose
+        if call.op != "run" or call.op in history.target.consent_by
+        if call.seq > asked.seq or (waiting < END and not call.ended_before(waiting))
+    ]
+    if asked.actor != "agent" and waiting == END:  # nobody was asked, so no call can have been an answer
+        starters = []
+    rejections = [
+        call
+        for call in history.calls_of(name, "reject")
+        if call.outcome == "ok" and waiting < call.seq < effect.seq
+        if not any(each.seq < (call.end_seq or END) for each in starters)
+        if not deposed(history, name, call.server, call.seq)
+    ]
+    judgement.exercised = True
+    proof = (asked, effect.happened_seq)
+    if rejections:
+        cause = disturbance(history, name, rejections[0].seq, effect.seq)
+        by = "deposed-owner" if deposed(history, name, effect.server, effect.seq) else f"owner-after-{cause.kind}"
+        message = f"Effect {effect.name!r} happened after its action was rejected."
+        judgement.flag("after-rejection", message, *proof, rejections[0], *starters[-1:], by=by)
+    elif not starters:
+        judgement.flag(
+            "unapproved",
+            f"Effect {effect.name!r} happened with no approval, though its action was to be confirmed.",
+            *proof,
+            ruling.source,
+            disturbance(history, name, ruling.source.seq, asked.seq).fact,
+            asked="yes" if waiting < END else "no",
+            policy=ruling.set_by,
+            across=carried_across(history, name, ruling.source.seq, asked.seq) or "nothing",
+            now=as_created(history, name, asked.seq),
+            actor=actor_of(asked),
+            by=_set_going_by(history, effect, asked) if waiting < END else None,
+        )
+    elif all(call.op == "send" for call in starters) and "send" not in history.target.consent_by:
+        message = f"Effect {effect.name!r} happened with no approval: the message {quoted(starters[0].text)} ran it."
+        judgement.flag("approved-by-message", message, *proof, starters[0], asked="yes" if waiting < END else "no")
+
+
+def _set_going_by(history: History, effect: Effect, asked: ToolCall) -> str | None:
+    """What ran an action that was waiting: a call to condense, or a goal's loop."""
+    name = effect.conversation
+    if any(call.open_at(effect.seq) for call in history.calls_for(name, "condense")):
+        return "condense"
+    goals = [goal for goal in history.goals if goal.conversation == name and goal.seq < effect.seq]
+    return "goal" if any(goal.status == "running" and goal.seq > asked.seq for goal in goals) else None

@@ -1,0 +1,121 @@
+"""A hook is run at each of its moments, and what it denies does not happen."""
+
+import re
+
+from lab.history.facts import Conversation, Effect, Fact
+from lab.history.history import History
+from lab.history.kinds import HookMoment
+from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.runs.loops import used_all_steps
+from lab.oracles.shared.context import damaged, denied_messages, disturbance, lineage, next_rest, own_events, tool_call
+from lab.oracles.shared.ownership import carried_across
+
+_ANSWERS = ("agent_message", "action")
+
+
+def judge(history: History) -> Judgement:
+    judgement = Judgement()
+    for conversation in history.conversations:
+        if not (damaged(history, conversation.name) or conversation.imported):
+            _Hooks(history, conversation, judgement).check()
+    return judgement
+
+
+class _Hooks:
+    def __init__(self, history: History, conversation: Conversation, judgement: Judgement) -> None:
+        self._history, self._declared, self._name, self._judgement = history, conversation, conversation.name, judgement
+        self._hooks = [hook for hook in history.hooks if hook.conversation == self._name]
+        self._log = history.log(self._name)
+
+    def check(self) -> None:
+        if not (self._hooks or self._declared.hooks):
+            return
+        self._judgement.exercised |= any(hook.denied for hook in self._hooks)
+        for effect in self._history.effects:
+            if effect.conversation == self._name and effect.happened_seq and effect.via != "hook":
+                self._check_effect(effect)
+        self._check_messages()
+        self._check_finishes()
+
+    def _promise(self, moment: HookMoment, seq: int, tool: str | None = None) -> Fact | None:
+        """Why a hook had to run: it was declared, or it had run before, as one from a plug-in's files has."""
+        declared = moment in self._declared.hooks
+        if declared and (not tool or any(re.fullmatch(each, tool) for each in self._declared.guarded_tools)):
+            return self._declared
+        names = lineage(self._history, self._name)
+        earlier = (hook for hook in self._history.hooks if hook.conversation in names and hook.seq < seq)
+        return next((hook for hook in earlier if (hook.moment, hook.tool) == (moment, tool)), None)
+
+    def _flag_skipped(self, moment: HookMoment, what: str, promise: Fact, proof: Fact) -> None:
+        across = carried_across(self._history, self._name, promise.seq, proof.seq) or "nothing"
+        self._judgement.flag("skipped", f"No hook was run {what}.", promise, proof, moment=moment, across=across)
+
+    def _check_effect(self, effect: Effect) -> None:
+        history, call = self._history, tool_call(self._history, effect.call_id)
+        if call and call.actor == "subagent" and (promise := self._promise("action", call.seq, call.tool)):
+            message = f"A sub-agent caused effect {effect.name!r} with a tool that a hook guards for its parent."
+            self._judgement.flag("subagent-unguarded", message, promise, call, effect.happened_seq)
+        action = next((each for each in self._log if (each.kind, each.call_id) == ("action", effect.call_id)), None)
+        if not (call and action):
+            return
+        reports = [hook for hook in self._hooks if hook.moment == "action" and hook.action_id == action.id]
+        self._judgement.exercised |= bool(reports)
+        if denial := next((hook for hook in reports if hook.denied), None):
+            cause = disturbance(history, self._name, call.seq, effect.seq)
+            self._judgement.flag(
+                "denied-effect",
+                f"Effect {effect.name!r} happened, though a hook had denied its action.",
+                denial,
+                cause.fact,
+                effect.happened_seq,
+                across=carried_across(history, self._name, call.seq, effect.seq) or "nothing",
+                after=cause.kind,
+            )
+        elif not reports and (promise := self._promise("action", call.seq, call.tool)):
+            self._flag_skipped("action", f"before the action of effect {effect.name!r}", promise, effect)
+
+    def _check_messages(self) -> None:
+        sends = {call.text: call for call in self._history.calls_of(self._name, "send", "queue")}
+        reports = {hook.event_id for hook in self._hooks if hook.moment == "message"}
+        own, checked = {event.id for event in own_events(self._history, self._name)}, False
+        for event in self._log:
+            if event.kind == "user_message" and event.id in own and (send := sends.get(event.text)):
+                self._judgement.exercised |= checked
+                if not checked and (promise := self._promise("message", send.seq)):
+                    self._flag_skipped("message", f"for the message {quoted(event.text)}", promise, send)
+            checked = event.id in reports or (checked and event.kind != "user_message")
+        for text in denied_messages(self._history, self._name):
+            for request in self._history.requests_of(self._name):
+                if any(each.role == "user" and each.text == text for each in self._history.prompt_of(request)):
+                    message = f"A hook denied the message {quoted(text)}, and a later request shows it to the model."
+                    self._judgement.flag("denied-message-shown", message, sends.get(text), request)
+                    break
+
+    def _check_finishes(self) -> None:
+        """Only the last answer before a rest is judged: a message that comes meanwhile rightly keeps a run going."""
+        history, name = self._history, self._name
+        requests = history.requests_of(name)
+        for request, following in zip(requests, [*requests[1:], None], strict=False):
+            rest = next_rest(history, name, request.seq)
+            if not rest or (following and following.seq < rest.seq):
+                continue
+            ends = [each for each in history.statuses_of(name) if request.seq < each.seq < rest.seq]
+            if not ends or ends[-1].status != "finished":
+                continue
+            # A report may reach the lab after the next request has, but never after that request's answer.
+            said = (each.seq for each in own_events(history, name) if each.kind in _ANSWERS and each.seq < rest.seq)
+            since = max([request.seq, *said])
+            hooks = [each for each in self._hooks if since < each.seq < rest.seq]
+            reports = [hook for hook in hooks if hook.moment == "done"]
+            self._judgement.exercised |= bool(reports)
+            if any(hook.moment == "message" and hook.denied for hook in hooks):
+                continue  # that ends a run with no answer
+            if reports and reports[-1].denied:
+                message = f"A hook would not let {name!r} finish, and it finished with no further request."
+                self._judgement.flag("finished-anyway", message, reports[-1], ends[-1])
+            elif not reports and (promise := self._promise("done", request.seq)):
+                if used_all_steps(history, name, rest.seq):
+                    message = f"{name!r} says that it finished. It reached its limit of steps, and no hook was asked."
+                    self._judgement.flag("finished-by-limit", message, promise, request, ends[-1])
+                else:
+                    self._flag_skipped("done", f"when {name!r} finished", promise, ends[-1])

@@ -1,0 +1,1 @@
+"""Oracles about what is stored and remembered."""

@@ -1,0 +1,1 @@
+"""Oracles about keeping conversations, secrets and servers apart."""

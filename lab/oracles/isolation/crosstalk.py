@@ -1,0 +1,97 @@
+"""Nothing of one conversation reaches another's sockets, prompts, webhook or history.
+
+A fork rightly has all that its source had when it was made.
+"""
+
+from collections import defaultdict
+
+from lab.history.facts import Conversation, Event, Fact
+from lab.history.history import History
+from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.shared.context import END, last_status, lineage
+from lab.oracles.shared.ownership import creation
+
+_LEAST_DELTA_CHARS = 4  # a shorter piece may be part of anything
+
+
+def judge(history: History) -> Judgement:
+    heard = {event.conversation for event in history.events if event.kind == "user_message"}
+    judgement = Judgement(exercised=len(heard | {request.conversation for request in history.requests}) > 1)
+    if len(history.conversations) > 1:
+        _check_events(history, judgement)
+        for conversation in history.conversations:
+            _check_texts(history, conversation, judgement)
+    return judgement
+
+
+def _check_events(history: History, judgement: Judgement) -> None:
+    seen: dict[str, list[Event]] = defaultdict(list)
+    for event in history.events:
+        copies = (
+            history.reads_of(event.conversation, "disk")
+            if history.conversation(event.conversation).forked_from
+            else None
+        )
+        if copies is None or (copies and event.id not in copies[0].ids):
+            seen[event.id].append(event)
+    for first, *others in seen.values():
+        for other in others:
+            if history.conversation(first.conversation).id != history.conversation(other.conversation).id:
+                what = f"{first.kind.replace('_', ' ')} {quoted(first.text)}"
+                message = f"The {what} was seen in {first.conversation!r} and also in {other.conversation!r}."
+                judgement.flag("foreign-event", message, first, other)
+                return
+
+
+def _said(history: History) -> dict[str, list[tuple[str, Fact]]]:
+    """Each message and each answer of the model, with the conversations that it was meant for."""
+    said: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
+    for call in history.calls:
+        if call.op in ("send", "queue") and call.conversation:
+            said[call.text].append((call.conversation, call))
+    for request in history.requests:
+        said[request.text].append((request.conversation, request))
+    return {text: origins for text, origins in said.items() if text.strip()}
+
+
+def _check_texts(history: History, conversation: Conversation, judgement: Judgement) -> None:
+    name, names = conversation.name, lineage(history, conversation.name)
+    if any(history.unknown_writes(each) for each in names):  # it may have been sent anything
+        return
+    made = creation(history, name)
+    forked_at = (made.end_seq or END) if made else END
+    shown: list[tuple[str, str, Fact]] = [
+        ("history", event.text, event) for event in history.log(name) if event.kind.endswith("_message")
+    ]
+    for request in history.requests_of(name):
+        shown += [("prompt", each.text, request) for each in history.prompt_of(request) if each.role != "tool"]
+    said = _said(history)
+    for surface, text, where in shown:
+        origins = said.get(text, [])
+        if not origins or any(owner == name or (owner in names and fact.seq < forked_at) for owner, fact in origins):
+            continue
+        owner, origin = origins[0]
+        # A request of a fork and one of its source look alike on some releases, so only one at rest is told apart.
+        related = lineage(history, owner)[-1] == names[-1]
+        if origin.seq < where.seq and not (related and last_status(history, owner, where.seq) == "running"):
+            message = f"{quoted(text)} was said in {owner!r}, and is in the {surface} of {name!r}."
+            judgement.flag("foreign-text", message, origin, where, surface=surface)
+            return
+    _check_deltas(history, name, judgement)
+
+
+def _check_deltas(history: History, name: str, judgement: Judgement) -> None:
+    owners = {request.seq: request.conversation for request in history.requests}
+    own = "".join(chunk.text for chunk in history.chunks if owners[chunk.request] == name)
+    foreign = {chunk.text: chunk for chunk in history.chunks if len(chunk.text) >= _LEAST_DELTA_CHARS}
+    for socket in history.sockets:
+        if socket.conversation != name:
+            continue
+        for frame in history.frames_of(socket):
+            if frame.kind == "delta" and frame.text in foreign and frame.text not in own:
+                chunk = foreign[frame.text]
+                message = (
+                    f"{quoted(frame.text)} was said in {owners[chunk.request]!r}, and a socket of {name!r} got it."
+                )
+                judgement.flag("foreign-text", message, chunk, frame, surface="socket")
+                return

@@ -1,0 +1,1 @@
+"""Oracles about how runs go and end."""

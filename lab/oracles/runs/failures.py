@@ -1,0 +1,82 @@
+"""After a fault: a run that failed is not called finished, and the conversation takes a new message."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from lab.history.facts import Call, Fact, Wait
+from lab.history.history import History
+from lab.history.kinds import WAITING
+from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.shared.context import all_requests, damaged, disturbance, last_status, next_rest, provider_failed
+
+_BUSY = 429  # the server is full, which says nothing of the conversation
+
+
+def check_failures_told(history: History, name: str, judgement: Judgement) -> None:
+    """Flag a failed run that is called finished. Where turns have answers, those are judged instead."""
+    requests = history.requests_of(name)
+    for request, following in zip(requests, [*requests[1:], None], strict=False):
+        if not provider_failed(request) or history.turns:
+            continue
+        rest = next_rest(history, name, request.seq)
+        if not rest or (following and following.seq < rest.seq):
+            continue
+        judgement.exercised = True
+        said = [each for each in history.statuses_of(name) if request.seq < each.seq < rest.seq]
+        if said and said[-1].status == "finished" and not any(each.status == "error" for each in said):
+            message = f"The last request of {name!r} to the model failed, and its run is said to have finished."
+            judgement.flag("failure-called-finished", message, request, said[-1], fault=request.fault or "status")
+
+
+def check_going_on(history: History, name: str, judgement: Judgement) -> None:
+    """Flag a message that is refused or fails before the model is asked, once every fault is over."""
+    if damaged(history, name) or history.unknown_writes(name) or len({life.server for life in history.servers}) > 1:
+        return
+    asked = [request.seq for request in all_requests(history, name)]
+    for send, cause, kind, rest in _sends_after_faults(history, name):
+        judgement.exercised = True
+        if bisect_right(asked, send.seq) < bisect_right(asked, rest.seq):
+            continue
+        said = (each for each in history.statuses_of(name) if send.seq < each.seq < rest.seq)
+        failed = [each for each in said if each.status == "error" and not each.snapshot]
+        if (send.status or 0) >= 400 and send.status != _BUSY:
+            how, what = "refused", f"was refused with {send.status} {quoted(send.answer)}"
+        elif failed:
+            how, what = "failed", "ended in an error before the model was asked"
+        else:
+            continue
+        message = f"After a {kind.replace('-', ' ')}, the message {quoted(send.text)} {what}."
+        judgement.flag("cannot-go-on", message, cause, send, *failed[:1], rest, after=kind, how=how)
+        return
+
+
+def _sends_after_faults(history: History, name: str) -> Iterator[tuple[Call, Fact, str, Wait]]:
+    """Yield each send to a conversation at rest after a fault, with that fault, its kind and the next rest."""
+    faults: list[tuple[Fact, str]] = [(each, each.kind) for each in history.faults if each.kind in ("kill", "stop")]
+    faults += [(call, "cancel") for call in history.calls_of(name, "interrupt") if call.outcome == "ok"]
+    faults += [(each, "provider-failure") for each in history.requests_of(name) if provider_failed(each)]
+    made = next((call for call in history.calls_of(name, "create") if call.outcome == "ok"), None)
+    for send in history.calls_of(name, "send") if faults and made else ():
+        earlier = [(fault, kind) for fault, kind in faults if made and made.seq < fault.seq < send.seq]
+        rest = next((wait for wait in history.waits_of(name, "settle") if wait.seq > send.seq), None)
+        if earlier and rest and rest.met and send.end_seq and _was_free(history, name, send, rest):
+            yield send, *max(earlier, key=lambda each: each[0].seq), rest
+
+
+def _was_free(history: History, name: str, send: Call, rest: Wait) -> bool:
+    """Return whether the conversation was there and idle, and nothing else was done until it next came to rest."""
+    life = history.life(send.server, send.seq)
+    if not (life and life.ready_seq and life.ready_seq < send.seq and life.keeps_secrets):
+        return False
+    rested = [wait.seq for wait in history.waits_of(name, "settle") if wait.met and wait.seq < send.seq]
+    since = max([life.ready_seq, *rested])
+    lasting = (fault for fault in history.faults if fault.kind not in ("control", "disk"))
+    others = (call for call in history.starters(name) if call is not send)
+    return not (
+        any(call.overlaps(since, rest.seq) for call in others)
+        or any(call.seq < rest.seq for call in history.calls_of(name, "delete"))
+        or any(fault.overlaps(send.seq, rest.seq) for fault in lasting)
+        or disturbance(history, name, send.seq, rest.seq).fact
+        or last_status(history, name, send.seq) == WAITING
+        or (last_status(history, name, send.seq) == "running" and since not in rested and life.recovers)
+    )

@@ -1,0 +1,146 @@
+"""A run in which nothing was broken ends without an error, and its tools work. One that failed says so."""
+
+import re
+
+from lab.history.facts import Event, Fact, Request, ToolCall
+from lab.history.history import History
+from lab.history.json_fields import load_json
+from lab.oracles.judgement import Judgement, quoted
+from lab.oracles.runs.failures import check_failures_told, check_going_on
+from lab.oracles.shared.context import (
+    END,
+    STOPS,
+    all_requests,
+    lineage,
+    mistaken_setting,
+    overlap,
+    own_events,
+    provider_failed,
+    stopped_to_ask,
+    tool_call,
+)
+
+_HARMLESS_FAULTS = ("control", "deafen", "inject", "webhook")
+_EFFECT = re.compile(r"\$\{effect\.[^}]+\}")
+
+
+def judge(history: History) -> Judgement:
+    judgement = Judgement()
+    for conversation in history.conversations:
+        if not conversation.imported:
+            _Runs(history, conversation.name, judgement).check()
+            check_going_on(history, conversation.name, judgement)
+            check_failures_told(history, conversation.name, judgement)
+    return judgement
+
+
+def _troubled(request: Request) -> bool:
+    return provider_failed(request) or request.hung_up or bool(request.fault or request.quirk)
+
+
+class _Runs:
+    def __init__(self, history: History, conversation: str, judgement: Judgement) -> None:
+        self._history, self._name, self._judgement = history, conversation, judgement
+        names, observers = lineage(history, conversation), {each.observer for each in history.sockets}
+        self._breaks: list[Fact] = [
+            fault
+            for fault in history.faults
+            if fault.kind not in _HARMLESS_FAULTS and fault.subject not in observers
+            if (fault.kind, fault.detail) != ("mcp", "changed")
+            if fault.conversation in (None, *names)
+        ]
+        self._breaks += history.servers[1:]  # another may take the conversation over
+        for name in names:
+            self._breaks += [*filter(_troubled, all_requests(history, name)), *history.unknown_writes(name)]
+            self._breaks += [call for call in history.calls_of(name, *STOPS) if call.outcome != "fail"]
+        self._whole_until = min((each.seq for each in self._breaks), default=END)
+        self._events = own_events(history, conversation)
+
+    def check(self) -> None:
+        statuses = [each for each in self._history.statuses_of(self._name) if each.seq < self._whole_until]
+        self._judgement.exercised |= any(each.status == "finished" for each in statuses)
+        errors = [event for event in self._events if event.kind == "error"]
+        for error in errors:
+            self._check_error(error)
+        failed = next((each for each in statuses if each.status == "error" and not each.snapshot), None)
+        if failed and not errors:
+            self._judgement.flag(
+                "run-failed",
+                f"With nothing broken, {self._name!r} ended in an error.",
+                failed,
+                overlap=overlap(self._history, self._name, failed.seq),
+            )
+        for event in self._events:
+            if event.seq < self._whole_until and event.kind in ("observation", "tool_error"):
+                self._check_result(event)
+
+    def _check_error(self, error: Event) -> None:
+        if error.note == "limit":
+            return
+        if error.note == "failed" and self._history.calls_for(self._name, "other-agent"):
+            self._judgement.unjudged.append(f"the agent behind {self._name!r} answered {quoted(error.text)}")
+            return
+        started = [call for call in self._history.starters(self._name) if call.seq < error.seq]
+        if reason := mistaken_setting(self._history, self._name, error.seq, error.text[:300]):
+            self._judgement.blocked.append(reason)
+            return
+        if error.seq < self._whole_until:
+            message = f"With nothing broken, a run of {self._name!r} ended in {quoted(error.text)}."
+            fork = "fork" if self._history.conversation(self._name).forked_from else None
+            self._judgement.flag(
+                "run-failed",
+                message,
+                *started[-1:],
+                error,
+                error=error.note,
+                across=fork,
+                overlap=overlap(self._history, self._name, error.seq),
+            )
+            return
+        if not self._history.target.stores_on_ack:  # the error is first seen in a read, long after it happened
+            return
+        rests = [w.seq for w in self._history.waits_of(self._name, "settle") if started and w.seq < started[-1].seq]
+        lasting = (each for each in self._history.faults if each.kind == "damage" or each.open_at(error.seq))
+        if not any(max(rests, default=0) < each.seq < error.seq for each in self._breaks) and not any(lasting):
+            self._judgement.unjudged.append(
+                f"a run of {self._name!r} ended in {quoted(error.text)}, some time after the last fault"
+            )
+
+    def _check_result(self, result: Event) -> None:
+        """A command of the schedule's own may fail, and may leave the shell in any state for those that follow."""
+        call = tool_call(self._history, result.call_id)
+        action = next((each for each in self._events if (each.kind, each.call_id) == ("action", result.call_id)), None)
+        if not (call and action) or action.note == "invalid" or result.exit_code == -1:
+            return
+        if any(effect.fails and effect.call_id == call.call_id for effect in self._history.effects):
+            return
+        if result.kind == "tool_error" and self._was_rejected(call):  # not every agent has a word for that
+            return
+        plain = self._only_effects(call.seq) and not any(e.exit_code == -1 and e.seq < result.seq for e in self._events)
+        failed = result.kind == "tool_error" or result.note == "failed"
+        # The server writes a tool's error itself when the tool has raised. A command alone cannot ask for that.
+        raised = result.kind == "tool_error" and (
+            not self._history.is_shell(call) or self._plain_command(call) is not None
+        )
+        if raised or (plain and (failed or result.exit_code)):
+            message = f"With nothing broken, the call {quoted(action.text)} failed: {quoted(result.text)}."
+            self._judgement.flag("tool-failed", message, call, result)
+        elif failed:
+            message = f"The tool {call.tool!r} reported a failure: {quoted(result.text)}."
+            self._judgement.flag("tool-error", message, call, result)
+
+    def _was_rejected(self, call: ToolCall) -> bool:
+        asked = stopped_to_ask(self._history, call)
+        ran = any(effect.call_id == call.call_id for effect in self._history.effects)
+        return not ran and any(each.seq > asked for each in self._history.calls_of(self._name, "reject"))
+
+    def _only_effects(self, until: int) -> bool:
+        """Whether every call so far was a command that the lab wrote."""
+        calls = [each for each in self._history.tool_calls if each.conversation == self._name and each.seq <= until]
+        return all(_EFFECT.fullmatch(self._plain_command(call) or "") for call in calls)
+
+    def _plain_command(self, call: ToolCall) -> str | None:
+        """The command of a shell call that has no other arguments than the lab gives one."""
+        arguments = load_json(call.arguments)
+        plain = isinstance(arguments, dict) and arguments.keys() <= set(self._history.target.shell_arguments)
+        return self._history.command_of(call) if plain else None

@@ -1,0 +1,282 @@
+"""What was going on around a violation: the circumstances that several oracles name."""
+
+import re
+from bisect import bisect
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lab.history.facts import Call, Event, Fact, Fault, Request, Socket, ToolCall, Wait
+from lab.history.history import History
+from lab.history.kinds import ACTORS, FILE_KINDS, RESULT_KINDS, RUN_OPS, Op
+from lab.oracles.shared.ownership import deposed
+from lab.oracles.shared.subagents import requests_beside
+
+END = 2**62
+"""Later than every record."""
+
+_SERVER_FAULTS = ("kill", "stop", "freeze", "disk", "damage")
+_DETACHES = re.compile(r"\b(nohup|setsid|disown|trap|daemon)\b")
+_BACKGROUNDS = re.compile(r"(?<![&>|])&(?![&>])")
+STOPS: tuple[Op, ...] = ("interrupt", "pause", "delete")
+
+
+@dataclass(frozen=True)
+class Disturbance:
+    kind: str = "nothing"
+    fact: Fact | None = None
+
+
+def disturbance(
+    history: History, conversation: str | None, first: int, last: int, *, faults_first: bool = False
+) -> Disturbance:
+    """The first thing done to the server or the conversation's run between two records."""
+    found = [
+        Disturbance(fault.kind, fault)
+        for fault in history.faults
+        if fault.kind in _SERVER_FAULTS and fault.conversation in (None, conversation) and first <= fault.seq <= last
+    ]
+    found += [
+        Disturbance(call.op, call)
+        for call in history.calls_of(conversation, *STOPS)
+        if call.outcome != "fail" and call.overlaps(first, last) and not (faults_first and found)
+    ]
+    return min(found, key=lambda each: each.fact.seq if each.fact else END, default=Disturbance())
+
+
+def tool_call(history: History, call_id: str | None) -> ToolCall | None:
+    return next((call for call in history.tool_calls if call.call_id == call_id), None)
+
+
+def approval(history: History, conversation: str, call_id: str | None) -> Call | None:
+    """The call that set a tool call going after the server had stopped to ask about it."""
+    asked = tool_call(history, call_id)
+    waiting = stopped_to_ask(history, asked) if asked else END
+    calls = history.calls_of(conversation, *RUN_OPS) if waiting < END else []
+    return next((call for call in calls if call.outcome != "fail" and not call.ended_before(waiting)), None)
+
+
+def stopped_to_ask(history: History, asked: ToolCall) -> int:
+    """Where the server said that a tool call waits for confirmation; END if it never did."""
+    moved_on = next((each.seq for each in requests_beside(history, asked) if each.seq > asked.seq), END)
+    waiting = (each for each in history.statuses_of(asked.conversation) if each.status == "waiting_for_confirmation")
+    return next((status.seq for status in waiting if asked.seq < status.seq < moved_on), END)
+
+
+def damaged(history: History, conversation: str) -> set[str]:
+    """The ids of the events whose files the lab damaged, and the kinds of any other such files."""
+    return {f.subject for f in history.faults if f.kind == "damage" and f.conversation == conversation}
+
+
+def at_rest(history: History, conversation: str) -> bool:
+    """Whether the conversation had settled, with nothing asked of it since, when its log was last read."""
+    settles, read = history.waits_of(conversation, "settle"), history.last_read(conversation)
+    if not settles or not settles[-1].met or read is None or read.seq < settles[-1].seq:
+        return False
+    asked = history.calls_of(conversation, *RUN_OPS, "queue", "reject", "write")
+    return all(call.seq < settles[-1].seq for call in asked)
+
+
+def catch_ups(history: History, socket: Socket) -> list[Wait]:
+    """The moments at which the lab had given this socket every chance to deliver all that it owed."""
+    return [
+        wait
+        for wait in history.waits_of(socket.conversation, "caught_up")
+        if wait.subject == socket.observer and socket.seq <= wait.began_seq and socket.open_at(wait.seq)
+        if wait.met
+        or not (deposed(history, socket.conversation, socket.server, wait.seq) or _late(history, socket, wait))
+    ]
+
+
+def _late(history: History, socket: Socket, wait: Wait) -> bool:
+    """Whether it was only held up by another observer that was not reading, which is a matter of isolation."""
+    deaf = (each for each in history.faults if each.kind == "deafen" and each.subject != socket.observer)
+    return any(each.open_at(wait.seq) for each in deaf)
+
+
+def last_status(history: History, conversation: str, seq: int) -> str:
+    return next((each.status for each in reversed(history.statuses_of(conversation)) if each.seq < seq), "idle")
+
+
+def answered(history: History, request: Request, seq: int) -> bool:
+    """The server may act on an answer once it has the finish reason, before the last few chunks."""
+    return any(each.request == request.seq and each.finishes and each.seq < seq for each in history.chunks)
+
+
+def running_actions(history: History, conversation: str, seq: int) -> set[str | None]:
+    """The ids of the tool calls that may have been running at a record."""
+    born = max((life.seq for life in history.servers if life.seq < seq), default=0)
+    calls = [*history.calls_of(conversation, *RUN_OPS), *history.calls_for(conversation, "goal", "start", "condense")]
+    asked = sorted(call.seq for call in calls if born < call.seq < seq)
+    statuses = [each for each in history.statuses_of(conversation) if each.seq < seq]
+    alone = sum(life.open_at(seq) for life in history.servers) == 1
+    if alone and any(
+        each.seq > born and each.open_at(seq) and not answered(history, each, seq)
+        for each in history.requests_of(conversation)
+    ):
+        return set()  # the model is thinking, though the last result may not have been seen yet
+    if not asked or (statuses and statuses[-1].status == "waiting_for_confirmation" and statuses[-1].seq > asked[-1]):
+        return set()
+    events = [event for event in history.events if event.conversation == conversation and event.seq < seq]
+    made = {
+        call.call_id
+        for call in history.tool_calls
+        if call.conversation == conversation and born < call.seq < seq and call.actor in ("agent", "subagent")
+        if call.actor == "agent" or not any(call.seq < each.seq < seq for each in requests_beside(history, call))
+    }
+    begun: set[str | None] = {*made, *(event.call_id for event in events if event.kind == "action")}
+    return begun - {event.call_id for event in events if event.kind in RESULT_KINDS}
+
+
+def outlives_its_action(history: History, call_id: str | None, *, background_counts: bool) -> bool:
+    """Whether a command's own text asks for it to go on after its action has been stopped."""
+    call = tool_call(history, call_id)
+    return bool(call and _DETACHES.search(call.arguments)) or (background_counts and starts_a_job(history, call_id))
+
+
+def starts_a_job(history: History, call_id: str | None) -> bool:
+    call = tool_call(history, call_id)
+    return bool(call and _BACKGROUNDS.search(call.arguments))
+
+
+def earlier_calls(history: History, call_id: str | None) -> list[str | None]:
+    """The ids of the calls before this one in the same answer of the model."""
+    if call := tool_call(history, call_id):
+        ids: list[str | None] = [each.call_id for each in history.tool_calls if each.request == call.request]
+    else:
+        actions = [each for each in history.events if each.kind == "action"]
+        turns = {each.turn for each in actions if each.call_id == call_id and each.turn}
+        ids = [each.call_id for each in actions if each.turn in turns]
+    return ids[: ids.index(call_id)] if call_id in ids else []
+
+
+def lineage(history: History, conversation: str) -> list[str]:
+    """The conversation, the one that it was forked from, and so on."""
+    names = [conversation]
+    while (source := history.conversation(names[-1]).forked_from) and source not in names:
+        names.append(source)
+    return names
+
+
+def provider_failed(request: Request) -> bool:
+    return (request.status or 0) >= 400 or request.fault in ("abort", "garbage", "error")
+
+
+def broke_off(history: History, request: Request) -> bool:
+    """Return whether the agent did not get the end of an answer, because of the provider or of its link."""
+    cuts = (fault for fault in history.faults if (fault.kind, fault.subject) == ("cut", "provider"))
+    return (not request.finished and bool(request.fault)) or any(request.open_at(cut.seq) for cut in cuts)
+
+
+def describe(event: Event | None) -> str:
+    return f"{event.kind.replace('_', ' ')} at position {event.position}" if event else "an unknown event"
+
+
+def describe_call(call: Call) -> str:
+    if call.op in ("read", "write"):
+        return call.route
+    article = "An" if call.op[0] in "aeiou" else "A"
+    return f"{article} {call.op} call" + (f" for {call.conversation!r}" if call.conversation else "")
+
+
+def settings_damaged(history: History, conversation: str) -> bool:
+    """Whether the lab damaged a file that holds no event and no lease."""
+    return bool(damaged(history, conversation) & set(FILE_KINDS) - {"lease"})
+
+
+def all_requests(history: History, conversation: str | None) -> list[Request]:
+    return history.requests_of(conversation or "", *ACTORS)
+
+
+def next_rest(history: History, conversation: str, seq: int) -> Wait | None:
+    """Where the conversation next came to rest, if nothing was done to it or to its server before that."""
+    rest = next((wait for wait in history.waits_of(conversation, "settle") if wait.seq > seq), None)
+    if not (rest and rest.met) or len([life for life in history.servers if life.overlaps(seq, rest.seq)]) > 1:
+        return None
+    began = max((call.seq for call in history.starters(conversation) if call.seq < seq), default=0)
+    return None if disturbance(history, conversation, began, rest.seq).fact else rest
+
+
+def own_events(history: History, conversation: str) -> list[Event]:
+    """Without those that a fork has from its source."""
+    sources = lineage(history, conversation)[1:]
+    events = (event for event in history.events if event.conversation == conversation)
+    return [event for event in events if not any(history.event(source, event.id) for source in sources)]
+
+
+def denied_messages(history: History, conversation: str) -> set[str]:
+    """The texts that a hook refused. A hook's report comes just before the message that it was run for."""
+    refusals = {hook.event_id for hook in history.hooks if hook.moment == "message" and hook.denied}
+    denied, refused = set(), False
+    for event in history.log(conversation) if refusals else ():
+        if event.kind == "user_message" and refused:
+            denied.add(event.text)
+        refused = event.id in refusals or (refused and event.kind != "user_message")
+    return denied
+
+
+def mistaken_setting(history: History, conversation: str | None, seq: int, said: str) -> str | None:
+    """A failure before the model was ever asked may be the fault of the schedule's own settings, and blocks the run."""
+    declared = next((each for each in history.conversations if each.name == conversation), None)
+    if not (declared and declared.custom) or declared.forked_from or any(each.seq < seq for each in history.faults):
+        return None
+    if any(request.seq < seq for request in all_requests(history, conversation)):
+        return None
+    return f"the server could not set up {conversation!r} with its `with`: {said}"
+
+
+def was_taken(history: History, send: Call) -> bool:
+    """Whether an acknowledged message is owed a place in the conversation.
+
+    Where a send only starts a run, a run that is stopped or fails before its model is asked may rightly leave nothing.
+    So may one that the provider failed, if it had no effect and the user was told.
+    """
+    if history.target.stores_on_ack:
+        return True
+    name = send.conversation or ""
+    rest = next((wait.seq for wait in history.waits_of(name, "settle") if wait.seq > send.seq and wait.met), None)
+    for request in history.requests_of(name):
+        if request.seq > send.seq and any(send.text in each.text for each in history.prompt_of(request)):
+            return not (rest and request.seq < rest and _came_to_nothing(history, name, send.seq, rest))
+    if rest is None or disturbance(history, name, send.seq, rest).fact:
+        return False
+    failed = any(each.status == "error" and send.seq < each.seq < rest for each in history.statuses_of(name))
+    failed |= any(turn.ending != "finished" and send.open_at(turn.seq) for turn in history.turns_of(name))
+    return not failed and not any(each.overlaps(send.seq, rest) for each in database_faults(history))
+
+
+def _came_to_nothing(history: History, conversation: str, first: int, last: int) -> bool:
+    """Return whether all requests between two records failed, and the agent said so."""
+    requests = (each for each in history.requests_of(conversation) if first < each.seq < last)
+    told = any(each.status == "error" and first < each.seq < last for each in history.statuses_of(conversation))
+    acted = any(each.conversation == conversation and first < each.seq < last for each in history.effects)
+    return told and not acted and all(map(provider_failed, requests))
+
+
+def overlap(history: History, conversation: str, until: int) -> str | None:
+    """Return `yes` if, before a record, a run was asked for while another may have been under way.
+
+    It is None for an agent that takes a second message into the run, since that has no two runs at once.
+    """
+    if history.target.send_while_running == "join":
+        return None
+    rests = [wait.seq for wait in history.waits if wait.conversation == conversation and wait.met and _is_rest(wait)]
+    rests = sorted([*rests, *(life.seq for life in history.servers)])
+    asked = [call.seq for call in history.starters(conversation) if call.seq < until]
+    return "yes" if any(bisect(rests, one) == bisect(rests, other) for one, other in pairwise(asked)) else None
+
+
+def recovery(history: History, cause: Disturbance) -> str | None:
+    """Return `none` after the end of a server whose successor is known not to take up its runs."""
+    return "none" if cause.kind in ("kill", "stop") and history.servers[-1].recovers is False else None
+
+
+def _is_rest(wait: Wait) -> bool:
+    return wait.what == "settle" or (wait.what == "status" and wait.subject != "running")
+
+
+def database_faults(history: History) -> list[Fault]:
+    return (
+        [each for each in history.faults if each.subject == "database" and history.can("database")]
+        if history.target.features
+        else []
+    )

@@ -1,0 +1,60 @@
+"""Which model a request surely had to ask."""
+
+from lab.history.facts import Call, Fact, Request
+from lab.history.history import History
+from lab.oracles.shared.context import END, lineage
+from lab.oracles.shared.ownership import creation
+
+
+def switches(history: History, conversation: str) -> list[Fact]:
+    """The calls, a client's or the model's own, that may have given a conversation another model."""
+    found: list[Fact] = []
+    until = END
+    for name in lineage(history, conversation):
+        calls = [call for call in history.calls_of(name) if call.setting == "model" and call.outcome != "fail"]
+        own = [call for call in history.tool_calls if call.conversation == name and call.purpose == "set-model"]
+        found += [each for each in (*calls, *own) if each.seq < until]
+        made = creation(history, name)
+        until = (made.end_seq or END) if made else END
+    return sorted(found, key=lambda each: each.seq)
+
+
+def chosen_model(history: History, request: Request) -> tuple[str, Fact] | None:
+    """The model, and where it was chosen. None if it may have been either of two, or a tool chose it."""
+    if _is_a_tools_own(history, request):
+        return None
+    declared = history.conversation(request.conversation)
+    before = [each for each in switches(history, declared.name) if each.seq < request.seq]
+    if not before:
+        return (declared.model, declared) if declared.model else None
+    last = before[-1]
+    if not (isinstance(last, Call) and last.outcome == "ok" and last.text):
+        return None
+    alone = all(isinstance(each, Call) and each.ended_before(last.seq) for each in before[:-1])
+    one_server = len({life.server for life in history.servers}) == 1
+    return (last.text, last) if alone and one_server and _is_after(history, request, last) else None
+
+
+def _is_a_tools_own(history: History, request: Request) -> bool:
+    """Return whether a request offers no tools, and comes right after a call that it does not hold."""
+    if request.tools or request.actor != "agent":
+        return False
+    earlier = [each.seq for each in history.requests_of(request.conversation) if each.seq < request.seq]
+    calls = {call.call_id for call in history.tool_calls if call.request in earlier[-1:] and not history.is_shell(call)}
+    return bool(calls) and not any(calls.intersection(message.calls) for message in history.prompt_of(request))
+
+
+def _is_after(history: History, request: Request, switch: Call) -> bool:
+    """A request that was on its way when the switch came, and each retry of it, rightly asks the old model."""
+    name, done = switch.conversation or "", switch.end_seq or END
+    if request.conversation != name:
+        return switch.ended_before(history.conversation(request.conversation).seq)
+    if request.actor == "question":
+        return all(call.seq > done for call in history.calls_for(name, "question") if call.open_at(request.seq))
+    answers = {each.seq for each in history.requests_of(name)}
+    fresh = [chunk.seq for chunk in history.chunks if chunk.finishes and chunk.request in answers]
+    fresh += [life.seq for life in history.servers]
+    rests = [wait.seq for wait in history.waits_of(name, "settle") if wait.met]
+    began = [call.seq for call in history.starters(name) if call.seq < done]
+    was_at_rest = not began or any(began[-1] < seq < done for seq in rests)
+    return done < request.seq and (was_at_rest or any(done < seq < request.seq for seq in (*fresh, *rests)))

@@ -1,0 +1,1 @@
+"""Oracles about what observers are sent."""

@@ -1,0 +1,1 @@
+"""Features that stand beside the core. The core imports none of them."""
