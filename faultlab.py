@@ -1,124 +1,17 @@
 """faultlab's command and its Python API. The packages beside this file are private."""
 
+import ast
 import importlib.util
 import os
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lab.api import (
-        ILLEGAL,
-        Adapter,
-        Ask,
-        Blocked,
-        Capabilities,
-        Client,
-        Command,
-        ContractResult,
-        EventFile,
-        EventKind,
-        Handle,
-        History,
-        HttpAnswer,
-        HttpRequest,
-        InputError,
-        Installing,
-        Judgement,
-        Launcher,
-        Lease,
-        Leases,
-        LeaseTerms,
-        Linearized,
-        Model,
-        Op,
-        Operation,
-        PythonCode,
-        RawFrame,
-        Reader,
-        Releases,
-        RunResult,
-        Schedule,
-        SeenAnswer,
-        SeenEvent,
-        SeenFrame,
-        Site,
-        StatusName,
-        Storage,
-        Story,
-        Stream,
-        StreamKind,
-        Subscription,
-        Target,
-        Violation,
-        ViolationResult,
-        WarmStart,
-        WarmStarts,
-        Wire,
-        assert_passes,
-        facts,
-        linearize,
-        load,
-        run,
-    )
-
-__all__ = [
-    "ILLEGAL",
-    "Adapter",
-    "Ask",
-    "Blocked",
-    "Capabilities",
-    "Client",
-    "Command",
-    "ContractResult",
-    "EventFile",
-    "EventKind",
-    "Handle",
-    "History",
-    "HttpAnswer",
-    "HttpRequest",
-    "InputError",
-    "Installing",
-    "Judgement",
-    "Launcher",
-    "Lease",
-    "LeaseTerms",
-    "Leases",
-    "Linearized",
-    "Model",
-    "Op",
-    "Operation",
-    "PythonCode",
-    "RawFrame",
-    "Reader",
-    "Releases",
-    "RunResult",
-    "Schedule",
-    "SeenAnswer",
-    "SeenEvent",
-    "SeenFrame",
-    "Site",
-    "StatusName",
-    "Storage",
-    "Story",
-    "Stream",
-    "StreamKind",
-    "Subscription",
-    "Target",
-    "Violation",
-    "ViolationResult",
-    "WarmStart",
-    "WarmStarts",
-    "Wire",
-    "assert_passes",
-    "facts",
-    "linearize",
-    "load",
-    "main",
-    "run",
-]
+    from lab.api.public import *  # noqa: F403
 
 
 class _OwnPackages:
@@ -137,14 +30,23 @@ def _prefer_own_packages() -> None:
         sys.meta_path.insert(0, _OwnPackages)
 
 
-def __getattr__(name: str) -> object:
-    """The API is loaded on first use, so that the command starts quickly."""
-    if name not in __all__:
-        raise AttributeError(f"module 'faultlab' has no attribute {name!r}")
-    _prefer_own_packages()
-    from lab import api
+@cache
+def _public_names() -> dict[str, str]:
+    """Return the module of each public name. The list is read and not run, so none is loaded before its use."""
+    with open(os.path.join(os.path.dirname(__file__), "lab", "api", "public.py"), "rb") as file:
+        imports = [node for node in ast.parse(file.read()).body if isinstance(node, ast.ImportFrom)]
+    return {name.name: node.module or "" for node in imports for name in node.names}
 
-    return getattr(api, name)
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> object:
+        if name == "__all__":
+            return [*_public_names(), "main"]
+        if name.startswith("_") or name not in _public_names():
+            raise AttributeError(f"module 'faultlab' has no attribute {name!r}")
+        _prefer_own_packages()
+        return getattr(__import__(_public_names()[name], fromlist=[name]), name)
 
 
 def pytest_addoption(pluginmanager: Any) -> None:

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from lab.agents.openhands.target import DEFAULT_RELEASE
+from lab.agents.planting import controls
 from lab.explore import coverage
 from lab.explore.code_coverage import entered_by, notes_of
 from lab.history.store import RunFolder, Store
@@ -18,7 +19,7 @@ from lab.runner.batch import Options, Runner, Wanted
 from lab.runner.judging import load
 from lab.runner.pool import default_jobs
 from lab.schedule.catalog import SHIPPED, select
-from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.contracts import contracts
 from lab.verdicts.proofs import past_bugs
 
 GOALS = {

@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from lab.agents.optional import PythonCode
-from lab.agents.protocol import Adapter
+from lab.agents.optional.packaging import PythonCode
+from lab.agents.protocol import Agent
 from lab.agents.target import Target
 from lab.errors import Blocked
 from lab.hosts.installing.cache import cached
@@ -108,7 +108,7 @@ def reader_command(target: Target) -> list[str]:
     return [target.interpreter or target.python, "-ISBc", _READER, str(IMPORT_ROOT)]
 
 
-def code_of(adapter: Adapter, target: Target) -> Code:
+def code_of(adapter: Agent, target: Target) -> Code:
     if not isinstance(adapter, PythonCode):
         raise Blocked(f"the lab cannot look inside the agent of the adapter {adapter.name!r}, which lacks PythonCode")
     if not (target.python and target.code):

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from lab.agents.extras import ClientProgram
+from lab.agents.optional.surface import ClientProgram
 from lab.agents.target import Target
 from lab.hosts.confining.sandbox import installation
 from lab.hosts.confining.surroundings import PROGRAMS

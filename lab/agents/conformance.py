@@ -1,20 +1,77 @@
-"""What can be checked of an adapter's `Reader` with no server: it answers for any text, and always the same."""
+"""The checks of `conform`: a short schedule for each thing that an adapter declares, and odd texts for its readers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
+from lab.agents.decoder import Raw, Seen
 from lab.agents.frames import read_frame
-from lab.agents.protocol import Adapter
+from lab.agents.kits.status_stream import Adapter
+from lab.agents.protocol import Agent
 from lab.agents.seen import SeenAnswer, SeenFrame
 from lab.plugins import blame, describe
+from lab.schedule.catalog import SHIPPED, Scenario
+from lab.schedule.drafts import StepDraft, as_text, from_text
+from lab.schedule.parse import parse_schedule
+from lab.verdicts.contracts import contracts
 from peers.sse import fields_of
 
 _ODD_TEXTS = ("", "null", "0", '""', "[]", "[null]", "{}", '{"": {}}', "<html>Bad Gateway</html>", "\0\ufffd")
+ADVICE = {
+    "approve": "Give the status waiting_for_confirmation while a call waits, and pass `Handle.confirm` to the agent.",
+    "cursor": "Give each durable frame its `position`, from 0, and open the stream after `Subscription.after`.",
+    "delete": "Look at the request for `delete`, or take that out of `ops`.",
+    "effect": "Name a tool that the agent offers, with its arguments, and give actions and results their `call_id`.",
+    "fork": "Return the new conversation's id from `read_answer`, or take `fork` out of `ops`.",
+    "history": "Fetch later pages with `next_page=True`, set `more` while some are left, and keep each event's id.",
+    "interrupt": "Give the status paused after an interrupt, or take `interrupt` out of `ops`.",
+    "queue-and-run": "Let `queue` only store the message, or take `queue` out of `ops`.",
+    "reject": "Read the result of a rejected call as a rejection or a tool_error, with its `call_id`.",
+    "restart": "Keep the agent's data in `Site.storage`, or set `survives_restart` to False.",
+    "turn": "Point the agent at `Site.provider_url`, and give the status running during a run, and another after it.",
+    "two-conversations": "Use `Handle.id` in each request, and return the server's own id from `read_answer`.",
+    "reader": "Return an empty result for a text that is not understood, and depend on nothing but what is passed in.",
+}
 
 
-def reader_flaws(adapter: Adapter, answers: Iterable[str], frames: Iterable[tuple[str, str]]) -> list[str]:
-    """It is given odd texts, and the server's real answers and frames, whole and cut short. A frame is its transport
-    and its text."""
+def conformance_scenarios(adapter: Agent) -> list[Scenario]:
+    scenarios = []
+    for file in sorted((SHIPPED / "conformance").glob("*.yaml")):
+        draft = from_text(file.read_text())
+        draft["steps"] = [each for step in draft["steps"] for each in _fitted(step, adapter)]
+        name, text = f"conformance/{file.stem}", as_text(draft)
+        schedule = parse_schedule(text, origin=name, contracts=contracts())
+        scenarios.append(Scenario(name, text, schedule, named=False))
+    return scenarios
+
+
+def _fitted(step: StepDraft, adapter: Agent) -> list[StepDraft]:
+    """Fit a check of events to an agent. With no stream of them it needs a read first, and with no log it cannot be."""
+    if isinstance(adapter, Adapter) or " events" not in str(step.get("expect")):
+        return [step]
+    if "history" not in adapter.capabilities.ops:
+        return []
+    return [{"history": None, **({"conversation": step["conversation"]} if "conversation" in step else {})}, step]
+
+
+def decoder_flaws(adapter: Agent, runs: Iterable[Sequence[Raw]]) -> list[str]:
+    """Try the decoder on all that passed in some runs: as it was, cut short, and with odd texts in its place."""
+
+    def decode(raws: Sequence[Raw]) -> list[Seen]:
+        decoder = adapter.decoder()
+        return [seen for raw in raws for seen in decoder.read(raw)]
+
+    for raws in runs:
+        trials = {"a real run": raws, "texts cut short": [replace(raw, text=_half(raw.text)) for raw in raws]}
+        trials |= {repr(text): [replace(raw, text=text) for raw in raws] for text in _ODD_TEXTS}
+        for given, trial in trials.items():
+            if flaw := _flaw(partial(decode, trial), list):
+                return [f"given {given}, the decoder {flaw}"]
+    return []
+
+
+def reader_flaws(adapter: Agent, answers: Iterable[str], frames: Iterable[tuple[str, str]]) -> list[str]:
+    """Try the readers on odd texts, and on real answers and frames (a transport and a text), whole and cut short."""
     reads: list[tuple[str, str, type, Callable[[], object]]] = []
     for text in dict.fromkeys([*_ODD_TEXTS, *(each for answer in answers for each in (answer, _half(answer)))]):
         reads += [

@@ -1,11 +1,13 @@
 """Features: the words in which an adapter's abilities meet what contracts and schedules need."""
 
-from collections.abc import Iterable, Iterator
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import get_args
 
-from lab.agents import driving, extras, optional
-from lab.agents.protocol import Adapter
-from lab.errors import InputError
-from lab.history.capabilities import Capabilities, Declared
+from lab.agents.optional import packaging, storage, surface
+from lab.agents.protocol import Agent, Call, Effect, Shell
+from lab.errors import Blocked, InputError
+from lab.history.capabilities import Capabilities, Declared, Key
 from lab.history.kinds import OPS
 from lab.hosts.confining.pid1 import why_no_pid1
 from lab.schedule import model, steps
@@ -14,71 +16,80 @@ from lab.verdicts.contracts import contracts
 from lab.verdicts.results import Skipped
 
 _POWERS = {
-    "storage": optional.Storage,
-    "leases": optional.Leases,
-    "code": optional.PythonCode,
-    "views": extras.Views,
-    "webhooks": extras.Webhooks,
-    "clients": extras.ReleasedClients,
-    "surface": extras.Surface,
-    "turns": driving.Piped,
-    "database": driving.Databases,
-    "replicas": driving.Databases,
+    "shell": Shell,
+    "storage": storage.Storage,
+    "leases": storage.Leases,
+    "database": storage.Databases,
+    "replicas": storage.Databases,
+    "code": packaging.PythonCode,
+    "views": surface.Views,
+    "webhooks": surface.Webhooks,
+    "clients": surface.ReleasedClients,
+    "surface": surface.Surface,
 }
-_KEYS = {name: name for name in ("secrets", "tools", "terminal", "mcp", "stuck_detection", "llm")} | {
-    "with": "settings"
-}
+_KEYS = {key: "settings" if key == "with" else key for key in get_args(Key)}
+_IN_WORDS = {"http": "an HTTP API", "shell": "a shell", "unasked-tools": "tools that run with no approval"}
+_COMMAND = "COMMAND"
 _PLAIN = model.Conversation()
 _OWN_WORDS = "the routes, variables, tools or locks that it was written for"
 
 
-def declared(adapter: Adapter) -> Declared:
+def declared(adapter: Agent) -> Declared:
+    """Return what an adapter can do. Where it has no `create`, the first message makes a conversation."""
     capabilities = adapter.capabilities
-    features: set[str] = {*capabilities.ops, *capabilities.keys, *capabilities.dialects}
+    features: set[str] = {"create", *capabilities.ops, *capabilities.keys, *capabilities.dialects}
     features |= {word for kind in capabilities.streams for word in ("stream", kind.name, kind.resumes_by) if word}
     features |= {name for name, protocol in _POWERS.items() if isinstance(adapter, protocol)}
+    features |= {*capabilities.features, capabilities.speaks}
     if capabilities.survives_restart:
         features.add("restart")
-    if extras.refinements(adapter).has_state_model:
-        features.add("state-model")
-    if extras.refinements(adapter).knows_actors:
-        features |= {"actors", "hooks"}
+    if not capabilities.always_asks:
+        features.add("unasked-tools")
     return _with_shell(adapter, capabilities, features)
 
 
-def declared_by_nobody(adapter: Adapter) -> Declared:
-    """For `serve`: the agent is out of the lab's reach, and `adapter` only lends the shape of its tool call."""
-    return _with_shell(
-        adapter, Capabilities(streams=(), ops=(), harmless_tools=adapter.capabilities.harmless_tools), set()
-    )
+def declared_by_nobody(adapter: Agent) -> Declared:
+    """Return it for `serve`, where the agent is out of reach and `adapter` only lends the shape of its tool call."""
+    return _with_shell(adapter, Capabilities(ops=(), harmless_tools=adapter.capabilities.harmless_tools), set())
 
 
-def _with_shell(adapter: Adapter, capabilities: Capabilities, features: set[str]) -> Declared:
-    tool, arguments = adapter.effect_call("COMMAND")
-    names = sorted(arguments, key=lambda name: arguments[name] != "COMMAND")
-    if "COMMAND" not in arguments.values():
-        raise InputError(f"the adapter {adapter.name!r} must pass the command as one argument of its `effect_call`")
+def _with_shell(adapter: Agent, capabilities: Capabilities, features: set[str]) -> Declared:
+    tool, names = _shell_in(adapter.effect_call(_COMMAND)) if isinstance(adapter, Shell) else ("", [])
     return Declared(
         capabilities=capabilities, features=tuple(sorted(features)), shell_tool=tool, shell_arguments=tuple(names)
     )
 
 
-def lacking(scenario: Scenario, adapter: Adapter) -> str | None:
-    """Why the adapter cannot play a scenario."""
+def shell_among(adapter: Agent, offered: Sequence[str]) -> tuple[str, list[str]] | None:
+    """Return the shell that an adapter picks from a request's tools, which it may not know beforehand."""
+    with contextlib.suppress(Blocked):
+        if isinstance(adapter, Shell):
+            return _shell_in(adapter.tool_call(Effect(command=_COMMAND), offered))
+    return None
+
+
+def _shell_in(call: Call) -> tuple[str, list[str]]:
+    """Return a call's tool and the names of its arguments, beginning with the one that holds the command."""
+    tool, arguments = call
+    if _COMMAND not in arguments.values():
+        raise InputError(f"an adapter's `effect_call` must pass the command as one argument, and gave {call!r:.200}")
+    return tool, sorted(arguments, key=lambda name: arguments[name] != _COMMAND)
+
+
+def lacking(scenario: Scenario, adapter: Agent) -> str | None:
+    """Return why the adapter cannot play a scenario."""
     features = set(declared(adapter).features)
     needs = set(_needs(scenario.schedule))
     if len(scenario.schedule.servers) > 1 and "replicas" not in features:
         needs.add("leases")
-    missing = sorted(needs - features)
-    if "turns" in features and scenario.schedule.breaks("api"):
-        missing.append("an HTTP API")
+    missing = [_IN_WORDS.get(name, name) for name in sorted(needs - features)]
     is_own = adapter.data == SHIPPED or scenario.name.startswith(f"{adapter.name}/")
     if not is_own and _is_native(scenario.schedule) and scenario.name in shipped():
         missing.append(_OWN_WORDS)
     return f"it needs {', '.join(missing)}, which the adapter {adapter.name!r} lacks" if missing else None
 
 
-def playable(scenarios: Iterable[Scenario], adapter: Adapter) -> tuple[list[Scenario], list[Skipped]]:
+def playable(scenarios: Iterable[Scenario], adapter: Agent) -> tuple[list[Scenario], list[Skipped]]:
     """One that was named is kept even if the adapter cannot play it, so that its run is blocked."""
     kept, skipped = [], []
     for scenario in scenarios:
@@ -114,8 +125,14 @@ def _needs(schedule: model.Schedule) -> Iterator[str]:
             yield "approve"
         if any(reply.actor for reply in spec.replies):
             yield "actors"
+        if spec.uses and spec.confirm == "never":
+            yield "unasked-tools"
+        if any(use.shell or use.secret or use.fails or use.via in ("terminal", "file") for use in spec.uses):
+            yield "shell"
     if schedule.mcp_users:
         yield "mcp"
+    if schedule.breaks("api") or schedule.has(steps.Direct):
+        yield "http"
     if schedule.breaks("database"):
         yield "database"
     if any(server.webhook for server in schedule.servers.values()):
@@ -150,7 +167,7 @@ def _step_needs(step: steps.Step) -> Iterator[str]:
             yield "surface"
 
 
-def dialect_of(spec: model.Conversation, adapter: Adapter) -> str:
+def dialect_of(spec: model.Conversation, adapter: Agent) -> str:
     """A schedule that leaves it at the default plays in the adapter's first."""
     dialects = adapter.capabilities.dialects
     return spec.dialect if spec.dialect in dialects else dialects[0]

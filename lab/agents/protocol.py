@@ -1,15 +1,19 @@
-"""What every adapter must do. It says what to send and how to read it; the lab owns the wire and the journal."""
+"""The one seam. An `Agent` says how to install, launch, send and read; the lab owns the wire and the journal."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
+from lab.agents.decoder import Decoder
 from lab.agents.seen import RawFrame, SeenAnswer, SeenFrame
+from lab.agents.session import IO, Session, Stream, Subscription
 from lab.agents.target import Installing, Target
+from lab.errors import Blocked
 from lab.history.capabilities import Capabilities
-from lab.history.kinds import Op, Outcome
-from lab.schedule import model
+from lab.history.kinds import Op
+
+Call = tuple[str, Mapping[str, Any]]  # a tool, and its arguments
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,13 +28,15 @@ class Site:
     provider_url: str  # with no version, such as /v1, at its end
     model_key: str
     dialect: str
-    databases: Mapping[str, int] = field(default_factory=dict)  # their ports; no part of the public protocol
+    databases: Mapping[str, int] = field(default_factory=dict)  # the ports of its `Databases`
 
 
 @dataclass(frozen=True, kw_only=True)
 class Command:
+    """How to start one server."""
+
     argv: Sequence[str]
-    ready_path: str  # it is ready once a GET of this gives 200, or 404
+    ready_path: str = "/"  # an HTTP server is ready once a GET of this gives 200, or 404
     env: Mapping[str, str] = field(default_factory=dict)  # added to the site's
     health_path: str | None = None  # asked all through the run, to see whether the whole server stalls
     headers: Mapping[str, str] = field(default_factory=dict)  # for every request to it
@@ -38,101 +44,64 @@ class Command:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Handle:
-    """One conversation."""
+class Effect:
+    """Something that the model is to do in the world, and that the lab will witness."""
 
-    name: str
-    id: str  # the lab's proposal, until an answer gives the server's own
-    workspace: Path
-    confirm: bool  # every action must wait for an approval
-    settings: Mapping[str, Any]  # the schedule's `with`
-    provider_url: str  # these three are for a server whose `model_config` is `conversation`
-    model_key: str
-    dialect: str
-    notes: dict[str, Any]  # the adapter's own, kept from one call to the next
-    spec: model.Conversation = field(repr=False)  # no part of the public protocol
-
-
-@dataclass(frozen=True, kw_only=True)
-class Ask:
-    op: Op
-    conversation: Handle
-    target: Target
-    text: str = ""  # a message; for `confirm`, always or never; for `fork`, the id to propose
-    page_size: int = 100
-
-
-@dataclass(frozen=True)
-class HttpRequest:
-    method: str
-    path: str
-    json: Any = None
-    op: Op | None = None  # if it is not the operation that was asked for, as a read that prepares it is not
-    also_ok: tuple[int, ...] = ()  # error statuses with which it still takes effect
-
-
-@dataclass(frozen=True)
-class HttpAnswer:
-    outcome: Outcome  # `unknown` for a 5xx, and for no answer
-    status: int | None
-    body: str
-
-
-class Wire(Protocol):
-    """The lab's end. It records each request, times it, and sends it through any link that the schedule breaks."""
-
-    async def http(self, request: HttpRequest, *, next_page: bool = False) -> HttpAnswer:
-        """`next_page` makes it one read with the request before it."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Subscription:
-    conversation: Handle
-    transport: str
-    replay: bool  # False asks only for what comes next
-    after: int | None = None  # for a stream with a cursor, the last position that it has; -1 for none
-    since: str | None = None  # for one that resumes by ids, the newest timestamp that it has
-    last_id: str | None = None  # for one that resumes by its last id
-
-
-@dataclass(frozen=True)
-class Stream:
-    path: str
-    headers: Mapping[str, str] = field(default_factory=dict)
+    url: str = ""  # a POST to it is the effect; empty for a schedule's own `shell` command
+    command: str = ""  # a shell command that causes it; empty for an agent with no shell
+    confirm: bool = False  # the call must wait for an approval
 
 
 class Launcher(Protocol):
     default_target: str
 
     def install(self, target: str, how: Installing) -> Target:
-        """From what `--target` says. Raises InputError for a bad word, and Blocked if it cannot be had."""
+        """Install what `--target` names. Raise InputError for a bad word, and Blocked if it cannot be had."""
 
-    def launch(self, target: Target, site: Site) -> Command: ...
-
-
-class Client(Protocol):
-    def effect_call(self, command: str) -> tuple[str, Mapping[str, Any]]:
-        """The tool, and its arguments, with which the model runs a shell command."""
-
-    async def invoke(self, ask: Ask, wire: Wire) -> None:
-        """Send the request for an operation. A send must return once it is accepted, and not wait for the run."""
-
-    def subscribe(self, subscription: Subscription) -> Stream:
-        """Without `replay`, the stream must begin with a `snapshot` of the status, and then tell each change of it."""
+    def launch(self, target: Target, site: Site) -> Command:
+        """Return the command that starts one server."""
 
 
 class Reader(Protocol):
-    """Pure, since a stored run is read again. It must return for any text at all."""
+    """Reads one text by itself. Its methods must be pure, since a stored run is read again, and return for any text."""
 
     def read_answer(self, op: Op, body: str) -> SeenAnswer:
-        """Called only for a request that succeeded."""
+        """Read the answer to an operation that was accepted."""
+        return SeenAnswer()
 
-    def read_frame(self, frame: RawFrame) -> SeenFrame: ...
+    def read_frame(self, frame: RawFrame) -> SeenFrame:
+        """Read one message of a stream."""
+        return SeenFrame(kind="other")
 
 
-class Adapter(Launcher, Client, Reader, Protocol):
-    """One instance serves many runs, so it keeps nothing of any."""
+@runtime_checkable
+class Shell(Protocol):
+    """An agent with a shell. It gives `shell` calls, `${effect.NAME}`, failing commands and effects on files."""
+
+    def effect_call(self, command: str) -> Call:
+        """Return the tool, and its arguments, with which the model runs a shell command."""
+
+
+class Agent(Launcher, Reader):
+    """The base of every adapter. One instance serves many runs, so it keeps nothing of any."""
 
     name: str
     capabilities: Capabilities
-    data: Path  # a folder that may hold promises.yaml, exceptions.yaml and track-record.yaml
+    data: Path  # a folder that may hold promises.yaml, exceptions.yaml, controls.yaml and track-record.yaml
+
+    def connect(self, io: IO) -> Session:
+        """Return the session that talks to a server, from its start to its exit."""
+        raise NotImplementedError
+
+    def decoder(self) -> Decoder:
+        """Return a new decoder, for one run."""
+        raise NotImplementedError
+
+    def tool_call(self, effect: Effect, offered: Sequence[str]) -> Call:
+        """Return the call with which the model causes an effect. `offered` are the names of its tools."""
+        assert isinstance(self, Shell)
+        return self.effect_call(effect.command)
+
+    def subscribe(self, subscription: Subscription) -> Stream:
+        """Return where to open one of the `streams` that it declares."""
+        raise Blocked(f"the adapter {self.name!r} has no stream for an observer")

@@ -1,36 +1,40 @@
 """Finds adapters. It is the only module that names one."""
 
 import inspect
+import pkgutil
+import traceback
 from functools import cache
 from pathlib import Path
-from typing import TypeVar, cast
-
-import msgspec
+from typing import TypeVar
 
 from lab import plugins
-from lab.agents.optional import Releases
-from lab.agents.protocol import Adapter
+from lab.agents.optional.packaging import Releases
+from lab.agents.protocol import Agent
+from lab.agents.validation import checked
 from lab.errors import InputError, unknown
-from lab.history.capabilities import Capabilities
 from lab.plugins import DEFAULT_ADAPTER, NO_ADAPTER, cached_until_edit
-from peers.provider.dialects import DIALECTS
 
 T = TypeVar("T")
 
 ENTRY_POINTS = "faultlab.adapters"
-SHIPPED_ADAPTERS = (DEFAULT_ADAPTER, "codex", "gemini", "opencode", "acp", "aegra", "adk")
-_MEMBERS = (
-    *("name", "capabilities", "data", "default_target"),
-    *("install", "launch", "effect_call", "invoke", "subscribe", "read_answer", "read_frame"),
-)
+_SHIPPED = {
+    DEFAULT_ADAPTER: "openhands.adapter:OpenHands",
+    "codex": "acp.agents:Codex",
+    "gemini": "acp.agents:Gemini",
+    "opencode": "acp.agents:OpenCode",
+    "acp": "acp.agents:AnyAgent",
+    "aegra": "aegra.adapter:Aegra",
+    "adk": "adk.adapter:Adk",
+}
+SHIPPED_ADAPTERS = tuple(_SHIPPED)
 
 
-def adapter() -> Adapter:
+def adapter() -> Agent:
     """The one in force."""
     return _load(plugins.in_force().adapter)
 
 
-def adapter_named(name: str) -> Adapter:
+def adapter_named(name: str) -> Agent:
     """For a stored run: the one in force if it has that name, or else an installed one. A file is never loaded."""
     if adapter().name == name:
         return adapter()
@@ -61,71 +65,33 @@ def _installed() -> dict[str, str]:
 
 
 @cached_until_edit
-def _load(word: str) -> Adapter:
+def _load(word: str) -> Agent:
     if not word.endswith(".py"):
         return _load_by_name(word)
     owner = f"the adapter {word}"
     module = plugins.load_file(Path(word), owner)
     if not hasattr(module, "adapter"):
         raise InputError(f"{owner} must set `adapter` to an instance of its class")
-    found = _checked(module.adapter, owner)
+    found = checked(module.adapter, owner)
     if found.name in (DEFAULT_ADAPTER, NO_ADAPTER):
         raise InputError(f"{owner} cannot be named {found.name!r}: runs would be taken for another's")
     return found
 
 
 @cache
-def _load_by_name(name: str) -> Adapter:
+def _load_by_name(name: str) -> Agent:
     if name == DEFAULT_ADAPTER or (name in SHIPPED_ADAPTERS and name not in _installed()):
-        return _load_shipped(name)
+        return checked(pkgutil.resolve_name(f"{__package__}.{_SHIPPED[name]}")(), f"the adapter {name!r}")
     if name not in (installed := _installed()):
         raise InputError(unknown("adapter", name, {*SHIPPED_ADAPTERS, *installed}) + "; a file's name ends in .py")
-    import pkgutil
-    import traceback
-
     owner = f"the adapter {name!r}"
     try:
-        found = _checked(pkgutil.resolve_name(installed[name]), owner)
+        found = checked(pkgutil.resolve_name(installed[name]), owner)
     except InputError:
         raise
     except Exception:
         raise InputError(f"{owner} cannot be loaded:\n{traceback.format_exc().rstrip()}") from None
     if found.name != name:
         raise InputError(f"{owner} calls itself {found.name!r}; its entry point must have the same name")
-    plugins.own(Path(inspect.getfile(type(found))), owner)
+    plugins.own(Path(inspect.getfile(found.launch)), owner)
     return found
-
-
-def _load_shipped(name: str) -> Adapter:
-    if name == DEFAULT_ADAPTER:
-        from lab.agents.openhands.adapter import OpenHands
-
-        return OpenHands()
-    from lab.agents.acp.agents import AnyAgent, Codex, Gemini, OpenCode
-    from lab.agents.adk.adapter import Adk
-    from lab.agents.aegra.adapter import Aegra
-
-    shipped: list[Adapter] = [Codex(), Gemini(), OpenCode(), AnyAgent(), Aegra(), Adk()]
-    return next(each for each in shipped if each.name == name)
-
-
-def _checked(found: object, owner: str) -> Adapter:
-    if isinstance(found, type):
-        raise InputError(f"{owner} is a class; give an instance of it")
-    # A class that inherits from a Protocol has each of its methods, with nothing in them.
-    inherited = [name for name in _MEMBERS if getattr(type(found), name, None) is getattr(Adapter, name, "")]
-    if lacking := [name for name in _MEMBERS if not hasattr(found, name) or name in inherited]:
-        raise InputError(f"{owner} lacks {', '.join(lacking)}")
-    checked = cast(Adapter, found)
-    try:
-        capabilities = msgspec.convert(msgspec.to_builtins(checked.capabilities), Capabilities)
-    except (msgspec.ValidationError, TypeError) as error:
-        raise InputError(f"{owner} has bad capabilities: {error}") from None
-    if not (capabilities.streams and capabilities.dialects and {"create", "send"} <= set(capabilities.ops)):
-        raise InputError(f"{owner} must declare a stream, a dialect, and the operations create and send")
-    for dialect in capabilities.dialects:
-        if dialect not in DIALECTS:
-            raise InputError(f"{owner} declares an {unknown('dialect', dialect, DIALECTS)}")
-    if not (isinstance(checked.data, Path) and isinstance(checked.name, str) and checked.name):
-        raise InputError(f"{owner} must have a text as its `name`, and a pathlib.Path as its `data`")
-    return checked

@@ -16,7 +16,7 @@ _SEEN_KINDS, _NOTES = get_args(SeenKind), get_args(Note)
 _NEVER_STORED: Mapping[str, FrameKind] = {"delta": "delta", "snapshot": "transient", "socket_error": "error"}
 
 
-def _check(what: str, value: str | None, allowed: Collection[str]) -> None:
+def check_word(what: str, value: str | None, allowed: Collection[str]) -> None:
     if value is not None and value not in allowed:
         raise ValueError(unknown(what, str(value), allowed))
 
@@ -43,17 +43,17 @@ class SeenEvent:
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not isinstance(self.text, str):
             raise TypeError(f"an event's id and text are strings, and not {self.id!r:.40} and {self.text!r:.40}")
-        _check("kind of event", self.kind, _SEEN_KINDS)
-        _check("note", self.note, _NOTES)
+        check_word("kind of event", self.kind, _SEEN_KINDS)
+        check_word("note", self.note, _NOTES)
         if not isinstance(self.ok, bool | None):
             raise TypeError(f"an event's `ok` is True, False or None, and not {self.ok!r:.40}")
         self._check_status()
 
-    # The rest is no part of the public protocol.
+    # A subclass may tell more, by overriding what follows.
 
     def _check_status(self) -> None:
         if self.kind in ("status", "snapshot"):
-            _check("status", self.text, STATUSES)
+            check_word("status", self.text, STATUSES)
 
     @property
     def storable(self) -> bool:
@@ -149,7 +149,7 @@ class SeenFrame:
     attempt: int | None = None
 
     def __post_init__(self) -> None:
-        _check("kind of frame", self.kind, FRAME_KINDS)
+        check_word("kind of frame", self.kind, FRAME_KINDS)
 
     def point_kinds(self) -> tuple[str, ...]:
         own = self.event.point_kinds() if self.event and self.kind == "durable" else ()

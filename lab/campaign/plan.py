@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from lab.agents.planting import controls
 from lab.errors import InputError, unknown
 from lab.explore.providers import ROWS
 from lab.explore.sweep import FAULTS
@@ -27,7 +28,7 @@ from lab.schedule.shapes import (
     record,
     scalar,
 )
-from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.contracts import contracts
 from peers.provider.dialects import DIALECTS
 
 ALL = "all"

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lab.agents.extras import Controls
 from lab.agents.features import playable
+from lab.agents.optional.controls import Controls
+from lab.agents.planting import controls
 from lab.agents.registry import adapter, require
 from lab.campaign.plan import ALL, Plan
 from lab.errors import InputError
@@ -18,7 +19,7 @@ from lab.runner.batch import Wanted, check_queries
 from lab.schedule.catalog import Scenario, select, shipped
 from lab.schedule.drafts import as_text
 from lab.schedule.parse import parse_schedule
-from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.contracts import contracts
 from lab.verdicts.results import Skipped
 
 MAX_ITEMS = 1_000_000

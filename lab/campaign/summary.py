@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
+from lab.agents.planting import controls
 from lab.agents.registry import adapter
 from lab.campaign import corpus
 from lab.campaign.ledger import FORMAT, Ledger, read_json
@@ -13,7 +14,6 @@ from lab.campaign.triage import Triaged, triage
 from lab.explore import exploration
 from lab.history.store import Store
 from lab.runner.judging import kept_result
-from lab.verdicts.contracts import controls
 from lab.verdicts.exceptions import known_defects, stale
 from lab.verdicts.following import Followed
 from lab.verdicts.proofs import Proof, prove_control

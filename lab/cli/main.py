@@ -1,7 +1,6 @@
 """The command line: from words to a handler, and from errors to exit codes."""
 
 import importlib
-import json
 import os
 import signal
 import sys
@@ -19,12 +18,9 @@ def dispatch(argv: list[str]) -> int:
         code = 2 if isinstance(error, InputError) else 3
         print(f"faultlab: {inert(str(error))}", file=sys.stderr)
         if "--json" in argv:
-            why = {"blocked": [str(error)]}
-            print(
-                json.dumps(
-                    {"format": 1, "verdict": "blocked", "exit_code": code, "error": str(error), "runs": []} | why
-                )
-            )
+            from lab.cli.output import print_json
+
+            print_json(verdict="blocked", exit_code=code, error=str(error), runs=[], blocked=[str(error)])
         return code
     except KeyboardInterrupt:
         print("faultlab: interrupted", file=sys.stderr)

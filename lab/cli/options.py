@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from lab.agents.optional import Releases
+from lab.agents.optional.packaging import Releases
 from lab.agents.registry import adapter, default_release, require
 from lab.errors import Blocked, InputError, unknown
 from lab.history.text import clean, read_text

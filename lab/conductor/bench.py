@@ -13,8 +13,8 @@ from urllib.parse import quote
 import trio
 from msgspec import Struct
 
-from lab.agents.driving import Piped
-from lab.agents.extras import ReleasedClients
+from lab.agents.decoder import SeenLine, SeenStatus
+from lab.agents.optional.surface import ReleasedClients
 from lab.agents.target import Target
 from lab.conductor.model.attribution import SHARED, Attribution
 from lab.conductor.model.effect_calls import EffectCalls, with_mcp_on_stdio
@@ -25,7 +25,6 @@ from lab.conductor.processes.dead_end import serve_dead_end
 from lab.conductor.processes.leases import Leases
 from lab.conductor.processes.servers import Server, Surroundings
 from lab.conductor.serving.routes import Peers, serve_peers
-from lab.conductor.sessions.connection import Follower
 from lab.conductor.sessions.conversations import Conversation, new_model_key
 from lab.conductor.sessions.feed import Feed
 from lab.conductor.sessions.observers import FrameControl, Observer
@@ -43,7 +42,8 @@ from lab.hosts.confining.enclosure import Enclosure
 from lab.hosts.confining.surroundings import bare_environment
 from lab.hosts.scratch import MARKER, reserved_port, scratch_folder
 from lab.schedule.steps import Connect
-from peers.clients.records import CallInvoked, LineHeard
+from lab.translate.decoding import Decoding
+from peers.clients.records import CallInvoked
 from peers.clients.rest import RestClient
 from peers.clients.socket import Socket
 from peers.probe import StorageProbe
@@ -93,8 +93,9 @@ class Bench:
         self.points = Points(schedule.when, clock)
         self.code = CodePoints(schedule, self.points)
         clock.listeners.append(self.code.note)
-        if any(when.at.startswith("update/") for when in schedule.when):
-            clock.listeners.append(self._pass_updates)
+        self._decoding = Decoding(setup.adapter.decoder())
+        self._waits_for_updates = any(when.at.startswith("update/") for when in schedule.when)
+        clock.listeners.append(self._decode)
         self.rest = RestClient(clock.record)
         self.live = Live(setup.upstream, lambda why: clock.record(Obstructed(why))) if setup.upstream else None
         whose = Attribution(setup, self.conversations, self.live, clock.record)
@@ -121,6 +122,7 @@ class Bench:
             nursery=nursery,
             port_of=self.port_of,
             databases=self.databases,
+            decoding=self._decoding,
         )
         self.servers |= {name: Server(name, ports(), setup, clock, around) for name in schedule.servers}
         self.conversations |= self._declare_conversations(
@@ -146,7 +148,7 @@ class Bench:
         return {
             name: Conversation(
                 name,
-                setup.refined.effective(spec),
+                setup.settings.effective(spec),
                 effect_calls,
                 secrets,
                 self.scratch / f"w{number}",
@@ -240,34 +242,32 @@ class Bench:
         return next((each for each in (home, *self.servers.values()) if each.alive and not each.frozen), home)
 
     async def feed(self, conversation: Conversation, server: Server) -> Feed | None:
-        """The lab's socket to this conversation on this server, opened if need be."""
+        """Return the lab's feed of this conversation on this server, which is opened if need be."""
         feed = conversation.feeds.get(server.name)
         if not (feed and feed.live) and server.up and conversation.declared and not conversation.deleted:
-            new = Feed(
-                self.setup.adapter,
-                conversation.handle(),
-                server,
-                self.clock,
-                conversation.published,
-                conversation.pending,
-            )
+            new = Feed(conversation.handle(), server, conversation.published, conversation.pending)
             feed = conversation.feeds[server.name] = new
-            self.nursery.start_soon(new.socket.run)
+            self.nursery.start_soon(new.run)
             await self.clock.until(lambda: new.activity.status or not new.live or self.holds(server), 2 * PATIENCE_S)
         return feed if feed and feed.live else None
 
-    async def flush(self, stream: Socket | Follower, server: Server, within_s: float = PATIENCE_S) -> None:
+    async def flush(self, stream: Socket, server: Server, within_s: float = PATIENCE_S) -> None:
         """Return once all that the server has written to the socket so far has been read."""
         if stream.opened:
             ping = stream.ping()
             await self.clock.until(lambda: stream.pongs >= ping or stream.closed or self.holds(server), within_s)
 
-    def _pass_updates(self, _seq: int, record: Struct) -> None:
-        if isinstance(record, LineHeard):
-            line = self.setup.adapter_as(Piped).read_line(record.text, sent=False)
-            for conversation in self.conversations.values():
-                if conversation.id == line.conversation_id and (line.status or line.kind == "answer"):
-                    self.points.pass_by(f"update/{conversation.name}/{line.status or line.kind}", conversation.name)
+    async def sync(self, feed: Feed, within_s: float = PATIENCE_S) -> None:
+        await feed.sync(partial(self.holds, feed.server), within_s)
+
+    def _decode(self, seq: int, record: Struct) -> None:
+        """Pass on what the adapter's decoder makes of a record: a status to its feed, and an update to its point."""
+        for server, seen, _ in self._decoding.read(seq, record):
+            if isinstance(seen, SeenStatus) and (feed := self.conversations[seen.conversation].feeds.get(server)):
+                feed.tell(seen.status)
+            elif isinstance(seen, SeenLine) and self._waits_for_updates and (seen.status or seen.kind == "answer"):
+                for name in (each.name for each in self.conversations.values() if each.id == seen.conversation_id):
+                    self.points.pass_by(f"update/{name}/{seen.status or seen.kind}", name)
 
     def _note_for_repeats(self, _seq: int, record: Struct) -> None:
         match record:

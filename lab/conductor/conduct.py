@@ -5,6 +5,9 @@ import traceback
 
 import structlog
 
+from lab.agents.optional.details import Project, details
+from lab.agents.protocol import Shell
+from lab.agents.registry import SHIPPED_ADAPTERS
 from lab.conductor import ending
 from lab.conductor.bench import open_bench
 from lab.conductor.player import Player
@@ -16,7 +19,7 @@ from lab.errors import Blocked
 from lab.history.journal import Journal
 from lab.history.kinds import INTERRUPTED
 from lab.history.records import Obstructed, RunEnded
-from lab.plugins import DEFAULT_ADAPTER, blame
+from lab.plugins import blame
 from lab.schedule.steps import Create
 
 
@@ -42,7 +45,7 @@ def _obstacle(error: Exception, setup: Setup) -> Obstructed:
     if blamed := blame(error):
         return Obstructed(blamed, voids=True)
     reason = f"the lab itself failed ({type(error).__name__}: {error}); see lab.log"
-    if setup.adapter.name != DEFAULT_ADAPTER:
+    if setup.adapter.name not in SHIPPED_ADAPTERS:
         reason += f". The adapter {setup.adapter.name!r} may have returned something that its protocol does not allow"
     return Obstructed(reason)
 
@@ -50,7 +53,9 @@ def _obstacle(error: Exception, setup: Setup) -> Obstructed:
 def _missing_programs(setup: Setup) -> list[str]:
     if all(target.image for target in setup.targets.values()) or not setup.schedule.needs_server:
         return []
-    needed = setup.refined.needed_programs(setup.schedule) | ({"curl"} if setup.schedule.effects else set())
+    needed = details(setup.adapter, Project).needed_programs(setup.schedule)
+    if setup.schedule.effects and isinstance(setup.adapter, Shell):
+        needed = needed | {"curl"}
     return sorted(name for name in needed if not shutil.which(name))
 
 

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from lab.agents.driving import Databases
-from lab.agents.extras import ApiBaseline, ClientProgram, Refinements, refinements
-from lab.agents.optional import Storage
-from lab.agents.protocol import Adapter
+from lab.agents.optional.details import RawTraffic, Settings, details
+from lab.agents.optional.storage import Databases, Storage
+from lab.agents.optional.surface import ApiBaseline, ClientProgram
+from lab.agents.protocol import Agent
 from lab.agents.target import Target
 from lab.errors import Blocked
 from lab.history.store import RunFolder
@@ -42,12 +42,16 @@ class Provisions(Struct, frozen=True, kw_only=True):
 class Setup(Provisions, frozen=True, kw_only=True):
     schedule: Schedule
     folder: RunFolder
-    adapter: Adapter
+    adapter: Agent
     storage: Storage | None  # the adapter again, if it has one
 
     @property
-    def refined(self) -> Refinements:
-        return refinements(self.adapter)
+    def traffic(self) -> RawTraffic:
+        return details(self.adapter, RawTraffic)
+
+    @property
+    def settings(self) -> Settings:
+        return details(self.adapter, Settings)
 
     @property
     def allowed_hosts(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from packaging.version import Version
 
-from lab.agents.optional import Releases
+from lab.agents.optional.packaging import Releases
 from lab.agents.registry import require
 from lab.errors import Blocked
 from lab.runner.batch import Runner, Wanted

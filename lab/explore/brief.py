@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from lab.agents.extras import refinements
+from lab.agents.optional.details import Project, details
 from lab.agents.registry import adapter
 from lab.explore.shrink import shown
 from lab.history.store import RunFolder
@@ -102,7 +102,7 @@ def _markdown(brief: Brief, schedule: str) -> str:
     chief = [
         f"{name} {version}"
         for name, version in packages.items()
-        if name in (*(refinements(adapter()).main_packages or packages), "commit", "image")
+        if name in (*(details(adapter(), Project).main_packages or packages), "commit", "image")
     ]
     tried = brief.reproduction
     facts = {

@@ -6,7 +6,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from lab.agents.code import Code, Function
-from lab.agents.extras import Surface
+from lab.agents.optional.surface import Surface
 from lab.history.store import RunFolder
 from lab.hosts.processes.tracing import Notes, read_notes
 from lab.report.coverage import CodeCoverage, Split

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from lab.agents.features import declared
-from lab.agents.openhands.generators import walk as generate
+from lab.agents.optional.surface import Generators
 from lab.agents.registry import adapter
 from lab.explore import coverage, walk
 from lab.explore.guide import Guide
@@ -71,5 +71,5 @@ def reached(results: Iterable[RunResult]) -> Reached:
 
 
 def schedules(seed: int) -> Iterator[Draft]:
-    features = declared(adapter()).features
-    return generate.schedules(seed) if "state-model" in features else walk.schedules(seed, features)
+    agent = adapter()
+    return agent.schedules(seed) if isinstance(agent, Generators) else walk.schedules(seed, declared(agent).features)

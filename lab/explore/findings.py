@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from lab.agents.optional import WarmStarts
+from lab.agents.optional.packaging import WarmStarts
 from lab.errors import InputError
 from lab.explore.brief import write_brief
 from lab.explore.scenarios import scenario_of

@@ -18,7 +18,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from lab.agents.features import lacking
-from lab.agents.optional import Leases
+from lab.agents.optional.storage import Leases
 from lab.agents.registry import adapter, require
 from lab.errors import Blocked, InputError
 from lab.explore.scenarios import beginnings, fix_points, scenario_of

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any
 
-from lab.agents.features import declared, lacking
+from lab.agents.features import lacking
+from lab.agents.optional.surface import Generators
 from lab.agents.registry import adapter
 from lab.errors import InputError
 from lab.explore.scenarios import scenario_of
@@ -23,19 +24,12 @@ _RIVALS: tuple[StepDraft, ...] = (
     {"queue": "Meanwhile"},
     {"send": "Meanwhile"},
 )
-_SIDE_REQUESTS: tuple[StepDraft, ...] = (
-    {"request": "GET /api/conversations/search?sort_order=UPDATED_AT_DESC"},
-    {"request": "GET /api/conversations/count?status=finished"},
-    {"request": "GET /api/conversations/${conversation}/agent_final_response"},
-    {"request": "GET /api/git/changes?path=${workspace}"},
-    {"request": "GET /api/file/download-trajectory/${conversation}"},
-    {"request": "PATCH /api/conversations/${conversation}", "body": {"title": "Renamed", "tags": {"team": "red"}}},
-)
 
 
 def vary(parent: Draft, shared: Sequence[str], rng: random.Random) -> Draft:
     """`shared` has the functions that two threads entered in its run."""
-    changes = _CHANGES + (_CHANGES_OF_SETTINGS if "state-model" in declared(adapter()).features else ())
+    agent = adapter()
+    changes = (*_CHANGES, *(agent.variations() if isinstance(agent, Generators) else ()))
     for _ in range(_TRIES):
         draft = deepcopy(parent)
         if shared and rng.random() < 0.35:
@@ -86,22 +80,6 @@ def _read_every_way(draft: Draft, _rng: random.Random) -> None:
         draft["steps"] += [{"settle": None}, {"history": None, "every_way": True}]
 
 
-def _look_around(draft: Draft, rng: random.Random) -> None:
-    """What a user interface asks beside the events."""
-    if not any(step.keys() & {"delete", "freeze"} for step in draft["steps"]):
-        draft["steps"] += [{"settle": None}, *({**step, "status": 200} for step in rng.sample(_SIDE_REQUESTS, 3))]
-
-
-def _add_skill(draft: Draft, _rng: random.Random) -> None:
-    _main(draft).setdefault("files", {})[".openhands/skills/notes.md"] = "---\ntriggers: [message]\n---\nBe brief.\n"
-    _main(draft).setdefault("with", {}).setdefault("agent", {})["agent_context"] = {"load_project_skills": True}
-
-
-def _add_analyzer(draft: Draft, rng: random.Random) -> None:
-    kind = rng.choice(("LLMSecurityAnalyzer", "PatternSecurityAnalyzer"))
-    _main(draft).setdefault("with", {})["security_analyzer"] = {"kind": kind}
-
-
 def _add_webhook(draft: Draft, _rng: random.Random) -> None:
     for server in draft.setdefault("servers", {"server": {}}).values():
         server["webhook"] = True
@@ -114,4 +92,3 @@ _CHANGES: tuple[Callable[[Draft, random.Random], None], ...] = (
     _read_every_way,
     _add_webhook,
 )
-_CHANGES_OF_SETTINGS = (_look_around, _add_skill, _add_analyzer)  # for the agent whose settings `configure` draws

@@ -8,7 +8,12 @@ from lab.history.kinds import OPS, Op, Resume, SendWhileRunning, Transport
 
 Key = Literal["secrets", "tools", "terminal", "mcp", "stuck_detection", "llm", "with", "max_steps"]
 
+Extra = Literal["turns", "actors", "hooks", "state-model"]
+
 _POWERS = (
+    "shell",
+    "http",
+    "unasked-tools",
     "stream",
     "restart",
     "storage",
@@ -18,14 +23,14 @@ _POWERS = (
     "webhooks",
     "clients",
     "surface",
-    "state-model",
-    "actors",
-    "hooks",
-    "turns",
     "database",
     "replicas",
 )
-FEATURES: tuple[str, ...] = (*OPS, *get_args(Key), *get_args(Transport), *get_args(Resume), *_POWERS)
+FEATURES: tuple[str, ...] = (
+    *OPS,
+    *(word for each in (Key, Extra, Transport, Resume) for word in get_args(each)),
+    *_POWERS,
+)
 """What a contract may need."""
 
 
@@ -41,7 +46,7 @@ class StreamKind(Struct, frozen=True):
 
 
 class Capabilities(Struct, frozen=True, kw_only=True):
-    streams: tuple[StreamKind, ...]  # observers get the first, unless they name another
+    streams: tuple[StreamKind, ...] = ()  # observers get the first, unless they name another
     ops: tuple[Op, ...] = ("create", "send")
     dialects: tuple[str, ...] = ("openai-chat",)
     keys: tuple[Key, ...] = ()  # those of a schedule's conversation that it honours
@@ -54,6 +59,9 @@ class Capabilities(Struct, frozen=True, kw_only=True):
     harmless_tools: tuple[str, ...] = ()  # a live model's calls of these are really made
     own_stream: Transport | None = None  # the one on which the lab itself follows the status; by default the first
     stores_on_ack: bool = True  # a message is in the history when its send returns, and not only once its run takes it
+    speaks: Literal["http", "pipe"] = "http"  # a pipe is its standard input and output
+    always_asks: bool = False  # no tool runs without an approval, whatever a conversation's `confirm` says
+    features: tuple[Extra, ...] = ()  # what its decoder, its events and its `Actors` tell of
 
     def stream(self, name: str | None) -> StreamKind:
         return next((kind for kind in self.streams if kind.name == name), self.streams[0])
@@ -64,5 +72,5 @@ class Declared(Struct, frozen=True, kw_only=True):
 
     capabilities: Capabilities
     features: tuple[str, ...]  # what contracts and schedules may need
-    shell_tool: str
+    shell_tool: str  # empty if it has no shell
     shell_arguments: tuple[str, ...]  # the first holds the command

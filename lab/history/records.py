@@ -14,7 +14,7 @@ from peers.provider import records as provider
 from peers.proxy import records as proxy
 from witnesses import records as witnesses
 
-FORMAT = 2  # from 2 on, every line has a checksum
+FORMAT = 3  # from 2 on, every line has a checksum; from 3 on, no record is an adapter's conclusion
 
 
 class RunBegan(Struct, frozen=True, kw_only=True, tag="run_began"):
@@ -109,8 +109,16 @@ class ServerChanged(Struct, frozen=True, tag="server_changed"):
     recovers: bool | None = None
 
 
+class Followed(Struct, frozen=True, tag="followed"):
+    """The lab began to follow a conversation on a server."""
+
+    server: str
+    conversation: str
+    id: str
+
+
 class StatusTold(Struct, frozen=True, tag="status_told"):
-    """An adapter worked it out, for an agent that has no stream of statuses."""
+    """A status that an adapter had worked out. Only journals before format 3 have it."""
 
     server: str
     conversation: str
@@ -217,6 +225,7 @@ AnyRecord = (
     | ConversationImported
     | EventImported
     | ServerChanged
+    | Followed
     | StatusTold
     | FaultInjected
     | FaultLifted
@@ -234,6 +243,10 @@ AnyRecord = (
     | clients.LineHeard
     | clients.CallInvoked
     | clients.CallEnded
+    | clients.RequestOpened
+    | clients.RequestAnswered
+    | clients.RequestClosed
+    | clients.Polled
     | clients.SocketOpening
     | clients.SocketOpened
     | clients.FrameReceived

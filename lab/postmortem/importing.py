@@ -5,7 +5,7 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lab.agents.incidents import Found, Skeletons
+from lab.agents.optional.incidents import Found, Incidents
 from lab.agents.registry import adapter, require
 from lab.history.journal import Journal
 from lab.history.records import ConversationImported, EventImported, Obstructed, RunBegan, RunEnded
@@ -37,7 +37,7 @@ def import_conversation(
     redactor, folder = Redactor([*found.settings, *(raw for _, raw in found.events)]), store.new_run()
     novelty = {} if keep_text else novelty_by_position(found)
     if not keep_text:
-        skeleton, labels = require(Skeletons, "import").skeleton, Labels()
+        skeleton, labels = require(Incidents, "import").skeleton, Labels()
         found.events = [(position, skeleton(raw, labels)) for position, raw in found.events]
         log = log and frames_of(log)
     elif found.error:
@@ -53,12 +53,12 @@ def import_conversation(
     events = history.log(_CONVERSATION)
     failed = [each for each in result.contracts if each.verdict == "fail"]
     focus = min((max(each.evidence) for contract in failed for each in contract.violations), default=None)
-    part = window(events, focus)
+    part, final_tool = window(events, focus), require(Incidents, "import").final_tool
     cut = f" Only positions {part[0].position} to {part[-1].position}." if len(part) < len(events) else ""
     head = {"about": f"What happened in {result.scenario}.{cut}", "exercises": [each.id for each in failed]}
-    folder.schedule.write_text(as_text(head | Replay(part).draft()), encoding="utf-8")
+    folder.schedule.write_text(as_text(head | Replay(part, final_tool).draft()), encoding="utf-8")
     folder.postmortem.write_text(
-        postmortem(result, history, Replay(events).inferred, last_traceback(log or ""), has_text=keep_text),
+        postmortem(result, history, Replay(events, final_tool).inferred, last_traceback(log or ""), has_text=keep_text),
         encoding="utf-8",
     )
     return result

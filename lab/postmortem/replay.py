@@ -35,7 +35,8 @@ def window(log: Sequence[Event], focus: int | None) -> Sequence[Event]:
 class Replay:
     """It follows the log as the server would have been seen: at rest, thinking, in a tool or waiting for approval."""
 
-    def __init__(self, log: Sequence[Event]) -> None:
+    def __init__(self, log: Sequence[Event], final_tool: str | None) -> None:
+        self._final_tool = final_tool
         self.inferred: list[Inference] = []
         self._steps: list[dict[str, Any]] = []
         self._replies: list[dict[str, Any]] = []
@@ -123,7 +124,7 @@ class Replay:
         return f"{stem}-{self._barriers}"
 
     def _action(self, event: Event, *, joins: bool, ahead: Sequence[Event]) -> None:
-        if event.tool == "finish":
+        if event.tool and event.tool == self._final_tool:
             self._reply({"text": "Finished."})
             self._rest()
             return

@@ -5,8 +5,8 @@ from collections import defaultdict
 from itertools import count, product
 from string import ascii_uppercase
 
-from lab.agents.extras import refinements
-from lab.agents.incidents import Found
+from lab.agents.optional.details import RawTraffic, details
+from lab.agents.optional.incidents import Found
 from lab.agents.registry import adapter
 from lab.history.facts import TEXT_CHARS, Event
 from lab.history.tracebacks import last_traceback
@@ -29,7 +29,7 @@ class Labels:
 
 def novelty_by_position(found: Found) -> dict[int, list[float]]:
     """Whether a run went round in circles shows only in its words, so its turns are scored while those are at hand."""
-    read, log = refinements(adapter()).event_in, dict[str, Event]()
+    read, log = details(adapter(), RawTraffic).event_in, dict[str, Event]()
     for position, raw in found.events:
         if (seen := read(raw)) and seen.storable and seen.id not in log:
             cut = f"... {hash(seen.text)}" if len(seen.text) > TEXT_CHARS else ""

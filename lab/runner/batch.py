@@ -9,8 +9,8 @@ from typing import Literal, Protocol, cast
 import msgspec
 
 from lab.agents import features
-from lab.agents.extras import Controls, MemoryPatches
-from lab.agents.optional import WarmStarts
+from lab.agents.optional.controls import Controls
+from lab.agents.optional.packaging import WarmStarts
 from lab.agents.registry import adapter, default_release
 from lab.agents.target import Installing, Target
 from lab.conductor.setup import Provisions
@@ -187,7 +187,7 @@ class Runner:
     def _forks(self, wanted: Wanted) -> bool:
         """A patched copy of a server is started the stock way."""
         patched = isinstance(self.adapter, Controls) and wanted.control in self.adapter.patches
-        if isinstance(self.adapter, MemoryPatches) and wanted.control in self.adapter.in_memory:
+        if isinstance(self.adapter, Controls) and wanted.control in self.adapter.in_memory:
             patched = False
         return isinstance(self.adapter, WarmStarts) and not (self.options.stock or wanted.stock or patched)
 

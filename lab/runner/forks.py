@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from lab.agents.optional import WarmStarts
+from lab.agents.optional.packaging import WarmStarts
 from lab.agents.target import Target
 from lab.history.text import encode_json
 from lab.hosts.confining.containment import NOTES, Containment, refusals, with_refusals

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from lab.agents.protocol import Adapter
+from lab.agents.protocol import Agent
 from lab.agents.registry import adapter, adapter_named
 from lab.errors import InputError
 from lab.history.fingerprint import fingerprint
@@ -31,7 +31,7 @@ from lab.verdicts.results import ContractResult, RunResult, verdict_of
 from lab.verdicts.signatures import kind_of
 
 
-def _adapter_of(began: RunBegan) -> Adapter:
+def _adapter_of(began: RunBegan) -> Agent:
     """No adapter saw the agent in a run of `serve`, so any can read it."""
     return adapter_named(DEFAULT_ADAPTER if began.adapter == NO_ADAPTER else began.adapter)
 
@@ -162,6 +162,6 @@ def _digest_under(plugins: Plugins) -> str:
     for folder in (SHIPPED / "contracts", *map(Path, plugins.contracts)):
         files += sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".yaml", ".yml"))
     files += [SHIPPED / "exceptions.yaml", *(yaml_file(adapter().data, name) for name in ("promises", "exceptions"))]
-    files.append(plugins.adapter_file or Path(inspect.getfile(type(adapter()))))
+    files.append(plugins.adapter_file or Path(inspect.getfile(adapter().launch)))
     content = b"".join(as_in_the_checkout(path) for path in files if path.is_file())
     return hashlib.sha256(content).hexdigest()

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from packaging.version import Version
 
 from lab.agents.code import Code, code_of
-from lab.agents.extras import SDK_ALONE, ApiBaseline, ClientProgram, ReleasedClients, Surface
-from lab.agents.protocol import Adapter
+from lab.agents.optional.surface import SDK_ALONE, ApiBaseline, ClientProgram, ReleasedClients, Surface
+from lab.agents.protocol import Agent
 from lab.agents.target import Installing, Target
 from lab.errors import Blocked, InputError
 from lab.schedule.model import Schedule
@@ -15,7 +15,7 @@ from lab.schedule.steps import CompareApi, Connect, Standalone
 
 
 class Supplies:
-    def __init__(self, adapter: Adapter, how: Installing) -> None:
+    def __init__(self, adapter: Agent, how: Installing) -> None:
         self._adapter, self.how = adapter, how
         self.targets: dict[str, Target] = {}  # by what `--target` says
         self._code: dict[str, Code] = {}

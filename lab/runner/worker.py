@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 import structlog
 
-from lab.agents.optional import Storage
+from lab.agents.optional.storage import Storage
 from lab.agents.registry import adapter
 from lab.conductor.conduct import conduct
 from lab.conductor.setup import Setup

@@ -106,6 +106,7 @@ _CONVERSATION = record(
         "terminal": Key(choice("terminal", "tmux", "subprocess")),
         "mcp": Key(JSON_OBJECT),
         "stuck_detection": Key(FLAG),
+        "max_steps": Key(integer(1, 10_000)),
         "dialect": Key(choice("dialect", *DIALECTS)),
         "strict": Key(FLAG),
         "llm": Key(JSON_OBJECT),

@@ -77,6 +77,7 @@ class Conversation:
     terminal: str = "tmux"
     mcp: Mapping[str, Json] = field(default_factory=dict)
     stuck_detection: bool = False
+    max_steps: int | None = None
     dialect: str = "openai-chat"
     strict: bool | None = None  # by default, only `serve` is
     llm: Mapping[str, Json] = field(default_factory=dict)

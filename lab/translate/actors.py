@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from lab.agents.extras import Refinements
+from lab.agents.optional.details import Actors
 from lab.history.kinds import Actor
 from peers.provider.script import Prompt, ToolCall
 
@@ -14,21 +14,21 @@ class Asker(Struct, frozen=True):
     opening: str = ""  # the first message in its prompt
 
 
-class Actors:
-    """Of one conversation and its forks."""
+class Askers:
+    """Tells who makes each request of one conversation and its forks."""
 
-    def __init__(self, refined: Refinements) -> None:
-        self._refined = refined
+    def __init__(self, actors: Actors) -> None:
+        self._actors = actors
         self._tasks: list[tuple[str, str, Asker]] = []  # each task, its tool call, and who made that
 
     def note(self, call: ToolCall, by: Asker) -> None:
-        self._tasks += [(task, call.id, by) for task in self._refined.intent(call.tool, call.arguments).tasks]
+        self._tasks += [(task, call.id, by) for task in self._actors.intent(call.tool, call.arguments).tasks]
 
     def asker(self, prompt: Prompt) -> Asker:
-        """A sub-agent's prompt opens with a task. So does its parent's, if that passed on the user's own words."""
+        """Return who asks. A sub-agent's prompt opens with a task, and so may its parent's."""
         said = prompt.texts("user")
         opening = said[0] if said else ""
-        if actor := self._refined.side_actor(prompt):
+        if actor := self._actors.side_actor(prompt):
             return Asker(actor, None, prompt.tools, opening)
         others = [each for each in self._tasks if (each[2].opening, each[2].tools) != (opening, prompt.tools)]
         if any(task == opening for task, _, _ in others):

@@ -2,7 +2,8 @@
 
 from typing import cast
 
-from lab.agents.extras import Classified, Views
+from lab.agents.optional.details import Classified
+from lab.agents.optional.surface import Views
 from lab.agents.seen import SeenAnswer
 from lab.history import facts
 from lab.history.kinds import Op, Outcome
@@ -13,9 +14,9 @@ from peers.clients import records as clients
 
 @translate_record.register
 def _(record: clients.CallInvoked, to: Translation) -> None:
-    operation = to.refined.classify(record.method, record.path, record.body)
+    operation = to.traffic.classify(record.method, record.path, record.body)
     operation = operation or Classified(cast(Op, record.op or "write"), record.text)
-    route, text = f"{record.method} {record.path}", to.short(operation.text)
+    route, text = f"{record.method} {record.path}".strip(), to.short(operation.text)
     same = copied(record, "conversation", "server", "client") | copied(operation, "setting", "risks", "purpose")
     to.begin(facts.Call, op=operation.op, text=text, route=route, **same)
     if operation.purpose == "other-agent":  # that agent chooses its own model
@@ -41,13 +42,13 @@ def _(record: clients.CallInvoked, to: Translation) -> None:
 @translate_record.register
 def _(record: clients.CallEnded, to: Translation) -> None:
     call: facts.Call = to.open[record.call]
-    call.status, call.busy = record.status, record.status == 429
+    call.status, call.busy = record.status, record.busy or record.status == 429
     if not (call.error == "late" and record.outcome == "ok"):  # its error may be heard before its end is recorded
         call.outcome, call.error = cast(Outcome, record.outcome), record.error
     to.end(call)
     answer = to.adapter.read_answer(call.op, record.body) if record.outcome == "ok" else SeenAnswer()
     if record.outcome != "ok":
-        words, call.cause = to.refined.read_error(record.body)
+        words, call.cause = to.traffic.read_error(record.body)
         call.answer = clean(words[:300])
     elif call.op == "status":
         call.answer = answer.status or ""

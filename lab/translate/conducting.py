@@ -4,7 +4,7 @@ from msgspec import structs
 
 from lab.history import facts, records
 from lab.history.json_fields import load_json
-from lab.translate.actors import Actors
+from lab.translate.actors import Askers
 from lab.translate.translation import Translation, copied, translate_record
 from peers.proxy import records as proxy
 
@@ -29,7 +29,7 @@ def _(record: records.ConversationDeclared, to: Translation) -> None:
     to.declared[record.conversation] = record
     same = copied(record, "id", "confirm", "terminal", "attempts", "timeout_s", "backoff_s", "forked_from")
     same |= {"stuck_detection": record.stuck_detection, **structs.asdict(record.configuration)}
-    to.actors[record.conversation] = to.actors.get(record.forked_from or "") or Actors(to.refined)
+    to.askers_of[record.conversation] = to.askers_of.get(record.forked_from or "") or Askers(to.actors)
     to.add(facts.Conversation, name=record.conversation, **same)
 
 
@@ -42,7 +42,7 @@ def _(record: records.ConversationImported, to: Translation) -> None:
 
 @translate_record.register
 def _(record: records.EventImported, to: Translation) -> None:
-    if event := to.refined.event_in(load_json(record.text)):
+    if event := to.traffic.event_in(load_json(record.text)):
         to.note(to.imported, record.position, event, "")
         if record.novelty:
             to.event(record.conversation, event).novelty = list(record.novelty)

@@ -11,14 +11,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote, quote_plus
 
-from lab.agents.extras import Refinements, refinements
 from lab.agents.frames import read_frame
-from lab.agents.protocol import Adapter
+from lab.agents.optional.details import RawTraffic, details
+from lab.agents.protocol import Agent
 from lab.agents.seen import SeenEvent
 from lab.history import facts, records
 from lab.history.history import History
 from lab.history.json_fields import load_json
-from peers.clients.records import CallEnded, CallInvoked, FrameReceived, LineHeard
+from peers.clients.records import CallEnded, CallInvoked, FrameReceived, LineHeard, Polled
 from peers.provider.records import ProviderAsked, ProviderSent
 from witnesses.records import LogRead, StorageRead, WebhookPosted
 
@@ -26,7 +26,7 @@ _MOST_ARCHIVE_BYTES = 512 * 2**20
 _EVENT_SURFACES = ("rest", "socket", "disk", "webhook", "export")
 
 
-def find_secrets(entries: Sequence[records.Entry], history: History, adapter: Adapter) -> None:
+def find_secrets(entries: Sequence[records.Entry], history: History, adapter: Agent) -> None:
     scanner = _Scanner(history, adapter)
     for entry in entries:
         scanner.feed(entry)
@@ -51,8 +51,8 @@ def _is_distinctive(value: str) -> bool:
 
 
 class _Scanner:
-    def __init__(self, history: History, adapter: Adapter) -> None:
-        self._history, self._adapter, self._refined = history, adapter, refinements(adapter)
+    def __init__(self, history: History, adapter: Agent) -> None:
+        self._history, self._adapter, self._traffic = history, adapter, details(adapter, RawTraffic)
         self._sockets = {socket.seq: socket for socket in history.sockets}
         self._calls = {call.seq: call for call in history.calls}
         self._secrets: dict[str, tuple[facts.Secret, dict[str, str]]] = {}  # by value
@@ -70,7 +70,7 @@ class _Scanner:
                 for name, value in record.secrets.items():
                     self._watch(record.conversation, name, value, "secret")
             case CallInvoked(conversation=str(conversation)) if self._calls[entry.seq].op == "secrets":
-                operation = self._refined.classify(record.method, record.path, record.body)
+                operation = self._traffic.classify(record.method, record.path, record.body)
                 for name, value in ((operation and operation.secrets) or {}).items():
                     self._watch(conversation, name, value, "secret")
             case CallInvoked() if self._calls[entry.seq].op in ("send", "queue", "bash"):
@@ -80,7 +80,7 @@ class _Scanner:
                 self._model_said(record)
             case CallEnded() if self._calls[record.call].op == "export":
                 self._archive(record)
-            case CallEnded():
+            case CallEnded() | Polled():
                 self._scan(record.body, "rest")
             case FrameReceived():
                 self._frame(record)
@@ -129,7 +129,7 @@ class _Scanner:
             self._scan(record.text, "socket")
         elif not socket.own:  # the lab's own socket throws deltas away
             self._scan(record.text, f"{socket.transport}-deltas")
-            for stream, part in (self._refined.delta_texts(record.text) or {"": frame.text}).items():
+            for stream, part in (self._traffic.delta_texts(record.text) or {"": frame.text}).items():
                 joined = self._deltas[socket.seq, stream] = self._deltas[socket.seq, stream][-4096:] + part
                 self._scan(joined, f"{socket.transport}-deltas")
 
@@ -147,21 +147,21 @@ class _Scanner:
                 secret.encoded_by_tool = True
             for secret, forms in self._secrets.values():
                 if secret.kind == "secret" and any(
-                    form and form in event.text for form in (self._refined.mask, *forms)
+                    form and form in event.text for form in (self._traffic.mask, *forms)
                 ):
                     secret.used_seq = secret.used_seq or self._seq
 
     def _archive(self, record: CallEnded) -> None:
         for text in _members(base64.b64decode(record.body) if record.binary else record.body.encode()):
             self._scan(text, "export")
-            if self._refined.ciphertext and re.search(self._refined.ciphertext, text):
+            if self._traffic.ciphertext and re.search(self._traffic.ciphertext, text):
                 self._sight("?", "model-key", "export", "encrypted")
 
     def _scan(self, text: str, surface: str) -> None:
         for secret, forms in self._secrets.values():
             for form, encoding in forms.items():
                 if form in text:
-                    fields = _fields_with(self._refined, form, load_json(text)) if surface in _EVENT_SURFACES else ()
+                    fields = _fields_with(self._traffic, form, load_json(text)) if surface in _EVENT_SURFACES else ()
                     for event_kind, field in list(fields) or [(None, None)]:
                         self._sight(secret.name, secret.kind, surface, encoding, event_kind, field)
 
@@ -176,17 +176,17 @@ class _Scanner:
 
 
 def _fields_with(
-    refined: Refinements, text: str, value: object, event_kind: str | None = None, path: tuple[str, ...] = ()
+    traffic: RawTraffic, text: str, value: object, event_kind: str | None = None, path: tuple[str, ...] = ()
 ) -> Iterator[tuple[str | None, str | None]]:
     """Each field of an event that holds the text, with that event's kind. Outside any event, both are None."""
     if isinstance(value, dict):
-        if event_kind is None and (event := refined.event_in(value)):
+        if event_kind is None and (event := traffic.event_in(value)):
             event_kind, path = event.kind, ()
         for key, inner in value.items():
-            yield from _fields_with(refined, text, inner, event_kind, (*path, key))
+            yield from _fields_with(traffic, text, inner, event_kind, (*path, key))
     elif isinstance(value, list):
         for inner in value:
-            yield from _fields_with(refined, text, inner, event_kind, path)
+            yield from _fields_with(traffic, text, inner, event_kind, path)
     elif isinstance(value, str) and text in value:
         yield event_kind, ".".join(path) if event_kind else None
 

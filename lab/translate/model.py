@@ -1,5 +1,6 @@
 """Requests to the provider, and its answers."""
 
+from lab.agents.features import shell_among
 from lab.history import facts
 from lab.history.text import clean
 from lab.translate.translation import Translation, copied, translate_record
@@ -15,7 +16,7 @@ _QUOTED_CHARS = 60
 def _(record: provider.ProviderAsked, to: Translation) -> None:
     prompt, conversation = to.chains.whole(read_prompt(record.dialect, record.body, record.path)), record.conversation
     to.chains.asked(to.seq, prompt)
-    asker = to.askers[to.seq] = to.actors[conversation].asker(prompt)
+    asker = to.askers[to.seq] = to.askers_of[conversation].asker(prompt)
     said = "\n".join(text for message in prompt.messages for text in message.texts)
     to.begin(
         facts.Request,
@@ -31,7 +32,7 @@ def _(record: provider.ProviderAsked, to: Translation) -> None:
         finished=False,
         **copied(record, "conversation", "number", "scripted", "dialect", "script"),
     )
-    if asker.actor == "agent" and (shell := to.refined.shell_among(prompt.tools)):
+    if asker.actor == "agent" and (shell := shell_among(to.adapter, prompt.tools)):
         to.history.target.shell_tool, to.history.target.shell_arguments = shell
     ours = to.call_ids.in_prompt
     for number, message in enumerate(prompt.messages):
@@ -68,13 +69,13 @@ def _(record: provider.ProviderSent, to: Translation) -> None:
     request.finished |= record.finishes
     request.overflow |= not (record.text or record.calls) and says_overflow(record.data)
     for call in record.calls:
-        to.actors[request.conversation].note(call, to.askers[request.seq])
+        to.askers_of[request.conversation].note(call, to.askers[request.seq])
         to.call_ids.issue(request.conversation, call)
         origin = {
             "conversation": request.conversation,
             "request": request.seq,
-            "risk": to.refined.risk_in(call.arguments),
-            "purpose": to.refined.intent(call.tool, call.arguments).purpose,
+            "risk": to.actors.risk_in(call.arguments),
+            "purpose": to.actors.intent(call.tool, call.arguments).purpose,
             **copied(request, "actor", "delegation"),
         }
         to.add(facts.ToolCall, call_id=call.id, tool=call.tool, arguments=to.short(call.arguments), **origin)
@@ -100,5 +101,5 @@ def _(record: provider.ProviderEnded, to: Translation) -> None:
     request: facts.Request = to.open[record.request]
     request.status, request.hung_up, request.text = record.status, record.hung_up, to.short(request.text)
     request.overflow &= record.status in (400, 413, 422)
-    request.approves = to.refined.approves(request.text) if request.actor == "judge" else None
+    request.approves = to.actors.approves(request.text) if request.actor == "judge" else None
     to.end(request)

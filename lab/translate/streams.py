@@ -12,7 +12,7 @@ from peers.sse import fields_of
 def _(record: clients.SocketOpening, to: Translation) -> None:
     transport, replay, after = record.transport, record.replay, record.after
     if transport is None:
-        transport, replay, after = to.refined.classify_socket(record.path)
+        transport, replay, after = to.traffic.classify_socket(record.path)
     same = copied(record, "observer", "conversation", "server", "own", "client", "last_id")
     same |= copied(to.target.capabilities.stream(transport), "resumes_by", "syncs")
     to.begin(facts.Socket, transport=transport, replay=replay, after=after, **same)

@@ -5,17 +5,18 @@ import re
 from functools import cached_property, singledispatch
 from typing import Any, TypeVar
 
-from lab.agents.extras import refinements
-from lab.agents.optional import Storage
-from lab.agents.protocol import Adapter
+from lab.agents.optional.details import Actors, RawTraffic, details
+from lab.agents.optional.storage import Storage
+from lab.agents.protocol import Agent
 from lab.agents.seen import SeenEvent
 from lab.history import facts, records
 from lab.history.capabilities import Declared
 from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS
 from lab.history.text import clean
-from lab.translate.actors import Actors, Asker
+from lab.translate.actors import Asker, Askers
 from lab.translate.call_ids import CallIds
+from lab.translate.decoding import Decoding
 from peers.provider.chains import Chains
 from peers.provider.memory import Memory
 from witnesses.records import EffectIssued
@@ -26,8 +27,9 @@ _TOKEN = re.compile(r"/effect/([0-9a-f]{16})")
 
 
 class Translation:
-    def __init__(self, adapter: Adapter, target: Declared, *, one_target: bool) -> None:
-        self.adapter, self.refined, self.target = adapter, refinements(adapter), target
+    def __init__(self, adapter: Agent, target: Declared, *, one_target: bool) -> None:
+        self.adapter, self.target, self.decoding = adapter, target, Decoding(adapter.decoder())
+        self.traffic, self.actors = details(adapter, RawTraffic), details(adapter, Actors)
         self.history = History()
         self.one_target = one_target  # every server of the run has the same code
         self.seq, self.t = 0, 0.0  # of the record in hand
@@ -42,7 +44,7 @@ class Translation:
         self.lives: dict[str, facts.ServerLife] = {}
         self.first_target = ""
         self.imported = facts.Read(seq=0, conversation="", via="disk")
-        self.actors: dict[str, Actors] = {}  # by conversation
+        self.askers_of: dict[str, Askers] = {}  # by conversation
         self.askers: dict[int, Asker] = {}  # by request
         self.call_ids, self.memory, self.chains = CallIds(), Memory(), Chains()
 
@@ -88,7 +90,7 @@ class Translation:
         return (
             key in others
             or key.startswith("***")
-            or bool(self.refined.ciphertext and re.match(self.refined.ciphertext, key))
+            or bool(self.traffic.ciphertext and re.match(self.traffic.ciphertext, key))
         )
 
     def event(self, conversation: str, event: SeenEvent) -> facts.Event:

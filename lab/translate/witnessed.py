@@ -3,8 +3,8 @@
 import json
 from typing import cast
 
-from lab.agents.extras import Webhooks
-from lab.agents.stored import replaced_file
+from lab.agents.optional.storage import replaced_file
+from lab.agents.optional.surface import Webhooks
 from lab.history import facts
 from lab.history.json_fields import load_json
 from lab.translate.translation import Translation, copied, translate_record
@@ -28,7 +28,7 @@ def _(record: witnesses.StorageRead, to: Translation) -> None:
     for file_name, text in record.changed.items():
         _stored_file(to, name, file_name, text, writing=False)
     for file_name, text in sorted(record.changed.items()):
-        subagent = to.refined.subagent_log(file_name)
+        subagent = to.actors.subagent_log(file_name)
         if subagent and (event := to.storage.read_stored(text)) and event.call_id:
             same = {"kind": event.kind, "call_id": to.call_ids.in_event(name, event), "text": to.short(event.text)}
             to.add(facts.SubagentEvent, conversation=name, subagent=subagent, **same)

@@ -187,12 +187,6 @@ def _load_oracle(manifest: Path, contract: Contract) -> Oracle:
     return cast(Oracle, oracle)
 
 
-def controls() -> dict[str, tuple[Contract, Control]]:
-    """Return the controls that the adapter in force can plant."""
-    declared = ((contract, control) for contract in contracts().values() for control in contract.controls)
-    return {control.name: (owner, control) for owner, control in declared if in_force().adapter in control.adapters}
-
-
 def harm_of(contract: str, code: str) -> int:
     """A finding may outlive its contract."""
     manifest = contracts().get(contract)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from lab.verdicts.contracts import read_data
 from lab.verdicts.following import Finding, Followed
-from lab.verdicts.results import FORMAT, RunResult, Standing, Verdict, verdict_of
+from lab.verdicts.results import EXIT_CODES, FORMAT, RunResult, Standing, Verdict, verdict_of
 from lab.verdicts.standings import standings
 
 
@@ -115,7 +115,7 @@ def conclude(proofs: Sequence[Proof], runs: Sequence[RunResult], blocked: Sequen
     reasons = tuple(blocked) or (() if proofs else ("nothing was selected",))
     verdicts = {proof.verdict for proof in proofs}
     verdict = verdict_of(failed="fail" in verdicts, blocked=bool(reasons) or "blocked" in verdicts)
-    exit_code = {"pass": 0, "fail": 1, "blocked": 3}[verdict]
+    exit_code = EXIT_CODES[verdict]
     return Proofs(
         verdict=verdict,
         exit_code=exit_code,

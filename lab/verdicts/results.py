@@ -8,6 +8,7 @@ from msgspec import Struct
 from lab.plugins import DEFAULT_ADAPTER
 
 FORMAT = 1
+EXIT_CODES = {"pass": 0, "fail": 1, "blocked": 3}
 IMPORTED = "imported"
 """The target of a run that was not played here."""
 

@@ -22,6 +22,32 @@ class CallEnded(Struct, frozen=True, tag="call_ended"):
     body: str
     error: str | None = None  # why there is no status: refused, reset, timeout, abandoned or declined (not sent)
     binary: bool = False  # the body is base64
+    busy: bool = False  # it failed only for now
+
+
+class RequestOpened(Struct, frozen=True, tag="request_opened"):
+    """A call's answer is read as it comes, perhaps long after the call was accepted. Each line is a LineHeard."""
+
+    call: int
+
+
+class RequestAnswered(Struct, frozen=True, tag="request_answered"):
+    call: int
+    status: int
+
+
+class RequestClosed(Struct, frozen=True, tag="request_closed"):
+    call: int
+    how: str  # ended, dropped (it broke) or left (we did)
+
+
+class Polled(Struct, frozen=True, tag="polled"):
+    """The lab's own look at a conversation, which is no call of the schedule's."""
+
+    server: str
+    conversation: str
+    path: str
+    body: str  # empty if it failed
 
 
 class SocketOpening(Struct, frozen=True, tag="socket_opening"):

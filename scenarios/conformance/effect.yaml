@@ -1,5 +1,5 @@
 about: >-
-  `effect_call` runs a command, and its action and result carry the provider's id of the call.
+  The model's call causes its effect, or waits for an approval, and its action and result carry the provider's id of it.
 conversations:
   main:
     replies:
@@ -8,8 +8,13 @@ conversations:
 steps:
   - send: Run it
   - settle
-  - expect: {effects: {first: 1}}
   - expect:
       sql: >-
-        SELECT DISTINCT kind FROM events JOIN tool_calls USING (call_id) WHERE kind IN ('action', 'observation')
-      rows: 2
+        SELECT 'the effect' FROM effects WHERE happened_seq IS NOT NULL
+        UNION ALL SELECT DISTINCT status FROM statuses WHERE status = 'waiting_for_confirmation'
+      rows: 1
+  - expect:
+      sql: >-
+        SELECT kind FROM effects, (VALUES ('action'), ('observation')) AS wanted(kind)
+        EXCEPT SELECT kind FROM events JOIN tool_calls USING (call_id)
+      rows: 0

@@ -1,4 +1,4 @@
-about: A history is read whole, over all its pages, with the ids that the stream gave.
+about: A history is read whole, over all its pages, with the ids that its events have elsewhere.
 conversations:
   main:
     replies:

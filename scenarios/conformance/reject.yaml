@@ -1,5 +1,5 @@
 about: >-
-  `reject` is accepted, and is read as a rejection.
+  `reject` is accepted, the call has no effect, and no result says that it succeeded.
 conversations:
   main:
     confirm: always
@@ -13,5 +13,9 @@ steps:
   - expect: {effects: {first: 0}}
   - expect:
       sql: >-
-        SELECT 1 FROM events JOIN tool_calls USING (call_id) WHERE kind = 'rejection'
+        SELECT 1 FROM calls WHERE op = 'reject' AND outcome = 'ok'
+      rows: 1
+  - expect:
+      sql: >-
+        SELECT 1 FROM events JOIN tool_calls USING (call_id) WHERE kind IN ('rejection', 'tool_error')
       rows: 1

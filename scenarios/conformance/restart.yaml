@@ -13,5 +13,9 @@ steps:
   - settle
   - expect:
       sql: >-
+        SELECT 1 FROM prompt_messages WHERE contains(text, 'Second') LIMIT 1
+      rows: 1
+  - expect:
+      sql: >-
         SELECT 1 FROM events WHERE kind = 'agent_message' AND text = 'Two.'
       rows: 1

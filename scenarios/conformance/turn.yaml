@@ -1,4 +1,4 @@
-about: A message reaches the model, and the stream tells the run and both messages.
+about: A message reaches the model, the status tells the run, and the events have both messages.
 conversations:
   main:
     replies:

@@ -11,6 +11,16 @@ steps:
   - settle
   - expect:
       sql: >-
+        SELECT DISTINCT conversation FROM requests
+        WHERE (conversation, text) IN (('main', 'For main.'), ('other', 'For the other.'))
+      rows: 2
+  - expect:
+      sql: >-
+        SELECT 1 FROM events WHERE conversation = 'main' AND kind = 'agent_message'
+      rows: 1
+  - conversation: other
+    expect:
+      sql: >-
         SELECT 1 FROM events
         WHERE (conversation, text) IN (('main', 'For main.'), ('other', 'For the other.'))
       rows: 2

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.agents.described import unknown_keys
+from lab.agents.optional.openapi import unknown_keys
 
 
 def closed(**properties):

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.agents.runs import StatusTracker
+from lab.agents.kits.status_stream import StatusTracker
 from lab.agents.seen import SeenEvent
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lab.agents.openhands import api
 from lab.agents.openhands.wire import read_frame
-from lab.agents.protocol import Ask, HttpRequest
+from lab.agents.session import Ask, HttpRequest
 from lab.history.kinds import FRAME_KINDS
 
 ID = "0" * 32

@@ -8,10 +8,11 @@ import pytest
 from lab import plugins
 from lab.agents.openhands.patches import PATCHES, patched
 from lab.agents.openhands.target import has
+from lab.agents.planting import controls
 from lab.agents.registry import SHIPPED_ADAPTERS, adapter
 from lab.errors import Blocked
 from lab.schedule.catalog import shipped
-from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.contracts import contracts
 from tests.support import ROOT, faultlab
 
 DECLARED = {control.name: (contract, control) for contract in contracts().values() for control in contract.controls}

@@ -12,11 +12,12 @@ import pytest
 from rich.console import Console
 
 from lab.agents.openhands.tampering import FRAME_TAMPERS
+from lab.agents.planting import controls
 from lab.history.store import RunFolder, Store
 from lab.report.summary import print_outcome
 from lab.runner.judging import load
 from lab.schedule.catalog import SHIPPED, shipped
-from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.contracts import contracts
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.outcome import Outcome, outcome_of
 from lab.verdicts.signatures import covers

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.agents import incidents as files
+from lab.agents.optional import incidents as files
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.postmortem.redact import Redactor

@@ -4,6 +4,7 @@ import re
 
 from lab.agents.openhands.patches import PATCHES
 from lab.agents.openhands.tampering import FRAME_TAMPERS
+from lab.agents.planting import controls
 from lab.conductor.steps import HANDLERS
 from lab.explore.relations import RELATIONS
 from lab.explore.sweep import FAULTS
@@ -14,7 +15,7 @@ from lab.plugins import extended
 from lab.schedule.catalog import SHIPPED, shipped
 from lab.schedule.steps import Concurrently
 from lab.schedule.verbs import VERBS
-from lab.verdicts.contracts import contracts, controls, shipped_oracles
+from lab.verdicts.contracts import contracts, shipped_oracles
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.proofs import past_bugs
 from peers.provider.quirks import QUIRKS

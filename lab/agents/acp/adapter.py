@@ -1,41 +1,35 @@
 """What all agents that speak the protocol share."""
 
+from faultlab import IO, Capabilities, Controls, Decoder, Op, PortableAgent, SeenAnswer, Session, Site
 from lab.agents.acp import reading
-from lab.agents.acp.client import Client
-from lab.agents.driving import Channel, SeenLine
-from lab.agents.protocol import Site
-from lab.agents.seen import SeenAnswer
-from lab.agents.shipped import DrivenAgent
-from lab.agents.tampering import ACP_TAMPERS, Tampering
-from lab.history.capabilities import Capabilities
-from lab.history.kinds import Op
+from lab.agents.acp.session import Client
+from lab.agents.acp.tampering import TAMPERS
 
 
 def capabilities(*dialects: str) -> Capabilities:
     ops: tuple[Op, ...] = ("create", "send", "approve", "reject", "interrupt", "history")
-    return Capabilities(streams=(), ops=ops, dialects=dialects, survives_restart=True, stores_on_ack=False)
+    return Capabilities(
+        ops=ops, dialects=dialects, survives_restart=True, stores_on_ack=False, speaks="pipe", features=("turns",)
+    )
 
 
 def home_with(site: Site, files: dict[str, str]) -> dict[str, str]:
-    """Agents keep their sessions in their home, so it lies in the storage. Returns the variable that names it."""
+    """Make a home in the storage, since agents keep their sessions there. Return the variable that names it."""
     for name, text in {".keep": "", **files}.items():
         (path := site.storage / "home" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
     return {"HOME": str(site.storage / "home")}
 
 
-class AcpAgent(DrivenAgent, Tampering):
-    tampers = ACP_TAMPERS
-    free_mode: str | None = None
+class AcpAgent(PortableAgent, Controls):
+    tampers = TAMPERS
+    free_mode: str | None = None  # the agent's mode in which it never asks; without one, each question is allowed
 
-    def driver(self, channel: Channel) -> Client:
-        return Client(channel, self.free_mode)
+    def connect(self, io: IO) -> Session:
+        return Client(io, self.free_mode)
 
-    async def greet(self, driver: Client) -> None:
-        await driver.greet()
-
-    def read_line(self, text: str, *, sent: bool) -> SeenLine:
-        return reading.read_line(text, sent=sent)
+    def decoder(self) -> Decoder:
+        return reading.Turns()
 
     def read_answer(self, op: Op, body: str) -> SeenAnswer:
         return reading.read_answer(op, body)

@@ -6,17 +6,11 @@ import platform
 import re
 import shlex
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+from faultlab import Blocked, Call, Command, Effect, InputError, Installing, NpmAgent, Site, Target
 from lab.agents.acp.adapter import AcpAgent, capabilities, home_with
-from lab.agents.protocol import Command, Site
-from lab.agents.shipped import NpmAgent
-from lab.agents.target import Installing, Target
-from lab.errors import Blocked, InputError
-
-Call = tuple[str, Mapping[str, Any]]
 
 _PROCESSOR = "arm64" if platform.machine() == "aarch64" else "x64"
 _CODEX = """\
@@ -55,23 +49,23 @@ class Codex(AcpAgent, NpmAgent):
     free_mode = "agent-full-access"
 
     def packages(self, release: str) -> Sequence[str]:
-        """The package asks for a range of Codex's own releases."""
+        """Pin Codex too, since the package asks for a range of Codex's own releases."""
         return [f"{self.package}@{release}", *["@openai/codex@0.172.0"] * (release == self.default_target)]
 
     def launch(self, target: Target, site: Site) -> Command:
         env = home_with(site, {".codex/config.toml": _CODEX.replace("URL", site.provider_url)})
         env |= {"LAB_KEY": site.model_key, "NO_BROWSER": "1", "INITIAL_AGENT_MODE": "read-only"}
         env["CODEX_PATH"] = str(next(Path(target.code).glob(f"@openai/codex-linux-{_PROCESSOR}/vendor/*/*/codex"), ""))
-        return Command(argv=[target.interpreter, f"{target.code}/{self.package}/dist/index.js"], env=env, ready_path="")
+        return Command(argv=[target.interpreter, f"{target.code}/{self.package}/dist/index.js"], env=env)
 
     def effect_call(self, command: str) -> Call:
         return "exec_command", {"cmd": command, "yield_time_ms": 30_000}
 
-    def shell_call(self, command: str, offered: Sequence[str], *, confirm: bool) -> Call:
-        """It asks only about a command that wants to leave its sandbox."""
-        tool, arguments = self.effect_call(command)
+    def tool_call(self, effect: Effect, offered: Sequence[str]) -> Call:
+        """Return the call. Codex asks only about a command that wants to leave its sandbox."""
+        tool, arguments = self.effect_call(effect.command)
         escalated = {"sandbox_permissions": "require_escalated", "justification": "It needs the network."}
-        return tool, {**arguments, **(escalated if confirm else {})}
+        return tool, {**arguments, **(escalated if effect.confirm else {})}
 
 
 class Gemini(AcpAgent, NpmAgent):
@@ -81,7 +75,7 @@ class Gemini(AcpAgent, NpmAgent):
     def launch(self, target: Target, site: Site) -> Command:
         env = home_with(site, {".gemini/settings.json": json.dumps(_GEMINI)}) | _provider_variables(site)
         argv = [target.interpreter, f"{target.code}/{self.package}/bundle/gemini.js", "--acp", "-m", "gemini-2.5-flash"]
-        return Command(argv=argv, env=env | {"GEMINI_CLI_NO_RELAUNCH": "true"}, ready_path="")
+        return Command(argv=argv, env=env | {"GEMINI_CLI_NO_RELAUNCH": "true"})
 
     def effect_call(self, command: str) -> Call:
         return "run_shell_command", {"command": command}
@@ -92,7 +86,7 @@ class OpenCode(AcpAgent, NpmAgent):
     capabilities = capabilities(*_OPENCODE_SDKS)
 
     def launch(self, target: Target, site: Site) -> Command:
-        """With this lock file it believes that it has its plug-in package, and does not fetch it."""
+        """Return its command. With this lock file it believes that it has its plug-in package, and fetches none."""
         lock = json.dumps({"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}})
         env = home_with(site, {".config/opencode/package-lock.json": lock, ".config/opencode/node_modules/.keep": ""})
         url = site.provider_url + ("/v1beta" if site.dialect == "gemini" else "/v1")
@@ -113,20 +107,20 @@ class OpenCode(AcpAgent, NpmAgent):
         env |= {f"OPENCODE_DISABLE_{name}": "1" for name in (*_OPENCODE_OFF, "PROJECT_CONFIG")}
         env |= {"OPENCODE_PURE": "1", "OPENCODE_CONFIG_CONTENT": json.dumps(config)}
         argv = [f"{target.code}/{self.package}/bin/opencode", "acp", "--port", str(site.port)]
-        return Command(argv=argv, env=env, ready_path="")
+        return Command(argv=argv, env=env)
 
     def effect_call(self, command: str) -> Call:
         return "bash", {"command": command, "description": "Run it"}
 
 
 class AnyAgent(AcpAgent):
-    """`--target` is its command."""
+    """Any agent that speaks the protocol. `--target` is its command."""
 
     name, default_target = "acp", ""
     capabilities = capabilities("openai-chat", "openai-responses", "anthropic", "gemini")
 
     def install(self, target: str, how: Installing) -> Target:
-        """It starts in a folder of its own, so the words that name a file here get their whole path."""
+        """Find the program, and give each word that names a file its whole path, since it starts in another folder."""
         try:
             program, *words = shlex.split(target)
         except ValueError:
@@ -140,23 +134,19 @@ class AnyAgent(AcpAgent):
     def launch(self, target: Target, site: Site) -> Command:
         env = home_with(site, {}) | _provider_variables(site) | {"PATH": target.code + os.pathsep + site.env["PATH"]}
         env |= {"FAULTLAB_PROVIDER_URL": site.provider_url, "FAULTLAB_MODEL_KEY": site.model_key}
-        return Command(argv=shlex.split(target.label), env=env | dict(site.schedule_env), ready_path="")
+        return Command(argv=shlex.split(target.label), env=env | dict(site.schedule_env))
 
     def effect_call(self, command: str) -> Call:
         return "bash", {"command": command}
 
-    def shell_among(self, offered: Sequence[str]) -> tuple[str, list[str]] | None:
-        tool = next(filter(_SHELLS.fullmatch, offered), None)
-        return (tool, ["cmd" if tool == "exec_command" else "command"]) if tool else None
-
-    def shell_call(self, command: str, offered: Sequence[str], *, confirm: bool) -> Call:
-        if not (shell := self.shell_among(offered)):
+    def tool_call(self, effect: Effect, offered: Sequence[str]) -> Call:
+        if not (tool := next(filter(_SHELLS.fullmatch, offered), None)):
             raise Blocked(f"none of the agent's tools ({', '.join(offered)}) has a shell's name; call it with `tool:`")
-        return shell[0], {shell[1][0]: command}
+        return tool, {"cmd" if tool == "exec_command" else "command": effect.command}
 
 
 def _provider_variables(site: Site) -> dict[str, str]:
-    """Those that the providers' own packages read."""
+    """Return those that the providers' own packages read."""
     url = site.provider_url
     keys = dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"), site.model_key)
     return keys | {

@@ -1,29 +1,91 @@
 """What the protocol's messages mean."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
-from lab.agents.driving import SeenLine
-from lab.agents.seen import SeenAnswer, SeenEvent, short_digest
-from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import Op, ToolStatus, TurnEnding
-from peers.clients.rpc import message_in
+from faultlab import (
+    Decoder,
+    Op,
+    Raw,
+    Seen,
+    SeenAnswer,
+    SeenEvent,
+    SeenLine,
+    SeenStatus,
+    StatusName,
+    field_of,
+    kinds,
+    load_json,
+    message_in,
+    short_digest,
+)
 
-_ENDINGS: Mapping[str | None, TurnEnding] = {
+_ENDINGS: Mapping[str | None, kinds.TurnEnding] = {
     "end_turn": "finished",
     "cancelled": "cancelled",
     "max_tokens": "token-limit",
     "max_turn_requests": "request-limit",
     "refusal": "refused",
 }
-_STATUSES: Mapping[str | None, ToolStatus] = {
+_STATUSES: Mapping[str | None, kinds.ToolStatus] = {
     "pending": "pending",
     "in_progress": "running",
     "completed": "completed",
     "failed": "failed",
 }
+
+
+@dataclass
+class SessionState:
+    name: str = ""  # of its conversation, once the lab follows that
+    confirm: bool = False
+    prompts: list[object] = field(default_factory=list)  # the ids of those that have no answer yet
+    cancelled: bool = False
+    questions: list[dict[str, Any]] = field(default_factory=list)  # the requests for permission that are open
+    at_rest: StatusName = "idle"
+
+    @property
+    def status(self) -> StatusName:
+        if not self.prompts:
+            return self.at_rest
+        return "waiting_for_confirmation" if self.questions and self.confirm and not self.cancelled else "running"
+
+
+class Turns(Decoder):
+    """Follows each session of one agent process, from the lines in both directions."""
+
+    def __init__(self) -> None:
+        self.sessions: dict[str | None, SessionState] = defaultdict(SessionState)
+
+    def read(self, raw: Raw) -> Iterator[Seen]:
+        if raw.kind == "started":
+            self.sessions.clear()
+        elif raw.kind == "followed":
+            session = self.sessions[raw.conversation_id]
+            session.name, session.confirm = raw.conversation, raw.confirm
+        elif raw.kind in ("sent", "heard"):
+            yield read_line(raw.text, sent=raw.kind == "sent")
+            self._note(message_in(raw.text) or {"method": ""}, sent=raw.kind == "sent")
+        yield from (SeenStatus(each.name, each.status) for each in self.sessions.values() if each.name)
+
+    def _note(self, message: dict[str, Any], *, sent: bool) -> None:
+        method, number = message.get("method"), message.get("id")
+        session = self.sessions[field_of(message.get("params"), "sessionId", str)]
+        if sent and method == "session/prompt":
+            session.prompts.append(number)
+            session.cancelled = False
+        elif sent and method == "session/cancel":
+            session.cancelled = True
+        elif method == "session/request_permission" and "id" in message:
+            session.questions.append(message)
+        for each in self.sessions.values() if method is None else ():
+            if sent:
+                each.questions = [question for question in each.questions if question["id"] != number]
+            elif number in each.prompts:
+                each.prompts.remove(number)
+                each.at_rest = "paused" if each.cancelled else "error" if "error" in message else "finished"
 
 
 def read_line(text: str, *, sent: bool) -> SeenLine:
@@ -37,13 +99,13 @@ def read_line(text: str, *, sent: bool) -> SeenLine:
     if sent:
         return SeenLine(kind="replay" if method == "session/load" else "other", conversation_id=session)
     if method is None:
-        return read_ending(message)
+        return _ending(message)
     if method == "session/request_permission":  # it may be the only word of a call
         return replace(_tool(field_of(params, "toolCall", dict)), conversation_id=session)
     return replace(_update(field_of(params, "update", dict)), conversation_id=session)
 
 
-def read_ending(answer: Mapping[str, object]) -> SeenLine:
+def _ending(answer: Mapping[str, object]) -> SeenLine:
     if "error" in answer:
         return SeenLine(kind="ending", ending="error", text=field_of(answer["error"], "message", str) or "")
     reason = field_of(answer.get("result"), "stopReason", str)
@@ -69,7 +131,7 @@ def _tool(call: object) -> SeenLine:
 
 
 def read_answer(op: Op, body: str) -> SeenAnswer:
-    """The answer to a history holds the updates that a load replayed."""
+    """Read an answer. That to a history holds the updates that a load replayed."""
     answer = load_json(body)
     session, updates = field_of(answer, "sessionId", str), field_of(answer, "updates", list)
     if op == "history" and updates is not None:
@@ -79,7 +141,7 @@ def read_answer(op: Op, body: str) -> SeenAnswer:
 
 
 def _events(updates: Sequence[SeenLine]) -> Iterator[SeenEvent]:
-    """A replay gives no lasting ids, so an event is known by what it says."""
+    """Yield the events of a replay. It gives no lasting ids, so an event is known by what it says."""
     joined: list[SeenLine] = []
     for line in (each for each in updates if each.kind != "other"):
         last = joined[-1] if joined else None

@@ -4,22 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
 
-from lab.agents.adk.client import Client
-from lab.agents.adk.reading import error_in, events_of
-from lab.agents.driving import Channel
-from lab.agents.hosting.server import HostingServer
-from lab.agents.protocol import Command, Site
-from lab.agents.seen import SeenAnswer
-from lab.agents.target import Target
-from lab.history.capabilities import Capabilities
-from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import Op
+from faultlab import IO, Capabilities, Command, Op, PythonServer, SeenAnswer, Session, Site, Target, field_of, load_json
+from lab.agents.adk.reading import Runs, events_of
+from lab.agents.adk.session import Client
 
 
-class Adk(HostingServer):
+class Adk(PythonServer):
     name, package, default_target = "adk", "google-adk", "2.17.1"
     capabilities = Capabilities(
-        streams=(),
         ops=("create", "send", "run", "approve", "reject", "interrupt", "history", "delete"),
         keys=("with",),
         survives_restart=True,
@@ -54,11 +46,11 @@ class Adk(HostingServer):
     def forks_faithfully(self, schedule_env: Mapping[str, str]) -> bool:
         return not schedule_env
 
-    def driver(self, channel: Channel) -> Client:
-        return Client(channel)
+    def connect(self, io: IO) -> Session:
+        return Client(io)
 
-    def late_error(self, text: str) -> str | None:
-        return error_in(text)
+    def decoder(self) -> Runs:
+        return Runs()
 
     def read_answer(self, op: Op, body: str) -> SeenAnswer:
         events = field_of(load_json(body), "events", list)

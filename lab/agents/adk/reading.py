@@ -1,11 +1,9 @@
 """What a session's events mean."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lab.agents.seen import SeenEvent
-from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import EventKind, Note
+from faultlab import EventKind, Raw, Seen, SeenEvent, StreamedRuns, field_of, kinds, load_json
 
 QUESTION = "adk_request_confirmation"
 
@@ -15,26 +13,35 @@ def parts_of(event: object, kind: str) -> list[dict[str, Any]]:
     return [found for part in parts if (found := field_of(part, kind, dict))]
 
 
-def questions_in(event: object) -> list[str]:
-    return [call["id"] for call in parts_of(event, "functionCall") if call.get("name") == QUESTION and "id" in call]
+class Runs(StreamedRuns):
+    """Remembers each conversation's last questions across a restart, as a real client would."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.asked: dict[str, tuple[str | None, list[str]]] = {}  # by conversation, an invocation and its questions
 
-def events_in(text: str) -> list[object]:
-    """Reads a line of a run's answer. A stream has one event to a line, and `/run` answers with a list."""
-    said = load_json(text.removeprefix("data:"))
-    return said if isinstance(said, list) else [said]
+    def read(self, raw: Raw) -> Iterable[Seen]:
+        if (raw.kind, raw.op) == ("accepted", "create"):
+            self.asked.pop(raw.conversation, None)
+            self.waiting.discard(raw.conversation)
+        return super().read(raw)
 
-
-def error_in(text: str) -> str | None:
-    """Finds what the server raised, or an event that reports an error, in a line of a run's answer."""
-    for event in events_in(text):
-        if error := field_of(event, "error", str) or field_of(event, "errorCode", str):
-            return " ".join(filter(None, [error, field_of(event, "errorMessage", str)]))
-    return None
+    def read_line(self, raw: Raw) -> str | None:
+        """Read the events of a line. A stream has one to a line, and `/run` answers with a list."""
+        said, errors = load_json(raw.text.removeprefix("data:")), []
+        for event in said if isinstance(said, list) else [said]:
+            calls = parts_of(event, "functionCall")
+            questions = [call["id"] for call in calls if call.get("name") == QUESTION and "id" in call]
+            if questions and not field_of(event, "partial", bool):
+                self.asked[raw.conversation] = field_of(event, "invocationId", str), questions
+                self.waiting.add(raw.conversation)
+            if error := field_of(event, "error", str) or field_of(event, "errorCode", str):
+                errors.append(" ".join(filter(None, [error, field_of(event, "errorMessage", str)])))
+        return errors[0] if errors else None
 
 
 def events_of(event: object) -> Iterator[SeenEvent]:
-    """A question about a call, its answer, and the result that stands in until then are no part of the conversation."""
+    """Yield what an event adds to the conversation. A question, its answer and its stand-in result add nothing."""
     own, parts = field_of(event, "id", str) or "", field_of(field_of(event, "content", dict), "parts", list) or ()
     if text := "".join(field_of(part, "text", str) or "" for part in parts if not field_of(part, "thought", bool)):
         yield SeenEvent(
@@ -52,7 +59,7 @@ def events_of(event: object) -> Iterator[SeenEvent]:
         call_id, error = field_of(result, "id", str), field_of(result.get("response"), "error", str)
         if result.get("name") != QUESTION and call_id not in asked_about:
             text = error or field_of(result.get("response"), "result", str) or ""
-            note: Note | None = "failed" if text.startswith("The command failed") else None
+            note: kinds.Note | None = "failed" if text.startswith("The command failed") else None
             note = "not_done" if error and "was aborted" in error else note
             kind: EventKind = "tool_error" if error else "observation"
             yield SeenEvent(

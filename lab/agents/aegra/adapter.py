@@ -1,26 +1,39 @@
 """Aegra on a private PostgreSQL. `--target` is a release in worker mode, with Redis; `RELEASE+local` does without."""
 
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
 
 from msgspec import structs
 
-from lab.agents.aegra.client import Client
-from lab.agents.driving import Channel
-from lab.agents.extras import Requirement
-from lab.agents.hosting.server import HostingServer
-from lab.agents.protocol import Command, Site, Stream, Subscription
-from lab.agents.seen import RawFrame, SeenAnswer, SeenEvent, SeenFrame
-from lab.agents.tampering import LANGGRAPH_TAMPERS, Tampering
-from lab.agents.target import Installing, Target
-from lab.errors import Blocked
-from lab.history.capabilities import Capabilities, StreamKind
-from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import EventKind, Note, Op
-from lab.hosts.processes.databases import DATABASES
+from faultlab import (
+    IO,
+    Blocked,
+    Capabilities,
+    Command,
+    Controls,
+    Installing,
+    Op,
+    PythonServer,
+    RawFrame,
+    Requirement,
+    SeenAnswer,
+    SeenFrame,
+    Session,
+    Site,
+    Stream,
+    StreamKind,
+    Subscription,
+    Tamper,
+    Target,
+    field_of,
+    hosting,
+    load_json,
+)
+from lab.agents.aegra.reading import Polls, events_of
+from lab.agents.aegra.session import Client
 
 _LOCAL, _MODE = "+local", "REDIS_BROKER_ENABLED"
 # Short enough that a dead worker's run is taken up in seconds. A lease must outlast two heartbeats.
@@ -34,7 +47,18 @@ _TIMERS = {
 _GRAPHS = {"dependencies": ["."], "graphs": {name: f"./graph.py:{name}" for name in ("plain", "confirming")}}
 
 
-class Aegra(HostingServer, Tampering):
+def _repeat_resumed(times: int) -> Tamper:
+    """Pass on the first piece of text of a resumed stream so many times. Only a new stream has `metadata`."""
+    events: list[str] = []
+
+    def tamper(text: str) -> list[str] | None:
+        events.extend(found := re.findall(r"(?m)^event: ?(metadata|messages)\r?$", text))
+        return [text] * times if found == events == ["messages"] else None
+
+    return tamper
+
+
+class Aegra(PythonServer, Controls):
     name, package, default_target = "aegra", "aegra-api", "0.11.0"
     capabilities = Capabilities(
         streams=(StreamKind("sse", resumes_by="last-id"),),
@@ -43,7 +67,9 @@ class Aegra(HostingServer, Tampering):
         survives_restart=True,
         stores_on_ack=False,
     )
-    tampers = LANGGRAPH_TAMPERS
+    tampers = MappingProxyType(
+        {"skip-on-resume": lambda _: _repeat_resumed(0), "stutter-on-resume": lambda _: _repeat_resumed(2)}
+    )
     own_modules = ("aegra_api",)
     companions = ("langchain", "langchain-openai", "opentelemetry-instrumentation>=0.50b0")  # older ones do not import
     preloaded = (
@@ -85,11 +111,14 @@ class Aegra(HostingServer, Tampering):
     def forks_faithfully(self, schedule_env: Mapping[str, str]) -> bool:
         return schedule_env.keys() <= {_MODE, *_TIMERS}
 
-    def driver(self, channel: Channel) -> Client:
-        return Client(channel)
+    def connect(self, io: IO) -> Session:
+        return Client(io)
+
+    def decoder(self) -> Polls:
+        return Polls()
 
     def subscribe(self, subscription: Subscription) -> Stream:
-        """To the latest run."""
+        """Return the stream of the latest run."""
         conversation, last = subscription.conversation, subscription.last_id
         if not (run := conversation.notes.get("run")):
             raise Blocked("a stream of this server belongs to a run, so `connect` must come after a `send`")
@@ -103,17 +132,12 @@ class Aegra(HostingServer, Tampering):
             return SeenFrame(kind="delta", text=text, item=field_of(message, "id", str))
         return SeenFrame(kind="error" if frame.event == "error" else "other")
 
-    def late_error(self, text: str) -> str | None:
-        """Reads a run that has failed."""
-        run = load_json(text)
-        return field_of(run, "error_message", str) or field_of(run, "status", str)
-
     def read_answer(self, op: Op, body: str) -> SeenAnswer:
         values = field_of(load_json(body), "values", dict)
         if op != "history" or values is None:
             return SeenAnswer()
         return SeenAnswer(
-            events=[event for each in field_of(values, "messages", list) or () for event in _events(each)]
+            events=[event for each in field_of(values, "messages", list) or () for event in events_of(each)]
         )
 
     def requirements(self, python: str | None) -> list[Requirement]:
@@ -121,27 +145,6 @@ class Aegra(HostingServer, Tampering):
             Requirement(
                 each.program, each.find(), "every run" if name == "postgres" else "worker mode", each.how_to_get
             )
-            for name, each in DATABASES.items()
+            for name, each in hosting.DATABASES.items()
         ]
         return [*super().requirements(python), *own]
-
-
-def _events(message: Any) -> Iterator[SeenEvent]:
-    kind, text = field_of(message, "type", str), field_of(message, "content", str) or ""
-    own = field_of(message, "id", str) or ""
-    if kind == "human":
-        yield SeenEvent(id=own, kind="user_message", text=text)
-    elif kind == "tool":
-        refused = field_of(message, "status", str) == "error"
-        note: Note | None = "failed" if text.startswith("The command failed") else None
-        call_id = field_of(message, "tool_call_id", str)
-        result: EventKind = "tool_error" if refused else "observation"
-        yield SeenEvent(id=own, kind=result, text=text, call_id=call_id, note=note, ok=not (refused or note))
-    elif kind == "ai":
-        calls = field_of(message, "tool_calls", list) or []
-        if text or not calls:
-            yield SeenEvent(id=own, kind="agent_message", text=text)
-        for call in calls:
-            command, call_id = field_of(field_of(call, "args", dict), "command", str), field_of(call, "id", str)
-            tool = field_of(call, "name", str)
-            yield SeenEvent(id=f"{own}/{call_id}", kind="action", text=command or "", tool=tool, call_id=call_id)

@@ -5,9 +5,7 @@ holds the old run, and drops an approval that arrives then. The snapshot that it
 the evidence that the next step needs.
 """
 
-from lab.agents.runs import RunTracker
-from lab.agents.seen import SeenEvent
-from lab.history.kinds import RUN_OPS, Op
+from faultlab import Op, RunTracker, SeenEvent, kinds
 
 
 class Activity(RunTracker):
@@ -53,7 +51,7 @@ class Activity(RunTracker):
         if op == "pause":
             self._own_snapshots = 0
         stored = self._messages.pop(text, 0)
-        if op not in RUN_OPS or accepted is False:
+        if op not in kinds.RUN_OPS or accepted is False:
             return
         since = max(asked, stored)
         # A stop that overlaps a send cancels its run without a word.

@@ -2,20 +2,17 @@
 
 import re
 
-from lab.agents.extras import Intent
-from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import SideActor
-from peers.provider.script import Prompt
+from faultlab import Intent, Prompt, field_of, kinds, load_json
 
 # How a system prompt begins, or in older releases the only message.
-_OPENINGS: dict[str, SideActor] = {
+_OPENINGS: dict[str, kinds.SideActor] = {
     "You are maintaining a context-aware state summary": "summary",
     "You are a helpful assistant that generates concise, descriptive titles": "title",
     "You are auditing whether a long-running GOAL": "judge",
 }
 _HOOK_QUESTION = re.compile(r"Evaluate this \w+ hook event")
 
-DEFAULT_ANSWERS: dict[SideActor, str] = {
+DEFAULT_ANSWERS: dict[kinds.SideActor, str] = {
     "subagent": "Done.",
     "summary": "The earlier events, in short.",
     "title": "A title",
@@ -24,7 +21,7 @@ DEFAULT_ANSWERS: dict[SideActor, str] = {
 }
 
 
-def side_actor(prompt: Prompt) -> SideActor | None:
+def side_actor(prompt: Prompt) -> kinds.SideActor | None:
     said = prompt.texts("user") or [""]
     opening = prompt.instructions or "".join(prompt.texts("system")) or said[0]
     for words, actor in _OPENINGS.items():

@@ -5,13 +5,8 @@ from collections.abc import Mapping
 from typing import Any, cast
 from urllib.parse import parse_qs, quote, urlsplit
 
-from lab.agents.extras import Classified
+from faultlab import Ask, Classified, HttpRequest, Op, SeenAnswer, StatusName, field_of, kinds, language, load_json
 from lab.agents.openhands.wire import POLICIES, WireEvent, policy_name, read_event
-from lab.agents.protocol import Ask, HttpRequest
-from lab.agents.seen import SeenAnswer
-from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import CallPurpose, Op, StatusName
-from lab.schedule.shapes import Json
 
 READY_PATH = "/ready"
 HEALTH_PATH = "/alive"
@@ -34,7 +29,7 @@ _OPS: dict[tuple[str, str], Op] = {
     ("GET", ""): "status",
     ("GET", "/events/search"): "history",
 }
-_PURPOSES: dict[str, CallPurpose] = {
+_PURPOSES: dict[str, kinds.CallPurpose] = {
     "/goal": "goal",
     "/goal/resume": "goal",
     "/goal/stop": "goal-stop",
@@ -59,12 +54,12 @@ def filled_in(path: str, conversation_id: str) -> str:
     return quote(re.sub(r"\{([^}:]*)(:[^}]*)?\}", value, path))
 
 
-def _to(op: Op, conversation_id: str, body: Json = None) -> HttpRequest:
+def _to(op: Op, conversation_id: str, body: language.Json = None) -> HttpRequest:
     method, tail = _ROUTES[op]
     return HttpRequest(method, f"{_ROOT}/{conversation_id}{tail}", body)
 
 
-def create(body: Json) -> HttpRequest:
+def create(body: language.Json) -> HttpRequest:
     return HttpRequest("POST", _ROOT, body)
 
 
@@ -73,7 +68,11 @@ def request(ask: Ask) -> HttpRequest:
     conversation_id = ask.conversation.id
     match ask.op:
         case "send" | "queue":
-            message: Json = {"role": "user", "content": [{"type": "text", "text": ask.text}], "run": ask.op == "send"}
+            message: language.Json = {
+                "role": "user",
+                "content": [{"type": "text", "text": ask.text}],
+                "run": ask.op == "send",
+            }
             return _to("send", conversation_id, message)
         case "approve" | "reject":
             return _to("approve", conversation_id, {"accept": ask.op == "approve"})
@@ -88,7 +87,7 @@ def request(ask: Ask) -> HttpRequest:
     return _to(ask.op, conversation_id)
 
 
-def policy(name: str) -> Json:
+def policy(name: str) -> language.Json:
     return {"kind": POLICIES[name]}
 
 

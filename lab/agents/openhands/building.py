@@ -10,18 +10,10 @@ from pathlib import Path
 
 import uv
 
-from lab.agents.extras import Built
+from faultlab import Blocked, Built, Target, hosting
 from lab.agents.openhands.companions import dependency_pins, sdk_program
 from lab.agents.openhands.launch import WARM_SCRIPT, base_environment
 from lab.agents.openhands.target import PACKAGES, SDK
-from lab.agents.target import Target
-from lab.errors import Blocked
-from lab.hosts.confining.files import copy_plain_files
-from lab.hosts.confining.sandbox import Sandbox, installation, own_code
-from lab.hosts.installing.environment import make_environment
-from lab.hosts.installing.git import without_credentials
-from lab.hosts.installing.tools import ToolFailed, run_tool, uv_environment
-from lab.hosts.scratch import reserved_port
 
 _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 _TO_REACH_AN_INDEX = (
@@ -40,7 +32,9 @@ class Builder:
         self._python = Path(baseline.interpreter)
         self._work.mkdir()
         self.wheels.mkdir()
-        self._env = {name: value for name, value in uv_environment().items() if name.upper() in _TO_REACH_AN_INDEX}
+        self._env = {
+            name: value for name, value in hosting.uv_environment().items() if name.upper() in _TO_REACH_AN_INDEX
+        }
         if secret := [name for name, value in self._env.items() if confined and "@" in value]:
             raise Blocked(f"{secret[0]} holds a credential, which the candidate's build would see; use an open index")
         self._env |= {"PATH": os.defpath, "HOME": str(self._work), "TMPDIR": str(self._work), "LANG": "C.UTF-8"}
@@ -55,9 +49,9 @@ class Builder:
             (out := self._scratch / f"built-{name}").mkdir()
             how = ("--wheel", "--quiet", "--no-sources", "--python", self._python, "--out-dir", out)
             self._uv(out, "build", *how, self._work / name)
-            copy_plain_files(out, self.wheels / name)
+            hosting.copy_plain_files(out, self.wheels / name)
             if len(found := list((self.wheels / name).glob(f"{name.replace('-', '_')}-*.whl"))) != 1:
-                raise ToolFailed(f"building {name} gave {len(found)} wheels of that name")
+                raise hosting.ToolFailed(f"building {name} gave {len(found)} wheels of that name")
             built.append(str(found[0]))
         return built
 
@@ -66,11 +60,14 @@ class Builder:
         self._say("Installing the candidate")
         try:
             server = self._environment(label, "server", requirements, as_of=day)
-        except ToolFailed:
+        except hosting.ToolFailed:
             server = self._environment(label, "server-later", requirements)
         sdk = self._environment(label, "sdk", [requirements[PACKAGES.index(SDK)]], pins=dependency_pins(server))
         self._say("Compiling the candidate")
-        with reserved_port() as closed_port, contextlib.suppress(ToolFailed):  # its runs will say what is wrong with it
+        with (
+            hosting.reserved_port() as closed_port,
+            contextlib.suppress(hosting.ToolFailed),
+        ):  # its runs will say what is wrong with it
             env = base_environment(server, self._scratch / "warm", closed_port)
             writes = [Path(server.python).parents[1], self._scratch / "warm"]
             self._run([server.python, "-P", WARM_SCRIPT, "--whole"], env, writes, offline=True)
@@ -80,7 +77,9 @@ class Builder:
         self, label: str, name: str, wanted: Sequence[str], *, as_of: datetime | None = None, pins: Sequence[str] = ()
     ) -> Target:
         folder = self._scratch / name
-        packages = make_environment(folder, self._python, wanted, as_of=as_of, pins=pins, uv=partial(self._uv, folder))
+        packages = hosting.make_environment(
+            folder, self._python, wanted, as_of=as_of, pins=pins, uv=partial(self._uv, folder)
+        )
         sources = self._scratch / "sources"
         return Target(
             label=label,
@@ -107,14 +106,14 @@ class Builder:
         offline: bool = False,
         stdin: str = "",
     ) -> str:
-        reads = [self.wheels, Path(uv.find_uv_bin()), *own_code(), *installation(self._python)]
+        reads = [self.wheels, Path(uv.find_uv_bin()), *hosting.own_code(), *hosting.installation(self._python)]
         reads += [Path(env[name]).absolute() for name in _CERTIFICATES if name in env and not offline]
-        sandbox = Sandbox(reads=reads, writes={each: each for each in writes}, own_network=offline)
+        sandbox = hosting.Sandbox(reads=reads, writes={each: each for each in writes}, own_network=offline)
         try:
             argv = sandbox.wrap(argv, cwd=writes[-1]) if self._confined else argv
-            return run_tool(argv, env=env, cwd=writes[-1], stdin=stdin)
-        except ToolFailed as error:
-            raise ToolFailed(without_credentials(str(error))) from None
+            return hosting.run_tool(argv, env=env, cwd=writes[-1], stdin=stdin)
+        except hosting.ToolFailed as error:
+            raise hosting.ToolFailed(hosting.without_credentials(str(error))) from None
 
 
 def build_candidate(builder: Builder, label: str, projects: Sequence[Path], day: datetime | None) -> Built:

@@ -3,13 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from lab.agents.extras import ClientProgram
-from lab.agents.target import Target
-from lab.errors import Blocked
-from lab.hosts.installing.cache import cached
-from lab.hosts.installing.git import without_credentials
-from lab.hosts.installing.npm import has_node, node, npm_install
-from lab.hosts.installing.tools import ToolFailed
+from faultlab import Blocked, ClientProgram, Target, hosting
 
 TYPESCRIPT_PACKAGE, TYPESCRIPT_VERSION = "@openhands/typescript-client", "1.61.0"
 
@@ -24,16 +18,20 @@ def typescript_client(version: str, say: Callable[[str], None]) -> ClientProgram
 
     def build(folder: Path) -> None:
         say(f"Installing {TYPESCRIPT_PACKAGE} {version} (once)")
-        npm_install(folder, [f"{TYPESCRIPT_PACKAGE}@{version}", "ws@8"])
+        hosting.npm_install(folder, [f"{TYPESCRIPT_PACKAGE}@{version}", "ws@8"])
 
-    if not has_node():
+    if not hosting.has_node():
         raise Blocked("the TypeScript client needs Node 18 or newer, and npm, on PATH; see `faultlab doctor`")
     try:
-        folder = cached(f"clients/typescript-{version}", build)
-    except ToolFailed as error:
-        raise Blocked(without_credentials(f"could not install {TYPESCRIPT_PACKAGE} {version}:\n{error}")) from None
+        folder = hosting.cached(f"clients/typescript-{version}", build)
+    except hosting.ToolFailed as error:
+        raise Blocked(
+            hosting.without_credentials(f"could not install {TYPESCRIPT_PACKAGE} {version}:\n{error}")
+        ) from None
     script = Path(__file__).with_name("typescript_client.mjs")
-    return ClientProgram(label=f"typescript {version}", argv=(node(), str(script), str(folder)), folder=str(folder))
+    return ClientProgram(
+        label=f"typescript {version}", argv=(hosting.node(), str(script), str(folder)), folder=str(folder)
+    )
 
 
 def unknown_event(event_id: str) -> dict[str, str]:

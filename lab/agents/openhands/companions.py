@@ -6,19 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from lab.agents.extras import ApiBaseline, ClientProgram
+from faultlab import ApiBaseline, Blocked, ClientProgram, InputError, Target, hosting, language, read_text
 from lab.agents.openhands.launch import MODULE, base_environment
 from lab.agents.openhands.source import find_source
 from lab.agents.openhands.target import PACKAGES, SDK
-from lab.agents.target import Target
-from lab.errors import Blocked, InputError
-from lab.history.text import read_text
-from lab.hosts.installing.cache import cached
-from lab.hosts.installing.environment import make_environment
-from lab.hosts.installing.git import without_credentials
-from lab.hosts.installing.tools import ToolFailed, run_tool
-from lab.hosts.scratch import reserved_port, scratch_folder
-from lab.schedule.catalog import kept_baseline
 
 _MOST_DOCUMENT_BYTES = 32 * 2**20
 _DESCRIBE = f"import json, sys; from {MODULE}.api import api; open(sys.argv[1], 'w').write(json.dumps(api.openapi()))"
@@ -41,17 +32,19 @@ def sdk_alone(target: Target, say: Callable[[str], None]) -> ClientProgram:
 
     def build(folder: Path) -> None:
         say(f"Installing the SDK of {target.label} alone (once)")
-        with scratch_folder() as scratch:
+        with hosting.scratch_folder() as scratch:
             wanted = str(source.copy_projects(scratch)[PACKAGES.index(SDK)]) if source else f"{SDK}=={target.release}"
-            packages = make_environment(
+            packages = hosting.make_environment(
                 folder / "venv", Path(target.interpreter), [wanted], pins=dependency_pins(target)
             )
         (folder / "packages.json").write_bytes(msgspec.json.encode(packages))
 
     try:
-        entry = cached(f"targets/sdk-{_key(target)}", build, lambda entry: (entry / "venv/bin/python").exists())
-    except ToolFailed as error:
-        raise Blocked(without_credentials(f"could not install the SDK of {target.label} alone:\n{error}")) from None
+        entry = hosting.cached(f"targets/sdk-{_key(target)}", build, lambda entry: (entry / "venv/bin/python").exists())
+    except hosting.ToolFailed as error:
+        raise Blocked(
+            hosting.without_credentials(f"could not install the SDK of {target.label} alone:\n{error}")
+        ) from None
     code = source.projects[PACKAGES.index(SDK)] if source else next(entry.glob("venv/lib/python*/site-packages"))
     packages = msgspec.json.decode((entry / "packages.json").read_bytes(), type=dict[str, str])
     return sdk_program(
@@ -61,16 +54,16 @@ def sdk_alone(target: Target, say: Callable[[str], None]) -> ClientProgram:
 
 def api_baseline(release: str, install: Callable[[str], Target]) -> ApiBaseline:
     def describe(target: Target, folder: Path) -> None:
-        with scratch_folder() as scratch, reserved_port() as closed_port:
+        with hosting.scratch_folder() as scratch, hosting.reserved_port() as closed_port:
             env = base_environment(target, scratch, closed_port)
-            run_tool([target.python, "-Pc", _DESCRIBE, folder / "openapi.json"], env=env, cwd=scratch)
+            hosting.run_tool([target.python, "-Pc", _DESCRIBE, folder / "openapi.json"], env=env, cwd=scratch)
 
     try:
-        if not (file := kept_baseline(release)).exists():
+        if not (file := language.kept_baseline(release)).exists():
             target = install(release)
-            file = cached(f"openapi/{_key(target)}", lambda folder: describe(target, folder)) / "openapi.json"
+            file = hosting.cached(f"openapi/{_key(target)}", lambda folder: describe(target, folder)) / "openapi.json"
         return ApiBaseline(read_text(file, _MOST_DOCUMENT_BYTES))
-    except (Blocked, InputError, ToolFailed) as error:
+    except (Blocked, InputError, hosting.ToolFailed) as error:
         return ApiBaseline(missing=f"that of {release} cannot be had: {error}")
 
 

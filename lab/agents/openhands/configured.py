@@ -6,21 +6,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from faultlab import Configuration, Target, field_of, kinds, language
 from lab.agents.openhands import api, settings
 from lab.agents.openhands.target import has
 from lab.agents.openhands.wire import hook_moment, policy_name
-from lab.agents.target import Target
-from lab.history.configuration import Configuration
-from lab.history.json_fields import field_of
-from lab.history.kinds import HookMoment
-from lab.schedule.model import Conversation
 
 _DEFAULT_MAX_STEPS = 500
 _MCP_START_S = 30.0
 _OFFERED = {"terminal": "terminal", "file_editor": "file_editor", "task_tool_set": "task"}
 
 
-def effective(spec: Conversation) -> Conversation:
+def effective(spec: language.Conversation) -> language.Conversation:
     given = dict(spec.settings)
     agent = field_of(given, "agent", dict)
     llm = {key: value for key, value in (field_of(agent, "llm", dict) or {}).items() if key != "base_url"}
@@ -38,7 +34,7 @@ def effective(spec: Conversation) -> Conversation:
     return spec
 
 
-def configuration(target: Target, spec: Conversation) -> Configuration:
+def configuration(target: Target, spec: language.Conversation) -> Configuration:
     given = dict(spec.settings)
     agent, summarizers = field_of(given, "agent", dict), settings.summarizers(given)
     replaced = "agent" in given and agent is None
@@ -52,7 +48,7 @@ def configuration(target: Target, spec: Conversation) -> Configuration:
         setup_s=_MCP_START_S if spec.mcp or "mcp_config" in (agent or ()) else 0.0,
         model=None if replaced else settings.model_of(spec),
         tools=[] if filtered else [_OFFERED[tool] for tool in spec.tools if tool in _OFFERED],
-        max_steps=field_of(given, "max_iterations", int) or _DEFAULT_MAX_STEPS,
+        max_steps=field_of(given, "max_iterations", int) or spec.max_steps or _DEFAULT_MAX_STEPS,
         condenses=bool(summarizers),
         max_tokens=min(filter(None, limits), default=None),
         hooks=sorted({moment for moment, _ in reported}),
@@ -65,7 +61,7 @@ def configuration(target: Target, spec: Conversation) -> Configuration:
     )
 
 
-def _hooks(given: dict[str, Any]) -> Iterator[tuple[HookMoment, str]]:
+def _hooks(given: dict[str, Any]) -> Iterator[tuple[kinds.HookMoment, str]]:
     """Each moment that has a hook, with its matcher. Only at an action or a result does one match by name."""
     config = field_of(given, "hook_config", dict) or {}
     for name, matchers in (field_of(config, "hooks", dict) or config).items():

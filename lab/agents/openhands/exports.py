@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from lab.history.json_fields import field_of
+from faultlab import field_of
 
 V0 = "is in OpenHands' old V0 format (actions and observations with no `kind`), which is not read"
 _APP_EVENT_FILE = re.compile(r"event_([0-9]+)_([^/.]+)\.json")

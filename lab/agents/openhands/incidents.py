@@ -7,40 +7,39 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from lab.agents import incidents as reading
-from lab.agents.incidents import Files, Found, Read, Texts
+from faultlab import InputError, incidents, load_json
 from lab.agents.openhands import api, exports, storage, wire
 from lab.agents.openhands.wire import read_event
-from lab.errors import InputError
-from lab.history.json_fields import load_json
 
 _MOST_GAPS_NAMED = 20
 _Documents = Iterable[tuple[int, object]]
 
 
-def find(paths: Sequence[Path]) -> Iterator[Found]:
+def find(paths: Sequence[Path]) -> Iterator[incidents.Found]:
     """Loose files belong together, as the pages of one conversation do."""
-    loose: dict[PurePosixPath, Read] = {}
+    loose: dict[PurePosixPath, incidents.Read] = {}
     for path in paths:
         try:
             if path.is_dir():
-                yield from _in(reading.in_folder(path), path)
+                yield from _in(incidents.in_folder(path), path)
             elif path.name.lower().endswith((".tar", ".tar.gz", ".tgz")):
-                yield from _in(reading.in_tar(path), path)
+                yield from _in(incidents.in_tar(path), path)
             elif zipfile.is_zipfile(path) or path.suffix.lower() == ".zip":
                 with zipfile.ZipFile(path) as archive:
-                    yield from _in(reading.in_zip(archive, path), path)
+                    yield from _in(incidents.in_zip(archive, path), path)
             else:
-                loose |= reading.loose(path)
-        except reading.BROKEN as error:
+                loose |= incidents.loose(path)
+        except incidents.BROKEN as error:
             cause = str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(":")
             raise InputError(f"{path}: cannot be read: {cause}") from None
     if loose:
         yield from _saved(loose, next(iter(loose)).stem, str(next(iter(loose))))
 
 
-def _in(files: Files, path: Path) -> Iterator[Found]:
-    homes: dict[PurePosixPath, dict[str, tuple[str, Read]]] = defaultdict(dict)  # by the server's name for each file
+def _in(files: incidents.Files, path: Path) -> Iterator[incidents.Found]:
+    homes: dict[PurePosixPath, dict[str, tuple[str, incidents.Read]]] = defaultdict(
+        dict
+    )  # by the server's name for each file
     exported = set()
     for name, read in files.items():
         renamed = exports.stored_name(name.name)
@@ -55,7 +54,9 @@ def _in(files: Files, path: Path) -> Iterator[Found]:
     if not files:
         raise InputError(f"{path} holds no conversation: no {storage.EVENTS_FOLDER}/ folder, and no saved history")
     if others and not any(map(storage.event_files, homes.values())):
-        settings = [load_json(Texts(str(path)).of(*each)[0]) for own in homes.values() for each in own.values()]
+        settings = [
+            load_json(incidents.Texts(str(path)).of(*each)[0]) for own in homes.values() for each in own.values()
+        ]
         for found in _saved(others, path.stem, str(path)):
             found.settings += settings
             found.saved_status = storage.saved_status(settings)
@@ -66,15 +67,17 @@ def _in(files: Files, path: Path) -> Iterator[Found]:
         yield _as_the_server_had_it(found) if home in exported else found
 
 
-def _stored(files: Mapping[str, tuple[str, Read]], name: str, path: Path, *, exported: bool) -> Found:
-    found, texts, expected = Found(name, str(path)), Texts(str(path)), 0
+def _stored(
+    files: Mapping[str, tuple[str, incidents.Read]], name: str, path: Path, *, exported: bool
+) -> incidents.Found:
+    found, texts, expected = incidents.Found(name, str(path)), incidents.Texts(str(path)), 0
     found.settings = [load_json(texts.of(*files[each])[0]) for each in storage.SETTINGS_FILES if each in files]
     found.saved_status = storage.saved_status(found.settings)
     name_of = exports.app_event_name if exported else storage.event_name
     for file in storage.event_files(files):
         shown, read = files[file.name]
-        if file.position >= reading.MAX_FILES:
-            found.damage.append(f"{shown[:200]} is numbered past the limit of {reading.MAX_FILES:,} events")
+        if file.position >= incidents.MAX_FILES:
+            found.damage.append(f"{shown[:200]} is numbered past the limit of {incidents.MAX_FILES:,} events")
             continue
         missing = range(expected, file.position)
         found.damage += [f"{name_of(position)} is missing" for position in missing[:_MOST_GAPS_NAMED]]
@@ -94,7 +97,7 @@ def _stored(files: Mapping[str, tuple[str, Read]], name: str, path: Path, *, exp
     return found
 
 
-def _as_the_server_had_it(found: Found) -> Found:
+def _as_the_server_had_it(found: incidents.Found) -> incidents.Found:
     """The app and the evaluation harness keep what the server sent them, sorted by time. So their copy may have
     events that were never stored, lack some that were, and have an event before its parent."""
     events = [event for _, raw in found.events if (event := read_event(raw)) and event.storable]
@@ -119,23 +122,23 @@ def _as_the_server_had_it(found: Found) -> Found:
     return found
 
 
-def _begins_at_the_start(found: Found) -> bool:
+def _begins_at_the_start(found: incidents.Found) -> bool:
     kinds = (event.kind for _, raw in found.events if (event := read_event(raw)))
     return next((kind for kind in kinds if kind not in ("state", "status")), None) == "system"
 
 
-def _saved(files: Files, name: str, source: str) -> Iterator[Found]:
+def _saved(files: incidents.Files, name: str, source: str) -> Iterator[incidents.Found]:
     """A conversation for each line of an evaluation's output, and one for all the saved history."""
-    history, texts = _SavedHistory(Found(name, source)), Texts(source)
+    history, texts = _SavedHistory(incidents.Found(name, source)), incidents.Texts(source)
     evaluated: set[tuple[str, ...]] = set()
     for file, read in files.items():
         text, trouble = texts.of(file, read)
         history.found.damage += filter(None, [trouble])
-        first = next((document for _, document in reading.documents(text) if document is not None), None)
+        first = next((document for _, document in incidents.documents(text) if document is not None), None)
         if not exports.evaluated(first):
-            history.add(file, reading.documents(text))
+            history.add(file, incidents.documents(text))
             continue
-        for found in _evaluation(file, reading.documents(text), source):
+        for found in _evaluation(file, incidents.documents(text), source):
             # The harness writes a result both to its attempt's file and to the final one.
             if (same := (found.name, *(raw["id"] for _, raw in found.events))) not in evaluated:
                 evaluated.add(same)
@@ -147,15 +150,15 @@ def _saved(files: Files, name: str, source: str) -> Iterator[Found]:
         raise InputError(f"{causes[0]}; there is nothing to import")
 
 
-def _evaluation(file: PurePosixPath, documents: _Documents, source: str) -> Iterator[Found]:
+def _evaluation(file: PurePosixPath, documents: _Documents, source: str) -> Iterator[incidents.Found]:
     for line, document in documents:
         if not (record := exports.evaluated(document)):
             damage = [f"{file}:{line} is torn, or is not an evaluation's result"]
-            yield Found(f"{file.stem}-line-{line}", source, damage=damage, whole=False)
+            yield incidents.Found(f"{file.stem}-line-{line}", source, damage=damage, whole=False)
             continue
         if exports.is_v0(next(iter(record.events), None)):
             raise InputError(f"{file}:{line} {exports.V0}")
-        found = Found(record.name, source, settings=[record.settings])
+        found = incidents.Found(record.name, source, settings=[record.settings])
         found.events = list(enumerate(each for each in record.events if read_event(each)))
         if len(found.events) < len(record.events):
             found.damage.append(f"{file}:{line} has something in its history that is not an event")
@@ -166,7 +169,7 @@ def _evaluation(file: PurePosixPath, documents: _Documents, source: str) -> Iter
 
 
 class _SavedHistory:
-    def __init__(self, found: Found) -> None:
+    def __init__(self, found: incidents.Found) -> None:
         self.found = found
         self.pages: list[list[dict[str, Any]]] = []
         self._promised: set[str] = set()
@@ -188,7 +191,7 @@ class _SavedHistory:
             else:
                 self.pages[-1] += good
 
-    def joined(self) -> Found:
+    def joined(self) -> incidents.Found:
         found = self.found
         events: dict[str, dict[str, Any]] = {}
         ordered = [page[::-1] if _stamp(page[0]) > _stamp(page[-1]) else page for page in self.pages if page]

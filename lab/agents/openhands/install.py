@@ -11,19 +11,10 @@ from pathlib import Path
 
 import msgspec
 
+from faultlab import Blocked, InputError, Target, hosting
 from lab.agents.openhands.launch import UNUSED_FOLDERS, WARM_SCRIPT, base_environment
 from lab.agents.openhands.source import Source, code_in, find_source
 from lab.agents.openhands.target import DEFAULT_AS_OF, DEFAULT_RELEASE, PACKAGES, PYTHON
-from lab.agents.target import Target
-from lab.errors import Blocked, InputError
-from lab.hosts.containers.engine import find_image
-from lab.hosts.installing.cache import cache_folder, cached
-from lab.hosts.installing.environment import make_environment, older_releases, upload_time
-from lab.hosts.installing.git import check_out, without_credentials
-from lab.hosts.installing.python import check_python, obtain_python
-from lab.hosts.installing.snapshots import snapshot
-from lab.hosts.installing.tools import ToolFailed, run_tool
-from lab.hosts.scratch import reserved_port, scratch_folder
 
 RELEASE = re.compile(r"v?([0-9]{1,4}(\.[0-9]{1,4}){1,2}(\.?(a|b|rc|post|dev)[0-9]{1,4})?)")
 
@@ -37,7 +28,7 @@ class Installer:
     """`baseline` is a release whose day a source's dependencies may be taken from. `say` shows progress."""
 
     def __init__(self, *, python: str | None, baseline: str | None, say: Callable[[str], None]) -> None:
-        self._given = check_python(python, PYTHON) if python else None
+        self._given = hosting.check_python(python, PYTHON) if python else None
         self._baseline, self._say = baseline, say
         self._suffix = "-" + _digest(str(self._given)) if self._given else ""
 
@@ -46,36 +37,36 @@ class Installer:
             if match := RELEASE.fullmatch(word):
                 return self._release(match[1])
             if word.startswith("docker:"):
-                image = find_image(word.removeprefix("docker:"))
+                image = hosting.find_image(word.removeprefix("docker:"))
                 return Target(label=word, release=None, python="", code="", packages={"image": image}, image=image)
             if word.startswith("git+"):
                 return self._git(word)
             return self._source(find_source(Path(word), word), str(Path(word).resolve()))
-        except ToolFailed as error:
-            raise Blocked(without_credentials(f"could not install {word}:\n{error}")) from None
+        except hosting.ToolFailed as error:
+            raise Blocked(hosting.without_credentials(f"could not install {word}:\n{error}")) from None
 
     def releases(self, low: str, high: str) -> list[str]:
         """Those between two others, oldest first."""
         self._say(f"Listing the releases between {low} and {high}")
         try:
-            return older_releases(PACKAGES[0], low, high, self._python())
-        except ToolFailed as error:
-            raise Blocked(without_credentials(f"could not list the releases:\n{error}")) from None
+            return hosting.older_releases(PACKAGES[0], low, high, self._python())
+        except hosting.ToolFailed as error:
+            raise Blocked(hosting.without_credentials(f"could not list the releases:\n{error}")) from None
 
     def day_of(self, release: str) -> datetime | None:
         """The day from which a release gets its dependencies."""
         return _release_day(release, self._python())
 
     def _git(self, word: str) -> Target:
-        label = without_credentials(word)
+        label = hosting.without_credentials(word)
         self._say(f"Fetching {label}")
-        with scratch_folder() as scratch:
-            folder, commit = check_out(word, scratch)
+        with hosting.scratch_folder() as scratch:
+            folder, commit = hosting.check_out(word, scratch)
             target = self._source(find_source(folder, label), label)
         return msgspec.structs.replace(target, packages=target.packages | {"commit": commit})
 
     def _python(self) -> Path:
-        return self._given or obtain_python(PYTHON)
+        return self._given or hosting.obtain_python(PYTHON)
 
     def _release(self, release: str) -> Target:
         def build(folder: Path) -> None:
@@ -85,12 +76,12 @@ class Installer:
             day = _release_day(release, python)
             try:
                 _fill(folder, python, requirements, day)
-            except ToolFailed:
+            except hosting.ToolFailed:
                 if day is None or release == DEFAULT_RELEASE:
                     raise
                 _fill(folder, python, requirements, day - _SETTLING + _SAME_DAY)
 
-        return _target(cached(f"targets/{release}{self._suffix}", build, _usable), release, release)
+        return _target(hosting.cached(f"targets/{release}{self._suffix}", build, _usable), release, release)
 
     def _source(self, source: Source, label: str) -> Target:
         """Dependencies are installed once for each set of them; the code is copied anew whenever it changes."""
@@ -101,23 +92,23 @@ class Installer:
             days: list[datetime | None] = [source.edited_at + _SETTLING]
             if self._baseline:
                 days.insert(0, _release_day(self._baseline, python))
-            with scratch_folder() as scratch:
+            with hosting.scratch_folder() as scratch:
                 projects = [str(path) for path in source.copy_projects(scratch)]
                 for day in days:
-                    with contextlib.suppress(ToolFailed):
+                    with contextlib.suppress(hosting.ToolFailed):
                         _fill(folder, python, projects, day)
                         return
                 _fill(folder, python, projects, None)
 
         key = _digest(source.dependencies_digest + (self._baseline or ""))
-        environment = cached(f"targets/source-{key}{self._suffix}", build, _usable)
+        environment = hosting.cached(f"targets/source-{key}{self._suffix}", build, _usable)
         files = source.read()
-        code, sources = snapshot("code", code_in(files), environment.name), snapshot("sources", files)
+        code, sources = hosting.snapshot("code", code_in(files), environment.name), hosting.snapshot("sources", files)
         return msgspec.structs.replace(_target(environment, label, None, code=code), sources=str(sources))
 
 
 def installed_releases() -> list[str]:
-    entries = cache_folder().glob("targets/[0-9]*")
+    entries = hosting.cache_folder().glob("targets/[0-9]*")
     return sorted(entry.name for entry in entries if RELEASE.fullmatch(entry.name) and _usable(entry))
 
 
@@ -125,8 +116,8 @@ def _release_day(release: str, python: Path) -> datetime | None:
     if release == DEFAULT_RELEASE:
         return DEFAULT_AS_OF
     try:
-        uploaded = upload_time(f"{PACKAGES[0]}=={release}", python)
-    except ToolFailed as error:
+        uploaded = hosting.upload_time(f"{PACKAGES[0]}=={release}", python)
+    except hosting.ToolFailed as error:
         if "no version of" in " ".join(str(error).split()):
             raise InputError(f"{PACKAGES[0]} has no release {release} on the package index") from None
         raise
@@ -135,16 +126,16 @@ def _release_day(release: str, python: Path) -> datetime | None:
 
 def _fill(folder: Path, python: Path, requirements: Sequence[str], day: datetime | None) -> None:
     shutil.rmtree(folder / "venv", ignore_errors=True)
-    packages = make_environment(folder / "venv", python, requirements, as_of=day)
+    packages = hosting.make_environment(folder / "venv", python, requirements, as_of=day)
     (folder / _PACKAGES_FILE).write_bytes(msgspec.json.encode(packages))
     _import_once(_target(folder, "", None))
 
 
 def _import_once(target: Target) -> None:
     """Proves that the server imports, and compiles just the modules that it uses."""
-    with scratch_folder() as scratch, reserved_port() as closed_port:
+    with hosting.scratch_folder() as scratch, hosting.reserved_port() as closed_port:
         env = base_environment(target, scratch, closed_port)
-        run_tool([target.python, "-P", WARM_SCRIPT, "--whole"], env=env, cwd=scratch)
+        hosting.run_tool([target.python, "-P", WARM_SCRIPT, "--whole"], env=env, cwd=scratch)
 
 
 def _usable(entry: Path) -> bool:

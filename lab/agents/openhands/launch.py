@@ -3,12 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from faultlab import Command, LeaseTerms, Site, Target, WarmStart, hosting, language
 from lab.agents.openhands import api
-from lab.agents.optional import LeaseTerms, WarmStart
-from lab.agents.protocol import Command, Site
-from lab.agents.target import Target
-from lab.hosts.confining.surroundings import bare_environment
-from lab.schedule.model import Schedule
 
 LEASE_VARIABLE = "OH_LEASE_TTL_SECONDS"
 MODULE = "openhands.agent_server"
@@ -38,7 +34,7 @@ _IN_AN_IMAGE = {
 _READ_AT_RUN_TIME = ("OH_", "OPENAI_API_KEY", "SESSION_API_KEY")
 
 
-def needed_programs(schedule: Schedule) -> set[str]:
+def needed_programs(schedule: language.Schedule) -> set[str]:
     uses_tmux = any("terminal" in spec.tools and spec.terminal == "tmux" for spec in schedule.conversations.values())
     return {"bash", "git", "tmux"} if uses_tmux else {"bash", "git"}
 
@@ -54,7 +50,7 @@ def environment(target: Target, bare: Mapping[str, str]) -> dict[str, str]:
 
 
 def base_environment(target: Target, folder: Path, closed_port: int) -> dict[str, str]:
-    return environment(target, bare_environment(folder, closed_port))
+    return environment(target, hosting.bare_environment(folder, closed_port))
 
 
 def command(target: Target, site: Site) -> Command:

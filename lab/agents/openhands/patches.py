@@ -8,9 +8,8 @@ from textwrap import dedent
 
 import msgspec
 
+from faultlab import Blocked, Target
 from lab.agents.openhands.target import has
-from lab.agents.target import Target
-from lab.errors import Blocked
 
 _SERVICE = "agent_server/event_service.py"
 _SERVICES = "agent_server/conversation_service.py"

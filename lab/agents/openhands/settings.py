@@ -6,18 +6,11 @@ from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from pathlib import Path
 
-from lab.agents.described import body_schema, unknown_keys
-from lab.agents.extras import Patience
+from faultlab import Blocked, Handle, Patience, Target, field_of, language, openapi
 from lab.agents.openhands import api
 from lab.agents.openhands.target import has
-from lab.agents.protocol import Handle
-from lab.agents.target import Target
-from lab.errors import Blocked
-from lab.history.json_fields import field_of
-from lab.schedule.model import Conversation
-from lab.schedule.shapes import Json
 
-_ONE_ATTEMPT: dict[str, Json] = {"num_retries": 0, "retry_min_wait": 0, "retry_max_wait": 0}
+_ONE_ATTEMPT: dict[str, language.Json] = {"num_retries": 0, "retry_min_wait": 0, "retry_max_wait": 0}
 _DEFAULT_TIMEOUT_S = 300
 _MODELS = {  # a name that makes the server speak each dialect, and what its base URL ends in
     "openai-chat": ("openai/lab", "/v1"),
@@ -33,7 +26,7 @@ def keeps_secrets(environments: Iterable[Mapping[str, str]]) -> bool:
     return len(keys) == 1 and "" not in keys
 
 
-def patience(llm: Mapping[str, Json]) -> Patience:
+def patience(llm: Mapping[str, language.Json]) -> Patience:
     def number(name: str, default: float | None) -> float | None:
         value = llm.get(name, default)
         return value if isinstance(value, int | float) else None
@@ -48,27 +41,33 @@ def patience(llm: Mapping[str, Json]) -> Patience:
     )
 
 
-def create_body(target: Target, conversation: Handle) -> Json:
+def create_body(target: Target, conversation: Handle) -> language.Json:
     spec, workspace = conversation.spec, conversation.workspace
     _check(conversation.name, spec.settings)
     streams = has(target, "agent_server/event_service.py", "token_callbacks")
     model, version = _MODELS[spec.dialect]
-    llm: dict[str, Json] = {"model": model, "api_key": conversation.model_key, "stream": streams, **_ONE_ATTEMPT}
+    llm: dict[str, language.Json] = {
+        "model": model,
+        "api_key": conversation.model_key,
+        "stream": streams,
+        **_ONE_ATTEMPT,
+    }
     llm |= dict(spec.llm) | {"base_url": f"{conversation.provider_url}{version}"}
-    params: dict[str, Json] = {"terminal_type": spec.terminal}
-    agent: dict[str, Json] = {
+    params: dict[str, language.Json] = {"terminal_type": spec.terminal}
+    agent: dict[str, language.Json] = {
         "kind": "Agent",
         "llm": llm,
         "tools": [{"name": tool, "params": params if tool == "terminal" else {}} for tool in spec.tools],
     }
     if spec.mcp:
         agent["mcp_config"] = _mcp_config(target, spec.mcp, workspace)
-    body: Json = {
+    body: language.Json = {
         "conversation_id": conversation.id,
         "agent": agent,
         "workspace": {"kind": "LocalWorkspace", "working_dir": str(workspace)},
         "autotitle": False,  # or one more provider request would race the first
         "stuck_detection": spec.stuck_detection,
+        **({"max_iterations": spec.max_steps} if spec.max_steps else {}),
         "confirmation_policy": api.policy("always" if spec.confirm == "always" else "never"),
         "secrets": {name: {"kind": "StaticSecret", "value": value} for name, value in spec.secrets.items()},
         "tool_module_qualnames": {
@@ -84,7 +83,7 @@ def create_body(target: Target, conversation: Handle) -> Json:
     return body
 
 
-def merged(base: Json, patch: Json) -> Json:
+def merged(base: language.Json, patch: language.Json) -> language.Json:
     """As a JSON merge patch (RFC 7386): mappings are merged, null removes a key, and all else replaces."""
     if not isinstance(patch, dict):
         return patch
@@ -97,7 +96,7 @@ def merged(base: Json, patch: Json) -> Json:
     return result
 
 
-def summarizers(body: object) -> list[dict[str, Json]]:
+def summarizers(body: object) -> list[dict[str, language.Json]]:
     """The condensers of a create request that ask a model."""
     top = field_of(field_of(body, "agent", dict), "condenser", dict)
     return [
@@ -107,7 +106,7 @@ def summarizers(body: object) -> list[dict[str, Json]]:
     ]
 
 
-def _check(name: str, settings: Mapping[str, Json]) -> None:
+def _check(name: str, settings: Mapping[str, language.Json]) -> None:
     folder = field_of(settings.get("workspace"), "working_dir", str)
     if "conversation_id" in settings or folder:
         raise Blocked(f"the `with` of {name!r} cannot set the conversation's id or working_dir: the lab chooses them")
@@ -116,32 +115,35 @@ def _check(name: str, settings: Mapping[str, Json]) -> None:
             raise Blocked(f"the `with` of {name!r} sets base_url to {url[:80]!r}; it must begin with ${{provider}}")
 
 
-def unknown_settings(spec: Conversation, document: object) -> list[str]:
+def unknown_settings(spec: language.Conversation, document: object) -> list[str]:
     request = api.create(None)
-    if (schema := body_schema(document, request.method, request.path)) is None:
+    if (schema := openapi.body_schema(document, request.method, request.path)) is None:
         raise Blocked(f"the settings cannot be checked: the server's OpenAPI document has no body for {request.path}")
     given = dict(spec.settings)
     if isinstance(agent := given.get("agent"), dict):
         given["agent"] = {"kind": "Agent", **agent}
     if isinstance(hooks := given.get("hook_config"), dict):
         given["hook_config"] = _hooks_as_described(hooks)
-    in_llm = unknown_keys({"agent": {"kind": "Agent", "llm": dict(spec.llm)}}, schema, document, "with")
-    return [*(each.replace("with.agent.", "", 1) for each in in_llm), *unknown_keys(given, schema, document, "with")]
+    in_llm = openapi.unknown_keys({"agent": {"kind": "Agent", "llm": dict(spec.llm)}}, schema, document, "with")
+    return [
+        *(each.replace("with.agent.", "", 1) for each in in_llm),
+        *openapi.unknown_keys(given, schema, document, "with"),
+    ]
 
 
-def _hooks_as_described(config: dict[str, Json]) -> Json:
+def _hooks_as_described(config: dict[str, language.Json]) -> language.Json:
     """The server also takes them inside `hooks`, and spelt as in PreToolUse. Its document says neither."""
     hooks = field_of(config, "hooks", dict) or config
     return {re.sub("(?<!^)(?=[A-Z])", "_", name).lower(): each for name, each in hooks.items()}
 
 
-def model_of(spec: Conversation) -> str | None:
+def model_of(spec: language.Conversation) -> str | None:
     return api.wire_model({"model": _MODELS[spec.dialect][0], **spec.llm})
 
 
-def _mcp_config(target: Target, mcp: Mapping[str, Json], workspace: Path) -> Json:
+def _mcp_config(target: Target, mcp: Mapping[str, language.Json], workspace: Path) -> language.Json:
     """Older releases want the servers wrapped in `mcpServers`, and newer ones refuse that."""
-    servers: dict[str, Json] = {
+    servers: dict[str, language.Json] = {
         name: {"cwd": str(workspace), **each} if isinstance(each, dict) and "command" in each else each
         for name, each in (field_of(dict(mcp), "mcpServers", dict) or mcp).items()
     }

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from faultlab import field_of, kinds
 from lab.agents.openhands.wire import read_event
-from lab.history.json_fields import field_of
-from lab.history.kinds import STATUSES
 
 _IDS = ("id", "parent_id", "tool_call_id", "llm_response_id", "action_id", "timestamp")
 _NAMES = ("kind", "source", "tool_name", "key", "code", "hook_event_type")
@@ -46,7 +45,7 @@ def skeleton(raw: dict[str, Any], label: Callable[[str], str]) -> dict[str, Any]
         case "rejection":
             kept["rejection_reason"] = label(event.text)
         case "status" | "snapshot":
-            status = event.text if event.text in STATUSES else label(event.text)
+            status = event.text if event.text in kinds.STATUSES else label(event.text)
             kept["value"] = status if event.kind == "status" else {"execution_status": status}
         case _ if "llm_message" in raw:
             kept["llm_message"] = {"content": content}

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from faultlab import InputError, hosting
 from lab.agents.openhands.target import DEFAULT_RELEASE, PACKAGES
-from lab.errors import InputError
-from lab.hosts.installing.git import JUNK
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ def _project_name(manifest: Path) -> str | None:
 
 def _files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, followlinks=True):
-        junk = JUNK(parent, folders + names)
+        junk = hosting.JUNK(parent, folders + names)
         folders[:] = sorted(set(folders) - junk)
         yield from filter(Path.is_file, (Path(parent, name) for name in sorted(set(names) - junk)))
 

@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from lab.agents.optional import EventFile, Lease
-from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import STATUSES, FileKind
+from faultlab import EventFile, Lease, field_of, kinds, load_json
 
 LEASE_FILE = "owner_lease.json"
-_FILES: dict[str, FileKind] = {LEASE_FILE: "lease", "meta.json": "meta", "base_state.json": "base_state"}
+_FILES: dict[str, kinds.FileKind] = {LEASE_FILE: "lease", "meta.json": "meta", "base_state.json": "base_state"}
 EVENTS_FOLDER, SETTINGS_FILES = "events", ("base_state.json", "meta.json")
 _MOST_DIGITS = 18  # what a 64-bit column holds
 _EVENT_FILE = re.compile(r"events/event-([0-9]+)-([^/.]+)\.json")
@@ -29,13 +27,15 @@ def event_name(position: int) -> str:
     return f"events/event-{position:05}-*.json"
 
 
-def file_kind(name: str) -> FileKind | None:
+def file_kind(name: str) -> kinds.FileKind | None:
     return "marker" if name.endswith(".marker") else _FILES.get(name)
 
 
 def saved_status(settings: Iterable[object]) -> str | None:
     """From what the SETTINGS_FILES hold."""
-    return next((status for each in settings if (status := field_of(each, "execution_status", str)) in STATUSES), None)
+    return next(
+        (status for each in settings if (status := field_of(each, "execution_status", str)) in kinds.STATUSES), None
+    )
 
 
 def read_lease(folder: Path) -> Lease | None:

@@ -7,9 +7,10 @@ it alone, and is used up once it has changed something.
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
+from faultlab import SeenFrame, Tamper
 from lab.agents.openhands.wire import read_frame
-from lab.agents.seen import SeenFrame
 
 
 @dataclass
@@ -80,3 +81,10 @@ FRAME_TAMPERS: Mapping[str, FrameTamper] = {
     "omit-legacy-event": _omit_legacy_event,
     "alter-event": _alter_event,
 }
+
+
+def _on_a_connection(control: FrameTamper, transport: str) -> Tamper:
+    return partial(Connection(transport).tamper, control)
+
+
+TAMPERS = {name: partial(_on_a_connection, control) for name, control in FRAME_TAMPERS.items()}

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lab.agents.target import Target
+from faultlab import Target
 
 DEFAULT_RELEASE = "1.58.2"
 DEFAULT_AS_OF = datetime(2026, 12, 24, tzinfo=UTC)

@@ -6,11 +6,8 @@ from datetime import UTC, datetime
 from typing import Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from faultlab import HttpRequest, SeenEvent, facts, field_of, load_json
 from lab.agents.openhands.wire import read_event
-from lab.agents.protocol import HttpRequest
-from lab.agents.seen import SeenEvent
-from lab.history import facts
-from lab.history.json_fields import field_of, load_json
 
 _PATH = re.compile(r"/api/conversations/[0-9a-fA-F-]{32,36}/events/([^/]+)")
 _HOWS: dict[str, Literal["search", "count", "event"]] = {"search": "search", "count": "count"}

@@ -5,11 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from lab.agents.seen import SeenEvent, SeenFrame, SeenKind, short_digest
-from lab.history import facts
-from lab.history.json_fields import field_of, load_json
-from lab.history.kinds import FRAME_KINDS, RESULT_KINDS, FrameKind, HookMoment, Note
-from lab.history.text import encode_json
+from faultlab import SeenEvent, SeenFrame, SeenKind, encode_json, facts, field_of, kinds, load_json, short_digest
 
 _MOST_REMEMBERED_CHARS = 2**16
 POLICIES = {"always": "AlwaysConfirm", "never": "NeverConfirm"}
@@ -30,7 +26,7 @@ _STATE_KINDS: dict[str, SeenKind] = {"execution_status": "status", "full_state":
 _NOT_DONE = re.compile("did not complete|before completion|cancelled|skipped")
 _CAUSES = {"restart": "restart occurred", "interrupt": "interrupted before completion|cancelled by interrupt"}
 _LIMITS = ("MaxIterationsReached", "MaxBudgetReached")
-_HOOK_MOMENTS: dict[str, HookMoment] = {
+_HOOK_MOMENTS: dict[str, kinds.HookMoment] = {
     "sessionstart": "start",
     "userpromptsubmit": "message",
     "pretooluse": "action",
@@ -88,7 +84,7 @@ class WireEvent(SeenEvent):
         """What the server's own detector of loops compares."""
         if self.kind == "agent_message" or self.note == "prompt":
             return short_digest(self.text)
-        if self.kind not in ("action", *RESULT_KINDS):
+        if self.kind not in ("action", *kinds.RESULT_KINDS):
             return None
         said = [self.raw.get(name) for name in ("thought", "action", "observation", "error", "tool_name")]
         return short_digest(said)
@@ -147,7 +143,7 @@ class WireEvent(SeenEvent):
         return found
 
 
-def hook_moment(name: str) -> HookMoment | None:
+def hook_moment(name: str) -> kinds.HookMoment | None:
     """Settings spell it as PreToolUse or pre_tool_use."""
     return _HOOK_MOMENTS.get(name.replace("_", "").lower())
 
@@ -180,7 +176,7 @@ def read_event(raw: object) -> WireEvent | None:
     )
 
 
-def _note(kind: str, text: str, raw: dict[str, Any]) -> Note | None:
+def _note(kind: str, text: str, raw: dict[str, Any]) -> kinds.Note | None:
     if kind == "rejection" or (kind == "tool_error" and _NOT_DONE.search(text)):
         return "not_done"
     if kind == "error" and raw.get("code") in _LIMITS:
@@ -209,9 +205,9 @@ def _read_frame(text: str, transport: str) -> SeenFrame:
     raw = load_json(text)
     if transport == "legacy":
         event = read_event(raw)
-        kind: FrameKind = event.frame_kind if event else "other"
+        kind: kinds.FrameKind = event.frame_kind if event else "other"
         return SeenFrame(kind=kind, event=event, text=event.text if event and kind in ("delta", "error") else "")
-    kind = next((kind for kind in FRAME_KINDS if kind == field_of(raw, "type", str)), "other")
+    kind = next((kind for kind in kinds.FRAME_KINDS if kind == field_of(raw, "type", str)), "other")
     return SeenFrame(
         kind=kind,
         position=field_of(raw, "through_seq" if kind == "sync" else "seq", int),

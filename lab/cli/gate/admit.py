@@ -14,17 +14,15 @@ from lab.packs.admission import attestation, keys
 from lab.packs.admission.attestation import CONFINED, WAIVED
 from lab.packs.admission.bundle import Bundle
 from lab.packs.admission.candidate import Candidate
-from lab.packs.admission.definition import FORMAT
 from lab.packs.admission.gate import Gate
 from lab.packs.admission.results import Judged
 from lab.packs.admission.verifier import Order, ask
 from lab.report.progress import say
 from lab.report.summary import print_fixed, print_unjudged
 from lab.report.terminal import STYLES, console, near, text
-from lab.verdicts.results import Verdict, fixed_in, unjudged_in
+from lab.verdicts.results import EXIT_CODES, Verdict, fixed_in, unjudged_in
 from lab.verdicts.standings import standings
 
-_EXIT_CODES = {"pass": 0, "fail": 1, "blocked": 3}
 _HEADLINES = {"pass": "Admitted", "fail": "Refused", "blocked": "Blocked, so not admitted"}
 _MOST_REASONS = 10
 
@@ -110,16 +108,16 @@ def _conclude(
     evidence: Path | None,
     problems: Sequence[str] = (),
 ) -> int:
-    code = _EXIT_CODES[verdict]
+    code = EXIT_CODES[verdict]
     if arguments.json:
         about = {"bundle": bundle.digest, "confinement": confinement, "attestation": evidence and str(evidence)}
-        head = {"format": FORMAT, "verdict": verdict, "exit_code": code, "admitted": not code, "problems": problems}
+        head = {"verdict": verdict, "exit_code": code, "admitted": not code, "problems": problems}
         noted = {
             "fixed": fixed_in(judged.runs),
             "unjudged": unjudged_in(judged.runs),
             "guarantees": standings(judged.runs, judged.blocked),
         }
-        print_json(head | about | structs.asdict(judged) | noted)
+        print_json(head, about, judged, noted)
         return code
     out, folders = console(), {run.id: run.dir for run in judged.runs}
     for entry in sorted(judged.entries, key=lambda each: ("fail", "blocked", "pass").index(each.verdict)):

@@ -5,8 +5,6 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from msgspec import structs
-
 from lab.agents.registry import default_release
 from lab.cli.options import baseline
 from lab.cli.output import print_json
@@ -14,7 +12,7 @@ from lab.errors import Blocked, InputError
 from lab.hosts.scratch import scratch_folder
 from lab.packs.admission import keys
 from lab.packs.admission.bundle import LOCK, Bundle, copy_data, pack, stage
-from lab.packs.admission.definition import FORMAT, Definition
+from lab.packs.admission.definition import Definition
 from lab.packs.admission.diff import Weakening, changed_files, weakenings
 from lab.packs.admission.gate import Gate
 from lab.packs.admission.verifier import Order, ask, ask_folder, own_lock
@@ -27,7 +25,7 @@ from lab.verdicts.proofs import Proofs
 
 
 def _tell(arguments: Namespace, line: str, **fields: object) -> int:
-    print_json({"format": FORMAT, **fields}) if arguments.json else console().print(text(line))
+    print_json(fields) if arguments.json else console().print(text(line))
     return 0
 
 
@@ -87,7 +85,7 @@ def diff(arguments: Namespace) -> int:
     code = 1 if found else 0
     if arguments.json:
         digests = {"old": old.digest, "new": new.digest}
-        print_json({"format": FORMAT, "exit_code": code, **digests, "weakenings": found, "changed_files": files})
+        print_json(digests, exit_code=code, weakenings=found, changed_files=files)
     else:
         _print_weakenings(found, stderr=False)
         console().print(text((f"Weakenings: {len(found)}. Files that differ: {', '.join(files) or 'none'}.", "bold")))
@@ -119,7 +117,7 @@ def activate(arguments: Namespace) -> int:
     if activated := proofs.verdict == "pass" and set(caught) == set(bundle.definition.controls):
         gate.activate(bundle, owner, caught)
     if arguments.json:
-        print_json({**structs.asdict(proofs), "bundle": bundle.digest, "activated": activated, "weakenings": found})
+        print_json(proofs, bundle=bundle.digest, activated=activated, weakenings=found)
     else:
         print_proofs(console(), proofs, "Control")
         console().print(text((f"{'Activated' if activated else 'Not activated:'} {bundle.digest}", "bold")))

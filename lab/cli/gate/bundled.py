@@ -12,8 +12,8 @@ from pathlib import Path
 
 import msgspec
 
-from lab.agents.extras import Surface
-from lab.agents.optional import Releases
+from lab.agents.optional.packaging import Releases
+from lab.agents.optional.surface import Surface
 from lab.agents.registry import adapter, require
 from lab.agents.target import Installing
 from lab.campaign.plan import find_file

@@ -4,14 +4,15 @@ from argparse import Namespace
 
 from rich.table import Table
 
-from lab.agents.extras import Controls
 from lab.agents.features import declared, playable
+from lab.agents.optional.controls import Controls
+from lab.agents.planting import controls
 from lab.agents.registry import adapter
-from lab.cli.output import print_json
+from lab.cli.output import print_bare_json, print_json
 from lab.report.terminal import console, text
 from lab.schedule.catalog import select
 from lab.schedule.grammar import json_schema
-from lab.verdicts.contracts import contracts, controls
+from lab.verdicts.contracts import contracts
 from lab.verdicts.exceptions import known_defects
 from lab.verdicts.guarantees import GUARANTEES
 
@@ -25,16 +26,13 @@ def list_all(arguments: Namespace) -> int:
             for each in scenarios
         ]
         print_json(
-            {
-                "format": 1,
-                "scenarios": listed,
-                "contracts": list(contracts().values()),
-                "guarantees": [{"id": name, "title": each.title} for name, each in GUARANTEES.items()],
-                "exceptions": defects,
-                "adapter": adapter().name,
-                "features": declared(adapter()).features,
-                "skipped": skipped,
-            }
+            scenarios=listed,
+            contracts=list(contracts().values()),
+            guarantees=[{"id": name, "title": each.title} for name, each in GUARANTEES.items()],
+            exceptions=defects,
+            adapter=adapter().name,
+            features=declared(adapter()).features,
+            skipped=skipped,
         )
         return 0
     sections = {
@@ -58,5 +56,5 @@ def list_all(arguments: Namespace) -> int:
 
 
 def schema(_: Namespace) -> int:
-    print_json(json_schema())
+    print_bare_json(json_schema())
     return 0

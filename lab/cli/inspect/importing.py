@@ -3,8 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from lab.agents.extras import Incidents
-from lab.agents.incidents import MAX_BYTES
+from lab.agents.optional.incidents import MAX_BYTES, Incidents
 from lab.agents.registry import default_release, require
 from lab.cli.options import baseline, write_junit
 from lab.cli.play.outcome import conclude

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from lab.cli.options import quantity
-from lab.cli.output import print_json
+from lab.cli.output import print_bare_json
 from lab.errors import InputError
 from lab.history.formats import HistoryFile, keys, place, read_history
 from lab.oracles.linearizability import MODELS, misfit
@@ -50,7 +50,7 @@ def linearize(arguments: Namespace) -> int:
     counts = Counter(each["verdict"] for each in results)
     code = 1 if counts["fail"] else 3 if counts["blocked"] else 0
     if arguments.json:
-        print_json(results)
+        print_bare_json(results)
     elif len(results) > 1:
         summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
         console().print(text((f"{len(results)} histories: {summary}", "bold"), f" (exit code {code})"))

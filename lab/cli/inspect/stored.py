@@ -9,7 +9,7 @@ from typing import Any
 from rich.table import Table
 
 from lab.cli.destinations import check_replaceable
-from lab.cli.output import print_json
+from lab.cli.output import print_bare_json, print_json
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.report.diff import divergences
@@ -29,7 +29,7 @@ def show(arguments: Namespace) -> int:
     lines = [line for line in timeline(history) if arguments.all or not line.minor or line.seq in evidence]
     if arguments.json:
         shown = [{"seq": line.seq, "t": line.t, "lane": line.lane, "text": line.text.rstrip()} for line in lines]
-        print_json({"format": 1, "run": result, "timeline": shown})
+        print_json(run=result, timeline=shown)
     else:
         out = console()
         print_lines(out, lines, marked=evidence)
@@ -60,7 +60,7 @@ def report(arguments: Namespace) -> int:
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
     if arguments.json:
-        print_json({"format": 1, "html": str(file.absolute())})
+        print_json(html=str(file.absolute()))
     else:
         console().print(text(near(str(file))))
     return 0
@@ -73,7 +73,7 @@ def diff(arguments: Namespace) -> int:
     flaws = [f"{folder.id}: {each.flaw}" for folder, each in zip(folders, (first, second), strict=True) if each.flaw]
     if arguments.json:
         runs = [each.id for each in folders]
-        print_json({"format": 1, "runs": runs, "same": not (found or flaws), "blocked": flaws, "divergences": found})
+        print_json(runs=runs, same=not (found or flaws), blocked=flaws, divergences=found)
         return 3 if flaws else 0
     for mark, folder, each in zip("-+", folders, (first, second), strict=True):
         out.print(text((f"{mark} {folder.id}  {each.began.scenario} on {each.began.target}", "dim")))
@@ -102,7 +102,7 @@ def sql(arguments: Namespace) -> int:
         names, rows = fetch(connection, arguments.query)
     if arguments.json:
         keys = [name if name not in names[:n] else f"{name}_{n + 1}" for n, name in enumerate(names)]
-        print_json([dict(zip(keys, map(_plain, row), strict=True)) for row in rows])
+        print_bare_json([dict(zip(keys, map(_plain, row), strict=True)) for row in rows])
         return 0
     table, out = Table(box=None, pad_edge=False), console()
     for name in names:

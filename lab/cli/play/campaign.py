@@ -5,8 +5,6 @@ import errno
 from argparse import Namespace
 from pathlib import Path
 
-from msgspec import structs
-
 from lab.agents.registry import adapter
 from lab.campaign import corpus, pages, summary
 from lab.campaign.cluster import on_cluster
@@ -136,7 +134,7 @@ def _run(ledger: Ledger, budget_s: float | None, arguments: Namespace) -> int:
         (ledger.path / name).write_bytes(content)
         _copy(getattr(arguments, option), content)
     if arguments.json:
-        print_json({"dir": str(ledger.path), **structs.asdict(found), "runs": runs})
+        print_json(found, dir=str(ledger.path), runs=runs)
     else:
         _print(found, list(outcome.runs), ledger, verbose=arguments.verbose)
     return found.exit_code
@@ -178,5 +176,5 @@ def promote(arguments: Namespace) -> int:
             out.write(scenario)
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
-    print_json({"format": 1, "file": str(file.absolute())}) if arguments.json else console().print(text(str(file)))
+    print_json(file=str(file.absolute())) if arguments.json else console().print(text(str(file)))
     return 0

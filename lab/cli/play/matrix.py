@@ -3,8 +3,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-import msgspec
-
 from lab import plugins
 from lab.agents.features import playable
 from lab.agents.registry import SHIPPED_ADAPTERS, adapter
@@ -60,7 +58,7 @@ def compare(arguments: Namespace) -> int:
     (folder / "matrix.html").write_text(guarantees.as_html(columns), encoding="utf-8")
     write_junit(arguments, outcome)
     if arguments.json:
-        print_json(msgspec.structs.asdict(outcome) | {"matrix": columns, "dir": str(folder.absolute())})
+        print_json(outcome, matrix=columns, dir=str(folder.absolute()))
         return outcome.exit_code
     out = console()
     cells = {

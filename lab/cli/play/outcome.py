@@ -4,10 +4,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
-import msgspec
-
-from lab.agents.extras import refinements
 from lab.agents.features import playable
+from lab.agents.optional.details import Project, details
 from lab.agents.registry import adapter
 from lab.cli.options import check_names, write_junit
 from lab.cli.output import print_json
@@ -25,7 +23,7 @@ from peers.provider.dialects import DIALECTS
 
 
 def chosen_scenarios(arguments: Namespace) -> tuple[list[Scenario], list[Skipped]]:
-    scenarios = select(arguments.scenarios or refinements(adapter()).suite, contracts())
+    scenarios = select(arguments.scenarios or details(adapter(), Project).suite, contracts())
     if arguments.dialect:
         check_names("dialect", [arguments.dialect], DIALECTS)
         scenarios = [replace(in_dialect(each, arguments.dialect), named=each.named) for each in scenarios]
@@ -51,7 +49,7 @@ def conclude(
         outcome = chosen.decide(outcome)
     write_junit(arguments, outcome)
     if arguments.json:
-        print_json(msgspec.structs.asdict(outcome) | (more or {}))
+        print_json(outcome, more or {})
     else:
         print_outcome(console(), outcome, strict=arguments.strict, verbose=arguments.verbose)
     return outcome.exit_code

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import structlog
 
-from lab.agents.optional import WarmStarts
+from lab.agents.optional.packaging import WarmStarts
 from lab.agents.registry import adapter
 from lab.cli.options import baseline, containment, upstream
 from lab.conductor.processes.toxiproxy_server import toxiproxy_server

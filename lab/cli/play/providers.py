@@ -2,8 +2,6 @@
 
 from argparse import Namespace
 
-import msgspec
-
 from lab.agents.registry import adapter
 from lab.cli.options import check_names, listed, write_junit
 from lab.cli.output import print_json
@@ -43,7 +41,7 @@ def providers(arguments: Namespace) -> int:
     write_junit(arguments, outcome)
     if arguments.json:
         changed = [{"before": before, "after": after} for before, after in changes]
-        print_json(msgspec.structs.asdict(outcome) | {"matrix": cells, "changes": changed})
+        print_json(outcome, matrix=cells, changes=changed)
         return outcome.exit_code
     out = console()
     for label, own in by_target.items():

@@ -4,7 +4,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from lab import plugins
-from lab.agents.extras import Controls
+from lab.agents import planting
+from lab.agents.optional.controls import Controls
 from lab.agents.registry import adapter, require
 from lab.cli.options import check_names, target_of
 from lab.cli.output import print_json
@@ -23,7 +24,11 @@ def controls(arguments: Namespace) -> int:
     """Plays each control on the adapter in force. Where no agent was chosen, on the first that the control names."""
     names, in_force = arguments.names, plugins.in_force()
     declared = [(contract.id, each) for contract in manifests.contracts().values() for each in contract.controls]
-    check_names("control or contract", names, {*(each.name for _, each in declared), *manifests.contracts()})
+    check_names(
+        "control or contract",
+        names,
+        {*(each.name for _, each in declared), *planting.controls(), *manifests.contracts()},
+    )
     if in_force.adapter != plugins.DEFAULT_ADAPTER or arguments.target is not None:
         return _print(prove_controls(names, target_of(arguments), options_of(arguments)), arguments, "Control")
     by_adapter: dict[str, list[str]] = {}
@@ -43,7 +48,9 @@ def controls(arguments: Namespace) -> int:
 def prove_controls(names: Sequence[str], target: str, options: Options) -> Proofs:
     """Each scenario also runs without its control, which proves nothing if it fails that way by itself."""
     require(Controls, "controls")
-    declared = manifests.controls()
+    declared = planting.controls()
+    if not declared:
+        raise InputError(f"the adapter {adapter().name!r} has no control; list some in {adapter().data}/controls.yaml")
     for name in names:
         if not any(name in (contract.id, control.name) for contract, control in declared.values()):
             raise InputError(f"the adapter {adapter().name!r} has no control for {name!r}; see `faultlab list`")

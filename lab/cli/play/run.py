@@ -3,14 +3,14 @@
 from argparse import Namespace
 from pathlib import Path
 
-from lab.agents.extras import Controls
+from lab.agents.optional.controls import Controls
+from lab.agents.planting import controls
 from lab.agents.registry import require
 from lab.cli.options import check_names, followed, target_of, write_junit
 from lab.cli.play.outcome import chosen_scenarios, conclude
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.runner.judging import recheck
-from lab.verdicts.contracts import controls
 
 
 def run(arguments: Namespace) -> int:

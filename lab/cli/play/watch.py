@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lab import plugins
-from lab.agents.extras import refinements
-from lab.agents.optional import PythonCode, WarmStarts
+from lab.agents.optional.details import Project, details
+from lab.agents.optional.packaging import PythonCode, WarmStarts
 from lab.cli.options import followed, load_plugins, target_of
 from lab.cli.play.outcome import chosen_scenarios, conclude
 from lab.cli.play.playing import end_on_signals, options_of, with_proxy
@@ -49,7 +49,7 @@ class _Watcher:
     def __init__(self, arguments: Namespace, runner: Runner, progress: ProgressDisplay) -> None:
         self._arguments, self._runner, self._progress, self._out = arguments, runner, progress, console()
         self._spec = target_of(arguments)
-        self._words = arguments.scenarios or refinements(runner.adapter).suite
+        self._words = arguments.scenarios or details(runner.adapter, Project).suite
         self._known_file = arguments.known.file if arguments.known else None
         self._loaded = self._look()  # the files as they were before the runner read them
         self._current: dict[str, tuple[str, list[RunResult]]] = {}  # by scenario, its text and its runs on today's code

@@ -5,7 +5,7 @@ import os
 import shutil
 from argparse import Namespace
 
-from lab.agents.extras import Requirement, refinements
+from lab.agents.optional.details import Project, Requirement, details
 from lab.agents.registry import adapter
 from lab.cli.output import print_json
 from lab.conductor.processes import toxiproxy_server
@@ -18,11 +18,10 @@ from lab.report.terminal import STYLES, console, text
 
 
 def doctor(arguments: Namespace) -> int:
-    refined = refinements(adapter())
-    releases = refined.installed_releases()
-    curl = Requirement("curl", shutil.which("curl"), "effects", "install your system's curl package")
+    project = details(adapter(), Project)
+    releases = project.installed_releases()
     checks = [
-        *(refined.requirements(arguments.python) or [curl]),
+        *project.requirements(arguments.python),
         Requirement("containment", _containment(), "every run", containment.HOW_TO_GET),
         Requirement(
             toxiproxy_server.PROGRAM,
@@ -43,15 +42,7 @@ def doctor(arguments: Namespace) -> int:
     ]
     code = 3 if any(check.required and not check.found for check in checks) else 0
     if arguments.json:
-        print_json(
-            {
-                "format": 1,
-                "exit_code": code,
-                "tools": checks,
-                "cache": str(cache_folder()),
-                "installed": releases,
-            }
-        )
+        print_json(exit_code=code, tools=checks, cache=str(cache_folder()), installed=releases)
         return code
     out = console()
     for check in checks:

@@ -32,7 +32,7 @@ def init(arguments: Namespace) -> int:
     except OSError as error:
         raise InputError(f"cannot write {error.filename}: {error.strerror}") from None
     if arguments.json:
-        print_json({"format": 1, "written": written, "kept": kept})
+        print_json(written=written, kept=kept)
         return 0
     out = console()
     for verb, names in (("wrote", written), ("kept", kept)):

@@ -29,7 +29,7 @@ def known(arguments: Namespace) -> int:
     listed = len(parse_list(after.text, file))
     if arguments.json:
         changes = {"added": after.added, "fixed": after.fixed, "known": listed, "runs": after.runs}
-        print_json({"format": 1, "file": str(Path(file).absolute()), "written": not arguments.dry_run} | changes)
+        print_json(changes, file=str(Path(file).absolute()), written=not arguments.dry_run)
         return 0
     out = console()
     for defect in after.added:

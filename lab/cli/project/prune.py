@@ -3,8 +3,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-from msgspec import structs
-
 from lab.campaign.prune import Pruned
 from lab.campaign.prune import prune as prune_store
 from lab.cli.options import quantity
@@ -40,7 +38,7 @@ def prune(arguments: Namespace) -> int:
     except OSError as error:
         raise InputError(f"cannot prune: {error}") from None
     if arguments.json:
-        print_json({"format": 1, **structs.asdict(runs), "cache": cache})
+        print_json(runs, cache=cache)
     else:
         console().print(text("\n".join(lines)))
     return 0

@@ -15,10 +15,8 @@ from lab.report.terminal import STYLES, console, text
 from lab.runner.batch import Runner
 from lab.schedule.catalog import select
 from lab.verdicts.contracts import contracts
-from lab.verdicts.results import FORMAT, verdict_of
+from lab.verdicts.results import EXIT_CODES, verdict_of
 from lab.verdicts.standings import standings
-
-_EXIT_CODES = {"pass": 0, "fail": 1, "blocked": 3}
 
 
 def bisect(arguments: Namespace) -> int:
@@ -61,9 +59,9 @@ def relations(arguments: Namespace) -> int:
 
 def _conclude(runner: Runner, verdicts: Sequence[str], arguments: Namespace, **more: object) -> int:
     verdict = verdict_of(failed="fail" in verdicts, blocked=bool(runner.blocked) or "blocked" in verdicts)
-    said = {"format": FORMAT, "verdict": verdict, "exit_code": _EXIT_CODES[verdict], "blocked": runner.blocked}
+    said = {"verdict": verdict, "exit_code": EXIT_CODES[verdict], "blocked": runner.blocked}
     if arguments.json:
-        print_json(said | more | {"guarantees": standings(runner.results, runner.blocked), "runs": runner.results})
+        print_json(said, more, guarantees=standings(runner.results, runner.blocked), runs=runner.results)
     for reason in () if arguments.json else runner.blocked:
         console().print(text(("blocked", STYLES["blocked"]), f": {reason}"))
-    return _EXIT_CODES[verdict]
+    return EXIT_CODES[verdict]

@@ -5,8 +5,6 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
-
 from lab.agents.features import declared
 from lab.agents.registry import adapter
 from lab.cli.options import check_names, followed, listed, one_scenario, target_of, write_junit
@@ -148,7 +146,7 @@ def _conclude(
     outcome, findings = outcome_of(results, strict=arguments.strict, blocked=blocked), findings or group(results)
     write_junit(arguments, outcome)
     if arguments.json:
-        print_json(msgspec.structs.asdict(outcome) | {"findings": findings} | more)
+        print_json(outcome, more, findings=findings)
     else:
         with_known = with_known or arguments.strict
         first_runs = {finding.runs[0] for finding in findings if with_known or not finding.exception}

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lab.agents.extras import refinements
 from lab.agents.features import playable
-from lab.agents.optional import PythonCode
+from lab.agents.optional.details import Project, details
+from lab.agents.optional.packaging import PythonCode
 from lab.agents.registry import adapter, require
 from lab.cli.options import check_names, listed, target_of
 from lab.cli.output import print_json
@@ -31,8 +31,8 @@ _SHOWN_CHARS = 100
 
 def mutate(arguments: Namespace) -> int:
     require(PythonCode, "mutate")
-    refined, target = refinements(adapter()), target_of(arguments)
-    scenarios = playable(select(arguments.scenarios or refined.suite, contracts()), adapter())[0]
+    project, target = details(adapter(), Project), target_of(arguments)
+    scenarios = playable(select(arguments.scenarios or project.suite, contracts()), adapter())[0]
     scenarios = [scenario for scenario in scenarios if scenario.schedule.needs_server]
     harmless = _harmless(arguments.harmless) if arguments.harmless else {}
     options = options_of(arguments)
@@ -42,7 +42,7 @@ def mutate(arguments: Namespace) -> int:
     trials, mutants = None, []
     with running(replace(options, coverage="lines"), loads=False) as runner:
         code = runner.supplies.code(target)
-        mutants = mutants_of(code, listed(arguments.files) or refined.core_files, arguments.seed)
+        mutants = mutants_of(code, listed(arguments.files) or project.core_files, arguments.seed)
         if only := listed(arguments.only):
             check_names("mutant", only, [mutant.id for mutant in mutants])
             mutants = [mutant for mutant in mutants if mutant.id in only]
@@ -84,9 +84,7 @@ def _conclude(standings: Sequence[Standing], blocked: list[str], arguments: Name
     code = 3 if blocked else 0
     if arguments.json:
         rates = {"rate": rate, "rate_without_harmless": of_harmful}
-        print_json(
-            {"format": 1, "exit_code": code, "blocked": blocked, "counts": counts, **rates, "mutants": standings}
-        )
+        print_json(rates, exit_code=code, blocked=blocked, counts=counts, mutants=standings)
         return code
     out = console()
     for each in sorted(standings, key=lambda standing: (standing.fate, standing.file, standing.line)):

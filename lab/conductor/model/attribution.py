@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from lab.agents.extras import Webhooks
+from lab.agents.optional.details import Actors, details
+from lab.agents.optional.surface import Webhooks
 from lab.conductor.model.live import Live, caller
 from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.setup import Setup
@@ -30,7 +31,7 @@ class Attribution:
             found = self._by_its_messages(prompt)
         elif key in by_key:
             relatives = self._running_relatives(by_key[key], with_goals=True)
-            found = by_key.get(self._setup.refined.caller_id(headers) or "") or relatives[0]
+            found = by_key.get(details(self._setup.adapter, Actors).caller_id(headers) or "") or relatives[0]
         else:
             found = None
         return caller(found, prompt, self._live, strict=bool(found.spec.strict)) if found else None

@@ -4,15 +4,15 @@ import json
 import secrets
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from msgspec import structs
 
-from lab.agents.extras import refinements
-from lab.agents.protocol import Adapter
+from lab.agents.optional.surface import FileEditor
+from lab.agents.protocol import Agent, Call, Effect, Shell
 from lab.conductor.model import edits
 from lab.errors import Blocked
 from lab.history.json_fields import field_of
@@ -39,14 +39,15 @@ class Scene:
 
 @dataclass(frozen=True)
 class EffectCalls:
-    adapter: Adapter
+    adapter: Agent
     sink: EffectSink
     workspaces: WorkspaceWitness | None = None  # `serve` has none
 
-    def call(self, use: model.ToolUse, scene: Scene) -> tuple[str, Mapping[str, Any]]:
-        """The tool and its arguments."""
+    def call(self, use: model.ToolUse, scene: Scene) -> Call:
+        """Return the tool, and its arguments, with which the model causes an effect."""
         if use.via == "file":
             return self._write(use, scene)
+        has_shell = isinstance(self.adapter, Shell)
         command = self.sink.issue(
             use.effect or "",
             conversation=scene.conversation,
@@ -54,17 +55,18 @@ class EffectCalls:
             secret=use.secret,
             hold_before=use.hold_before,
             hold_after=use.hold,
-            via=use.via or "terminal",
+            via=use.via or ("terminal" if has_shell else "tool"),
             fails=use.fails,
             again=use.again,
         )
         if use.via == "mcp":  # an agent may put its server's name before a tool's
             return next((tool for tool in scene.tools if tool.endswith(EFFECT_TOOL)), EFFECT_TOOL), {"effect": command}
-        return self.shell(command, scene)
+        url = next(word for word in command.split() if "/effect/" in word)
+        return self.cause(scene, url=url, command=command if has_shell else "")
 
-    def shell(self, command: str, scene: Scene) -> tuple[str, Mapping[str, Any]]:
-        own = refinements(self.adapter).shell_call(command, scene.tools, confirm=scene.spec.confirm == "always")
-        return own or self.adapter.effect_call(command)
+    def cause(self, scene: Scene, *, command: str, url: str = "") -> Call:
+        effect = Effect(url=url, command=command, confirm=scene.spec.confirm == "always")
+        return self.adapter.tool_call(effect, scene.tools)
 
     def watch_edits(self, calls: Sequence[tuple[model.ToolUse, ToolCall]], conversation: str, workspace: Path) -> None:
         """Watch the files that the calls of one answer name, in the place of those of the answer before."""
@@ -89,20 +91,22 @@ class EffectCalls:
     def succeeded(self, call_id: str) -> bool:
         return any(witness.succeeded(call_id) for witness in (self.sink, self.workspaces) if witness)
 
-    def _write(self, use: model.ToolUse, scene: Scene) -> tuple[str, Mapping[str, Any]]:
+    def _write(self, use: model.ToolUse, scene: Scene) -> Call:
         """With the agent's own editor if it has one and the call is to succeed, or else with the shell."""
         assert self.workspaces and use.effect
         token, path = secrets.token_hex(8), scene.workspace / "effects" / f"{use.effect}.txt"
         if not path.exists():
             write_beneath(scene.workspace.parent, path, b"Each line below is one effect.\n")
         line = f"/effect/{token}"
-        edit = None if use.fails else refinements(self.adapter).insert_call(scene.spec, path, line)
+        edit = None
+        if isinstance(self.adapter, FileEditor) and not use.fails:
+            edit = self.adapter.insert_call(scene.spec, path, line)
         if edit and edit[0] not in scene.tools:
             edit = None
         command = line if edit else f"echo {line} >> {shlex.quote(str(path))}" + (" && false" if use.fails else "")
         issued = EffectIssued(token, use.effect, command, scene.conversation, scene.call_id, embedded=False, via="file")
         self.workspaces.watch(path, structs.replace(issued, fails=use.fails, again=use.again))
-        return edit or self.shell(command, scene)
+        return edit or self.cause(scene, command=command)
 
 
 def with_mcp_on_stdio(name: str, spec: model.Conversation, port: int, *, in_image: bool) -> model.Conversation:

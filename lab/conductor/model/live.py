@@ -116,7 +116,7 @@ class Live:
 
 
 def caller(conversation: Conversation, prompt: Prompt | None, live: Live | None, *, strict: bool) -> Caller:
-    asker = conversation.root.actors.asker(prompt or Prompt())
+    asker = conversation.root.askers.asker(prompt or Prompt())
     return Caller(
         conversation=conversation.name,
         strict=strict,

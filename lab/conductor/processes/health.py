@@ -21,7 +21,9 @@ async def watch_health(bench: Bench, server: Server) -> None:
     while True:
         await bench.clock.until(lambda: server.up and server.health_path and not bench.holds(server))
         began = trio.current_time()
-        while (due := min(max(began, server.heard_at) + _QUIET_S, began + _AT_LEAST_EVERY_S)) > trio.current_time():
+        while (
+            due := min(max(began, server.connection.heard_at) + _QUIET_S, began + _AT_LEAST_EVERY_S)
+        ) > trio.current_time():
             await trio.sleep_until(due)
         await probe(bench, server, always_record=False)
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 
-from lab.agents import optional
+from lab.agents.optional import storage
 from lab.conductor.processes.servers import Server
 from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.setup import Setup
@@ -16,7 +16,7 @@ _STOCK_START_S = 10.0
 class Leases:
     def __init__(self, setup: Setup, servers: Mapping[str, Server], clock: Clock) -> None:
         self._setup, self._servers, self._clock = setup, servers, clock
-        self._adapter = setup.adapter if isinstance(setup.adapter, optional.Leases) else None
+        self._adapter = setup.adapter if isinstance(setup.adapter, storage.Leases) else None
         self._holders: dict[str, tuple[Server, int]] = {}  # by the id in a lease: the server, and which of its lives
         self._last: dict[str, Server | None] = {}
         self._past: set[tuple[str, Server, int]] = set()  # conversation, owner and its life
@@ -73,5 +73,5 @@ class Leases:
         lease = self._read(conversation)
         return round(lease.expires_at - time.time(), 3) if lease else None
 
-    def _read(self, conversation: Conversation) -> optional.Lease | None:
+    def _read(self, conversation: Conversation) -> storage.Lease | None:
         return self._adapter.read_lease(self._setup.folder_of(conversation.id)) if self._adapter else None

@@ -1,7 +1,6 @@
 """One declared server, through all its lives."""
 
 import contextlib
-import math
 import shutil
 import signal
 from collections.abc import Callable, Mapping
@@ -16,14 +15,15 @@ import psutil
 import structlog
 import trio
 
-from lab.agents.driving import Driven, Piped
-from lab.agents.extras import Controls, MemoryPatches, Webhooks
 from lab.agents.features import dialect_of
-from lab.agents.optional import Leases, LeaseTerms, WarmStarts
-from lab.agents.protocol import Site
+from lab.agents.optional.controls import Controls
+from lab.agents.optional.packaging import WarmStarts
+from lab.agents.optional.storage import Leases, LeaseTerms
+from lab.agents.optional.surface import Webhooks
+from lab.agents.protocol import Command, Site
 from lab.conductor.processes.backends import make_host
 from lab.conductor.processes.databases import RunningDatabase
-from lab.conductor.sessions.connection import Life
+from lab.conductor.sessions.connection import Connection
 from lab.conductor.setup import Setup
 from lab.conductor.waiting.clock import PATIENCE_S, Clock
 from lab.errors import Blocked
@@ -34,6 +34,7 @@ from lab.hosts.confining.surroundings import bare_environment
 from lab.hosts.layout import SCRIPTS
 from lab.hosts.processes.family import cpu_seconds, descendants
 from lab.hosts.processes.launch import Launch, log_tail
+from lab.translate.decoding import Decoding
 from peers import tcp
 
 _START_WITHIN_S = 120
@@ -53,6 +54,7 @@ class Surroundings:
     nursery: trio.Nursery
     port_of: Callable[[str, int], int]  # of a link, if the schedule breaks it; or else the port that is given
     databases: Mapping[str, RunningDatabase]
+    decoding: Decoding
     server_ports: list[int] = field(default_factory=list)
 
 
@@ -64,10 +66,8 @@ class Server:
         self.folder = around.scratch / f"s{list(setup.schedule.servers).index(name)}"
         self.overlay = self.folder / "overlay"  # where a control keeps its copy of the server's code
         self.host = make_host(setup, name, around.scratch, around.enclosure, self._exited)
-        self.headers: Mapping[str, str] = {}
         self.health_path: str | None = None
         self.state = "down"  # starting, up, stopping
-        self.heard_at = -math.inf  # when it last published something to the lab's own stream
         self.frozen = False
         self.life = 0
         self.pid: int | None = None
@@ -76,8 +76,9 @@ class Server:
         self._told_to_end = False
         self._planter: list[str] = []  # the script that plants a control in the server's memory
         self._recovers: bool | None = None
-        self._piped = setup.adapter if isinstance(setup.adapter, Piped) else None
-        self.driven = self._new_life()
+        self._piped = setup.adapter.capabilities.speaks == "pipe"
+        self.connection = self._connect({})
+        self.connection.end()  # until it is started
         adapter = setup.adapter
         self.lease = adapter.lease_terms(self.spec.env) if isinstance(adapter, Leases) else LeaseTerms(0, renewed=False)
         self._forks = isinstance(adapter, WarmStarts) and adapter.forks_faithfully(self.spec.env)
@@ -90,27 +91,28 @@ class Server:
             and not self.spec.target
         ):
             is_forked = self._forks and self.host.can_fork
-            if is_forked and isinstance(adapter, MemoryPatches) and setup.control in adapter.in_memory:
+            if is_forked and setup.control in adapter.in_memory:
                 self._planter = adapter.planter(self.target, setup.control)
             else:
                 self.target, self._forks = adapter.patched(self.target, setup.control, self.overlay), False
             clock.record(FaultInjected("control", setup.control))
 
-    def _new_life(self) -> Life | None:
-        adapter, around = self._setup.adapter, self._around
-        if not isinstance(adapter, Driven):
-            return None
-        linked = partial(around.port_of, f"api/{self.name}", self.port)
-        return Life(
-            adapter,
-            self.name,
-            self._clock,
-            around.nursery,
-            around.http,
+    def _connect(self, headers: Mapping[str, str]) -> Connection:
+        around = self._around
+        return Connection(
+            adapter=self._setup.adapter,
+            server=self.name,
             port=self.port,
-            linked_port=linked,
-            control=self._setup.control,
+            clock=self._clock,
+            nursery=around.nursery,
+            http=around.http,
+            decoding=around.decoding,
+            headers=headers,
         )
+
+    @property
+    def headers(self) -> Mapping[str, str]:
+        return self.connection.headers
 
     @property
     def up(self) -> bool:
@@ -172,8 +174,8 @@ class Server:
         children = descendants(self.pid) if self._piped else ()
         return cpu_seconds(self.pid) + sum(cpu_seconds(child.pid) for child in children)
 
-    def _plan(self) -> tuple[Launch, str]:
-        """How to start it, and the path that says when it is ready."""
+    def _plan(self) -> tuple[Launch, Command]:
+        """Return how to start it, and the adapter's command that this is made from."""
         setup, around = self._setup, self._around
         env = dict(self.spec.env)
         if self.spec.webhook:
@@ -198,7 +200,7 @@ class Server:
             },
         )
         command = setup.adapter.launch(self.target, site)
-        self.headers, self.health_path, self._recovers = command.headers, command.health_path, command.recovers
+        self.health_path, self._recovers = command.health_path, command.recovers
         argv = list(map(str, command.argv))
         if not self.target.image:
             argv[0] = shutil.which(argv[0], path=command.env.get("PATH", bare["PATH"])) or argv[0]
@@ -220,7 +222,7 @@ class Server:
             pipe=str(self.folder / "pipe") if self._piped else "",
             rules=setup.guard_rules(around.scratch, ports),
         )
-        return plan, command.ready_path
+        return plan, command
 
     def _with_probe(self, argv: list[str]) -> list[str]:
         if argv[1:2] != ["-m"]:
@@ -241,7 +243,7 @@ class Server:
         return tracing.around(argv[:1], argv[1:])
 
     async def _launch(self, within_s: float, *, fork: bool) -> bool:
-        setup, (plan, ready_path) = self._setup, self._plan()
+        setup, (plan, command) = self._setup, self._plan()
         self.state, self.life, self._told_to_end = "starting", self.life + 1, False
         starting = ServerChanged(
             self.name,
@@ -253,17 +255,17 @@ class Server:
             lease_s=self.lease.seconds,
             renews=self.lease.renewed,
             webhook_queue=setup.adapter_as(Webhooks).webhook_queue(self.spec.env) if self.spec.webhook else 0,
-            keeps_secrets=setup.refined.keeps_secrets(spec.env for spec in setup.schedule.servers.values()),
+            keeps_secrets=setup.settings.keeps_secrets(spec.env for spec in setup.schedule.servers.values()),
             recovers=self._recovers,
         )
         self._clock.record(starting)
-        self.driven = self._new_life()
-        if self.driven and plan.pipe:
-            self.driven.open_pipe(Path(plan.pipe))
+        self.connection = self._connect(command.headers)
+        if plan.pipe:
+            self.connection.open_pipe(Path(plan.pipe), setup.control)
         try:
             with trio.move_on_after(within_s):
                 self.pid = await self.host.start(plan, fork=fork)
-                await self._clock.poll(partial(self._done_starting, ready_path), every_s=0.05 if self.driven else 0.03)
+                await self._clock.poll(partial(self._done_starting, command.ready_path), every_s=0.03)
         except Blocked:
             self._exited(None)
             raise
@@ -278,8 +280,8 @@ class Server:
     async def _answers(self, ready_path: str) -> bool:
         """404 will do: a server that lacks the route, as an old release may, listens only once it is ready."""
         try:
-            if self._piped and self.driven:
-                await self._piped.greet(self.driven.driver)
+            if self._piped:
+                await self.connection.session.greet()
                 return True
             if tcp.refuses(self.port):
                 return False
@@ -295,6 +297,5 @@ class Server:
         if self.up and not self._told_to_end:
             self._clock.record(Obstructed(self._with_cause(f"ended by itself ({how})")))
         self.state, self.frozen = "down", False
-        if self.driven:
-            self.driven.end()
+        self.connection.end()
         self._clock.record(ServerChanged(self.name, "exited", how))

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from msgspec import Struct, structs
 
-from lab.agents.protocol import Adapter
+from lab.agents.kits.status_stream import Adapter
 from lab.conductor.model.effect_calls import EffectCalls
 from lab.conductor.model.live import Live, caller
 from lab.conductor.serving.routes import answer_effect

@@ -22,7 +22,7 @@ from witnesses.records import SeenProcess
 async def after_call(bench: Bench, server: Server, conversation: Conversation | None, op: Op, ended: CallEnded) -> None:
     owner = conversation.root.name if conversation else None
     answered_ok = ended.outcome == "ok"
-    if op == "bash" and answered_ok and bench.setup.refined.timed_out(ended.body):
+    if op == "bash" and answered_ok and bench.setup.traffic.timed_out(ended.body):
         entries = bench.clock.journal.entries
         since = trio.current_time() - (entries[-1].t - entries[ended.call - 1].t)
 
@@ -31,8 +31,8 @@ async def after_call(bench: Bench, server: Server, conversation: Conversation | 
 
         await await_gone(bench, server, "timeout", spawned, call=ended.call)
     elif conversation and op == "interrupt" and answered_ok:
-        if life := server.driven:  # such an agent says later that it has stopped
-            await bench.clock.until(lambda: life.over or life.statuses.get(conversation.name) != "running", PATIENCE_S)
+        if (feed := conversation.feeds.get(server.name)) and feed.activity.stops_later:
+            await bench.clock.until(lambda: not (feed.live and feed.activity.in_run), PATIENCE_S)
         await await_gone(
             bench,
             server,
@@ -41,7 +41,7 @@ async def after_call(bench: Bench, server: Server, conversation: Conversation | 
             conversation=conversation,
             call=ended.call,
         )
-    elif conversation and ((op == "delete" and answered_ok) or (op == "create" and (ended.status or 0) >= 400)):
+    elif conversation and ((op == "delete" and answered_ok) or (op == "create" and not (answered_ok or ended.error))):
         occasion: Occasion = "delete" if op == "delete" else "create"
         await await_gone(
             bench, server, occasion, lambda each: each.conversation == owner, conversation=conversation, call=ended.call
@@ -84,7 +84,7 @@ def _forks_by_request(bench: Bench, conversation: Conversation) -> bool:
     """Whether the server may hold a fork that the schedule has not declared."""
     requests = (step.route for step in bench.setup.schedule.all_steps() if isinstance(step, Request))
     asked = (route.replace("${conversation}", conversation.id).split(maxsplit=1) for route in requests)
-    operations = (bench.setup.refined.classify(method, path, None) for method, path in asked)
+    operations = (bench.setup.traffic.classify(method, path, None) for method, path in asked)
     return any(operation and operation.op == "fork" for operation in operations)
 
 

@@ -2,16 +2,18 @@
 
 import contextlib
 import json
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from typing import cast
 from urllib.parse import urlsplit
 
 import httpx
 import trio
 
-from lab.agents.driving import Declined, Driver, Perform
-from lab.agents.extras import Classified
-from lab.agents.protocol import Ask, HttpAnswer, HttpRequest
+from lab.agents.optional.details import Classified
+from lab.agents.seen import check_word
+from lab.agents.session import Ask, Declined, HttpAnswer, HttpRequest, Result
 from lab.conductor.sessions.aftermath import after_call
 from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.step_context import StepContext
@@ -21,53 +23,89 @@ from lab.history.kinds import Op, Outcome
 from lab.schedule.steps import ApiStep
 from peers.clients.consumer import Consumer
 from peers.clients.records import CallEnded, CallInvoked
+from peers.clients.rest import answered
 
 _READS = ("history", "status", "read", "export")
+_OUTCOMES = {"accepted": "ok", "busy": "fail", "refused": "fail", "unknown": "unknown"}
+
+Perform = Callable[[int], Awaitable[CallEnded]]  # carries out a call, given the number of its record
 
 
 class _Wire:
-    """Sends an adapter's requests for one operation."""
+    """The `Wire` for one operation."""
 
     def __init__(self, context: StepContext, conversation: Conversation, ask: Ask) -> None:
         self._context, self._conversation, self._ask = context, conversation, ask
         self.ended: list[CallEnded] = []  # the calls that were the operation itself
 
-    @property
-    def driver(self) -> Driver:
-        assert self._context.server.driven
-        return self._context.server.driven.driver
+    async def http(self, request: HttpRequest, *, next_page: bool = False) -> HttpAnswer:
+        ended = await self._send(request, follows=self.ended[-1].call if next_page and self.ended else None)
+        return HttpAnswer(cast(Outcome, ended.outcome), ended.status, ended.body)
 
-    @property
-    def last_call(self) -> int:
-        return self.ended[-1].call
+    async def stream(self, request: HttpRequest, *, wait: bool = True) -> None:
+        bench, server = self._context.bench, self._context.server
 
-    async def call(self, request: HttpRequest, perform: Perform) -> HttpAnswer:
-        return await self.http(request, perform=perform)
+        async def perform(call: int) -> CallEnded:
+            port = bench.port_of(f"api/{server.name}", server.port)
+            opened = server.connection.open_request(self._conversation.name, call, request, port)
+            if not wait:
+                return CallEnded(call, "ok", None, "")
+            await bench.clock.until(lambda: opened.closed or (opened.status or 300) < 300)
+            if opened.status is None:
+                raise ConnectionRefusedError if opened.never_sent else ConnectionResetError
+            return answered(call, opened.status, opened.refusal.encode(), request.also_ok, request.also_busy)
 
-    async def http(
-        self, request: HttpRequest, *, next_page: bool = False, perform: Perform | None = None
-    ) -> HttpAnswer:
+        await self._send(request, perform=perform)
+
+    async def hang_up(self) -> None:
+        await self.call("hang up", partial(self._context.server.connection.hang_up, self._conversation.name))
+
+    async def call(self, name: str, perform: Callable[[], Awaitable[Result]]) -> None:
+        async def performed(call: int) -> CallEnded:
+            result = await perform()
+            check_word("outcome", result.outcome, _OUTCOMES)
+            return CallEnded(call, _OUTCOMES[result.outcome], None, result.body, busy=result.outcome == "busy")
+
+        await self._send(HttpRequest("", name), perform=performed)
+
+    async def _send(
+        self, request: HttpRequest, *, follows: int | None = None, perform: Perform | None = None
+    ) -> CallEnded:
         ask, conversation = self._ask, self._conversation
         if ask.op == "create":
             request = replace(request, json=conversation.expand_request(request.json))
         meant = Classified(request.op or ask.op, "" if request.op else ask.text, also_ok=request.also_ok)
-        follows = self.ended[-1].call if next_page and self.ended else None
         ended = await call(self._context, conversation, request, meant, follows=follows, perform=perform)
         if meant.op == ask.op:
             self.ended.append(ended)
-        return HttpAnswer(cast(Outcome, ended.outcome), ended.status, ended.body)
+        return ended
 
 
 async def invoke(
     context: StepContext, conversation: Conversation, op: Op, text: str = "", *, page_size: int = 100
 ) -> list[CallEnded]:
-    """Has the adapter carry out an operation. Returns its calls: one, or one for each page."""
-    bench = context.bench
-    ask = Ask(op=op, conversation=conversation.handle(), target=context.server.target, text=text, page_size=page_size)
-    await bench.setup.adapter.invoke(ask, wire := _Wire(context, conversation, ask))
+    """Have the adapter carry out an operation. Return its calls: one, or one for each page."""
+    adapter, server = context.bench.setup.adapter, context.server
+    ask = Ask(op=op, conversation=conversation.handle(), target=server.target, text=text, page_size=page_size)
+    wire = _Wire(context, conversation, ask)
+    try:
+        if op == "create" and op not in adapter.capabilities.ops:
+            await wire.call("nothing to send: the first message creates it", _accept)
+        else:
+            await server.connection.session.perform(ask, wire)
+    except Declined as why:
+        await wire.call(op, partial(_decline, why))
     if not wire.ended:
-        raise Blocked(f"`{context.step.source}`: the adapter {bench.setup.adapter.name!r} sent no request for {op}")
+        raise Blocked(f"`{context.step.source}`: the adapter {adapter.name!r} sent no request for {op}")
     return wire.ended
+
+
+async def _accept() -> Result:
+    return Result("accepted")
+
+
+async def _decline(why: Declined) -> Result:
+    raise why
 
 
 async def call(
@@ -81,7 +119,7 @@ async def call(
     perform: Perform | None = None,
 ) -> CallEnded:
     body = None if asked.json is None else json.dumps(asked.json)
-    classified = context.bench.setup.refined.classify(asked.method, asked.path, body)
+    classified = context.bench.setup.traffic.classify(asked.method, asked.path, body)
     operation = classified or meant or Classified("read" if asked.method == "GET" else "write")
     invoked = CallInvoked(
         getattr(context.step, "via", None) or context.lane,
@@ -94,6 +132,7 @@ async def call(
         operation.op,
         "" if classified else operation.text,
     )
+    operation = replace(operation, also_busy=asked.also_busy)
     if conversation is None:
         ended = await _exchange(context, invoked, operation, perform)
     else:
@@ -136,8 +175,8 @@ async def _call_about(
     if ended.outcome == "fail":
         conversation.pending.work -= owed
     if feed:
-        await bench.flush(feed.socket, server)
-        accepted = None if ended.outcome == "unknown" else (ended.status or 400) < 300
+        await bench.sync(feed)
+        accepted = None if ended.outcome == "unknown" else ended.outcome == "ok" and (ended.status or 0) < 300
         feed.activity.answered(op, operation.text, moment, accepted)
     bench.note_lease(conversation, claimant=server)
     if ended.outcome == "ok" and op not in _READS:
@@ -156,7 +195,7 @@ async def _exchange(
         does the schedule go on, so that its next step reaches the server second."""
         conversation = bench.conversations.get(invoked.conversation or "")
         if conversation and (feed := conversation.feeds.get(server.name)):
-            await bench.flush(feed.socket, server, GRACE_S)
+            await bench.sync(feed, GRACE_S)
         context.issued.set()
 
     consumer = _consumer(context)
@@ -177,6 +216,7 @@ async def _exchange(
                 within_s=within_s,
                 headers=context.headers,
                 also_ok=operation.also_ok,
+                also_busy=operation.also_busy,
                 on_sent=(lambda: bench.nursery.start_soon(sent))
                 if context.step.background or context.in_when
                 else None,
@@ -192,8 +232,7 @@ async def _perform(context: StepContext, call: int, perform: Perform) -> CallEnd
     try:
         context.issued.set()
         with trio.fail_after(context.step.within_s):
-            answer = await perform(call)
-        ended = CallEnded(call, answer.outcome, answer.status, answer.body)
+            ended = await perform(call)
     except trio.TooSlowError:
         ended = CallEnded(call, "unknown", None, "", "timeout")
     except Declined as why:

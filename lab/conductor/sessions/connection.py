@@ -1,164 +1,163 @@
-"""The lab's end of an agent whose adapter tells the statuses: its pipe, its open requests, and its adapter's tasks."""
+"""The lab's end of one server, from its start to its exit: its pipe, its streams and its open requests."""
 
 import contextlib
 import math
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import httpx
 import trio
 
-from lab.agents.driving import Driven
-from lab.agents.extras import Controls
-from lab.agents.protocol import Handle, HttpRequest
-from lab.agents.seen import SeenEvent
+from lab.agents.frames import read_frame
+from lab.agents.optional.controls import Controls
+from lab.agents.protocol import Agent
+from lab.agents.seen import SeenFrame
+from lab.agents.session import Declined, Handle, HttpRequest, Result, Subscription
 from lab.conductor.waiting.clock import GRACE_S, PATIENCE_S, Clock
-from lab.errors import Blocked
+from lab.history.json_fields import load_json
 from lab.history.kinds import StatusName
-from lab.history.records import FaultInjected, StatusTold
-from peers.clients.records import LineHeard
-from peers.clients.rpc import Rpc
+from lab.history.records import FaultInjected
+from lab.translate.decoding import Decoding
+from peers.clients.pipe import Pipe
+from peers.clients.records import Polled, SocketOpening
+from peers.clients.rest import OpenRequest
+from peers.clients.socket import Socket
+from peers.clients.sse import EventStream
 
 
-class Life:
-    """A `Channel`, and the driver that uses it. `linked_port` leads through any link that the schedule breaks."""
+@dataclass(eq=False, kw_only=True)
+class Connection:
+    """The `IO` that an adapter's session is given, and that session."""
 
-    def __init__(
-        self,
-        adapter: Driven,
-        server: str,
-        clock: Clock,
-        nursery: trio.Nursery,
-        http: httpx.AsyncClient,
-        *,
-        port: int,
-        linked_port: Callable[[], int],
-        control: str | None = None,
-    ) -> None:
-        self._server, self._clock, self._nursery, self._http = server, clock, nursery, http
-        self._port, self._linked_port = port, linked_port
+    adapter: Agent
+    server: str
+    port: int
+    clock: Clock
+    nursery: trio.Nursery
+    http: httpx.AsyncClient
+    decoding: Decoding
+    headers: Mapping[str, str] = field(default_factory=dict)
+    gone: bool = False
+    heard_at: float = -math.inf  # when it last sent something to one of the lab's own streams
+    listeners: dict[str, Callable[[SeenFrame], None]] = field(default_factory=dict)  # by conversation
+
+    def __post_init__(self) -> None:
         self._scopes: list[trio.CancelScope] = []
-        self.over = False
-        self.statuses: dict[str, StatusName] = {}  # by conversation
-        self.listeners: dict[str, Callable[[SeenEvent], None]] = {}
-        self.rpc = Rpc(server, clock.record, clock.pulse)
-        self.driver = adapter.driver(self)
-        if isinstance(adapter, Controls) and control and control in adapter.tampers:
-            self._plant(adapter, control)
+        self._streams: dict[str, Socket] = {}  # by conversation
+        self._requests: list[tuple[str, OpenRequest]] = []
+        self.pipe, self.decoder = Pipe(self.server, self.clock.record, self.clock.pulse), self.decoding.decoder
+        self.session = self.adapter.connect(self)
 
-    def _plant(self, adapter: Controls, control: str) -> None:
-        """Has a negative control change the lines that come on the pipe."""
-        tamper = adapter.tamper(control, "pipe")
-
-        def relay(text: str) -> list[str]:
-            if (changed := tamper(text)) is None:
-                return [text]
-            self._clock.record(FaultInjected("control", control))
-            return changed
-
-        self.rpc.relay = relay
-
-    def open_pipe(self, path: Path) -> None:
-        """The agent's keeper connects to it."""
+    def open_pipe(self, path: Path, control: str | None) -> None:
+        """Listen for the agent's keeper, which joins its standard input and output to `path`."""
         path.unlink(missing_ok=True)
         listener = trio.socket.from_stdlib_socket(socket.create_server(str(path), family=socket.AF_UNIX))
 
         async def converse() -> None:
             with listener:
                 connection, _ = await listener.accept()
-            await self.rpc.run(trio.SocketStream(connection))
+            await self.pipe.run(trio.SocketStream(connection))
 
+        if isinstance(self.adapter, Controls) and control and control in self.adapter.tampers:
+            self._plant(control, self.adapter.tampers[control]("pipe"))
         self.spawn(converse)
 
+    def _plant(self, control: str, tamper: Callable[[str], list[str] | None]) -> None:
+        def relay(text: str) -> list[str]:
+            if (changed := tamper(text)) is None:
+                return [text]
+            self.clock.record(FaultInjected("control", control))
+            return changed
+
+        self.pipe.relay = relay
+
     def end(self) -> None:
-        """What it wrote last is still read."""
-        self.over = True
+        """Note that the server has exited. What it wrote last is still read."""
+        self.gone = True
         for scope in self._scopes:
             scope.relative_deadline = GRACE_S
 
-    def tell(self, conversation: Handle, status: StatusName) -> None:
-        name, before = conversation.name, self.statuses.get(conversation.name)
-        if status != before and not self.over:
-            self.statuses[name] = status
-            self._clock.record(StatusTold(self._server, name, status, snapshot=before is None))
-            if name in self.listeners:
-                self.listeners[name](SeenEvent(id="", kind="status", text=status))
-
-    def hear(self, call: int, text: str) -> None:
-        self._clock.record(LineHeard(self._server, text, call))
-
     def spawn(self, task: Callable[[], Awaitable[object]]) -> None:
-        scope = trio.CancelScope(relative_deadline=GRACE_S if self.over else math.inf)
+        """Start a task that is cancelled soon after the server has exited."""
+        scope = trio.CancelScope(relative_deadline=GRACE_S if self.gone else math.inf)
         self._scopes.append(scope)
 
         async def run() -> None:
             with scope:
                 await task()
+            self._scopes.remove(scope)
 
-        self._nursery.start_soon(run)
+        self.nursery.start_soon(run)
+
+    def status(self, conversation: Handle) -> StatusName | None:
+        return None if self.gone else self.decoding.status(self.server, conversation.name)
 
     async def until(self, condition: Callable[[], object], within_s: float = math.inf) -> bool:
-        return await self._clock.until(condition, within_s)
+        return await self.clock.until(condition, within_s)
 
-    def pulse(self) -> None:
-        self._clock.pulse()
+    async def poll(self, conversation: Handle, path: str) -> Any:
+        body = ""
+        with trio.move_on_after(PATIENCE_S), contextlib.suppress(httpx.HTTPError):
+            answer = await self.http.get(f"http://127.0.0.1:{self.port}{path}", headers=self.headers)
+            body = answer.raise_for_status().text
+        if not self.gone:  # or it would be taken for an answer of the next server
+            self.clock.record(Polled(self.server, conversation.name, path, body))
+        return load_json(body)
 
-    async def look(self, path: str) -> Any:
-        with trio.move_on_after(PATIENCE_S), contextlib.suppress(httpx.HTTPError, ValueError):
-            return (await self._http.get(f"http://127.0.0.1:{self._port}{path}")).raise_for_status().json()
-        return None
+    def open_stream(
+        self, subscription: Subscription, observer: str | None, port: int, on_text: Callable[[str], None]
+    ) -> Socket:
+        """Return a stream for the caller to run. With no observer, it is the lab's own."""
+        stream = self.adapter.subscribe(subscription)
+        opening = SocketOpening(
+            observer or "lab",
+            self.server,
+            subscription.conversation.name,
+            stream.path,
+            own=observer is None,
+            transport=subscription.transport,
+            replay=subscription.replay,
+            after=subscription.after,
+            last_id=stream.headers.get("Last-Event-ID") if subscription.last_id else None,
+        )
+        connect, clock = EventStream if subscription.transport == "sse" else Socket, self.clock
+        headers = {**self.headers, **stream.headers}
+        return connect(opening, port=port, record=clock.record, on_text=on_text, on_change=clock.pulse, headers=headers)
 
-    @contextlib.asynccontextmanager
-    async def stream(self, call: int, request: HttpRequest) -> AsyncIterator[tuple[int, AsyncIterator[str]]]:
-        async def events(response: httpx.Response) -> AsyncIterator[str]:
-            is_sse = "event-stream" in response.headers.get("content-type", "")
-            async for line in response.aiter_lines():
-                if not is_sse or line.startswith("data:"):
-                    self.hear(call, line)
-                    yield line.removeprefix("data:").strip()
+    async def listen(self, subscription: Subscription) -> None:
+        name = subscription.conversation.name
+        listener = self.listeners[name]
 
-        url = f"http://127.0.0.1:{self._linked_port()}{request.path}"
-        try:
-            async with self._http.stream(request.method, url, json=request.json) as response:
-                yield response.status_code, events(response)
-        except httpx.ConnectError as error:
-            raise ConnectionRefusedError from error
-        except httpx.RequestError as error:
-            raise ConnectionResetError from error
+        def on_text(text: str) -> None:
+            self.heard_at = trio.current_time()
+            listener(read_frame(self.adapter, text, subscription.transport))
 
+        self._streams[name] = self.open_stream(subscription, None, self.port, on_text)
+        await self._streams[name].run()
 
-class Follower:
-    """Stands where the lab's own socket would. A ping has the driver bring the status up to date."""
+    async def drain(self, conversation: Handle) -> None:
+        if (stream := self._streams.get(conversation.name)) and stream.opened:
+            ping = stream.ping()
+            await self.until(lambda: stream.pongs >= ping or stream.closed)
 
-    def __init__(self, life: Life, conversation: Handle, on_event: Callable[[SeenEvent], None]) -> None:
-        self._life, self._conversation, self._on_event = life, conversation, on_event
-        self._pings = self.pongs = 0
-        self._left = self.opened = False
+    def open_request(self, conversation: str, call: int, request: HttpRequest, port: int) -> OpenRequest:
+        if self.gone:
+            raise ConnectionRefusedError
+        sent = self.http.build_request(
+            request.method, f"http://127.0.0.1:{port}{request.path}", json=request.json, headers=self.headers
+        )
+        opened = OpenRequest(self.server, call, self.clock.record)
+        self._requests.append((conversation, opened))
+        self.spawn(lambda: opened.run(self.http, sent))
+        return opened
 
-    @property
-    def closed(self) -> bool:
-        return self._left or self._life.over
-
-    def ping(self) -> int:
-        self._pings += 1
-        self._life.pulse()
-        return self._pings
-
-    def leave(self) -> None:
-        self._left = True
-        self._life.pulse()
-
-    async def run(self) -> None:
-        life, name = self._life, self._conversation.name
-        life.listeners[name] = self._on_event
-        if name in life.statuses:
-            self._on_event(SeenEvent(id="", kind="snapshot", text=life.statuses[name]))
-        while not self.closed:
-            pings = self._pings
-            with contextlib.suppress(ConnectionError, Blocked):  # the next call finds that out, and says so
-                await life.driver.follow(self._conversation)
-            self.opened, self.pongs = True, pings
-            life.pulse()
-            await life.until(lambda: self.closed or self._pings > self.pongs)
+    async def hang_up(self, conversation: str) -> Result:
+        if not (requests := [each for name, each in self._requests if name == conversation and not each.closed]):
+            raise Declined("no request is open")
+        for each in requests:
+            each.scope.cancel()
+        await self.until(lambda: all(each.closed for each in requests))
+        return Result("accepted")

@@ -11,9 +11,10 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, cast
 
-from lab.agents.extras import refinements
 from lab.agents.features import dialect_of
-from lab.agents.protocol import Adapter, Handle
+from lab.agents.optional.details import Actors, details
+from lab.agents.protocol import Agent
+from lab.agents.session import Handle
 from lab.conductor.model.again import Repeats
 from lab.conductor.model.effect_calls import EffectCalls, Scene
 from lab.conductor.model.script import Script
@@ -22,7 +23,7 @@ from lab.conductor.waiting.pending_work import PendingWork
 from lab.history.kinds import RUN_OPS, Actor, SideActor
 from lab.schedule import model
 from lab.schedule.shapes import NAME_PATTERN, Json
-from lab.translate.actors import Actors, Asker
+from lab.translate.actors import Asker, Askers
 from lab.translate.causes import file_runs_once
 from peers.provider.script import Answer, Prompt, ToolCall
 
@@ -46,7 +47,7 @@ class Conversation:
     all_secrets: Mapping[str, str]
     workspace: Path
     home: str  # the server that last accepted a call for it
-    adapter: Adapter
+    adapter: Agent
     sent: Counter[str] = field(default_factory=Counter)  # how often each message has been sent
     key: str = field(default_factory=lambda: str(uuid.uuid4()))  # in its provider's URL, and its id to begin with
     model_key: str = field(default_factory=new_model_key)
@@ -64,8 +65,8 @@ class Conversation:
     pending: PendingWork = field(default_factory=PendingWork)
 
     def __post_init__(self) -> None:
-        self._script, self._refined = Script(self.spec.replies), refinements(self.adapter)
-        self.actors = Actors(self._refined)
+        self._script, self._actors = Script(self.spec.replies), details(self.adapter, Actors)
+        self.askers = Askers(self._actors)
         self._defaults: Counter[str] = Counter()  # the default answers given, by actor
         self.id = self.key
         self._last_call: str | None = None
@@ -134,7 +135,7 @@ class Conversation:
         )
 
     def script_for(self, asker: Asker) -> str:
-        configured = bool(self.spec.settings) or not self._refined.scripts_side_requests
+        configured = bool(self.spec.settings) or "actors" not in self.adapter.capabilities.features
         return self._script.name_for(asker.actor, configured=configured)
 
     def scripted_answer(self, asker: Asker, prompt: Prompt) -> Answer:
@@ -174,7 +175,7 @@ class Conversation:
 
     def _default_answer(self, actor: Actor) -> Answer:
         """Summaries are numbered, so that a prompt shows which one it holds."""
-        text = self._refined.default_answer(cast(SideActor, actor))
+        text = self._actors.default_answer(cast(SideActor, actor))
         self._defaults[actor] += 1
         return Answer(
             parts=(f"{self.name} {self._defaults[actor]}: {text}" if actor == "summary" else text,), scripted=False
@@ -191,9 +192,9 @@ class Conversation:
         elif use.effect:
             tool, arguments = self.effect_calls.call(use, scene)
         else:
-            tool, arguments = self.effect_calls.shell(self.expand(use.shell or "", call_id), scene)
+            tool, arguments = self.effect_calls.cause(scene, command=self.expand(use.shell or "", call_id))
         call = ToolCall(call_id, tool, json.dumps(dict(arguments)))
         self.repeats.made(call, again=use.again and asker.actor == "agent")
-        self.root.actors.note(call, asker)
-        self.pending.called(call_id, self._refined.intent(call.tool, call.arguments))
+        self.root.askers.note(call, asker)
+        self.pending.called(call_id, self._actors.intent(call.tool, call.arguments))
         return call

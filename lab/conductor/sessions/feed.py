@@ -1,86 +1,77 @@
-"""The lab's own stream of a conversation, from which it learns the status. No schedule can break its link."""
+"""How the lab follows one conversation on one server, to learn its status. No schedule can break that."""
 
+import contextlib
 from collections.abc import Callable
 
 import trio
 
-from lab.agents.extras import refinements
-from lab.agents.frames import read_frame
-from lab.agents.protocol import Adapter, Handle, Subscription
-from lab.agents.runs import RunTracker, StatusTracker, ToldTracker
+from lab.agents.seen import SeenEvent, SeenFrame
+from lab.agents.session import Handle
 from lab.conductor.processes.servers import Server
-from lab.conductor.sessions.connection import Follower
-from lab.conductor.waiting.clock import Clock
 from lab.conductor.waiting.pending_work import PendingWork
-from peers.clients.records import SocketOpening
-from peers.clients.socket import Socket
-from peers.clients.sse import EventStream
-
-
-def open_stream(
-    adapter: Adapter,
-    subscription: Subscription,
-    observer: str | None,
-    server: Server,
-    port: int,
-    clock: Clock,
-    on_text: Callable[[str], None],
-) -> Socket:
-    """With no observer, it is the lab's own. The caller runs it."""
-    stream = adapter.subscribe(subscription)
-    opening = SocketOpening(
-        observer or "lab",
-        server.name,
-        subscription.conversation.name,
-        stream.path,
-        own=observer is None,
-        transport=subscription.transport,
-        replay=subscription.replay,
-        after=subscription.after,
-        last_id=stream.headers.get("Last-Event-ID") if subscription.last_id else None,
-    )
-    connect = EventStream if subscription.transport == "sse" else Socket
-    headers = {**server.headers, **stream.headers}
-    return connect(opening, port=port, record=clock.record, on_text=on_text, on_change=clock.pulse, headers=headers)
+from lab.errors import Blocked
+from lab.history.kinds import StatusName
+from lab.history.records import Followed
 
 
 class Feed:
-    """It notes the position of each stored event in `published`."""
+    """Runs the session's `follow`. It notes the position of each stored event in `published`."""
 
-    def __init__(
-        self,
-        adapter: Adapter,
-        conversation: Handle,
-        server: Server,
-        clock: Clock,
-        published: dict[str, int],
-        pending: PendingWork,
-    ) -> None:
-        capabilities = adapter.capabilities
-        self.server, self.life = server, server.life
-        self._adapter, self._published, self._pending = adapter, published, pending
-        self.socket: Socket | Follower
-        self.activity: RunTracker
-        if server.driven:
-            self.activity = ToldTracker(capabilities.send_while_running)
-            self.socket = Follower(server.driven, conversation, self.activity.saw)
-        else:
-            self.activity = refinements(adapter).run_tracker() or StatusTracker(capabilities.send_while_running)
-            self._transport = capabilities.stream(capabilities.own_stream).name
-            subscription = Subscription(conversation=conversation, transport=self._transport, replay=False)
-            self.socket = open_stream(adapter, subscription, None, server, server.port, clock, self._on_text)
+    def __init__(self, conversation: Handle, server: Server, published: dict[str, int], pending: PendingWork) -> None:
+        self.server, self.connection = server, server.connection
+        self._conversation, self._published, self._pending = conversation, published, pending
+        self._session, self._scope = self.connection.session, trio.CancelScope()
+        self._followed = self.closed = False
+        self.activity = self._session.tracker()
+        self.connection.listeners[conversation.name] = self._saw
+        if status := self.connection.status(conversation):
+            self.tell(status)
 
     @property
     def live(self) -> bool:
-        return not self.socket.closed and self.server.alive and self.life == self.server.life
+        return not (self.closed or self.connection.gone)
 
-    def _on_text(self, text: str) -> None:
-        self.server.heard_at = trio.current_time()
-        frame = read_frame(self._adapter, text, self._transport)
+    def leave(self) -> None:
+        self._scope.cancel()
+
+    def tell(self, status: StatusName) -> None:
+        self.activity.saw(SeenEvent(id="", kind="status", text=status))
+
+    async def run(self) -> None:
+        with self._scope:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._begin)
+                await self._session.follow(self._conversation)
+                nursery.cancel_scope.cancel()
+        self.closed = True
+        self.connection.clock.pulse()
+
+    async def sync(self, give_up: Callable[[], object], within_s: float) -> None:
+        """Return once the status is up to date. A session's `sync` that is given up on still runs to its end."""
+        done = trio.Event()
+
+        async def sync() -> None:
+            await self._sync()
+            done.set()
+            self.connection.clock.pulse()
+
+        if self._followed and not self.closed:
+            self.connection.spawn(sync)
+            await self.connection.until(lambda: done.is_set() or self.closed or give_up(), within_s)
+
+    async def _begin(self) -> None:
+        await self._sync()
+        self._followed = True
+        self.connection.clock.record(Followed(self.server.name, self._conversation.name, self._conversation.id))
+
+    async def _sync(self) -> None:
+        with contextlib.suppress(ConnectionError, Blocked):  # the next call finds that out, and says so
+            await self._session.sync(self._conversation)
+
+    def _saw(self, frame: SeenFrame) -> None:
         if frame.event:
             self.activity.saw(frame.event)
             self._pending.saw(frame.event)
         if frame.event and frame.kind == "durable":
-            self._published.setdefault(
-                frame.event.id, len(self._published) if frame.position is None else frame.position
-            )
+            position = len(self._published) if frame.position is None else frame.position
+            self._published.setdefault(frame.event.id, position)

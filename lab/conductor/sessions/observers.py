@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from lab.agents import stored
-from lab.agents.extras import ClientProgram, Controls, Tamper
 from lab.agents.frames import read_frame
-from lab.agents.protocol import Handle, Subscription
+from lab.agents.optional.controls import Controls, Tamper
+from lab.agents.optional.storage import list_events, load_event
+from lab.agents.optional.surface import ClientProgram
+from lab.agents.session import Handle, Subscription
 from lab.conductor.processes.servers import Server
 from lab.conductor.sessions.conversations import Conversation
-from lab.conductor.sessions.feed import open_stream
 from lab.conductor.setup import Setup
 from lab.conductor.waiting.clock import Clock
 from lab.conductor.waiting.points import Points
@@ -30,7 +30,7 @@ class FrameControl:
 
     def for_connection(self, transport: str) -> Tamper | None:
         if isinstance(self._adapter, Controls) and self._unused and self._unused in self._adapter.tampers:
-            return self._adapter.tamper(self._unused, transport)
+            return self._adapter.tampers[self._unused](transport)
         return None
 
     def apply(self, tamper: Tamper | None, piece: Piece, conversation: str) -> Sequence[Piece]:
@@ -90,7 +90,7 @@ class Observer:
             since=self._since or None,
             last_id=self._last_id,
         )
-        self.socket = open_stream(self._adapter, subscription, self.name, server, port, self._clock, self._on_text)
+        self.socket = server.connection.open_stream(subscription, self.name, port, self._on_text)
         return self.socket
 
     def attach(
@@ -118,7 +118,7 @@ class Observer:
         """A live-only socket is owed nothing from before it subscribed."""
         storage, positions = self._setup.storage, self.conversation.published.values()
         folder = self._setup.folder_of(self.conversation.id)
-        self._owed_from = len(stored.list_events(storage, folder)) if storage else max(positions, default=-1) + 1
+        self._owed_from = len(list_events(storage, folder)) if storage else max(positions, default=-1) + 1
         if not self.stream.syncs:
             self._reached = max(self._reached, self._owed_from - 1)
 
@@ -132,13 +132,13 @@ class Observer:
             published = self.conversation.published
             lacking = {event for event, position in published.items() if position >= self._owed_from} - self._seen
             return max(published.values(), default=-1), lacking
-        files = stored.list_events(storage, folder)
-        while files and not stored.load_event(storage, folder, files[-1]):
+        files = list_events(storage, folder)
+        while files and not load_event(storage, folder, files[-1]):
             files.pop()
         lacking = set()
         for file in files:
             if self.stream.resumes_by == "ids" and file.position >= self._owed_from and file.id not in self._seen:
-                event = stored.load_event(storage, folder, file)
+                event = load_event(storage, folder, file)
                 if event and event.kind != "state":  # stamped before it is stored, so `since` may pass it by
                     lacking.add(file.id)
         return files[-1].position if files else -1, lacking

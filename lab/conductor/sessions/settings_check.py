@@ -6,7 +6,7 @@ from pathlib import Path
 import httpx
 import trio
 
-from lab.agents.described import DescribedSettings
+from lab.agents.optional.openapi import DescribedSettings
 from lab.agents.target import Target
 from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.step_context import StepContext

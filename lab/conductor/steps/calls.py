@@ -3,10 +3,11 @@
 from dataclasses import replace
 from typing import cast
 
-from lab.agents.extras import Views
-from lab.agents.protocol import HttpRequest
+from lab.agents.optional.surface import Views
+from lab.agents.session import HttpRequest
 from lab.conductor.sessions.calling import call, invoke
 from lab.conductor.sessions.conversations import Conversation
+from lab.conductor.sessions.feed import Feed
 from lab.conductor.sessions.settings_check import check_settings
 from lab.conductor.step_context import StepContext
 from lab.conductor.waiting.clock import PATIENCE_S
@@ -15,6 +16,7 @@ from lab.history.kinds import Op
 from lab.history.records import ConversationDeclared
 from lab.hosts.confining.files import write_beneath
 from lab.schedule import steps
+from peers.clients.socket import Socket
 
 _MAX_PAGES = 10_000
 
@@ -74,7 +76,7 @@ async def create(context: StepContext, step: steps.Create) -> None:
 async def _leave_the_deleted(context: StepContext, conversation: Conversation) -> None:
     """Its sockets stay open and silent, and its cursors mean nothing in the one that takes its place."""
     observers = [each for each in context.bench.observers.values() if each.conversation is conversation]
-    sockets = [*(each.socket for each in conversation.feeds.values()), *(e.socket for e in observers if e.socket)]
+    sockets: list[Feed | Socket] = [*conversation.feeds.values(), *(e.socket for e in observers if e.socket)]
     for socket in sockets:
         socket.leave()
     await context.bench.clock.until(lambda: all(socket.closed for socket in sockets), PATIENCE_S)
@@ -98,8 +100,8 @@ async def fork(context: StepContext, step: steps.Fork) -> None:
 
 def declare(context: StepContext, conversation: Conversation) -> None:
     spec, setup = conversation.spec, context.bench.setup
-    patience = setup.refined.patience(spec)
-    configuration = setup.refined.configuration(context.server.target, spec)
+    patience = setup.settings.patience(spec)
+    configuration = setup.settings.configuration(context.server.target, spec)
     conversation.declared, conversation.pending.wants_title = True, configuration.titles
     context.bench.clock.record(
         ConversationDeclared(

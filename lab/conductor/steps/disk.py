@@ -1,7 +1,6 @@
 """Steps that fail a write, or damage a stored file."""
 
-from lab.agents.optional import Storage
-from lab.agents.stored import find_file
+from lab.agents.optional.storage import Storage, find_file
 from lab.conductor.step_context import StepContext
 from lab.errors import Blocked
 from lab.history.records import FaultInjected

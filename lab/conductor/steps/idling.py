@@ -20,7 +20,7 @@ async def elapse(context: StepContext, step: steps.Elapse) -> None:
         await bench.clock.until(lambda: not (watch.unsettled() or conversation.pending.work))
         left[conversation] = len(bench.clock.journal.entries), bench.leases.is_held(conversation)
         for feed in conversation.feeds.values():
-            feed.socket.leave()
+            feed.leave()
 
     async with trio.open_nursery() as nursery:
         for conversation in bench.conversations.values():

@@ -5,11 +5,13 @@ import signal
 from lab.conductor.bench import Bench
 from lab.conductor.processes.servers import Server
 from lab.conductor.sessions.aftermath import await_gone
+from lab.conductor.sessions.feed import Feed
 from lab.conductor.step_context import StepContext
 from lab.conductor.waiting.clock import PATIENCE_S
 from lab.errors import Blocked
 from lab.history.records import FaultInjected
 from lab.schedule import steps
+from peers.clients.socket import Socket
 
 
 async def control(context: StepContext, step: steps.ProcessStep) -> None:
@@ -60,7 +62,7 @@ async def start(bench: Bench, server: Server, within_s: float) -> None:
 async def _see_it_gone(bench: Bench, server: Server, life: int) -> None:
     """Take in the last that it wrote, so that the next step starts from the same place every time."""
     feeds = [feed for each in bench.conversations.values() for feed in each.feeds.values()]
-    sockets = [feed.socket for feed in feeds if (feed.server, feed.life) == (server, life)]
+    sockets: list[Feed | Socket] = [feed for feed in feeds if feed.server is server]
     for each in bench.observers.values():
         held = bench.points.holding(f"frame/{each.name}/") or bench.links[each.name].faulty
         if each.server is server and each.socket and not (each.socket.deaf or each.client or held):

@@ -6,7 +6,7 @@ from typing import Any
 
 import trio
 
-from lab.agents.protocol import HttpAnswer, HttpRequest
+from lab.agents.session import HttpRequest
 from lab.conductor.sessions.calling import call
 from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.step_context import StepContext
@@ -16,7 +16,7 @@ from lab.history.json_fields import load_json, part_like, parts_in_order, value_
 from lab.history.records import Expected
 from lab.schedule import steps
 from lab.schedule.shapes import NAME_PATTERN, Json
-from peers.clients.records import SocketOpening
+from peers.clients.records import CallEnded, SocketOpening
 from peers.clients.socket import Socket
 
 _KEPT = re.compile(rf"\$\{{kept\.({NAME_PATTERN})\}}")
@@ -80,12 +80,12 @@ async def socket(context: StepContext, step: steps.Socket) -> None:
 
     async with trio.open_nursery() as nursery:
 
-        async def handshake(_call: int) -> HttpAnswer:
+        async def handshake(call: int) -> CallEnded:
             nursery.start_soon(client.run)
             await clock.until(lambda: client.opened or client.closed)
             if client.opened:
-                return HttpAnswer("ok", 101, "")
-            return HttpAnswer("fail", client.closed.code if client.closed else None, "")
+                return CallEnded(call, "ok", 101, "")
+            return CallEnded(call, "fail", client.closed.code if client.closed else None, "")
 
         ended = await call(context, about, HttpRequest("SOCKET", path, messages or None), perform=handshake)
         for message in messages:

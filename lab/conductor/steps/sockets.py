@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from lab.agents.extras import ReleasedClients
+from lab.agents.optional.surface import ReleasedClients
 from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.sessions.observers import Observer
 from lab.conductor.step_context import StepContext

@@ -7,9 +7,8 @@ also named after the event that it follows, as in `store/main/observation#2/mark
 from collections import Counter
 from collections.abc import Callable
 
-from lab.agents.optional import Storage
+from lab.agents.optional.storage import Storage, replaced_file
 from lab.agents.seen import SeenEvent
-from lab.agents.stored import replaced_file
 from lab.conductor.setup import Setup
 from lab.conductor.waiting.points import Points
 from peers.probe import Commit

@@ -1,6 +1,6 @@
 """Work that a server starts by itself, and that no status tells of: a title, a goal, a first run, a sub-agent."""
 
-from lab.agents.extras import Classified, Intent
+from lab.agents.optional.details import Classified, Intent
 from lab.agents.seen import SeenEvent
 from lab.history import facts
 from lab.schedule.model import Reply

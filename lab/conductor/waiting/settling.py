@@ -150,7 +150,7 @@ class ConversationWaiter:
 
     async def _flush(self) -> None:
         if feed := self._conversation.feeds.get(self._server.name):
-            await self._bench.flush(feed.socket, feed.server)
+            await self._bench.sync(feed)
 
     async def _wait_for_a_late_run(self) -> None:
         activity = self._activity

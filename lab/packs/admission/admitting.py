@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import structs
 
 from lab.agents.confining import needed_folders
-from lab.agents.extras import Candidates
+from lab.agents.optional.packaging import Candidates
 from lab.agents.registry import require
 from lab.agents.target import Target
 from lab.errors import Blocked, InputError

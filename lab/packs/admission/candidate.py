@@ -11,8 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lab.agents.extras import Candidates
-from lab.agents.optional import Releases
+from lab.agents.optional.packaging import Candidates, Releases
 from lab.agents.registry import require
 from lab.errors import Blocked, InputError
 from lab.hosts.installing.git import JUNK, check_out, git_environment, without_credentials

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lab.agents.extras import Controls, ReleasedClients
+from lab.agents.optional.controls import Controls
+from lab.agents.optional.surface import ReleasedClients
+from lab.agents.planting import controls
 from lab.agents.registry import adapter, require
 from lab.campaign.plan import ALL, read_plan
 from lab.campaign.roster import roster
@@ -12,7 +14,7 @@ from lab.errors import InputError
 from lab.schedule.catalog import Scenario, select
 from lab.schedule.parse import parse_schedule
 from lab.schedule.steps import Connect
-from lab.verdicts.contracts import Contract, contracts, controls, shipped_oracles
+from lab.verdicts.contracts import Contract, contracts, shipped_oracles
 from lab.verdicts.exceptions import KnownDefect, known_defects
 
 FORMAT = 1

@@ -9,7 +9,8 @@ import msgspec
 import trio
 
 from lab.agents.code import reader_command
-from lab.agents.extras import SDK_ALONE, Controls, Surface
+from lab.agents.optional.controls import Controls
+from lab.agents.optional.surface import SDK_ALONE, Surface
 from lab.agents.target import Target
 from lab.conductor.step_context import StepContext
 from lab.conductor.steps.calls import declare

@@ -6,7 +6,7 @@ Nothing here changes which of its replies the main agent gets when, so every bar
 import random
 from typing import Any
 
-from lab.schedule.drafts import Draft, StepDraft
+from faultlab import language
 
 _ROUTE = "POST /api/conversations/${conversation}"
 _UNMET = '{"score": 0.5, "complete": false, "missing": "the rest"}'
@@ -19,7 +19,7 @@ _HOOKS = {
 }
 
 
-def configure(draft: Draft, rng: random.Random) -> None:
+def configure(draft: language.Draft, rng: random.Random) -> None:
     forks = {step.get("fork") for step in draft["steps"]}
     for name, spec in draft["conversations"].items():
         if name not in forks and rng.random() < 0.75:
@@ -102,7 +102,7 @@ class _Drawing:
             self._spec["mcp"] = {"desk": {"url": "${mcp}"}}
 
 
-def _add_requests(steps: list[StepDraft], main: dict[str, Any], rng: random.Random) -> None:
+def _add_requests(steps: list[language.StepDraft], main: dict[str, Any], rng: random.Random) -> None:
     """A switch of model and a side question come at rest. What may run the agent comes last."""
     if "with" not in main:
         return

@@ -12,13 +12,11 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
+from faultlab import kinds, language
 from lab.agents.openhands.generators.configure import configure
 from lab.agents.openhands.oracles.lifecycle import State, after
-from lab.history.kinds import WAITING
-from lab.schedule.drafts import Draft
-from lab.schedule.operations import AT_REST, OPERATIONS, Pair, applies
 
-_WEIGHTS = dict.fromkeys(OPERATIONS, 1.0) | {
+_WEIGHTS = dict.fromkeys(language.OPERATIONS, 1.0) | {
     "send": 3.0,
     "restart": 2.0,
     "create": 0.4,
@@ -28,8 +26,8 @@ _WEIGHTS = dict.fromkeys(OPERATIONS, 1.0) | {
 }
 _ALSO_BY_SITUATION = {
     **{(status, "send"): 4.0 for status in ("idle", "finished", "paused", "error")},
-    (WAITING, "approve"): 6.0,
-    (WAITING, "reject"): 2.0,
+    (kinds.WAITING, "approve"): 6.0,
+    (kinds.WAITING, "reject"): 2.0,
     **{(place, "interrupt"): 2.0 for place in ("thinking", "streaming", "tool")},
 }
 _UNSEEN_BONUS = 12
@@ -43,8 +41,8 @@ _SECRET = {"TOKEN": "tok-5c1e9a7740b2d36f"}
 _SHORT_LEASE = {"env": {"OH_LEASE_TTL_SECONDS": "2"}}
 
 
-def schedules(seed: int) -> Iterator[Draft]:
-    planned: Counter[Pair] = Counter()
+def schedules(seed: int) -> Iterator[language.Draft]:
+    planned: Counter[language.Pair] = Counter()
     for number in count(1):
         draft = _Writer(random.Random(f"{seed}/{number}"), planned).write()
         configure(draft, random.Random(f"{seed}/{number}/configuration"))
@@ -70,7 +68,7 @@ class _Parking:
 
 
 class _Writer:
-    def __init__(self, rng: random.Random, planned: Counter[Pair]) -> None:
+    def __init__(self, rng: random.Random, planned: Counter[language.Pair]) -> None:
         self._rng, self._planned = rng, planned
         self._steps: list[dict[str, Any]] = []
         self._numbers: Counter[str] = Counter()
@@ -83,7 +81,7 @@ class _Writer:
         self._all = [_Conversation("main", spec, State(confirms="confirm" in spec))]
         self._it = self._all[0]
 
-    def write(self) -> Draft:
+    def write(self) -> language.Draft:
         if self._rng.random() < 0.4:
             self._reconnect()
         for _ in range(self._rng.randint(3, 7)):
@@ -97,7 +95,9 @@ class _Writer:
             self._it = each
             if self._it.owed and self._it.state.status != "missing":
                 self._it.sure = False
-                self._act("approve" if self._it.state.status == WAITING else self._rng.choice(("send", "send", "run")))
+                self._act(
+                    "approve" if self._it.state.status == kinds.WAITING else self._rng.choice(("send", "send", "run"))
+                )
         while self._steps[-1].keys() & {"settle"} and len(self._steps) > 1:  # the lab settles after the last step
             self._steps.pop()
         servers = {"servers": {"a": _SHORT_LEASE, "b": {}}} if self._taken_over else {}
@@ -123,7 +123,7 @@ class _Writer:
         barred |= {"restart", "stop"} if restarts > 1 else set()
         barred |= {"takeover"} if restarts else set()  # each start would wait for the short lease
         barred |= {"create", "fork"} if len(self._all) > 2 else set()
-        options = [op for op in OPERATIONS if applies(situation, op) and op not in barred]
+        options = [op for op in language.OPERATIONS if language.applies(situation, op) and op not in barred]
         weights = [
             _WEIGHTS[op]
             * _ALSO_BY_SITUATION.get((situation, op), 1)
@@ -277,11 +277,11 @@ class _Writer:
         return None
 
     def _appeal(self, place: str) -> float:
-        unseen = any(applies(place, op) and not self._planned[place, op] for op in OPERATIONS)
+        unseen = any(language.applies(place, op) and not self._planned[place, op] for op in language.OPERATIONS)
         return (0.6 if place == "tool" else 0.3) + 0.2 * unseen
 
     def _park(self, place: str, holder: dict[str, Any], key: str, reply: dict[str, Any]) -> None:
-        assert place not in AT_REST
+        assert place not in language.AT_REST
         holder[key] = self._fresh(place)
         self._parked = _Parking(place, holder[key], reply)
         self._step("reach", holder[key])

@@ -1,6 +1,6 @@
-"""What an adapter told of statuses, the turns of an agent on a pipe, and errors that come after a call's answer."""
+"""What an adapter's decoder gives: statuses, the turns of an agent on a pipe, and errors after a call's answer."""
 
-from lab.agents.driving import FailsLate, Piped, SeenLine
+from lab.agents.decoder import SeenFailure, SeenLine, SeenStatus
 from lab.agents.seen import SeenEvent
 from lab.history import facts, records
 from lab.history.text import clean
@@ -14,24 +14,21 @@ def _(record: records.StatusTold, to: Translation) -> None:
     to.add(facts.Status, **copied(record, "conversation", "server", "status", "snapshot"))
 
 
-@translate_record.register
-def _(record: clients.LineSent, to: Translation) -> None:
-    if isinstance(to.adapter, Piped):
-        line = to.adapter.read_line(record.text, sent=True)
-        if line.kind in ("prompt", "replay") and (name := _conversation_of(line, to)):
-            to.begin(facts.Turn, conversation=name, kind=line.kind, text=to.short(line.text))
+def decode_record(record: object, to: Translation) -> None:
+    for server, seen, is_first in to.decoding.read(to.seq, record):
+        if isinstance(seen, SeenStatus):
+            to.add(facts.Status, server=server, snapshot=is_first, **copied(seen, "conversation", "status"))
+        elif isinstance(seen, SeenFailure):
+            _fail_late(to.open[seen.call], seen.text, to)
+        elif isinstance(record, clients.LineHeard):
+            _heard(seen, to.open.get(record.answers or 0), to)
+        elif seen.kind in ("prompt", "replay") and (name := _conversation_of(seen, to)):
+            to.begin(facts.Turn, conversation=name, kind=seen.kind, text=to.short(seen.text))
 
 
-@translate_record.register
-def _(record: clients.LineHeard, to: Translation) -> None:
-    if isinstance(to.adapter, FailsLate) and (words := to.adapter.late_error(record.text)):
-        for call in to.history.calls:
-            if call.seq == record.answers:
-                _fail_late(call, words, to)
-    if not isinstance(to.adapter, Piped):
-        return
-    line = to.adapter.read_line(record.text, sent=False)
-    if turn := to.open.get(record.answers or 0):
+def _heard(line: SeenLine, turn: object, to: Translation) -> None:
+    """Add what a line says. `turn` is the one that it answers, if any."""
+    if isinstance(turn, facts.Turn):
         turn.ending, turn.error = line.ending, to.short(line.text)
         to.end(turn)
         sends = [each for each in to.history.calls_of(turn.conversation, "send") if each.open_at(turn.seq)]
@@ -47,11 +44,11 @@ def _(record: clients.LineHeard, to: Translation) -> None:
 
 
 def _fail_late(call: facts.Call, words: str, to: Translation) -> None:
-    """Makes an error the outcome of a call that had been accepted. As after a 5xx, it may have taken effect.
+    """Make an error the outcome of a call that had been accepted. As after a 5xx, it may have taken effect.
 
     It surely did if the model was shown its message, or if the run that it began got as far as a failing provider.
     """
-    if call.error:
+    if call.error or (call.end_seq and call.outcome != "ok"):
         return
     call.error, call.answer = "late", clean(words[:300])
     requests = [each for each in to.history.requests_of(call.conversation or "") if each.seq > call.seq]

@@ -8,10 +8,10 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from lab.agents.extras import Requirement
-from lab.agents.optional import WarmStart
+from lab.agents.kits.releases import ReleasedAgent
+from lab.agents.optional.details import Requirement
+from lab.agents.optional.packaging import WarmStart
 from lab.agents.protocol import Site
-from lab.agents.shipped import ReleasedAgent
 from lab.agents.target import Installing, Target
 from lab.hosts.installing.cache import cached
 from lab.hosts.installing.environment import make_environment, older_releases, upload_time
@@ -22,7 +22,9 @@ _PYTHON = (3, 12)
 _SETTLING = timedelta(days=3)  # a release gets the dependencies of its own day
 
 
-class HostingServer(ReleasedAgent):
+class PythonServer(ReleasedAgent):
+    """A server on PyPI that hosts a small application of ours, whose one tool is a shell."""
+
     companions: Sequence[str]  # what our application needs
     preloaded: Sequence[str]  # modules that read no setting of a run on import
     offline: Mapping[str, str]  # the variables that keep it from calling out
@@ -56,7 +58,7 @@ class HostingServer(ReleasedAgent):
         return {**self.offline, "FAULTLAB_PRELOAD": " ".join(self.preloaded)}
 
     def command(self, target: Target, module: str, *arguments: object) -> list[str]:
-        """Both servers would otherwise import most of their code in their first run, and seem to stall."""
+        """Return a command that preloads, or the server would import its code in its first run and seem to stall."""
         return [target.python, str(_HERE / "preload_main.py"), "--run", module, *map(str, arguments)]
 
     def write_application(self, site: Site, folder: Path, source: Path, name: str) -> None:

@@ -1,4 +1,4 @@
-"""JSON-RPC on an agent's standard input and output, one message to a line. Every line is recorded."""
+"""An agent's standard input and output, as plain lines or as JSON-RPC. Every line is recorded."""
 
 import contextlib
 import json
@@ -15,15 +15,12 @@ from peers.hooks import Record
 
 Message = dict[str, Any]
 
-METHOD_NOT_FOUND = -32601
-
 
 @dataclass(eq=False)
 class Pending:
     """A request of ours."""
 
     line: int  # its record
-    on_answer: Callable[[Message], object]
     answer: Message | None = None
 
 
@@ -34,8 +31,8 @@ def message_in(text: str) -> Message | None:
     return None
 
 
-class Rpc:
-    """`on_message` gets the agent's own requests and notifications. `relay` may change each line before it is heard."""
+class Pipe:
+    """`on_message` gets each message of JSON-RPC. `relay` may change each line before it is heard."""
 
     def __init__(self, server: str, record: Record, on_change: Callable[[], object]) -> None:
         self._server, self._record, self._on_change = server, record, on_change
@@ -46,14 +43,16 @@ class Rpc:
         self.relay: Callable[[str], list[str]] = lambda text: [text]
         self.closed = False
 
-    def send(self, **message: object) -> int:
-        text = json.dumps({"jsonrpc": "2.0", **message})
-        self._lines.send_nowait(text)
-        return self._record(LineSent(self._server, text))
+    def write(self, line: str) -> int:
+        self._lines.send_nowait(line)
+        return self._record(LineSent(self._server, line))
 
-    def request(self, method: str, params: object, on_answer: Callable[[Message], object] = lambda _: None) -> Pending:
+    def send(self, **message: object) -> int:
+        return self.write(json.dumps({"jsonrpc": "2.0", **message}))
+
+    def request(self, method: str, params: object) -> Pending:
         number = next(self._ids)
-        self._pending[number] = Pending(self.send(id=number, method=method, params=params), on_answer)
+        self._pending[number] = Pending(self.send(id=number, method=method, params=params))
         return self._pending[number]
 
     async def run(self, stream: trio.SocketStream) -> None:
@@ -87,6 +86,5 @@ class Rpc:
         self._record(LineHeard(self._server, text, pending.line if pending else None))
         if pending:
             pending.answer = message
-            pending.on_answer(message)
-        elif "method" in message:
+        if message:
             self.on_message(message)

@@ -10,7 +10,7 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -33,9 +33,15 @@ Files = Mapping[PurePosixPath, Read]
 
 
 @runtime_checkable
-class Skeletons(Protocol):
+class Incidents(Protocol):
+    """An agent whose saved conversations `import` can read. It also needs `RawTraffic.event_in`."""
+
+    final_tool: str | None  # with which its model ends a run
+
+    def find_conversations(self, paths: Sequence[Path]) -> Iterator["Found"]: ...
+
     def skeleton(self, raw: dict[str, Any], label: Callable[[str], str]) -> dict[str, Any]:
-        """An event that reads as the same one, with a label in the place of each free text."""
+        """Return an event that reads as the same one, with a label in the place of each free text."""
 
 
 @dataclass

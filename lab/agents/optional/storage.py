@@ -1,12 +1,13 @@
-"""What an adapter may also do. Each unlocks some steps, contracts or commands, and the lab finds it by its methods."""
+"""Where a server keeps its conversations: folders, leases and databases."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from lab.agents.seen import SeenEvent
-from lab.agents.target import Installing, Target
+from lab.agents.target import Target
 from lab.history.kinds import FileKind
 
 
@@ -62,41 +63,39 @@ class Leases(Protocol):
 
 
 @runtime_checkable
-class Releases(Protocol):
-    """Numbered releases. It gives `--baseline`, `bisect` and `track-record`."""
+class Databases(Protocol):
+    """Servers that share databases, which the lab starts for each run. The link `database` leads to the first."""
 
-    def release_named(self, word: str) -> str | None:
-        """None if the word is no release's number."""
-
-    def releases_between(self, low: str, high: str, how: Installing) -> list[str]:
-        """Oldest first, without those two."""
+    def databases(self, target: Target, schedule_env: Mapping[str, str]) -> Collection[str]: ...
 
 
-@dataclass(frozen=True)
-class WarmStart:
-    """`script` imports the server, and defines `configure()`, which may also build what needs no `schedule_env`."""
-
-    python: str
-    script: Path
-    env: Mapping[str, str]
+def _names(folder: Path) -> list[str]:
+    return [f"{parent}/{name}".removeprefix(f"{folder}/") for parent, _, names in os.walk(folder) for name in names]
 
 
-@runtime_checkable
-class WarmStarts(Protocol):
-    """A Python server that is imported once, and forked for each run."""
-
-    def warm_start(self, target: Target, env: Mapping[str, str]) -> WarmStart | None:
-        """`env` is as a site's. None if this target cannot be forked."""
-
-    def forks_faithfully(self, schedule_env: Mapping[str, str]) -> bool:
-        """False if a variable might be read on import, which a forked server has already done without it."""
+def list_events(storage: Storage, folder: Path) -> list[EventFile]:
+    return storage.event_files(_names(folder))
 
 
-@runtime_checkable
-class PythonCode(Protocol):
-    """A server that runs on its target's `python`, 3.12 or newer, and is imported from its target's `code`. It gives
-    `code/` points, `--coverage` and `mutate`."""
+def load_event(storage: Storage, folder: Path, file: EventFile) -> SeenEvent | None:
+    try:
+        return storage.read_stored((folder / file.name).read_text(errors="replace"))
+    except OSError:
+        return None
 
-    @property
-    def own_modules(self) -> Sequence[str]:
-        """The packages and modules that are the agent itself, and not its dependencies."""
+
+def replaced_file(storage: Storage, name: str) -> str | None:
+    """The kind of a file that the server replaces again and again."""
+    kind = storage.file_kind(name)
+    return None if kind == "marker" else kind
+
+
+def find_file(storage: Storage, folder: Path, which: str) -> tuple[Path, str] | None:
+    """A file by a schedule's name for it, and what it holds: an event's id, or its own kind."""
+    if which.endswith("-event"):
+        if not (files := list_events(storage, folder)):
+            return None
+        file = files[0 if which == "first-event" else -1]
+        return folder / file.name, file.id
+    kind = which.replace("-", "_")
+    return next(((folder / name, kind) for name in _names(folder) if storage.file_kind(name) == kind), None)

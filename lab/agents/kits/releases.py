@@ -1,18 +1,15 @@
-"""What the shipped adapters with a driver have in common: pinned releases and the portable suite."""
+"""Kits for agents that are installed from pinned releases."""
 
 import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
 
 from packaging.version import Version
 
-from lab.agents.driving import DrivingWire
-from lab.agents.extras import Refinements, Requirement
-from lab.agents.protocol import Ask, Stream, Subscription, Wire
-from lab.agents.seen import RawFrame, SeenFrame
+from lab.agents.optional.details import Actors, Project, Requirement
+from lab.agents.protocol import Agent
 from lab.agents.target import Installing, Target
 from lab.errors import Blocked, InputError
 from lab.history.kinds import SideActor
@@ -26,44 +23,29 @@ from peers.provider.script import Prompt
 _RELEASE = re.compile(r"v?([0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4})")
 
 
-class DrivenAgent(Refinements):
-    name: str
-    default_target: str
-    scripts_side_requests = False
+class PortableAgent(Agent, Actors, Project):
+    """A shipped agent that plays the portable suite, and the schedules in its own folder."""
 
     def __init__(self) -> None:
         self.data = AGENTS / self.name
-        self.suite = ["portable", *[self.name] * (self.data / "schedules").is_dir()]
-
-    async def invoke(self, ask: Ask, wire: Wire) -> None:
-        driving = cast(DrivingWire, wire)
-        await driving.driver.invoke(ask, driving)
-
-    def subscribe(self, subscription: Subscription) -> Stream:
-        raise Blocked(f"the adapter {self.name!r} has no stream for an observer")
-
-    def read_frame(self, frame: RawFrame) -> SeenFrame:
-        return SeenFrame(kind="other")
+        self.suite = ["portable", self.name] if (self.data / "schedules").is_dir() else ["portable"]
 
     def side_actor(self, prompt: Prompt) -> SideActor | None:
         return None if prompt.tools or prompt.unreadable else "title"
 
-    def requirements(self, python: str | None) -> list[Requirement]:
-        return [Requirement("curl", shutil.which("curl"), "effects", "install your system's curl package")]
 
-
-class ReleasedAgent(DrivenAgent, ABC):
-    """`--target` is a release of its package."""
+class ReleasedAgent(PortableAgent, ABC):
+    """An agent whose `--target` is a release of its package."""
 
     package: str
 
     @abstractmethod
     def install_release(self, release: str, entry: str, how: Installing) -> Target:
-        """`entry` is its name in the cache."""
+        """Install a release. `entry` is its name in the cache."""
 
     @abstractmethod
     def releases_above(self, low: str, high: str, how: Installing) -> list[str]:
-        """At least all those between the two."""
+        """Return at least all the releases between the two."""
 
     def release_named(self, word: str) -> str | None:
         return match[1] if (match := _RELEASE.fullmatch(word)) else None
@@ -90,6 +72,8 @@ class ReleasedAgent(DrivenAgent, ABC):
 
 
 class NpmAgent(ReleasedAgent):
+    """An agent that is a package on npm."""
+
     def packages(self, release: str) -> Sequence[str]:
         return [f"{self.package}@{release}"]
 

@@ -1,0 +1,1 @@
+"""Ready-made parts of an `Agent`, for the common shapes of agent."""

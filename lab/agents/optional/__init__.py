@@ -1,0 +1,1 @@
+"""What an `Agent` may also do. Each part unlocks some steps, contracts or commands."""
