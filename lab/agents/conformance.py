@@ -38,16 +38,17 @@ def conformance_scenarios(adapter: Agent) -> list[Scenario]:
     scenarios = []
     for file in sorted((SHIPPED / "conformance").glob("*.yaml")):
         draft = from_text(file.read_text())
-        draft["steps"] = [each for step in draft["steps"] for each in _fitted(step, adapter)]
+        if not (isinstance(adapter, Adapter) or any("history" in step for step in draft["steps"])):
+            draft["steps"] = [each for step in draft["steps"] for each in _without_a_stream(step, adapter)]
         name, text = f"conformance/{file.stem}", as_text(draft)
         schedule = parse_schedule(text, origin=name, contracts=contracts())
         scenarios.append(Scenario(name, text, schedule, named=False))
     return scenarios
 
 
-def _fitted(step: StepDraft, adapter: Agent) -> list[StepDraft]:
-    """Fit a check of events to an agent. With no stream of them it needs a read first, and with no log it cannot be."""
-    if isinstance(adapter, Adapter) or " events" not in str(step.get("expect")):
+def _without_a_stream(step: StepDraft, adapter: Agent) -> list[StepDraft]:
+    """Put a read of the history before a check of events, or drop the check if the agent has no history."""
+    if " events" not in str(step.get("expect")):
         return [step]
     if "history" not in adapter.capabilities.ops:
         return []

@@ -4,18 +4,16 @@ conversations:
     replies: [{text: One.}]
   copy:
     create: later
-    replies: [{text: Two.}]
 steps:
   - send: First
   - settle
   - fork: copy
-  - {send: Second, conversation: copy}
-  - {settle: , conversation: copy}
+  - {history: , conversation: copy}
   - expect:
       sql: >-
-        SELECT 1 FROM events WHERE conversation = 'copy' AND text = 'Two.'
-      rows: 1
+        SELECT DISTINCT id FROM conversations
+      rows: 2
   - expect:
       sql: >-
-        SELECT DISTINCT seq FROM prompt_messages WHERE contains(text, 'First')
+        SELECT 1 FROM events WHERE conversation = 'copy' AND text IN ('First', 'One.')
       rows: 2

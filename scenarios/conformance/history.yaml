@@ -12,10 +12,11 @@ steps:
   - {history: , page_size: 1}
   - expect:
       sql: >-
-        SELECT 1 FROM events WHERE kind IN ('user_message', 'agent_message')
+        SELECT 1 FROM events
+        WHERE kind IN ('user_message', 'agent_message') AND text IN ('First', 'One.', 'Second', 'Two.')
       rows: 4
   - expect:
       sql: >-
         SELECT 1 FROM events, reads
-        WHERE kind IN ('user_message', 'agent_message') AND via = 'rest' AND complete AND list_contains(ids, id)
+        WHERE text IN ('First', 'One.', 'Second', 'Two.') AND via = 'rest' AND complete AND list_contains(ids, id)
       rows: 4

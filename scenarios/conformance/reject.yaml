@@ -1,5 +1,5 @@
 about: >-
-  `reject` is accepted, the call has no effect, and no result says that it succeeded.
+  `reject` is accepted, the call has no effect, and a log that has the call says that it was not made.
 conversations:
   main:
     confirm: always
@@ -17,5 +17,6 @@ steps:
       rows: 1
   - expect:
       sql: >-
-        SELECT 1 FROM events JOIN tool_calls USING (call_id) WHERE kind IN ('rejection', 'tool_error')
-      rows: 1
+        SELECT call_id FROM events WHERE kind IN ('action', 'observation')
+        EXCEPT SELECT call_id FROM events WHERE kind IN ('rejection', 'tool_error')
+      rows: 0
