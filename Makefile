@@ -25,7 +25,7 @@ slow-tests: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow $(ARGS)
 
 scenarios: $(READY)
-	CI=true EVERY_SCENARIO=1 $(BIN)/pytest tests/cli/test_shipped.py $(ARGS)
+	CI=true EVERY_SCENARIO=1 $(BIN)/pytest tests/cli/test_shipped.py tests/agents/test_real_agents.py::test_it_conforms $(ARGS)
 
 wheel-proofs: $(READY)
 	CI=true $(BIN)/pytest -v --durations=0 tests/plugins/proof.py $(ARGS)

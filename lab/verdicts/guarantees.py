@@ -10,6 +10,7 @@ class Guarantee:
     kept: str  # what was seen when it held
     test: str  # what a run must have, to test it
     needs_fault: bool = False
+    main_contract: str = ""  # where that does not apply, the others see too little to say that it held
 
 
 GUARANTEES: Mapping[str, Guarantee] = {
@@ -25,12 +26,24 @@ GUARANTEES: Mapping[str, Guarantee] = {
         "The model was told of each effect",
         "a fault between an effect and the model's next request",
         needs_fault=True,
+        main_contract="EFFECT-ACCOUNTED-001",
     ),
     "goes-on": Guarantee(
         "The conversation can go on", "The conversation went on", "a new message after a fault", needs_fault=True
     ),
-    "hears": Guarantee("Every message arrives", "Each message reached the model", "a message that was accepted"),
-    "remembers": Guarantee("Saved stays saved", "Nothing that was saved was lost", "a restart", needs_fault=True),
+    "hears": Guarantee(
+        "Every message arrives",
+        "Each message reached the model",
+        "a message that was accepted",
+        main_contract="MSG-DELIVERY-001",
+    ),
+    "remembers": Guarantee(
+        "Saved stays saved",
+        "Nothing that was saved was lost",
+        "a restart",
+        needs_fault=True,
+        main_contract="LOG-DURABLE-001",
+    ),
     "ends": Guarantee("Every run ends", "Each run ended", "a turn that began"),
     "true-status": Guarantee(
         "The status is true",

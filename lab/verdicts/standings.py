@@ -75,6 +75,9 @@ def _unbroken(name: str, runs: Sequence[RunResult], unplayed: Sequence[str]) -> 
     blocked = [run for run in runs if run.is_blocked]
     if unplayed:
         return not_tested(f"Not all was played: {unplayed[0]}.")
+    main = contracts().get(guarantee.main_contract)
+    if main and runs and all(main.id in run.unjudged for run in runs):
+        return not_tested(f"It takes a run in which the lab drives the agent and can read its {', '.join(main.needs)}.")
     if unfinished := [run for run in blocked if run.id in tested]:
         return not_tested(f"A run that tests it was blocked: {unfinished[0].scenario}.")
     doubt = f" {_runs(len(blocked))} that might have tested it could not be finished." if blocked else ""

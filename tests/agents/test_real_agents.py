@@ -58,6 +58,13 @@ def test_the_matrix_can_be_moved_with_all_its_links(compared):
     assert json.loads((folder / "matrix.json").read_text())["matrix"] == document["matrix"]
 
 
+@pytest.mark.parametrize("name", ["openhands", *AGENTS] if os.environ.get("EVERY_SCENARIO") else ["adk", "codex"])
+def test_it_conforms(name, tmp_path):
+    code, document = faultlab_json("conform", "--adapter", name, "--store", tmp_path)
+    assert code == 0, [each for each in document["checks"] if each["verdict"] == "fail"]
+    assert sum(each["verdict"] == "pass" for each in document["checks"]) >= 9
+
+
 def test_an_agent_has_none_of_the_users_variables(tmp_path):
     (tmp_path / "s.yaml").write_text(
         """

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lab.errors import InputError
 from lab.history.journal import Journal, read_journal
-from lab.history.records import Obstructed, RunBegan, RunEnded
+from lab.history.records import FORMAT, Obstructed, RunBegan, RunEnded
 
 
 def write(path, *reasons):
@@ -47,9 +47,9 @@ def test_a_lone_surrogate_is_spelt_out(tmp_path):
 def test_a_newer_format_is_refused(tmp_path):
     path = tmp_path / "j"
     journal = Journal(path)
-    journal.append(RunBegan(format=3, scenario="s", target="t", baseline="1"))
+    journal.append(RunBegan(format=FORMAT + 1, scenario="s", target="t", baseline="1"))
     journal.close()
-    with pytest.raises(InputError, match="format 3 is newer"):
+    with pytest.raises(InputError, match=f"format {FORMAT + 1} is newer"):
         read_journal(path)
 
 
