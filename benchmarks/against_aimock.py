@@ -19,7 +19,8 @@ from tests.support import serving
 PARTS = ["twenty letters here."] * 20
 ASK = json.dumps({"model": "m", "stream": True, "messages": [{"role": "user", "content": "hi"}]})
 REPLIES, ROUNDS, BARRIERS = 1500, 5, 1000
-MOST_RATIO, MOST_MS = 1, 1
+MOST_RATIO = 2  # aiohttp's server takes nearly half of a reply's CPU, so aimock may well be the cheaper
+MOST_MS = 1
 
 
 def connect(url):

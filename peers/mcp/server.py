@@ -13,6 +13,7 @@ from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from typing import Any, cast
 
+from aiohttp import web
 from mcp import MCPError, types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.models import InitializationOptions
@@ -23,7 +24,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from peers.hooks import AtPoint, Record
-from peers.http.request import Request
+from peers.http import abort, text_response
 from peers.mcp.records import EFFECT_TOOL, ToolsListed
 from peers.mcp.transports import Lines, answer_over_http
 
@@ -33,27 +34,27 @@ _EFFECT_SCHEMA = {"type": "object", "properties": {"effect": {"type": "string"}}
 
 
 class _Announcing(Server[Any]):
-    """It tells its clients that its list of tools may change."""
+    """A server that tells its clients that its list of tools may change."""
 
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
 
 class McpServer:
-    """`perform` causes the effect that a token stands for, and returns what to say and whether that is a failure."""
+    """The lab's MCP server. `perform` causes a token's effect, and returns what to say and whether it failed."""
 
     def __init__(self, perform: Callable[[str], Awaitable[tuple[str, bool]]], record: Record, at: AtPoint) -> None:
         self._perform, self._record, self._at = perform, record, at
         self._server = _Announcing("faultlab", on_list_tools=self._list, on_call_tool=self._call)
         self._manager = StreamableHTTPSessionManager(self._server)
         self._tasks: set[asyncio.Task[Any]] = set()  # those that hold a session
-        self._requests: list[Request] = []
+        self._requests: list[web.BaseRequest] = []
         self._sessions: dict[object, ServerSession] = {}
         self._version, self._dead, self._prompt = 1, False, asyncio.Event()
         self._prompt.set()
 
     async def open(self, listener: socket.socket) -> None:
-        """`listener` is for the processes that stand for it on stdio."""
+        """Start serving. `listener` is for the processes that stand for the server on stdio."""
         self._listening = await asyncio.start_server(self._over_stdio, sock=listener, limit=_MOST_LINE_BYTES)
         await self._start_sessions()
 
@@ -62,7 +63,7 @@ class McpServer:
         await self._end_sessions()
 
     async def behave(self, manner: str) -> int:
-        """Returns how many clients were told of a change. `changed` leaves a slow or dead server as it is."""
+        """Take on a manner, and return how many clients were told. `changed` leaves a slow or dead server as it is."""
         if manner == "changed":
             return await self._change_tools()
         self._dead = manner == "dead"
@@ -94,9 +95,9 @@ class McpServer:
         await started.wait()
 
     async def _end_sessions(self) -> None:
-        """As the end of a process would: connections break, and nothing is remembered."""
+        """Break every connection and forget every session, as the end of a process would."""
         for request in self._requests:
-            request.close()
+            abort(request)
         tasks, self._tasks, self._sessions = self._tasks, set(), {}
         for task in tasks:
             task.cancel()
@@ -114,22 +115,22 @@ class McpServer:
             await asyncio.gather(task, return_exceptions=True)
         writer.close()
 
-    async def answer(self, request: Request) -> None:
+    async def answer(self, request: web.BaseRequest, body: bytes) -> web.StreamResponse:
         if self._dead:
-            request.close()
-        elif request.headers.get("Mcp-Method") == "server/discover":
-            request.respond("400: Bad Request", status=400)
-        elif (version := request.headers.get("MCP-Protocol-Version")) not in (None, *HANDSHAKE_PROTOCOL_VERSIONS):
-            request.respond_json(_unsupported(version, request.body), status=400)
-        else:
-            self._requests.append(request)
-            try:
-                await answer_over_http(self._manager, request)
-            finally:
-                self._requests.remove(request)
+            abort(request)
+            return web.Response()  # never sent
+        if request.headers.get("Mcp-Method") == "server/discover":
+            return text_response("400: Bad Request", 400)
+        if (version := request.headers.get("MCP-Protocol-Version")) not in (None, *HANDSHAKE_PROTOCOL_VERSIONS):
+            return web.json_response(_unsupported(version, body), status=400)
+        self._requests.append(request)
+        try:
+            return await answer_over_http(self._manager, request, body)
+        finally:
+            self._requests.remove(request)
 
     async def _wait_at(self, point: str, context: ServerRequestContext[Any]) -> tuple[str, str]:
-        """Returns the conversation that asks, and the address that it used."""
+        """Wait at a point, and return the conversation that asks and the address that it used."""
         if context.request:
             conversation, _, rest = context.request.scope["path"].removeprefix("/mcp/").partition("/")
             address = f"/{rest}"
@@ -166,7 +167,7 @@ class McpServer:
 
 
 def _unsupported(version: str | None, body: bytes) -> dict[str, object]:
-    """The protocol's error for a version that the server does not speak."""
+    """Return the protocol's error for a version that the server does not speak."""
     try:
         number = json.loads(body).get("id")
     except (ValueError, AttributeError, RecursionError):

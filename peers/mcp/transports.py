@@ -5,9 +5,10 @@ import contextlib
 from collections.abc import AsyncIterator, MutableMapping
 from typing import Any
 
+from aiohttp import web
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from peers.http.request import Request
+from peers.http import stream_response
 
 
 class Lines:
@@ -24,29 +25,31 @@ class Lines:
         self._writer.write(text.encode())
 
     async def flush(self) -> None:
-        """The socket sends by itself."""
+        """Do nothing: the socket sends by itself."""
 
 
-async def answer_over_http(manager: StreamableHTTPSessionManager, request: Request) -> None:
-    """The package speaks ASGI, and the lab's peers share one HTTP server."""
-    incoming = asyncio.Queue[dict[str, Any]]()
-    incoming.put_nowait({"type": "http.request", "body": request.body})
+async def answer_over_http(
+    manager: StreamableHTTPSessionManager, request: web.BaseRequest, body: bytes
+) -> web.StreamResponse:
+    """Pass a request to the package, which speaks ASGI, and stream its answer back."""
+    response, incoming = stream_response(request, 500, {}), asyncio.Queue[dict[str, Any]]()
+    incoming.put_nowait({"type": "http.request", "body": body})
 
     async def send(message: MutableMapping[str, Any]) -> None:
         with contextlib.suppress(ConnectionError):
             if message["type"] == "http.response.start":
-                headers = {name.decode().lower(): value.decode() for name, value in message["headers"]}
-                request.begin(message["status"], headers)
-            request.write(message.get("body", b""))
+                response.set_status(message["status"])
+                response.headers.update({name.decode(): value.decode() for name, value in message["headers"]})
+                await response.prepare(request)
+            elif request.method != "HEAD":
+                await response.write(message.get("body", b""))
 
     scope = {
         "type": "http",
         "method": request.method,
         "path": request.path,
-        "query_string": request.query_string,
-        "headers": [
-            (name.lower().encode(), value.encode(errors="surrogateescape")) for name, value in request.headers.items()
-        ],
+        "query_string": request.rel_url.raw_query_string.encode(errors="surrogateescape"),
+        "headers": [(name.lower(), value) for name, value in request.raw_headers],
     }
     # A client may hang up as soon as it has its answer. Its handler is then cancelled, which the package would take
     # for a failed handshake, and forget the session. So it is told as ASGI tells it, and ends by itself.
@@ -57,3 +60,4 @@ async def answer_over_http(manager: StreamableHTTPSessionManager, request: Reque
         incoming.put_nowait({"type": "http.disconnect"})
         await answering
         raise
+    return response

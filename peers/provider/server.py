@@ -8,11 +8,12 @@ from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, 
 from dataclasses import dataclass
 from typing import cast
 
+from aiohttp import web
 from msgspec import Struct
 from msgspec.structs import replace
 
 from peers.hooks import AtPoint, Record
-from peers.http.request import Request
+from peers.http import abort, has_hung_up, stream_response, text_response
 from peers.provider import relaying, rendering, side_routes
 from peers.provider.chains import Chains
 from peers.provider.conversations import Conversations
@@ -50,7 +51,7 @@ class Caller(Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True)
 class Batching:
-    """Lets an answer go out in one write, and be recorded in one, up to a point at which it may park."""
+    """The means to send an answer in one write, and record it in one, up to a point at which it may park."""
 
     points: Collection[str]
     record: Callable[[Sequence[ProviderSent]], object]
@@ -58,8 +59,7 @@ class Batching:
 
 
 class Provider:
-    """Answers in the dialect of the path. `identify` turns the key in its URL, the headers and the prompt into the
-    caller."""
+    """A scripted model provider. `identify` finds the caller from the URL's key, the headers and the prompt."""
 
     def __init__(
         self,
@@ -80,22 +80,21 @@ class Provider:
         """Let every stalled answer, now and from now on, carry on."""
         self.stalls_ended.set()
 
-    async def answer(self, request: Request, url_key: str, path: str) -> None:
-        """`path` is what follows the key in the URL."""
-        body = request.text
+    async def answer(self, request: web.BaseRequest, content: bytes, url_key: str, path: str) -> web.StreamResponse:
+        """Answer a request for a reply, or to a side route. `path` is what follows the key in the URL."""
+        body = content.decode(errors="replace")
         dialect = dialect_at(path) if request.method == "POST" else None
         prompt = self.chains.whole(read_prompt(dialect.name, body, path)) if dialect else None
         if (caller := self._identify(url_key, request.headers, prompt)) is None:
-            request.respond("There is no such conversation.", status=404)
-        elif dialect is None or prompt is None:
+            return text_response("There is no such conversation.", 404)
+        if dialect is None or prompt is None:
             status, said = side_routes.answer(request, path, body, self._conversations, live=bool(caller.relay))
-            request.respond(said, status=status, content_type="application/json")
-        else:
-            if dialect.name == "gemini" and "sse" not in (request.query.get("alt"), request.query.get("$alt")):
-                prompt = replace(prompt, sse=False)
-            await self._reply(request, caller, Asked(dialect, path, body, request.headers, prompt))
+            return text_response(said, status, "application/json")
+        if dialect.name == "gemini" and "sse" not in (request.query.get("alt"), request.query.get("$alt")):
+            prompt = replace(prompt, sse=False)
+        return await self._reply(request, caller, Asked(dialect, path, body, request.headers, prompt))
 
-    async def _reply(self, request: Request, caller: Caller, asked: Asked) -> None:
+    async def _reply(self, request: web.BaseRequest, caller: Caller, asked: Asked) -> web.StreamResponse:
         dialect = asked.dialect
         number, points = self._count(caller)
         flaws = list(find_flaws(asked.prompt, self.memory))
@@ -122,6 +121,7 @@ class Provider:
             await exchange.play(writer, streamed=asked.prompt.streamed)
             if exchange.finished:
                 self._keep(asked, writer)
+            return exchange.response
         finally:
             exchange.end(hung_up=True)  # this is cancelled when the caller leaves
 
@@ -131,7 +131,7 @@ class Provider:
             self._conversations.answered(prompt.conversation, asked.body, writer.output)
 
     def _count(self, caller: Caller) -> tuple[int, tuple[str, ...]]:
-        """Returns the request's number in its script, and its names: by its script, and by its actor if other."""
+        """Return the request's number in its script, and its names: by its script, and by its actor if other."""
         series = f"provider/{caller.conversation}/{caller.script}".rstrip("/")
         number = self._counts[series] = self._counts[series] + 1
         if caller.actor == caller.script:
@@ -163,7 +163,7 @@ class _Exchange:
     """One request being answered."""
 
     def __init__(
-        self, provider: Provider, request: Request, conversation: str, seq: int, points: tuple[str, ...]
+        self, provider: Provider, request: web.BaseRequest, conversation: str, seq: int, points: tuple[str, ...]
     ) -> None:
         self._provider, self._request, self._conversation, self._seq = provider, request, conversation, seq
         self._points = points  # the names of the request
@@ -173,7 +173,7 @@ class _Exchange:
         self._ended = self._aborted = self._bears_on_later = self.finished = False
 
     def end(self, *, hung_up: bool) -> None:
-        """Only the first call counts."""
+        """Record the end of the exchange. Only the first call counts."""
         if not self._ended:
             self._ended = True
             self._provider.record(ProviderEnded(self._seq, self._status, hung_up))
@@ -183,17 +183,19 @@ class _Exchange:
         answer = writer.answer
         self._bears_on_later = bool(answer.calls) or writer.name == "openai-responses"  # whose id a request may cite
         if answer.status:
-            self._begin(answer.status, "application/json", answer.retry_after_s)
+            await self._begin(answer.status, "application/json", answer.retry_after_s)
             body = writer.error(answer.status, answer.text or "Scripted error.", answer.error)
             self._send(answer.relayed[0] if answer.relayed else Chunk(data=body))
         else:
             await (self._stream if streamed else self._whole)(writer)
         last = self._take()
-        self.end(hung_up=self._request.hung_up and not self._aborted)
-        self._request.end(last)
+        self.end(hung_up=has_hung_up(self._request) and not self._aborted)
+        if not has_hung_up(self._request):
+            await self.response.prepare(self._request)
+            await self.response.write_eof(last)
 
     async def _stream(self, writer: Dialect) -> None:
-        self._begin(200, "text/event-stream" if writer.prompt.sse else "application/json")
+        await self._begin(200, "text/event-stream" if writer.prompt.sse else "application/json")
         batching = None if writer.answer.quirk else self._provider.batching
         if batching and not batching.points and set(map(type, writer.answer.parts)) <= {str}:
             self._send(*cast("Iterator[Chunk]", rendering.stream(writer)))
@@ -203,7 +205,7 @@ class _Exchange:
             if after_a_chunk:
                 points = tuple(f"{point}/chunk/{self._sent}" for point in self._points)
                 if not batching or any(point in batching.points for point in points):
-                    self._flush()
+                    await self._flush()
                     await self._provider.at(points, conversation=self._conversation)
             after_a_chunk = isinstance(piece, Chunk)
             if isinstance(piece, Chunk):
@@ -212,8 +214,8 @@ class _Exchange:
                 return
 
     async def _whole(self, writer: Dialect) -> None:
-        """With no chunks to come between, holds and faults come after the headers and before the body."""
-        self._begin(200, "application/json")
+        """Send an answer that is not streamed. Its holds and faults come between the headers and the body."""
+        await self._begin(200, "application/json")
         answer = writer.answer
         body = relaying.whole(writer) if answer.relayed else writer.whole()
         for part in answer.parts:
@@ -224,8 +226,8 @@ class _Exchange:
         self._send(Chunk(data=body, text=answer.text, calls=answer.calls, finishes=True))
 
     async def _pause(self, part: Hold | StreamFault, writer: Dialect, *, streamed: bool) -> bool:
-        """Returns whether the answer goes on afterwards."""
-        self._flush()
+        """Play a hold or a fault, and return whether the answer goes on afterwards."""
+        await self._flush()
         if isinstance(part, Hold):
             await self._provider.at((), conversation=self._conversation, barrier=part.barrier)
             return True
@@ -237,7 +239,7 @@ class _Exchange:
                 await stalls_ended.wait()
             case "keepalive":
                 while not stalls_ended.is_set():
-                    self._request.write(b": keep-alive\n\n" if streamed and writer.prompt.sse else b"\n")
+                    await self.response.write(b": keep-alive\n\n" if streamed and writer.prompt.sse else b"\n")
                     with contextlib.suppress(TimeoutError):
                         await asyncio.wait_for(stalls_ended.wait(), _KEEPALIVE_EVERY_S)
             case "garbage":
@@ -248,16 +250,16 @@ class _Exchange:
                 self._send_last(writer.stream_error(message) if streamed else writer.error(500, message), writer)
             case "abort":
                 self._aborted = True
-                self._request.close(reset=True)
+                abort(self._request, reset=True)
         return part.kind in ("stall", "keepalive")
 
-    def _begin(self, status: int, content_type: str, retry_after_s: int | None = None) -> None:
+    async def _begin(self, status: int, content_type: str, retry_after_s: int | None = None) -> None:
         headers = {"content-type": content_type}
         if retry_after_s is not None:
             headers["retry-after"] = str(retry_after_s)
-        self._request.begin(status, headers)
-        if not self._provider.batching:
-            self._request.write()
+        self.response = stream_response(self._request, status, headers)
+        if not self._provider.batching:  # or else the head waits, with the chunks, for the journal to be flushed
+            await self.response.prepare(self._request)
         self._status = status
 
     def _send_last(self, data: str, writer: Dialect) -> None:
@@ -276,7 +278,7 @@ class _Exchange:
         self._unwritten += sent
 
     def _take(self) -> bytes:
-        """They are recorded first: whatever the server does with a chunk must come later in the journal."""
+        """Record the unwritten chunks and return their bytes. What the server does with one must be recorded later."""
         chunks, self._unwritten = self._unwritten, []
         if chunks and self._provider.batching:
             self._provider.batching.record(chunks)
@@ -285,7 +287,10 @@ class _Exchange:
                 self._provider.record(chunk)
         return "".join([chunk.data for chunk in chunks]).encode(errors="surrogateescape")
 
-    def _flush(self) -> None:
+    async def _flush(self) -> None:
         data = self._take()
         self._provider.flush()
-        self._request.write(data)
+        if has_hung_up(self._request):
+            raise ConnectionResetError("the caller has hung up")
+        await self.response.prepare(self._request)
+        await self.response.write(data)

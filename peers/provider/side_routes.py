@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any
 
-from peers.http.request import Request
+from aiohttp.web import BaseRequest
+
 from peers.provider.anthropic import Anthropic
 from peers.provider.conversations import Conversations, NotFound, new_id
 from peers.provider.dialect import Dialect, parsed
@@ -16,8 +17,8 @@ _LISTED_MODEL = "lab"
 _CHARS_PER_TOKEN = 4
 
 
-def answer(request: Request, path: str, body: str, conversations: Conversations, *, live: bool) -> tuple[int, str]:
-    """Returns the status and the JSON."""
+def answer(request: BaseRequest, path: str, body: str, conversations: Conversations, *, live: bool) -> tuple[int, str]:
+    """Return the status and the JSON that answer a request."""
     dialect = _dialect(request, path)
     if request.method == "GET" and (route := re.search("/models(?:/([^:]+))?$", path)):
         return 200, json.dumps(_model(dialect, route[1]) if route[1] else _models(dialect))
@@ -49,7 +50,7 @@ def answer(request: Request, path: str, body: str, conversations: Conversations,
     return 200, json.dumps(_compacted(asked.get("input")))
 
 
-def _dialect(request: Request, path: str) -> type[Dialect]:
+def _dialect(request: BaseRequest, path: str) -> type[Dialect]:
     if (
         Gemini.key_header in request.headers
         or "key" in request.query
@@ -82,7 +83,7 @@ def _models(dialect: type[Dialect]) -> dict[str, object]:
 
 
 def _compacted(given: object) -> dict[str, object]:
-    """The user's messages, and then one item that stands for all the rest."""
+    """Return a compaction: the user's messages, and then one item that stands for all the rest."""
     items = given if isinstance(given, list) else [{"role": "user", "content": given}] if given else []
     output: list[object] = []
     for item in items:

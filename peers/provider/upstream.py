@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from urllib.parse import quote, urlsplit
 
+import aiohttp
+
 from peers.provider.dialect import Heard, payload
 from peers.provider.script import Chunk, Upstream
 from peers.provider.server import Asked
@@ -19,7 +21,7 @@ _BAD_KEY = re.compile(
 
 
 class UpstreamFailed(Exception):
-    """Nothing could be learnt from it."""
+    """A failure of the real provider, from which nothing could be learnt."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,7 @@ class Said:
 
 
 async def ask(upstream: Upstream, asked: Asked) -> Said:
-    """The whole answer is read before any of it is passed on, so that no tool call gets through unseen."""
-    import aiohttp  # slow to import, and only a live run needs it
-
+    """Ask the real provider. Its whole answer is read first, so that no tool call gets through unseen."""
     dialect = asked.dialect
     headers = {name: asked.headers[name] for name in _PASSED_ON if name in asked.headers}
     headers[dialect.key_header] = f"Bearer {upstream.key}" if dialect.key_header == "Authorization" else upstream.key
@@ -62,7 +62,7 @@ async def ask(upstream: Upstream, asked: Asked) -> Said:
 
 
 def _url(upstream: Upstream, asked: Asked) -> str:
-    """A URL with no path gets the API's usual version. One with a path is the base that the API's own routes follow."""
+    """Return the URL to ask. A base with no path gets the API's usual version before the route."""
     base, bare = upstream.url.rstrip("/"), not urlsplit(upstream.url).path.strip("/")
     if asked.dialect.name == "gemini":
         route = "streamGenerateContent?alt=sse" if asked.prompt.streamed else "generateContent"

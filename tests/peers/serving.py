@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import socket
 
-from peers.http.server import HttpServer
+from peers.http import HttpServer
 
 
 @contextlib.asynccontextmanager

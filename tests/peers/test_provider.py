@@ -36,7 +36,7 @@ def ask(answer, use, *, stream=True, strict=False, messages=(USER,)):
         caller = Caller(conversation="c", strict=strict, next_answer=lambda: answer)
         provider = Provider(lambda *_: caller, record, at)
         async with (
-            http_server(lambda request: provider.answer(request, "", request.path)) as url,
+            http_server(lambda request, body: provider.answer(request, body, "", request.path)) as url,
             aiohttp.ClientSession(url) as client,
         ):
             body = {"model": "m", "stream": stream, "messages": messages}

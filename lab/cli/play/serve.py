@@ -38,7 +38,7 @@ from lab.schedule.parse import parse_schedule
 from lab.verdicts.contracts import contracts, own_contracts
 from lab.verdicts.results import FORMAT, verdict_of
 from lab.verdicts.standings import standings
-from peers.http.server import HttpServer
+from peers.http import HttpServer
 from peers.provider.script import Upstream
 
 _MOST_REQUEST_BYTES = 2**28

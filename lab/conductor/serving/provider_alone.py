@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
+from aiohttp import web
 from msgspec import Struct, structs
 
 from lab.agents.protocol import Adapter
@@ -20,7 +21,7 @@ from lab.history.journal import Journal
 from lab.history.records import ConversationDeclared, Obstructed
 from lab.schedule.model import Schedule
 from lab.schedule.points import never_reached
-from peers.http.request import Request
+from peers.http import text_response
 from peers.provider.flaws import Flaw
 from peers.provider.records import ProviderAsked
 from peers.provider.script import Prompt, Upstream
@@ -32,7 +33,7 @@ _LONGEST_WAIT_S = 3600
 
 
 class Served:
-    """`say` is told of each violation, and of each thing that blocks the run. `copy` gets the records too."""
+    """A schedule being served. `say` is told of each violation and of what blocks the run; `copy` gets the records."""
 
     def __init__(
         self,
@@ -80,26 +81,25 @@ class Served:
         journal.append(declared)
         journal.copy = copy
 
-    async def answer(self, request: Request) -> None:
+    async def answer(self, request: web.BaseRequest, body: bytes) -> web.StreamResponse:
         match request.method, request.path.split("/")[1:]:
             case "GET" | "HEAD", ["barriers"]:
-                request.respond_json(list(map(self._state, sorted(self._opened))))
+                return web.json_response(list(map(self._state, sorted(self._opened))))
             case "GET" | "HEAD", ["violations"]:
-                request.respond_json(self.violations)
+                return web.json_response(self.violations)
             case _, ["barriers", name, "await" | "release"] if name not in self._opened:
-                request.respond(unknown("barrier", name, self._opened), status=404)
+                return text_response(unknown("barrier", name, self._opened), 404)
             case _, ["barriers", name, "await"]:
-                await self._await(request, name)
+                return await self._await(request, name)
             case "POST", ["barriers", name, "release"]:
                 self._opened[name].set()
-                request.respond_json(self._state(name))
+                return web.json_response(self._state(name))
             case "POST", ["effect", token]:
-                await answer_effect(self.sink, request, token)
-            case _:
-                await self.provider.answer(request, "", request.path)
+                return await answer_effect(self.sink, token, body)
+        return await self.provider.answer(request, body, "", request.path)
 
     def finish(self) -> None:
-        """A hold that never happened tested nothing."""
+        """Block the run for each hold that never happened, since it tested nothing."""
         missed = [when for when in self._schedule.when if when.at in self._holds]
         for when in missed:
             if not when.optional:
@@ -138,16 +138,15 @@ class Served:
     def _state(self, name: str) -> dict[str, object]:
         return {"name": name, "arrivals": self._arrivals[name], "released": self._opened[name].is_set()}
 
-    async def _await(self, request: Request, name: str) -> None:
+    async def _await(self, request: web.BaseRequest, name: str) -> web.Response:
         try:
             within_s, times = float(request.query.get("timeout", 30)), int(request.query.get("times", 1))
         except ValueError:
             within_s = times = -1
         if not (math.isfinite(within_s) and 0 <= within_s <= _LONGEST_WAIT_S and times > 0):
-            request.respond(f"timeout is from 0 to {_LONGEST_WAIT_S} seconds, and times is from 1", status=400)
-            return
+            return text_response(f"timeout is from 0 to {_LONGEST_WAIT_S} seconds, and times is from 1", 400)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(within_s):
                 while self._arrivals[name] < times:
                     await self._arrived[name].wait()
-        request.respond_json(self._state(name), status=200 if self._arrivals[name] >= times else 408)
+        return web.json_response(self._state(name), status=200 if self._arrivals[name] >= times else 408)

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from aiohttp import web
+
 from lab.conductor.serving.guest import on_asyncio
 from lab.conductor.waiting.code_points import CodePoints
 from lab.errors import Blocked
 from lab.history.records import Obstructed
 from lab.plugins import blame
 from peers.hooks import Record
-from peers.http.request import Request
-from peers.http.server import HttpServer
+from peers.http import HttpServer, text_response
 from peers.probe import StorageProbe
 from peers.provider.server import Provider
 from witnesses.effects import EffectSink
@@ -51,36 +52,34 @@ async def serve_peers(peers: Peers, listener: socket.socket, mcp_listener: socke
         await on_asyncio(server.close())
 
 
-async def answer(peers: Peers, request: Request) -> None:
-    """A failure of the lab or of a plug-in is recorded, or the server would be blamed for what follows the 500."""
+async def answer(peers: Peers, request: web.BaseRequest, body: bytes) -> web.StreamResponse:
+    """Route a request. A failure of the lab or a plug-in is recorded, or the server would be blamed for the 500."""
     try:
-        await _route(peers, request)
+        return await _route(peers, request, body)
     except Exception as error:
         if blamed := str(error) if isinstance(error, Blocked) else blame(error):
             peers.record(Obstructed(blamed, voids=True))
         raise
 
 
-async def _route(peers: Peers, request: Request) -> None:
+async def _route(peers: Peers, request: web.BaseRequest, body: bytes) -> web.StreamResponse:
     match request.method, request.path.split("/")[1:]:
         case _, ["provider", key, *path]:
-            await peers.provider.answer(request, key, "/" + "/".join(path))
+            return await peers.provider.answer(request, body, key, "/" + "/".join(path))
         case "POST", ["effect", token]:
-            await answer_effect(peers.sink, request, token)
+            return await answer_effect(peers.sink, token, body)
         case "POST", ["webhook", *path]:
-            request.respond_json({}, status=await peers.webhooks.take("/".join(path), request.text, request.headers))
+            status = await peers.webhooks.take("/".join(path), body.decode(errors="replace"), request.headers)
+            return web.json_response({}, status=status)
         case "POST", ["store", server]:
-            request.respond(await peers.probe.ask(server, request.body))
+            return text_response(await peers.probe.ask(server, body))
         case "POST", ["code", server]:
-            request.respond(await peers.code.ask(server, request.body))
+            return text_response(await peers.code.ask(server, body))
         case _, ["mcp", *_] if peers.mcp:
-            await peers.mcp.answer(request)
-        case _:
-            request.respond("There is no such route.", status=404)
+            return await peers.mcp.answer(request, body)
+    return text_response("There is no such route.", 404)
 
 
-async def answer_effect(sink: EffectSink, request: Request, token: str) -> None:
-    if said := await sink.take(token, request.text):
-        request.respond(said)
-    else:
-        request.respond("There is no such effect.", status=404)
+async def answer_effect(sink: EffectSink, token: str, body: bytes) -> web.Response:
+    said = await sink.take(token, body.decode(errors="replace"))
+    return text_response(said) if said else text_response("There is no such effect.", 404)

@@ -1,1 +1,0 @@
-"""The HTTP server that the peers and witnesses share."""
