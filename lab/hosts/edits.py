@@ -19,8 +19,7 @@ _NO_SOURCE = ("__pycache__", "node_modules", ".egg-info", ".pyc", ".log", ".out"
 
 
 def stamps(paths: Iterable[str], ignored: Collection[str] = ()) -> Stamps:
-    """Of these files, and of those in these folders. Hidden files, environments and logs are left out, and so is a file
-    that our own output goes to."""
+    """Return a stamp for each file at or under these paths, less hidden files, environments, logs and our output."""
     outputs = set()
     for descriptor in (1, 2):
         with contextlib.suppress(OSError):
@@ -57,7 +56,7 @@ def changed(before: Stamps, after: Stamps) -> list[str]:
 
 
 def wait_for_change(look: Callable[[], object], seen: object) -> None:
-    """Returns once `look` gives something else, and gives that twice: an editor may save a file in several steps."""
+    """Wait until `look` gives something new, and gives it twice: an editor may save a file in several steps."""
     last = seen
     while True:
         began = time.thread_time()

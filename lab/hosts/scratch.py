@@ -27,7 +27,7 @@ def _parent() -> Path:
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """While its owner file is locked the folder is in use; the lock goes when we do, however we go.
+    """Yield a temporary folder, which is in use while its owner file is locked. The lock ends with this process.
 
     That file lies beside the folder and is removed after it, so a sweep also finds a removal that was cut short.
     """
@@ -54,7 +54,7 @@ def sweep_abandoned() -> None:
 
 
 def _remove(folder: Path) -> None:
-    """A folder stays for as long as it is the only trail to a container."""
+    """Remove a folder, unless it is the only trail to a container."""
     if not has_containers(folder):
         remove_scratch(str(folder))
 
@@ -68,7 +68,7 @@ def end_marked(folder: Path) -> None:
 
 @contextlib.contextmanager
 def reserved_port() -> Iterator[int]:
-    """A port that refuses connections until a server that was told its number listens on it.
+    """Yield a port that refuses connections until a server that was told its number listens on it.
 
     Linux lets that server bind beside us, and gives the port to nobody who asks for any free one.
     """

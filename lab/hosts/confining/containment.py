@@ -28,7 +28,7 @@ _DNS_PORT = ":53"
 
 
 class Containment(Struct, frozen=True, kw_only=True):
-    """What the user has opened, beside the lab's peers and the run's own folders."""
+    """The hosts and folders that the user has opened, beside the lab's peers and the run's own folders."""
 
     hosts: tuple[str, ...] = ()  # as they were named
     addresses: tuple[tuple[str, int], ...] = ()
@@ -37,7 +37,7 @@ class Containment(Struct, frozen=True, kw_only=True):
     def rules(
         self, *, folders: Iterable[Path], notes: Path, ports: Iterable[int] = (), unused: Iterable[str] = ()
     ) -> Rules:
-        """For a guard. It also lets through to whatever this process listens on. For `unused`, see `Target`."""
+        """Return a guard's rules, which also open whatever this process listens on. For `unused`, see `Target`."""
         return compiled_filter() | {
             "writable": [*map(os.path.realpath, folders), *self.writable],
             "unused": list(map(os.path.realpath, unused)),
@@ -49,7 +49,7 @@ class Containment(Struct, frozen=True, kw_only=True):
 
 
 def opened(allow: Iterable[str] = (), writable: Iterable[str | os.PathLike[str]] = ()) -> Containment:
-    """From what `--allow` and `--writable` say. A name is looked up now, and its addresses are what is opened."""
+    """Parse `--allow` and `--writable`. A name is looked up now, and its addresses are what is opened."""
     hosts, addresses = [], []
     for given in allow:
         host, port = host_and_port("--allow", given, "127.0.0.1:5432")
@@ -74,13 +74,13 @@ def host_and_port(option: str, given: str, example: str) -> tuple[str, int]:
 
 
 def guarded(argv: Sequence[str | Path], rules: Rules) -> list[str]:
-    """The command that runs one program under a guard of its own."""
+    """Return the command that runs one program under a guard of its own."""
     return [os.path.realpath(sys.executable), "-IS", guard_main.__file__, json.dumps(rules), *map(str, argv)]
 
 
 @cache
 def check_containment(*, in_image: bool = False) -> str:
-    """Raises Blocked unless a guard can be seen to work here. Returns what it works with."""
+    """Raise Blocked unless a guard can be seen to work here, and return what it works with."""
     try:
         if in_image:  # its guard is tried when it starts
             compiled_filter()
@@ -96,27 +96,27 @@ def check_containment(*, in_image: bool = False) -> str:
 
 
 def note_refusal(folder: Path, kind: str, what: str) -> None:
-    """As a guard does."""
+    """Add a refusal to a run's notes, as a guard does."""
     with (folder / NOTES).open("a") as notes:
         notes.write(json.dumps([kind, what]) + "\n")
 
 
 def refusals(folder: Path) -> list[str]:
-    """What was refused in a run, each as a sentence with the option that lifts it."""
+    """Return what was refused in a run, each as a sentence with the option that lifts it."""
     found = []
     with contextlib.suppress(FileNotFoundError):
         for line in (folder / NOTES).read_text(errors="replace").splitlines():
             with contextlib.suppress(ValueError):  # a full disk cut it short
-                found.append(_sentence(*json.loads(line)))
+                found.append(_describe_refusal(*json.loads(line)))
     return list(dict.fromkeys(found))
 
 
 def with_refusals(reason: str, folder: Path) -> str:
-    """The last ones are the likeliest to be the cause."""
+    """Return the reason with the run's last three refusals, which are the likeliest to be its cause."""
     return ". ".join([reason, *refusals(folder)[-3:]])
 
 
-def _sentence(kind: str, what: str) -> str:
+def _describe_refusal(kind: str, what: str) -> str:
     what = "".join(each if each.isprintable() else "?" for each in what)
     if kind == "write":
         folder = what if os.path.isdir(what) else os.path.dirname(what)

@@ -20,7 +20,7 @@ class Enclosure:
         return self._keepers.pop()
 
     def outside_pid(self, inside: int) -> int:
-        """0 if it has already gone."""
+        """Return the id that a process in the sandbox has outside it, or 0 if it has gone."""
         with contextlib.suppress(psutil.Error):
             for each in psutil.Process(self._process.pid).children(recursive=True):
                 if pids_of(each.pid)[len(pids_of(self._process.pid)) :][:1] == [inside]:
@@ -29,7 +29,7 @@ class Enclosure:
 
 
 def pids_of(pid: int) -> list[int]:
-    """A process's id in each namespace that it is in, the outermost first."""
+    """Return a process's id in each namespace that it is in, the outermost first."""
     with contextlib.suppress(OSError):
         for line in Path(f"/proc/{pid}/status").read_text(errors="replace").splitlines():
             if line.startswith("NSpid:"):

@@ -10,7 +10,7 @@ _FOLDER = os.O_RDONLY | os.O_DIRECTORY
 
 
 def write_beneath(root: Path, path: Path, data: bytes) -> None:
-    """Follows no link below `root`, and makes the folders on the way."""
+    """Write a file and make the folders on the way, following no link below `root`."""
     *folders, name = path.relative_to(root).parts
     with contextlib.ExitStack() as stack:
         stack.callback(os.close, parent := os.open(root, _FOLDER))
@@ -24,7 +24,7 @@ def write_beneath(root: Path, path: Path, data: bytes) -> None:
 
 
 def copy_plain_files(source: Path, destination: Path) -> None:
-    """Leaves out links, pipes, devices and what cannot be read."""
+    """Copy a folder, leaving out links, pipes, devices and what cannot be read."""
     for parent, _, names in os.walk(source):
         folder = destination / Path(parent).relative_to(source)
         folder.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from lab.hosts.scratch import scratch_folder
 
 @cache
 def why_no_pid1() -> str | None:
-    """A keeper is asked to start one."""
+    """Return why a server cannot be process 1 here, or None if it can. A keeper is asked to start one."""
     with scratch_folder() as scratch:
         keeper, connection = spawn_keeper()
         with keeper, connection, connection.makefile() as reports:

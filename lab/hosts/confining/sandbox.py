@@ -36,7 +36,7 @@ class Sandbox:
     own_processes: bool = True  # one that makes sandboxes itself needs the machine's /proc
 
     def wrap(self, argv: Sequence[str | Path], *, cwd: Path = Path("/")) -> list[str]:
-        """Start it with no variable that it may not see: those of bubblewrap itself can be read from inside."""
+        """Return the command that runs `argv` inside. Start it with no secret variable: bubblewrap's can be read."""
         words: list[str | Path] = [shutil.which(PROGRAM) or PROGRAM, "--die-with-parent", "--new-session"]
         words += ["--unshare-user", "--unshare-ipc", "--uid", _USER, "--gid", _USER, "--cap-drop", "ALL"]
         words += ["--unshare-net"] * self.own_network
@@ -61,7 +61,7 @@ def system_folders() -> list[Path]:
 
 
 def _accounts() -> Path:
-    """tmux and the shell look their user up."""
+    """Return a folder with a `passwd` and a `group` file, since tmux and the shell look their user up."""
 
     def write(folder: Path) -> None:
         (folder / "passwd").write_text(f"faultlab:x:{_USER}:{_USER}::/tmp:/bin/bash\n")
@@ -71,7 +71,7 @@ def _accounts() -> Path:
 
 
 def _outermost(paths: Iterable[Path]) -> Iterator[Path]:
-    """What lies inside another is not mounted by itself: a link there could otherwise lead anywhere."""
+    """Yield the paths that lie inside no other. An inner one is not mounted: a link there could lead anywhere."""
     kept: list[Path] = []
     for path in sorted(set(paths)):
         if not any(path.is_relative_to(each) for each in kept):
@@ -80,7 +80,7 @@ def _outermost(paths: Iterable[Path]) -> Iterator[Path]:
 
 
 def installation(program: str | Path) -> list[Path]:
-    """What a trusted program needs: itself, the links that lead to it, and its libraries or its whole Python."""
+    """Return what a trusted program needs: itself, the links to it, and its libraries or its whole Python."""
     hops = [Path(program)]
     with contextlib.suppress(OSError):
         while len(hops) < 40:
@@ -95,7 +95,7 @@ def own_code() -> list[Path]:
 
 
 def check_confinement() -> None:
-    """The lab nests one sandbox in another, which some machines forbid while they allow a single one."""
+    """Raise Blocked unless one sandbox can nest in another. Some machines allow only a single one."""
     if not shutil.which(PROGRAM):
         raise Blocked(f"the candidate cannot be confined: {PROGRAM} is not on PATH; {HOW_TO_GET}")
     outer = Sandbox(

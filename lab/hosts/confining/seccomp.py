@@ -32,7 +32,7 @@ class _Comparison(ctypes.Structure):
 
 @cache
 def compiled_filter() -> dict[str, Any]:
-    """The part of a guard's rules that is the same for all. Raises OSError if there is no libseccomp."""
+    """Return the part of a guard's rules that is the same for all. Raise OSError if there is no libseccomp."""
     library = ctypes.CDLL("libseccomp.so.2")
     library.seccomp_init.restype = ctypes.c_void_p
     context = ctypes.c_void_p(library.seccomp_init(_ALLOW))

@@ -12,8 +12,8 @@ _USUAL_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
 def bare_environment(folder: Path, closed_port: int, allowed: Iterable[str] = ()) -> dict[str, str]:
-    """`folder` is the server's own. `closed_port` refuses connections, and is the proxy for all but loopback
-    and the hosts that are `allowed`."""
+    """Return a server's environment, and make its home in `folder`. `closed_port` refuses connections, and is the
+    proxy for all but loopback and the hosts that are `allowed`."""
     for name in ("home", "tmp"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     found = [os.path.dirname(path) for program in PROGRAMS if (path := shutil.which(program))]

@@ -7,7 +7,7 @@ import psutil
 
 
 def members(container: str) -> list[psutil.Process]:
-    """Parents before their children. A process can leave its parent and its session, but not its control group."""
+    """Return a container's processes, parents first. One can leave its parent and session, but not its cgroup."""
     parents: dict[int, int] = {}
     found: list[psutil.Process] = []
     for pid in psutil.pids() if container else ():

@@ -39,7 +39,7 @@ _KILLED_BY = 128  # plus the signal's number
 
 
 class ContainerHost:
-    """The container sees `scratch`, `storage` and what is `writable`, at the same paths."""
+    """A host that runs an image. The container sees `scratch`, `storage` and what is `writable`, at the same paths."""
 
     can_fork = False
 
@@ -74,7 +74,7 @@ class ContainerHost:
                         await trio.to_thread.run_sync(self._remove)
 
     async def start(self, launch: Launch, *, fork: bool) -> int:
-        """Returns once a process listens on the launch's port: that one is the server, whatever wraps it."""
+        """Start the container, and return the id of the process that listens on the port, whatever wraps it."""
         if launch.rules and launch.pid1:
             raise Blocked("a server in an image cannot be both pid 1 and contained; --no-containment plays it")
         if launch != self._made_for:
@@ -89,7 +89,7 @@ class ContainerHost:
                 ) from None
             raise
         self._running, self._wrappers = True, set()
-        self._nursery.start_soon(self._follow, output, launch.log)
+        self._nursery.start_soon(self._log_until_exit, output, launch.log)
         with trio.move_on_after(_EXIT_NOTICED_S) as unseen:  # or it has exited, and the engine has yet to say so
             while first and self._running and not cgroup.members(self._container):
                 await trio.sleep(_POLL_S)
@@ -119,7 +119,7 @@ class ContainerHost:
         elif number == signal.SIGTERM and self._paused:
             self._stop_on_thaw = True  # as for a stopped process; the engine would thaw it now
         else:
-            await self._order("signalled", lambda client: client.kill(self._container, int(number)))
+            await self._try_call("signalled", lambda client: client.kill(self._container, int(number)))
 
     def processes(self) -> list[psutil.Process]:
         return [each for each in cgroup.members(self._container) if each not in self._wrappers]
@@ -128,9 +128,9 @@ class ContainerHost:
         if paused != self._paused:
             self._paused = paused
             order = APIClient.pause if paused else APIClient.unpause
-            await self._order("paused" if paused else "unpaused", lambda client: order(client, self._container))
+            await self._try_call("paused" if paused else "unpaused", lambda client: order(client, self._container))
 
-    async def _order(self, done: str, order: Callable[[APIClient], object]) -> None:
+    async def _try_call(self, done: str, order: Callable[[APIClient], object]) -> None:
         def give(client: APIClient) -> None:
             try:
                 order(client)
@@ -180,7 +180,7 @@ class ContainerHost:
         return str(made["Id"])
 
     def _guard(self, rules: Rules) -> list[str]:
-        """It watches only the network: each file that a container sees is its own, or was given to it.
+        """Return a guard's command. It watches only the network: a container's files are its own, or were given to it.
 
         A container may not look into the lab's process, so it is told the ports on which that listens.
         """
@@ -195,10 +195,10 @@ class ContainerHost:
         return output, self._first_pid(client)
 
     def _first_pid(self, client: APIClient) -> int:
-        """0 once it has ended."""
+        """Return the id of the container's first process, or 0 once it has ended."""
         return int(client.inspect_container(self._container)["State"]["Pid"])
 
-    async def _follow(self, output: Iterable[bytes], log: Path) -> None:
+    async def _log_until_exit(self, output: Iterable[bytes], log: Path) -> None:
         def until_exit() -> int | None:
             assert self._engine
             with contextlib.suppress(Blocked), engine.failing_as("waiting"), log.open("ab", buffering=0) as file:
@@ -224,7 +224,7 @@ class ContainerHost:
 
 
 def without_init(image: Mapping[str, Any]) -> list[str] | None:
-    """The image's entry point, less an init in front. Under one, the server's process id varies from start to start."""
+    """Return the image's entry point less its init, or None if it has none. Under one, the server's pid varies."""
     words = image["Config"].get("Entrypoint") or []
     if words and os.path.basename(words[0]) in ("tini", "dumb-init") and "--" in words[:-1]:
         return list(words[words.index("--") + 1 :])

@@ -56,7 +56,7 @@ def failing_as(what: str) -> Iterator[None]:
 
 
 def find_image(name: str) -> str:
-    """The image's id, which stays the same if its tag moves. Nothing is pulled."""
+    """Return the image's id, which stays the same if its tag moves. Nothing is pulled."""
     if not _IMAGE_NAME.fullmatch(name):
         raise InputError(f"docker:IMAGE takes an image's name or id, not {name[:80]!r}")
     with connect(engine_socket()) as engine, failing_as(f"the image {name} cannot be inspected"):
@@ -74,7 +74,7 @@ def find_image(name: str) -> str:
 
 
 def note_engine(owner: Path, socket: Path) -> None:
-    """Before the first container is made, so that a sweep knows where to look."""
+    """Note the engine's socket, so that a sweep knows where to look. Call it before making the first container."""
     (owner / _NOTE).write_bytes(os.fsencode(socket))
 
 
@@ -83,7 +83,7 @@ def has_containers(owner: Path) -> bool:
 
 
 def remove_containers(owner: Path) -> None:
-    """If their engine does not answer, they and the note stay for a later try."""
+    """Remove a folder's containers. If their engine does not answer, they and the note stay for a later try."""
     if not has_containers(owner):
         return
     note = owner / _NOTE

@@ -23,27 +23,27 @@ def cache_folder() -> Path:
 
 
 @cache
-def _uses_file(folder: Path) -> int:
-    """It stays open, since closing it would give up all of this process's locks on it."""
+def _in_use_file(folder: Path) -> int:
+    """Open the file whose locks mark entries in use. It stays open: closing it would give up all our locks on it."""
     (folder / ".locks").mkdir(parents=True, exist_ok=True)
     return os.open(folder / ".locks" / "in-use", os.O_RDWR | os.O_CREAT, 0o666)
 
 
-def _lock_use(name: str, how: int) -> None:
-    """Each entry has one byte of one file."""
-    fcntl.lockf(_uses_file(cache_folder()), how, 1, zlib.crc32(os.fsencode(name)))
+def _lock_entry(name: str, how: int) -> None:
+    """Lock or unlock an entry's byte in the in-use file."""
+    fcntl.lockf(_in_use_file(cache_folder()), how, 1, zlib.crc32(os.fsencode(name)))
 
 
 def _mark_in_use(name: str) -> None:
-    """Until this process ends."""
+    """Keep an entry from being pruned until this process ends."""
     with contextlib.suppress(OSError):  # a cache that cannot be written to cannot be pruned either
-        _lock_use(name, fcntl.LOCK_SH)
+        _lock_entry(name, fcntl.LOCK_SH)
 
 
 def remove_unless_in_use(name: str, *, dry_run: bool) -> bool:
-    """The entry is first renamed, so a removal that is cut short leaves none that looks whole."""
+    """Remove an entry, or return False if it is in use. It is renamed first, so no half of one looks whole."""
     try:
-        _lock_use(name, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        _lock_entry(name, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     try:
@@ -52,12 +52,12 @@ def remove_unless_in_use(name: str, *, dry_run: bool) -> bool:
             shutil.rmtree(partial := entry.with_name(f".{entry.name}.partial"), ignore_errors=True)
             shutil.rmtree(entry.rename(partial))
     finally:
-        _lock_use(name, fcntl.LOCK_UN)
+        _lock_entry(name, fcntl.LOCK_UN)
     return True
 
 
 def cached(name: str, build: Callable[[Path], None], usable: Callable[[Path], bool] = Path.is_dir) -> Path:
-    """The entry's folder. If need be, `build` first fills an empty one, which is then renamed into place."""
+    """Return the entry's folder. If need be, `build` first fills an empty one, which is then renamed into place."""
     entry = cache_folder() / name
     partial = entry.with_name(f".{entry.name}.partial")
     _mark_in_use(name)

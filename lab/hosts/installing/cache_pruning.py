@@ -21,7 +21,7 @@ class PrunedCache(Struct):
 
 
 def _sizes(entry: Path) -> dict[int, int]:
-    """By inode, since entries share files through hard links."""
+    """Return the sizes of an entry's files by inode, since entries share files through hard links."""
     found = (os.lstat(Path(parent, name)) for parent, _, names in os.walk(entry) for name in names)
     return {status.st_ino: status.st_size for status in found}
 

@@ -29,12 +29,12 @@ def _resolve(requirement: str, python: Path) -> dict[str, Any]:
 
 
 def newest(requirement: str, python: Path) -> str:
-    """uv is asked, so that the index is the one that an install would use."""
+    """Return the newest version that meets a requirement. uv is asked, so the index is the one an install uses."""
     return str(_resolve(requirement, python)["version"])
 
 
 def older_releases(package: str, low: str, high: str, python: Path) -> list[str]:
-    """Those between two others, oldest first."""
+    """Return the releases strictly between `low` and `high`, oldest first."""
     found = [high]
     while Version(release := newest(f"{package}<{found[-1]}", python)) > Version(low):
         found.append(release)
@@ -42,7 +42,7 @@ def older_releases(package: str, low: str, high: str, python: Path) -> list[str]
 
 
 def upload_time(requirement: str, python: Path) -> datetime | None:
-    """When the package index got this release; None if the index does not say."""
+    """Return when the package index got this release, or None if the index does not say."""
     package = _resolve(requirement, python)
     files = [*package.get("wheels", ()), package.get("sdist", {})]
     return max((file["upload-time"] for file in files if "upload-time" in file), default=None)
@@ -57,7 +57,7 @@ def make_environment(
     pins: Sequence[str] = (),
     uv: Callable[..., str] = run_uv,
 ) -> dict[str, str]:
-    """Install the requirements as they would have resolved at `as_of`. Returns every package's version.
+    """Install the requirements as they would have resolved at `as_of`, and return every package's version.
 
     `pins` fix the versions of whatever is needed among them. `uv` runs all that may run a package's code.
     """

@@ -16,14 +16,14 @@ def without_credentials(text: str) -> str:
 
 
 def git_environment() -> dict[str, str]:
-    """Less the variables that, inside a git hook, name the user's own repository."""
+    """Return the environment for git, less the variables that, inside a hook, name the user's own repository."""
     local = run_tool(["git", "rev-parse", "--local-env-vars"]).split()
     env = {name: value for name, value in os.environ.items() if name not in local or name.startswith("GIT_CONFIG")}
     return env | {"GIT_TERMINAL_PROMPT": "0"}
 
 
 def check_out(word: str, scratch: Path) -> tuple[Path, str]:
-    """The folder, and the commit that it holds."""
+    """Check out `git+URL@REV`, and return the folder and its commit."""
     url, at, revision = word.removeprefix("git+").rpartition("@")
     if not at or "/" not in url.partition("://")[2] or not revision or revision.startswith("-"):
         raise InputError(f"{without_credentials(word)}: write a git target as git+URL@REV")

@@ -17,7 +17,7 @@ def has_node() -> bool:
 
 
 def node() -> str:
-    """The real program: a version manager's shim would not find its Node in a scrubbed environment."""
+    """Return the path of the real Node. A version manager's shim would not find it in a scrubbed environment."""
     return run_tool(["node", "--print", "process.execPath"]).strip()
 
 

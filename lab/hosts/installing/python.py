@@ -26,7 +26,7 @@ def check_python(given: str, wanted: Version) -> Path:
 
 
 def installed_python(wanted: Version) -> Path | None:
-    """The wanted version if it is on this machine, else the oldest that is newer."""
+    """Return the wanted Python if it is on this machine, else the oldest that is newer."""
     newer = []
     for version, executable in filter(None, map(_identify, _candidates(wanted))):
         if version == wanted:
@@ -89,7 +89,7 @@ def _from_conda_forge(dotted: str) -> Path:
 
 
 def _identify(python: Path) -> tuple[Version, Path] | None:
-    """Its version and its real program: a shim of pyenv, asdf or mise starts another one in each folder."""
+    """Return a Python's version and real program. A shim of pyenv, asdf or mise starts another in each folder."""
     script = "import sys; sys.stdout.write('%d %d %s' % (sys.version_info[:2] + (sys.executable,)))"
     try:
         major, minor, executable = run_tool([python, "-ESc", script], timeout_s=30).split(" ", 2)

@@ -10,8 +10,8 @@ from lab.hosts.installing.cache import cache_folder, cached
 
 
 def snapshot(kind: str, files: Mapping[Path, bytes], salt: str = "") -> Path:
-    """Its name comes from the very bytes that are written. What has not changed since the latest snapshot of this
-    kind is linked from there with its bytecode, so after an edit only the edited files are written and compiled."""
+    """Copy files into the cache, under a name made from their bytes. What has not changed since the latest snapshot
+    of this kind is linked from there with its bytecode, so only edited files are written and compiled."""
     digest = hashlib.sha256(salt.encode())
     for name, content in files.items():
         digest.update(os.fsencode(name) + hashlib.sha256(content).digest())
@@ -41,7 +41,7 @@ def _link_if_same(old: Path, new: Path, content: bytes) -> bool:
 
 
 def _link_bytecode(old: Path, new: Path, linked: set[Path]) -> None:
-    """A linked file keeps its time of change, by which Python knows that its bytecode is still good."""
+    """Link the bytecode of the linked files. They keep their times of change, so Python takes it as still good."""
     for parent in {name.parent for name in linked}:
         with contextlib.suppress(OSError):  # there is none yet, or that snapshot is being pruned
             for name in os.listdir(old / parent / "__pycache__"):

@@ -14,7 +14,7 @@ _LIBC = ctypes.CDLL(None)
 
 
 class ToolFailed(Exception):
-    """Its text is the end of what the program said."""
+    """The failure of an outside program. Its text is the end of what the program said."""
 
     def __init__(self, text: str, whole: str = "") -> None:
         super().__init__(text)
@@ -54,7 +54,7 @@ def run_tool(
 
 
 def run_uv(*arguments: str | Path, stdin: str = "") -> str:
-    """Run from the root folder, so that a project the user happens to stand in configures nothing."""
+    """Run uv from the root folder, so that a project the user happens to stand in configures nothing."""
     return run_tool([uv.find_uv_bin(), "--color=never", *arguments], env=uv_environment(), cwd=Path("/"), stdin=stdin)
 
 

@@ -14,7 +14,7 @@ _POLL_S = 0.01
 
 @contextlib.contextmanager
 def daemon(argv: Sequence[str], *, ready: Callable[[], bool]) -> Iterator[None]:
-    """It gets none of the user's variables."""
+    """Run a program throughout the block, which begins once it is ready. It gets none of the user's variables."""
     with scratch_folder() as scratch:
         log = scratch / "log"
         keeper, connection = spawn_keeper()

@@ -35,12 +35,12 @@ class Database:
         return f"install the package {self.package}, from your system or from conda-forge"
 
     def find(self) -> str | None:
-        """Debian keeps PostgreSQL's programs off the PATH."""
+        """Return the program's path, or None. Debian keeps PostgreSQL's programs off the PATH."""
         debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{self.program}"))
         return shutil.which(self.program) or (str(debian[-1]) if debian else None)
 
     def launch(self, folder: Path, port: int, log: Path) -> Launch:
-        """Never as root. `folder` is in a scratch folder."""
+        """Make the database's folder, and return how to start it, never as root. `folder` is in a scratch folder."""
         if not (program := self.find()):
             raise Blocked(f"this agent needs {self.program}; {self.how_to_get}")
         folder.mkdir(mode=0o700)

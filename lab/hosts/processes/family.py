@@ -7,13 +7,13 @@ from functools import lru_cache
 
 import psutil
 
-_PARENT, _CPU, _BEGAN = 1, slice(11, 13), 19  # among the fields of /proc/PID/stat that follow the name
+_PARENT, _CPU, _START_TIME = 1, slice(11, 13), 19  # among the fields of /proc/PID/stat that follow the name
 
 
 def descendants(pid: int) -> list[psutil.Process]:
-    """Parents come before their children. A process that began before `pid` did is none of them, so it is read once."""
+    """Return a process's descendants, parents first. One that began before `pid` is none, so it is read only once."""
     try:
-        began = _stat(str(pid))[_BEGAN]
+        began = _stat(str(pid))[_START_TIME]
     except OSError:
         return []
     children: dict[int, list[int]] = defaultdict(list)
@@ -21,7 +21,7 @@ def descendants(pid: int) -> list[psutil.Process]:
         for entry in entries:
             if entry.name.isdigit():
                 with contextlib.suppress(OSError):
-                    if _began(entry.name, entry.inode()) >= int(began):
+                    if _start_time(entry.name, entry.inode()) >= int(began):
                         children[int(_stat(entry.name)[_PARENT])].append(int(entry.name))
     family, found = [pid], []
     for parent in family:
@@ -33,9 +33,9 @@ def descendants(pid: int) -> list[psutil.Process]:
 
 
 @lru_cache(maxsize=2**16)
-def _began(pid: str, _inode: int) -> int:
-    """The inode of its folder tells a process from an earlier one with the same id."""
-    return int(_stat(pid)[_BEGAN])
+def _start_time(pid: str, _inode: int) -> int:
+    """Return when a process began. The inode of its folder tells it from an earlier one with the same id."""
+    return int(_stat(pid)[_START_TIME])
 
 
 def _stat(pid: str) -> list[bytes]:
@@ -46,7 +46,7 @@ def _stat(pid: str) -> list[bytes]:
 
 
 def cpu_seconds(pid: int) -> float:
-    """Of that process alone. 0 if it has gone."""
+    """Return the CPU time of that process alone, or 0 if it has gone."""
     try:
         return sum(map(int, _stat(str(pid))[_CPU])) / os.sysconf("SC_CLK_TCK")
     except OSError:

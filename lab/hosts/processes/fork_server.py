@@ -16,12 +16,12 @@ _END_WITHIN_S = 20
 
 
 def configured(address: str) -> str:
-    """The fork server that has also read the default configuration, if there is one."""
+    """Return the address of the fork server that has also read the default configuration, or else `address`."""
     return f"{address}.configured" if Path(f"{address}.configured").exists() else address
 
 
 def reach(address: str | None) -> socket.socket | None:
-    """A connection to a new keeper, or None if that fork server is gone."""
+    """Return a connection to a new keeper, or None if that fork server is gone."""
     connection = socket.socket(socket.AF_UNIX)
     if address and connection.connect_ex(address) == 0:
         return connection
@@ -39,7 +39,7 @@ def fork_server(
     tracing: Tracing | None = None,
     parent: str | None = None,
 ) -> Iterator[str | None]:
-    """Yields the socket to ask it at, or None if it did not come up. `parent` is a fork server to fork it from."""
+    """Start a fork server, and yield its address, or None if it did not come up. `parent` is one to fork it from."""
     address, log = scratch / "fork", scratch / "log"
     argv = [python, "-P", str(KEEPER_SCRIPT), "fork", str(address), str(warm_script)]
     if tracing:

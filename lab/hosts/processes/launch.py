@@ -57,7 +57,7 @@ def spawn_keeper() -> tuple["subprocess.Popen[bytes]", socket.socket]:
 
 
 def spawn_keepers(count: int, sandbox: Sandbox | None = None) -> tuple["subprocess.Popen[bytes]", list[socket.socket]]:
-    """In a session of their own, so that what kills the lab's process group spares them."""
+    """Start keepers in a session of their own, so that what kills the lab's process group spares them."""
     ours, theirs = zip(*(socket.socketpair() for _ in range(count)), strict=True)
     passed = [each.fileno() for each in theirs]
     argv = [os.path.realpath(sys.executable), "-IS", str(KEEPER_SCRIPT), "keep", *map(str, passed)]
@@ -79,7 +79,7 @@ def spawn_keepers(count: int, sandbox: Sandbox | None = None) -> tuple["subproce
 
 
 def log_tail(log: Path) -> str:
-    """The last error in a log, or else its last line."""
+    """Return the last error in a log, or else its last line."""
     try:
         lines = log.read_bytes()[-8000:].decode(errors="replace").strip().splitlines()
     except OSError:

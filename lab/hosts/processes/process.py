@@ -85,7 +85,7 @@ class ProcessHost:
         return self._enclosure.outside_pid(pid) if self._enclosure else pid
 
     async def signal(self, number: signal.Signals) -> None:
-        """An agent on a pipe may be a launcher and its child, so its whole group is killed or frozen."""
+        """Signal the server. An agent on a pipe may be a launcher and its child, so its group is killed or frozen."""
         await self._send(order(signal=int(number), group=self._piped and number != signal.SIGTERM))
 
     def processes(self) -> list[psutil.Process]:

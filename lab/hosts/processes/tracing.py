@@ -14,7 +14,7 @@ _SCRIPT = SCRIPTS / "tracer_main.py"
 
 
 class Edit(Struct, frozen=True, kw_only=True):
-    """Bytes of a file, and the text to put in their place."""
+    """A range of a file's bytes, and the text to put in its place."""
 
     file: str
     function: str  # the outermost one around them
@@ -35,13 +35,13 @@ class Tracing(Struct, frozen=True, kw_only=True):
     edit: Edit | None = None
 
     def around(self, python: Sequence[str], program: Sequence[str]) -> list[str]:
-        """`program` is `-m MODULE` or a script, and its arguments."""
+        """Return the command that runs `program` under the tracer: `-m MODULE` or a script, and its arguments."""
         return [*python, str(_SCRIPT), msgspec.json.encode(self).decode(), *program]
 
 
 @dataclass
 class Notes:
-    """Each place is `FILE:LINE`. A function is known by its first line."""
+    """The places that a traced program ran, each as `FILE:LINE`. A function is known by its first line."""
 
     entered: set[str] = field(default_factory=set)
     shared: set[str] = field(default_factory=set)  # the functions that two threads entered

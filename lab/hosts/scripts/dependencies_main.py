@@ -12,7 +12,7 @@ from typing import Any
 
 
 def configure() -> None:
-    """There is no server yet."""
+    """Do nothing: there is no server to configure yet."""
 
 
 if __name__ == "__main__":

@@ -74,11 +74,11 @@ _CAPABILITIES_V3, _OVER_FILES_AND_USERS = 0x20080522, 0xFF
 
 
 class Guard:
-    """Filters the thread that makes it, and all that this thread starts from then on. It answers from another."""
+    """A filter on the thread that makes it, and on all that this thread then starts. It answers from another thread."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.retired = rules, False
-        self._writable, self._devices = _beginnings(rules["writable"]), _beginnings(_DEVICES)
+        self._writable, self._devices = _prefixes(rules["writable"]), _prefixes(_DEVICES)
         self._owner = os.getpid()
         self._noted: set[bytes] = set()
         self._others_memory = set(os.listdir(_SHARED_MEMORY)) if os.path.isdir(_SHARED_MEMORY) else set()
@@ -104,7 +104,7 @@ class Guard:
         return pid
 
     def retire(self) -> None:
-        """Every filtered call now fails, until a process gets a guard of its own. It cannot while this one listens."""
+        """Stop answering, so that a process can get a guard of its own. Until it does, its filtered calls fail."""
         os.write(self._wake, b".")
         self._serving.acquire()
         self.retired = True
@@ -134,7 +134,7 @@ class Guard:
             self._serving.release()
 
     def _decide(self, thread: int, number: int, arguments: list[int]) -> int:
-        """The error for the call, or 0 to let it go on. What cannot be examined is refused."""
+        """Return the error for a call, or 0 to let it go on. What cannot be examined is refused."""
         call = self.rules["calls"][str(number)]
         try:
             memory = os.open(f"/proc/{thread}/mem", os.O_RDONLY)
@@ -177,7 +177,7 @@ class Guard:
         if path.startswith(_SHARED_MEMORY + "/"):  # where semaphores are kept
             return path.split("/")[3] not in self._others_memory
         if "/__pycache__" in path:
-            return path.startswith(_beginnings(self.rules["bytecode"]))
+            return path.startswith(_prefixes(self.rules["bytecode"]))
         is_no_file = not path.startswith("/") or path.startswith("/memfd:")
         return is_no_file or (path.startswith("/proc/") and path.split("/")[2].isdigit())
 
@@ -194,8 +194,8 @@ class Guard:
             return 0
         if family == socket.AF_UNIX:
             name = os.fsdecode(address[2:].replace(b"\0", b"@"))
-            sockets = {row[6] for row in _table("unix") if " ".join(row[7:]) == name}
-            return self._if_ours(sockets, "abstract", name)
+            sockets = {row[6] for row in _proc_net_rows("unix") if " ".join(row[7:]) == name}
+            return self._allow_if_ours(sockets, "abstract", name)
         host, port = _host_and_port(family, address)
         if [host, port] in self.rules["addresses"]:
             return 0
@@ -203,12 +203,12 @@ class Guard:
         if not (host.startswith("127.") or host == "::1"):
             return self._refuse("address", shown)
         is_tcp = os.getxattr(f"/proc/{thread}/fd/{descriptor}", "system.sockprotoname").startswith(b"TCP")
-        rows = [row for name in (("tcp", "tcp6") if is_tcp else ("udp", "udp6")) for row in _table(name)]
+        rows = [row for name in (("tcp", "tcp6") if is_tcp else ("udp", "udp6")) for row in _proc_net_rows(name)]
         listening = {row[9] for row in rows if row[1].endswith(f":{port:04X}") and (row[3] == "0A" or not is_tcp)}
-        return self._if_ours(listening, "address", shown)
+        return self._allow_if_ours(listening, "address", shown)
 
-    def _if_ours(self, sockets: set[str], kind: str, name: str) -> int:
-        """Lets it reach a listener of the lab's own process, or of a process under this guard."""
+    def _allow_if_ours(self, sockets: set[str], kind: str, name: str) -> int:
+        """Return 0 if the listeners belong to the lab's own process or to one under this guard, and else an error."""
         if not sockets:
             return errno.ECONNREFUSED
         if sockets <= _sockets_of([self.rules["lab"]]) or sockets <= _sockets_of(_descendants(self._owner)):
@@ -224,12 +224,12 @@ class Guard:
         return errno.EACCES
 
 
-def _beginnings(folders: "list[str] | tuple[str, ...]") -> tuple[str, ...]:
+def _prefixes(folders: "list[str] | tuple[str, ...]") -> tuple[str, ...]:
     return tuple(folder.rstrip("/") + "/" for folder in folders)
 
 
 def _locate(thread: int, folder: int, name: str, follow: bool, needs: str) -> str:
-    """The real path of what a thread means by a name. Raises what the call would, if that is not as it needs."""
+    """Return the real path that a thread means by a name. Raise what the call would, if that is not as it needs."""
     if not name.startswith("/"):
         follow = follow or not name
         base = f"/proc/{thread}/cwd" if folder == _AT_FDCWD else f"/proc/{thread}/fd/{folder}"
@@ -259,7 +259,7 @@ def _real_path(name: str, flags: int) -> str:
 
 
 def _addresses(memory: int, call: str, arguments: list[int]) -> list[bytes]:
-    """Each struct sockaddr that the call names."""
+    """Return each struct sockaddr that the call names."""
     if call in ("sendmsg", "sendmmsg"):
         count = 1 if call == "sendmsg" else min(arguments[2] & 0xFFFFFFFF, 1024)
         places = [struct.unpack("PI", os.pread(memory, 12, arguments[1] + n * _MESSAGE_BYTES)) for n in range(count)]
@@ -277,19 +277,19 @@ def _host_and_port(family: int, address: bytes) -> tuple[str, int]:
 
 
 def plain_host(host: str) -> str:
-    """One spelling for each address. Linux takes one of all zeros for the loopback's."""
+    """Return the one spelling of an address. Linux takes one of all zeros for the loopback's."""
     host = host.removeprefix("::ffff:") if "." in host else host
     return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
 
 
-def _table(name: str) -> list[list[str]]:
+def _proc_net_rows(name: str) -> list[list[str]]:
     with contextlib.suppress(FileNotFoundError), open(f"/proc/net/{name}", "rb") as file:
         return [os.fsdecode(line).split() for line in file][1:]
     return []
 
 
 def _sockets_of(pids: list[int]) -> set[str]:
-    """Their inodes."""
+    """Return the inodes of these processes' sockets."""
     found = set()
     for pid in pids:
         with contextlib.suppress(OSError):
@@ -322,7 +322,7 @@ def _system_call(what: str, number: int, *arguments: int | bytes | None) -> int:
 
 
 def _install(rules: Rules) -> int:
-    """Returns the descriptor at which the filtered calls arrive."""
+    """Install the seccomp filter, and return the descriptor at which the filtered calls arrive."""
     code = bytes.fromhex(rules["filter"])
     held = ctypes.create_string_buffer(code)
     program = struct.pack("HP", len(code) // 8, ctypes.addressof(held))
@@ -335,7 +335,7 @@ def landlock_version() -> int:
 
 
 def lock_in(rules: Rules) -> None:
-    """Has the kernel itself hold this process to its folders, and takes from root its power over the machine."""
+    """Have the kernel itself hold this process to its folders, and take from root its power over the machine."""
     to_files = _WRITE_FILE | (_TRUNCATE if landlock_version() >= 3 else 0)
     handled = to_files | _REMOVE_AND_MAKE | _REFER
     ruleset = _system_call("Landlock", _CREATE_RULESET, struct.pack("Q", handled), 8, 0)

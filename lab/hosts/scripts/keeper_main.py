@@ -39,7 +39,7 @@ _set_by_imports: dict[str, str] = {}  # variables that a server would have set f
 
 
 def _load_beside(name: str) -> Any:
-    """This folder is not on the import path, where a server would find it."""
+    """Import a module from this folder, which is kept off the import path, where a server would find it."""
     spec = importlib.util.spec_from_file_location(name, os.path.join(os.path.dirname(__file__), f"{name}.py"))
     assert spec and spec.loader
     module = importlib.util.module_from_spec(spec)
@@ -58,7 +58,7 @@ class Keeper:
         self._guard: Any = None
 
     def keep(self) -> Order:
-        """Returns only in a newly forked server, with the order that started it."""
+        """Obey the lab until it hangs up. Return only in a newly forked server, with the order that started it."""
         _LIBC.prctl(_PR_SET_CHILD_SUBREAPER, 1)
         signals, wake = socket.socketpair()
         wake.setblocking(False)
@@ -67,7 +67,7 @@ class Keeper:
             signal.signal(number, lambda *_: None)
         try:
             self._report(keeper=os.getpid())
-            order = self._obey(signals)
+            order = self._follow_orders(signals)
         except OSError:
             order = None
         if order is None:
@@ -80,7 +80,7 @@ class Keeper:
             each.close()
         return order
 
-    def _obey(self, signals: socket.socket) -> Order | None:
+    def _follow_orders(self, signals: socket.socket) -> Order | None:
         unread = b""
         while True:
             ready, _, _ = select.select([self._lab, signals], [], [])
@@ -105,7 +105,7 @@ class Keeper:
                     self._scratch = order.get("scratch", self._scratch)
 
     def _fork(self, order: Order) -> bool:
-        """True in the server."""
+        """Fork a server, and return True in it and False in the keeper."""
         if order["rules"] and not self._guard:
             try:
                 self._guard = guard_main.Guard(order["rules"])
@@ -168,7 +168,7 @@ def remove_scratch(folder: str) -> None:
 
 
 def _become_pid1(tell: int) -> None:
-    """Returns in the first process of a new pid namespace, after telling its outside id or the failure."""
+    """Fork the first process of a new pid namespace, and return only in it. `tell` gets its outside id or the error."""
     try:
         uid, gid = os.getuid(), os.getgid()
         if _LIBC.unshare(_NEW_PIDS | _NEW_MOUNTS) != 0:
@@ -239,7 +239,7 @@ def _change_import_path(old: str | None, new: str | None) -> None:
 
 
 def serve_forks(path: str, warm_script: str) -> socket.socket:
-    """Returns only in a new child, with its connection."""
+    """Run the warm script, then fork for each connection. Return only in a new child, with its connection."""
     gc.disable()
     before = dict(os.environ)
     script = runpy.run_path(warm_script, run_name="__main__")
@@ -274,8 +274,8 @@ def serve_forks(path: str, warm_script: str) -> socket.socket:
             connection.close()
 
 
-def one_each(descriptors: list[int]) -> socket.socket:
-    """Returns in a process for each."""
+def fork_per_socket(descriptors: list[int]) -> socket.socket:
+    """Give each descriptor a process of its own, and return in each with its socket."""
     if len(descriptors) == 1:
         return socket.socket(fileno=descriptors[0])
     while descriptors:
@@ -292,5 +292,5 @@ def one_each(descriptors: list[int]) -> socket.socket:
 
 
 if __name__ == "__main__":
-    lab = one_each(list(map(int, sys.argv[2:]))) if sys.argv[1] == "keep" else serve_forks(*sys.argv[2:4])
+    lab = fork_per_socket(list(map(int, sys.argv[2:]))) if sys.argv[1] == "keep" else serve_forks(*sys.argv[2:4])
     become_server(Keeper(lab).keep())

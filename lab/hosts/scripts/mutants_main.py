@@ -34,13 +34,13 @@ def _outermost(node: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tu
 
 
 def _is_call(node: ast.stmt) -> bool:
-    """Made only for what it does."""
+    """Return whether a statement is a call made only for what it does, other than logging."""
     if not isinstance(node, ast.Expr) or _LOGS.match(ast.unparse(node)):
         return False
     return isinstance(node.value.value if isinstance(node.value, ast.Await) else node.value, ast.Call)
 
 
-def _acts(node: ast.stmt) -> bool:
+def _has_side_effect(node: ast.stmt) -> bool:
     stores = isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Attribute | ast.Subscript)
     return stores or _is_call(node)
 
@@ -72,7 +72,7 @@ def _changes(node: ast.AST) -> Iterator[Change]:
     for _, block in ast.iter_fields(node):
         statements = [each for each in block if isinstance(each, ast.stmt)] if isinstance(block, list) else []
         for first, second in pairwise(statements):
-            differ = _acts(first) and _acts(second) and ast.dump(first) != ast.dump(second)
+            differ = _has_side_effect(first) and _has_side_effect(second) and ast.dump(first) != ast.dump(second)
             if differ and (_is_call(first) or _is_call(second)):
                 yield "swapped", first, second, f"{ast.unparse(second)}; {ast.unparse(first)}"
 

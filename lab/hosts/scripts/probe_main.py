@@ -47,7 +47,7 @@ def install(port: int, path: str, folder: str) -> None:
 
 
 def _about_to_be_written() -> str:
-    """A file that is written in place is still empty, but a caller close by holds its JSON."""
+    """Return the JSON that is about to be written in place. The file is still empty, but a caller close by holds it."""
     frame = sys._getframe().f_back
     for _ in range(_FRAMES_SEARCHED):
         if not (frame := frame and frame.f_back):

@@ -53,14 +53,14 @@ class Tracer:
         if not (code.co_filename.startswith(self._own) and code.co_flags & inspect.CO_OPTIMIZED):
             return self._monitoring.DISABLE
         if id(code) not in self._threads:
-            self._meet(code)
+            self._note_first_call(code)
         watched = self._notes is not None and self._note_thread(code)
         if (code.co_qualname, "enter") in self._points:
             self._ask(code, "enter")
             return None
         return None if watched else self._monitoring.DISABLE
 
-    def _meet(self, code: CodeType) -> None:
+    def _note_first_call(self, code: CodeType) -> None:
         self._threads[id(code)] = []
         self._note("entered", code, code.co_firstlineno)
         events = self._monitoring.events
@@ -71,7 +71,7 @@ class Tracer:
             self._monitoring.set_local_events(_TOOL, code, wanted)
 
     def _note_thread(self, code: CodeType) -> bool:
-        """Whether the next call is still of interest."""
+        """Note which thread entered a function, and return whether its next call is still of interest."""
         threads = self._threads[id(code)]
         threads.append(threading.get_ident())
         if threads[0] != threads[-1]:
@@ -93,7 +93,7 @@ class Tracer:
                 os.write(self._notes, os.fsencode(f"{kind} {code.co_filename.removeprefix(self._root)}:{line}\n"))
 
     def _ask(self, code: CodeType, edge: str) -> None:
-        """Holds the whole thread until the lab answers, as the system may at any moment."""
+        """Tell the lab of a point, and hold the whole thread until it answers, as the system may at any moment."""
         values = sys._getframe(2).f_locals
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         classes = {each.__name__ for name in names if name in values for each in type(values[name]).__mro__}
@@ -108,7 +108,7 @@ class Tracer:
 
 
 def mutate(root: str, edit: dict[str, Any]) -> None:
-    """Gives a function the code that it would have if its file were edited."""
+    """Give a function the code that it would have if its file were edited."""
     path = os.path.join(root, edit["file"])
     with open(path, "rb") as file:
         source = file.read()
@@ -135,7 +135,7 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
 
 
 def _functions_in(value: object) -> Iterator[FunctionType]:
-    """Through decorators, properties and class methods."""
+    """Yield the functions behind a value, through decorators, properties and class methods."""
     if isinstance(value, FunctionType):
         yield value
     for name in ("__wrapped__", "fget", "fset", "func"):
