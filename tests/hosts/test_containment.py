@@ -147,7 +147,7 @@ def test_a_machine_that_cannot_contain_says_so_and_plays_only_if_that_is_waived(
 
 def test_it_is_known_beforehand_whether_a_server_can_be_pid_1(need):
     need("bwrap")
-    script = "from lab.hosts.pid1 import why_no_pid1; print(why_no_pid1())"
+    script = "from lab.hosts.confining.pid1 import why_no_pid1; print(why_no_pid1())"
     said = {
         user: subprocess.check_output([*jail, sys.executable, "-c", script], cwd=ROOT) for user, jail in USERS.items()
     }
