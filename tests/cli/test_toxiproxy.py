@@ -42,7 +42,7 @@ def test_the_network_scenarios_pass_or_say_what_toxiproxy_cannot_do(need, target
 def test_a_toxiproxy_from_path_is_on_loopback_and_dies_with_a_killed_lab(need):
     need(PROGRAM)
     script = (
-        "from lab.conductor.toxiproxy_server import toxiproxy_server\n"
+        "from lab.conductor.processes.toxiproxy_server import toxiproxy_server\n"
         "with toxiproxy_server(None) as address: print(address, flush=True); input()"
     )
     pipe = subprocess.PIPE

@@ -36,7 +36,7 @@ from lab.schedule.document import MAX_FILE_BYTES
 from lab.schedule.model import Schedule
 from lab.schedule.parse import parse_schedule
 from lab.verdicts.contracts import contracts, own_contracts
-from lab.verdicts.results import FORMAT, verdict_of
+from lab.verdicts.results import EXIT_CODES, verdict_of
 from lab.verdicts.standings import standings
 from peers.http import HttpServer
 from peers.provider.script import Upstream
@@ -88,10 +88,10 @@ def _serve_and_judge(arguments: Namespace, text: str, schedule: Schedule, live: 
     write_json(folder.result, run := judge_run(folder))
     write_pages([run])
     verdict = verdict_of(failed=bool(served.violations) or run.verdict == "fail", blocked=run.is_blocked)
-    code = {"pass": 0, "fail": 1, "blocked": 3}[verdict]
+    code = EXIT_CODES[verdict]
     if arguments.json:
         said = {"verdict": verdict, "exit_code": code, "violations": served.violations, "blocked": run.reasons}
-        print_json({"format": FORMAT, **said, "guarantees": standings([run]), "runs": [run]})
+        print_json(said, guarantees=standings([run]), runs=[run])
     else:
         print_run(console(), [run], with_passed=arguments.verbose)
     return code

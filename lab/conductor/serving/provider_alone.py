@@ -11,7 +11,7 @@ from typing import BinaryIO
 from aiohttp import web
 from msgspec import Struct, structs
 
-from lab.agents.kits.status_stream import Adapter
+from lab.agents.protocol import Agent
 from lab.conductor.model.effect_calls import EffectCalls
 from lab.conductor.model.live import Live, caller
 from lab.conductor.serving.routes import answer_effect
@@ -38,7 +38,7 @@ class Served:
     def __init__(
         self,
         schedule: Schedule,
-        adapter: Adapter,
+        adapter: Agent,
         url: str,
         *,
         dialect: str | None,
