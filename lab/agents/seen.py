@@ -39,6 +39,12 @@ class SeenEvent:
     ok: bool | None = None  # whether a result tells the model that its tool succeeded; None if it does not say
     native_kind: str = ""  # the agent's own name for it
     timestamp: str = ""
+    exit_code: int | None = None  # of a command; -1 if it has not ended
+    aside: str = ""  # beside a message's text: the model's reasoning, and what the server added for the model
+    cause: str | None = None  # the restart or interrupt that a tool's error tells of
+    turn: str | None = None  # the same for all actions of one answer of the model
+    unreachable: bool = False  # a result that says that the tool's own server could not be reached
+    in_background: bool = False  # another thread stores it, so it has no fixed place among the others
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not isinstance(self.text, str):
@@ -64,36 +70,12 @@ class SeenEvent:
         return _NEVER_STORED.get(self.kind, "durable")
 
     @property
-    def in_background(self) -> bool:
-        """Another thread stores it, so it has no fixed place among the others."""
-        return False
-
-    @property
     def source(self) -> str:
         return {"user_message": "user", "agent_message": "agent", "action": "agent"}.get(self.kind, "environment")
 
     @property
-    def exit_code(self) -> int | None:
-        return None
-
-    @property
     def size_bytes(self) -> int:
         return len(self.text.encode(errors="replace"))
-
-    @property
-    def aside(self) -> str:
-        """What a message holds beside its text: the model's reasoning, and what the server added for the model."""
-        return ""
-
-    @property
-    def cause(self) -> str | None:
-        """The restart or interrupt that a tool's error tells of."""
-        return None
-
-    @property
-    def turn(self) -> str | None:
-        """The same for all actions of one answer of the model."""
-        return None
 
     @property
     def gist(self) -> str | None:
@@ -101,11 +83,6 @@ class SeenEvent:
         if self.kind in ("agent_message", "action", *RESULT_KINDS) or self.note == "prompt":
             return short_digest([self.tool, self.text])
         return None
-
-    @property
-    def unreachable(self) -> bool:
-        """A result that says that the tool's own server could not be reached."""
-        return False
 
     def report(self) -> Report | None:
         """What it tells of a hook, a goal or a condensation. The caller says where and when."""

@@ -49,35 +49,12 @@ class WireEvent(SeenEvent):
         """A later release may have statuses of its own, and an imported log may hold anything."""
 
     @property
-    def in_background(self) -> bool:
-        """Another thread stores it, whenever it gets the conversation's lock."""
-        return self.native_kind == "LLMCompletionLogEvent" or (self.kind == "state" and self.text in _BACKGROUND_KEYS)
-
-    @property
     def source(self) -> str:
         return field_of(self.raw, "source", str) or ""
 
     @property
-    def exit_code(self) -> int | None:
-        return field_of(self.raw.get("observation"), "exit_code", int)
-
-    @property
     def size_bytes(self) -> int:
         return len(encode_json(self.raw))
-
-    @property
-    def aside(self) -> str:
-        added = [field_of(part, "text", str) for part in field_of(self.raw, "extended_content", list) or ()]
-        return " ".join(filter(None, [*added, field_of(self.raw.get("llm_message"), "reasoning_content", str)]))
-
-    @property
-    def cause(self) -> str | None:
-        told = (name for name, words in _CAUSES.items() if re.search(words, self.text))
-        return next(told, None) if self.kind == "tool_error" else None
-
-    @property
-    def turn(self) -> str | None:
-        return field_of(self.raw, "llm_response_id", str) if self.kind == "action" else None
 
     @property
     def gist(self) -> str | None:
@@ -88,10 +65,6 @@ class WireEvent(SeenEvent):
             return None
         said = [self.raw.get(name) for name in ("thought", "action", "observation", "error", "tool_name")]
         return short_digest(said)
-
-    @property
-    def unreachable(self) -> bool:
-        return self.note == "failed" and self.text.startswith(_UNREACHABLE)
 
     def report(self) -> facts.Report | None:
         raw, value = self.raw, self.raw.get("value")
@@ -162,6 +135,11 @@ def read_event(raw: object) -> WireEvent | None:
     elif native == "ConversationStateUpdateEvent":
         kind = _STATE_KINDS.get(field_of(raw, "key", str) or "", "state")
     text, parent = _text(kind, raw), field_of(raw, "parent_id", str)
+    note, added = _note(kind, text, raw), field_of(raw, "extended_content", list) or ()
+    asides = [
+        *(field_of(part, "text", str) for part in added),
+        field_of(raw.get("llm_message"), "reasoning_content", str),
+    ]
     return WireEvent(
         id=event_id,
         kind=kind,
@@ -171,7 +149,13 @@ def read_event(raw: object) -> WireEvent | None:
         text=text,
         tool=field_of(raw, "tool_name", str),
         call_id=field_of(raw, "tool_call_id", str),
-        note=_note(kind, text, raw),
+        note=note,
+        exit_code=field_of(raw.get("observation"), "exit_code", int),
+        aside=" ".join(filter(None, asides)),
+        cause=next((name for name, words in _CAUSES.items() if kind == "tool_error" and re.search(words, text)), None),
+        turn=field_of(raw, "llm_response_id", str) if kind == "action" else None,
+        unreachable=note == "failed" and text.startswith(_UNREACHABLE),
+        in_background=native == "LLMCompletionLogEvent" or (kind == "state" and text in _BACKGROUND_KEYS),
         raw=raw,
     )
 
