@@ -5,11 +5,17 @@ from itertools import pairwise
 from lab.history.facts import Request, Turn, Update
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import END, provider_failed, tool_call
+from lab.oracles.shared.context import END, answered, provider_failed, tool_call
+from lab.oracles.streams.streaming import joined_attempts
 
 
 def requests_in(history: History, turn: Turn) -> list[Request]:
     return [each for each in history.requests_of(turn.conversation) if turn.open_at(each.seq)]
+
+
+def answers_in(history: History, turn: Turn) -> list[Update]:
+    during = (each for each in history.updates if each.conversation == turn.conversation and turn.open_at(each.seq))
+    return [each for each in during if each.kind == "answer"]
 
 
 def is_alone(history: History, turn: Turn) -> bool:
@@ -60,8 +66,7 @@ def _came_to_an_end(history: History, requests: list[Request], seq: int) -> bool
     last = requests[-1]
     if provider_failed(last) or last.fault == "truncate":
         return last.ended_before(seq)
-    finishes = any(each.request == last.seq and each.finishes and each.seq < seq for each in history.chunks)
-    return finishes and not any(call.request == last.seq for call in history.tool_calls)
+    return answered(history, last, seq) and not any(call.request == last.seq for call in history.tool_calls)
 
 
 def _unfinished(history: History, last: Request) -> tuple[str, str] | None:
@@ -109,19 +114,13 @@ def _late_for(history: History, update: Update) -> Turn | None:
 
 def _check_attempts(history: History, turn: Turn, judgement: Judgement) -> None:
     """An agent may also keep half an answer, if it asks the model to go on from there."""
-    updates = [
-        e for e in history.updates if (e.conversation, e.kind) == (turn.conversation, "answer") and turn.open_at(e.seq)
-    ]
-    requests = requests_in(history, turn)
-    for attempt, retry in pairwise(requests):
-        if attempt.finished or any(
-            attempt.text in each.text for each in history.prompt_of(retry) if each.role != "user"
-        ):
+    updates = answers_in(history, turn)
+    for attempt, retry in pairwise(requests_in(history, turn)):
+        kept = (each.text for each in history.prompt_of(retry) if each.role != "user")
+        if attempt.finished or any(attempt.text in text for text in kept):
             continue
         shown = [each for each in updates if attempt.seq < each.seq < retry.seq and each.text in attempt.text]
         joined = next((each for each in updates if each.seq > retry.seq and each.text in retry.text), None)
         if shown and joined and shown[-1].item == joined.item:
-            message = (
-                f"The client is shown {quoted(shown[-1].text + joined.text)}: an abandoned attempt joined to its retry."
-            )
+            message = joined_attempts("The client", shown[-1].text + joined.text)
             judgement.flag("attempts-joined", message, attempt, shown[-1], joined)

@@ -7,6 +7,7 @@ from lab.history.facts import Socket
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import catch_ups, damaged, describe
+from lab.oracles.streams.sequence import compare
 
 
 def judge(history: History) -> Judgement:
@@ -34,45 +35,32 @@ def _kind(socket: Socket) -> dict[str, str]:
 
 def _check(history: History, sockets: list[Socket], judgement: Judgement) -> None:
     conversation = sockets[0].conversation
-    first_seen: dict[str | None, int] = {}
-    for frame in (frame for socket in sockets for frame in history.frames_of(socket)):
-        first_seen.setdefault(frame.event_id, frame.seq)
+    frames = [frame for socket in sockets for frame in history.frames_of(socket)]
+    spoilt = damaged(history, conversation)
     # A state update is stamped before it is stored, so a replay by time may rightly pass it by.
-    log = [
-        event
-        for event in history.log(conversation)
-        if event.kind != "state" and event.id not in damaged(history, conversation)
-    ]
+    log = [event for event in history.log(conversation) if event.kind != "state" and event.id not in spoilt]
     owed_from = 0
     for socket in sockets:
         if not socket.replay:
             owed_from = _live_start(history, socket)
         for wait in catch_ups(history, socket):
-            owed = [
-                event for event in log if owed_from <= (event.position or 0) <= (-1 if wait.ref is None else wait.ref)
-            ]
+            owed = [each.id for each in log if wait.ref is not None and owed_from <= (each.position or 0) <= wait.ref]
             judgement.exercised |= bool(owed)
-            if lacking := [event for event in owed if first_seen.get(event.id, wait.seq) >= wait.seq]:
-                judgement.flag(
-                    "incomplete",
-                    f"Observer {socket.observer!r} lacks {len(lacking)} of {len(owed)} events with its socket open and "
-                    f"idle; the first is the {describe(lacking[0])}.",
-                    socket,
-                    wait,
-                    reconnected="yes" if socket is not sockets[0] else "no",
-                    **_kind(socket),
+            if gaps := compare(owed, (frame.event_id for frame in frames if frame.seq < wait.seq)).gaps:
+                message = (
+                    f"Observer {socket.observer!r} lacks {len(gaps)} of {len(owed)} events with its socket open and "
+                    f"idle; the first is the {describe(history.event(conversation, gaps[0]))}."
                 )
+                reconnected = "no" if socket is sockets[0] else "yes"
+                judgement.flag("incomplete", message, socket, wait, reconnected=reconnected, **_kind(socket))
                 return
 
 
 def _live_start(history: History, socket: Socket) -> int:
     """The first position that a live-only socket is surely owed: that of a message sent after it subscribed."""
     frames = history.frames_of(socket)
-    sent = {
-        call.text
-        for call in history.calls_of(socket.conversation, "send", "queue")
-        if frames and call.seq > frames[0].seq
-    }
+    sends = history.calls_of(socket.conversation, "send", "queue")
+    sent = {call.text for call in sends if frames and call.seq > frames[0].seq}
     got = {frame.event_id for frame in frames}
     log = history.log(socket.conversation)
     owed = (event for event in log if event.id in got or (event.kind == "user_message" and event.text in sent))

@@ -1,10 +1,23 @@
 """Loading a conversation replays all of it, in order, before the answer."""
 
-from lab.history.facts import TEXT_CHARS, Turn, Update
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lab.history.facts import TEXT_CHARS, Fact, Turn, Update
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.runs.turns import is_alone, requests_in
+from lab.oracles.runs.turns import answers_in, is_alone, requests_in
 from lab.oracles.shared.context import END, disturbance
+from lab.oracles.streams.sequence import compare
+
+
+class _Part(NamedTuple):
+    """One thing that a replay owes of a turn."""
+
+    turn: int
+    kind: str  # message, answer or call
+    text: str  # of a call, the name of its effect
+    call_id: str | None = None
 
 
 def judge(history: History) -> Judgement:
@@ -23,43 +36,48 @@ def _check(history: History, replay: Turn, owed: list[Turn], judgement: Judgemen
     name = replay.conversation
     cause = disturbance(history, name, owed[-1].end_seq or 0, replay.seq, faults_first=True)
 
-    def flag(code: str, what: str, proof: Turn | Update, **more: str) -> None:
-        judgement.flag(
-            code, f"Loading {name!r} {what}.", proof, cause.fact, replay, replay.end_seq, after=cause.kind, **more
-        )
+    def flag(code: str, what: str, proof: Fact | int, **more: str) -> None:
+        message = f"Loading {name!r} {what}."
+        judgement.flag(code, message, proof, cause.fact, replay, replay.end_seq, after=cause.kind, **more)
 
     if replay.ending == "error":
         flag("load-failed", f"failed: {quoted(replay.error)}", owed[-1])
         return
-    until = min(
-        (each.seq for each in history.turns if each.conversation == name and each.seq > replay.seq), default=END
-    )
+    until = min((e.seq for e in history.turns if e.conversation == name and e.seq > replay.seq), default=END)
     updates = [each for each in history.updates if each.conversation == name and replay.seq < each.seq < until]
-    said = "".join(each.text for each in updates if each.kind in ("message", "answer"))
-    calls, place = {each.call_id for each in updates}, 0
-    for turn in owed:
-        answered = [each for each in requests_in(history, turn) if each.finished and not each.fault]
-        if not answered:
-            continue
-        # A request that the agent makes for itself, such as for its memory, has an answer that nobody is shown.
-        live = (each for each in history.updates if each.conversation == name and turn.open_at(each.seq))
-        told = "".join(each.text for each in live if each.kind == "answer")
-        shown = [each for each in answered if each.text.strip() and each.text[: TEXT_CHARS // 2].strip() in told]
-        for kind, text in ("message", turn.text), ("answer", (shown or answered)[-1].text):
-            wanted = text[: TEXT_CHARS // 2].strip()
-            if wanted not in said:
-                flag("incomplete", f"did not replay the {kind} {quoted(text)}", turn, lacks=kind)
-                return
-            if wanted not in said[place:]:
-                flag("out-of-order", f"replayed the {kind} {quoted(text)} too early", turn)
-                return
-            place = said.index(wanted, place)
-        ran = [
-            each for each in history.effects if each.conversation == name and each.call_id and turn.open_at(each.seq)
-        ]
-        if lacking := next((each for each in ran if each.call_id not in calls), None):
-            flag("incomplete", f"did not replay the call that had the effect {lacking.name!r}", turn, lacks="call")
-            return
+    parts = [part for turn in owed for part in _parts(history, turn)]
+    found = compare(parts, _replayed(parts, updates))
+    part = next((each for each in parts if each in found.gaps or each in found.early), None)
     asked_again = any(replay.seq < each.seq < until for each in history.requests_of(name))
-    if not asked_again and (late := next((each for each in updates if replay.ended_before(each.seq)), None)):
+    if part and part in found.gaps:
+        what = f"call that had the effect {part.text!r}" if part.call_id else f"{part.kind} {quoted(part.text)}"
+        flag("incomplete", f"did not replay the {what}", part.turn, lacks=part.kind)
+    elif part:
+        flag("out-of-order", f"replayed the {part.kind} {quoted(part.text)} too early", part.turn)
+    elif not asked_again and (late := next((each for each in updates if replay.ended_before(each.seq)), None)):
         flag("answered-early", "was answered before its replay was over", late)
+
+
+def _parts(history: History, turn: Turn) -> Iterator[_Part]:
+    """Yield a turn's message, its last answer and each call that had an effect, if the model answered at all."""
+    if not (answered := [each for each in requests_in(history, turn) if each.finished and not each.fault]):
+        return
+    # A request that the agent makes for itself, such as for its memory, has an answer that nobody is shown.
+    told = "".join(each.text for each in answers_in(history, turn))
+    shown = [each for each in answered if each.text.strip() and each.text[: TEXT_CHARS // 2].strip() in told]
+    yield _Part(turn.seq, "message", turn.text)
+    yield _Part(turn.seq, "answer", (shown or answered)[-1].text)
+    for effect in history.effects:
+        if effect.conversation == turn.conversation and effect.call_id and turn.open_at(effect.seq):
+            yield _Part(turn.seq, "call", effect.name, effect.call_id)
+
+
+def _replayed(parts: list[_Part], updates: list[Update]) -> list[_Part]:
+    """Return the parts that the updates hold, in the order of their texts. A call may come anywhere."""
+    said = "".join(each.text for each in updates if each.kind in ("message", "answer"))
+    calls, places, place = {None, *(each.call_id for each in updates)}, {}, 0
+    for part in parts:
+        wanted = "" if part.call_id else part.text[: TEXT_CHARS // 2].strip()
+        if wanted in said and part.call_id in calls:
+            places[part] = place = said.index(wanted, place if wanted in said[place:] else 0)
+    return sorted(places, key=lambda part: places[part])

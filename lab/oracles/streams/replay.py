@@ -4,6 +4,7 @@ from lab.history.facts import Frame, Socket
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.context import END, catch_ups, damaged, describe
+from lab.oracles.streams.sequence import compare
 
 _PROGRESS = ("item_started", "delta", "item_aborted")
 _ENVELOPE_BYTES = 1024  # what a frame may add to its event
@@ -45,10 +46,8 @@ class _Connection:
             return
         replays = self._socket.after is not None and (self._replay_end >= 0 or not self._socket.syncs)
         self._judgement.exercised |= replays and len(self._frames) > 1
-        delivered = self._check_durable()
-        self._check_complete(delivered)
+        self._check_sequence()
         self._check_not_replayed()
-        self._check_survived(delivered)
 
     def _flag(self, code: str, what: str, *evidence: Frame | int | None, **circumstances: str | None) -> None:
         cursor = "live only" if self._socket.after is None else f"after {self._socket.after}"
@@ -61,84 +60,60 @@ class _Connection:
             return None
         return "replay" if position <= self._replay_end else "live"
 
-    def _check_durable(self) -> dict[int, Frame]:
-        delivered: dict[int, Frame] = {}
-        highest = -1
+    def _check_sequence(self) -> None:
+        """Flag gaps, repeats and disorder, up to the last position that it got, or that the lab waited for."""
+        frames, waits = self._durable_frames(), catch_ups(self._history, self._socket)
+        got = [position for position, _ in frames]
+        first = dict(reversed(frames))
+        due = max([*got, *(wait.ref for wait in waits if wait.ref is not None)], default=-1)
+        found = compare(sorted({*got, *(each for each in self._stored if self._start < each <= due)}), got)
+        repeats, trusted = set(found.repeats), 0 if self._damaged else self._read.seq
+        for index, (position, frame) in enumerate(frames):
+            if index in repeats:
+                self._flag_repeat(position, first[position], frame, highest=max(got[:index]))
+            elif position <= self._start and self._socket.after is not None:
+                self._flag("before-cursor", f"got position {position}, which it already had", frame)
+            elif (ahead := found.late.get(position)) is not None:
+                what = f"got position {position} after {ahead}"
+                self._flag("out-of-order", what, first[ahead], frame, part=self._part(position))
+            elif frame.seq < trusted and self._stored.get(position, frame.event_id) != frame.event_id:
+                what = f"got another event at position {position} than is stored there"
+                self._flag("wrong-event", what, frame, self._read.seq)
+        if gaps := found.gaps:
+            event = self._history.event(self._socket.conversation, self._stored[gaps[0]])
+            what = f"never got the {describe(event)}" + (f" and {len(gaps) - 1} more" if len(gaps) > 1 else "")
+            proof = next((frame for position, frame in frames if position > gaps[0]), None) or waits[-1].seq
+            self._flag("missing", what, self._sync, proof, self._read.seq, part=self._part(gaps[0]))
+        self._check_survived(max(got, default=self._start))
+
+    def _durable_frames(self) -> list[tuple[int, Frame]]:
+        """Return the frames of stored events with their positions, and flag any other frame that has a position."""
+        found = []
         for frame in self._frames:
-            position = frame.position
-            if position is None or frame.kind == "sync":
+            if (position := frame.position) is None or frame.kind == "sync":
                 continue
             event = self._history.event(self._socket.conversation, frame.event_id)
             judged = frame.seq < self._read.seq and frame.event_id not in self._damaged
             if frame.kind != "durable" or (judged and event and event.kind == "other" and event.position is None):
                 self._flag("cursor-on-transient", f"was given position {position} by a frame that is not stored", frame)
-                continue
-            if position in delivered:
-                raced = position <= self._replay_end and event and event.seq > self._socket.seq  # unseen till then
-                self._flag(
-                    "duplicated",
-                    f"got position {position} twice",
-                    delivered[position],
-                    frame,
-                    part=self._part(position),
-                    stored="while-connecting" if raced else None,
-                    again=self._when_repeated(frame) if raced and highest >= self._replay_end else None,
-                )
-            elif position <= self._start and self._socket.after is not None:
-                self._flag("before-cursor", f"got position {position}, which it already had", frame)
-            elif position < highest:
-                self._flag(
-                    "out-of-order",
-                    f"got position {position} after {highest}",
-                    delivered[highest],
-                    frame,
-                    part=self._part(position),
-                )
-            elif judged and self._stored.get(position, frame.event_id) != frame.event_id and not self._damaged:
-                self._flag(
-                    "wrong-event",
-                    f"got another event at position {position} than is stored there",
-                    frame,
-                    self._read.seq,
-                )
-            delivered.setdefault(position, frame)
-            highest = max(highest, position)
-        return delivered
+            else:
+                found.append((position, frame))
+        return found
 
-    def _when_repeated(self, frame: Frame) -> str:
-        """Say whether an event that was replayed came again at the seam, or on a socket that was already live.
-
-        A socket is live from its first transient frame. What comes before that was kept back during the replay.
-        """
+    def _flag_repeat(self, position: int, first: Frame, frame: Frame, *, highest: int) -> None:
+        """Flag a position that came twice. A socket is live from its first transient frame, and at the seam before."""
+        event = self._history.event(self._socket.conversation, frame.event_id)
+        raced = position <= self._replay_end and event and event.seq > self._socket.seq  # unseen till then
         is_live = any(each.kind == "transient" and each.seq < frame.seq for each in self._frames)
-        return "after-replay" if is_live else "at-seam"
-
-    def _check_complete(self, delivered: dict[int, Frame]) -> None:
-        """Up to the last position that it got, or that the lab waited for it to get."""
-        waits = catch_ups(self._history, self._socket)
-        due = max([*delivered, *(wait.ref for wait in waits if wait.ref is not None)], default=-1)
-        missing = [position for position in self._stored if self._start < position <= due and position not in delivered]
-        if missing:
-            event = self._history.event(self._socket.conversation, self._stored[missing[0]])
-            more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
-            following = next((frame for position, frame in delivered.items() if position > missing[0]), None)
-            proof = following or waits[-1].seq
-            self._flag(
-                "missing",
-                f"never got the {describe(event)}{more}",
-                self._sync,
-                proof,
-                self._read.seq,
-                part=self._part(missing[0]),
-            )
+        how = {"part": self._part(position), "stored": "while-connecting" if raced else None}
+        if raced and highest >= self._replay_end:
+            how["again"] = "after-replay" if is_live else "at-seam"
+        self._flag("duplicated", f"got position {position} twice", first, frame, **how)
 
     def _check_not_replayed(self) -> None:
         """Live progress may overtake a replay, so only progress of an item that was already over is wrong."""
-        over = {
-            event.id
-            for event in self._history.events
-            if event.conversation == self._socket.conversation and event.seq < self._socket.seq
-        }
+        name, connected = self._socket.conversation, self._socket.seq
+        over = {event.id for event in self._history.events if event.conversation == name and event.seq < connected}
         if frame := next((each for each in self._frames if each.kind in _PROGRESS and each.item in over), None):
             self._flag("progress-replayed", "got a progress frame of an item that had ended before it connected", frame)
         replayed = [
@@ -150,12 +125,12 @@ class _Connection:
         if self._socket.syncs and early and replayed and early.seq < replayed[0] and self._socket.after is not None:
             self._flag("transient-in-replay", "got a transient frame before its replay", early, replayed[0])
 
-    def _check_survived(self, delivered: dict[int, Frame]) -> None:
+    def _check_survived(self, last: int) -> None:
         """A slow consumer may be dropped, since it can come back. One that is dropped by an event cannot."""
         socket = self._socket
-        unfinished = max(delivered, default=self._start) < self._replay_end
-        if unfinished and socket.after is not None and socket.ending == "closed" and "too_large" in socket.reason:
+        too_large = socket.ending == "closed" and "too_large" in socket.reason
+        if too_large and last < self._replay_end and socket.after is not None:
             what = f"was closed ({socket.code} {socket.reason}) during its replay, as every reconnect will be"
-            due = self._history.event(socket.conversation, self._stored.get(max(delivered, default=self._start) + 1))
+            due = self._history.event(socket.conversation, self._stored.get(last + 1))
             size = "over-4MiB" if due and due.size_bytes > 4 * 2**20 - _ENVELOPE_BYTES else None
             self._flag("replay-impossible", what, self._sync, socket.end_seq, reason=socket.reason, event=size)

@@ -4,6 +4,7 @@ from lab.history.facts import TEXT_CHARS, Frame, Socket
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import disturbance
+from lab.oracles.streams.sequence import compare
 
 
 def judge(history: History) -> Judgement:
@@ -31,12 +32,13 @@ def _check(history: History, chain: list[Socket], judgement: Judgement) -> None:
     def flag(code: str, what: str, proof: Frame) -> None:
         judgement.flag(code, f"Observer {first.observer!r} {what}.", *chain, cause.fact, proof, after=cause.kind)
 
-    seen: dict[str | None, Frame] = {}
+    pieces = [frame for frame in frames if frame.kind == "delta"]
+    named = [frame for frame in pieces if frame.frame_id]
+    if repeats := compare((), (frame.frame_id for frame in named)).repeats:
+        flag("duplicated", f"got the frame with {quoted(named[repeats[0]].text)} twice", named[repeats[0]])
+        return
     items: dict[str | None, list[Frame]] = {}
-    for frame in (each for each in frames if each.kind == "delta"):
-        if frame.frame_id and seen.setdefault(frame.frame_id, frame) is not frame:
-            flag("duplicated", f"got the frame with {quoted(frame.text)} twice", frame)
-            return
+    for frame in pieces:
         items.setdefault(frame.item, []).append(frame)
     requests = history.requests_of(first.conversation)
     for deltas in items.values():

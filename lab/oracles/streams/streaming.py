@@ -34,13 +34,8 @@ def _check_retirement(history: History, socket: Socket, judgement: Judgement) ->
         judgement.exercised |= bool(ends)
         if len(ends) > 1 and any(end.kind == "item_aborted" for end in ends):  # a doubled event is the replay's fault
             how = "+".join(sorted({end.kind for end in ends}))
-            judgement.flag(
-                "retired-twice",
-                f"Observer {socket.observer!r} saw one item end twice ({how}).",
-                start,
-                *ends,
-                by=how,
-            )
+            message = f"Observer {socket.observer!r} saw one item end twice ({how})."
+            judgement.flag("retired-twice", message, start, *ends, by=how)
         elif not ends and idle:
             cause = disturbance(history, socket.conversation, start.seq, idle.seq)
             message = f"Observer {socket.observer!r} saw an item start and never end, though the run is over."
@@ -60,7 +55,7 @@ def _abandoned_in(text: str, requests: list[Request], before: int) -> Request | 
 
 def _check_answers(history: History, conversation: str, judgement: Judgement) -> None:
     requests = history.requests_of(conversation)
-    source = next(each.forked_from for each in history.conversations if each.name == conversation)
+    source = history.conversation(conversation).forked_from
     for event in history.log(conversation):
         if event.kind != "agent_message" or (source and history.event(source, event.id)):
             continue
@@ -94,5 +89,8 @@ def _check_deltas(history: History, socket: Socket, judgement: Judgement) -> Non
             continue
         if attempt := _abandoned_in(text, requests, frames[-1].seq):
             code = "attempts-joined" if frames[0].item else "legacy-attempts-joined"
-            message = f"Observer {socket.observer!r} is shown {quoted(text)}: an abandoned attempt joined to its retry."
-            judgement.flag(code, message, attempt, frames[0], frames[-1])
+            judgement.flag(code, joined_attempts(f"Observer {socket.observer!r}", text), attempt, frames[0], frames[-1])
+
+
+def joined_attempts(who: str, text: str) -> str:
+    return f"{who} is shown {quoted(text)}: an abandoned attempt joined to its retry."

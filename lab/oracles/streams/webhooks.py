@@ -1,11 +1,10 @@
 """A webhook gets every stored event, in order, and a receiver's trouble piles up nothing without bound."""
 
-from itertools import pairwise
-
 from lab.history.facts import Event, Post, ServerLife
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import END, damaged, describe, lineage
+from lab.oracles.shared.context import END, damaged, describe, own_events
+from lab.oracles.streams.sequence import compare
 
 _MOST_WAITING = 1  # the receiver may not yet have seen that the server gave up on a post
 _UNSTORED_PER_RUN = 4  # snapshots, which share the queue
@@ -30,17 +29,13 @@ class _Posts:
     def __init__(self, history: History, conversation: str, life: ServerLife, judgement: Judgement) -> None:
         self._history, self._name, self._life, self._judgement = history, conversation, life, judgement
         during = range(life.seq, min((each.seq for each in history.servers if each.seq > life.seq), default=END))
-        sources = lineage(history, conversation)[1:]
-        self._stored = [
-            event
-            for event in history.log(conversation)
-            if event.seq in during and not any(history.event(source, event.id) for source in sources)
-        ]
+        own = {event.id for event in own_events(history, conversation)}
+        self._stored = [event for event in history.log(conversation) if event.seq in during and event.id in own]
         self._posts = [post for post in history.posts if post.conversation == conversation and post.seq in during]
-        self._taken: dict[str | None, Post] = {}
+        self._taken: dict[str, Post] = {}
         for post in self._posts:
             if post.kind == "durable" and post.status < 300:
-                self._taken.setdefault(post.event_id, post)
+                self._taken.setdefault(post.event_id or "", post)
         self._troubles = [fault for fault in history.faults if fault.kind == "webhook"]
 
     def check(self) -> None:
@@ -50,14 +45,12 @@ class _Posts:
         self._check_bounded()
 
     def _check_order(self) -> None:
-        """A state update is stored and published by a thread of its own."""
+        """Flag the first event that came late. A state update may, since a thread of its own stores and posts it."""
         stored = {event.id: event for event in self._stored if event.kind != "state"}
-        taken = [stored[event_id] for event_id in self._taken if event_id in stored]
-        for first, second in pairwise(taken):
-            if (first.position or 0) > (second.position or 0):
-                message = f"The webhook got the {describe(first)} before the {describe(second)}."
-                self._judgement.flag("out-of-order", message, self._taken[first.id], self._taken[second.id])
-                return
+        if disorder := compare(stored, self._taken).late:
+            late, ahead = next(iter(disorder.items()))
+            message = f"The webhook got the {describe(stored[ahead])} before the {describe(stored[late])}."
+            self._judgement.flag("out-of-order", message, self._taken[ahead], self._taken[late])
 
     def _check_complete(self) -> None:
         """After a clean stop all are due. Otherwise only those before the last that it took."""
@@ -69,7 +62,8 @@ class _Posts:
             stop = None
         taken = [n for n, event in enumerate(self._stored) if event.id in self._taken and event.kind != "state"]
         due = self._stored if stop else self._stored[: max(taken, default=0)]
-        missing = [event for event in due if event.id not in self._taken and (stop or event.kind != "state")]
+        owed = {event.id: event for event in due if stop or event.kind != "state"}
+        missing = [owed[each] for each in compare(owed, self._taken).gaps]
         if missing and self._may_have_overflowed():
             self._judgement.unjudged.append(f"the webhook lacks {len(missing)} events that its queue may have dropped")
             return
