@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from lab.oracles.effects import accounting, actions, consent, hooks, interrupts, mcp, tool_status
+from lab.oracles.effects import accounting, actions, consent, hooks, interrupts, mcp, once, tool_status
 from lab.oracles.history import delivery, durability, linear, settings
 from lab.oracles.isolation import cleanup, crosstalk, fencing, interference, secrets
 from lab.oracles.judgement import Oracle
@@ -16,8 +16,8 @@ ORACLES: Mapping[str, Oracle] = {
     "durability": durability.judge,
     "linear": linear.judge,
     "delivery": delivery.judge,
-    "effect-once": accounting.judge_once,
-    "effect-accounted": accounting.judge_accounted,
+    "effect-once": once.judge,
+    "effect-accounted": accounting.judge,
     "consent": consent.judge,
     "action-result": actions.judge,
     "interrupts": interrupts.judge,

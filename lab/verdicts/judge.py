@@ -6,6 +6,7 @@ from copy import deepcopy
 
 from lab.errors import unknown
 from lab.history.capabilities import FEATURES
+from lab.history.facts import Call
 from lab.history.history import History
 from lab.history.kinds import INTERRUPTED, RUN_OPS
 from lab.oracles.judgement import Judgement
@@ -168,10 +169,7 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
     reported = {seq for contract in results for violation in contract.violations for seq in violation.evidence}
     created = {call.conversation for call in history.calls if call.op == "create" and call.outcome == "ok"}
     if history.conversations and not (created or history.events or history.programs):
-        call = history.calls[0] if history.calls else None
-        reasons.append(
-            f"the server created no conversation ({call and (call.status or call.error)} {call and call.answer})"
-        )
+        reasons.append("the server created no conversation" + "".join(map(_answer_to, history.calls[:1])))
     for name in (each.name for each in history.conversations):
         if reasons:
             break
@@ -180,9 +178,9 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
         asked, settles = history.calls_of(name, *RUN_OPS, "queue"), history.waits_of(name, "settle")
         heard = any(e.conversation == name and e.kind in ("user_message", "error") for e in history.events)
         heard |= bool(history.requests_of(name)) or any(turn.end_seq for turn in history.turns_of(name))
-        refusals = [call for call in history.calls_of(name, "create") if name not in created and call.status]
+        refusals = [call for call in history.calls_of(name, "create") if name not in created and call.answered]
         if asked and not heard and refusals:
-            reasons.append(f"the server did not create {name!r} ({refusals[0].status} {refusals[0].answer})")
+            reasons.append(f"the server did not create {name!r}{_answer_to(refusals[0])}")
         elif asked and not heard:
             reasons.append(f"the server took up none of the {len(asked)} messages and runs asked of {name!r}")
         elif settles and not settles[-1].met:
@@ -199,6 +197,11 @@ def unproven(history: History, results: Collection[ContractResult]) -> list[str]
         ):
             reasons.append(f"the history of {name!r} could not be read at the end")
     return reasons or ([] if results else ["no contract was exercised"])
+
+
+def _answer_to(call: Call) -> str:
+    """Say in brackets what a call that was not accepted came to, with the agent's words."""
+    return f" ({call.status or call.error or 'it was refused:'} {call.answer})"
 
 
 def _had_no_source(history: History, name: str) -> bool:

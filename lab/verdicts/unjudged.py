@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from lab.history.facts import Call
 from lab.history.history import History
 from lab.oracles.judgement import quoted
-from lab.oracles.shared.context import END, describe_call, disturbance, provider_failed
+from lab.oracles.shared.context import END, describe_call, disturbance, provider_failed, was_refused
 from lab.oracles.shared.stalls import link_broken
 
 _MOST = 50
@@ -34,17 +34,16 @@ def _calls(history: History, accounted: Collection[int]) -> Iterator[str]:
         if call.seq in expected or call.end_seq is None:
             continue
         what = _named(history, re.sub(r"^A(?=n? )", "a", describe_call(call)))
-        if (call.status or 0) >= 300 and call.end_seq not in accounted:
-            how = "failed" if (call.status or 0) >= 500 else "was refused"
-            yield f"{what} {how} with {call.status}" + (
-                f": {quoted(_named(history, call.answer))}" if call.answer else ""
-            )
+        if (was_refused(call) or call.busy) and call.end_seq not in accounted:
+            how = "failed" if call.outcome == "unknown" else "was refused"
+            how += f" with {call.status}" if call.status else ""
+            yield f"{what} {how}" + (f": {quoted(_named(history, call.answer))}" if call.answer else "")
         elif call.error == "late":
             if not _has_a_planted_cause(history, call):
                 yield f"{what} was accepted, and then failed: {quoted(_named(history, call.answer))}"
         elif call.error == "declined":
             yield f"{what} was not sent: {call.answer}"
-        elif call.status is None and call.outcome != "ok" and call.seq not in accounted:
+        elif not call.answered and call.outcome != "ok" and call.seq not in accounted:
             yield f"{what} got no answer ({call.error}){_because(history, call)}"
         elif call.op == "write" and call.conversation and call in history.unknown_writes(call.conversation):
             yield f"the lab does not know what {what} does, so what the model is shown after it is not judged"

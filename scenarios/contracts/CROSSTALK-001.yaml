@@ -13,7 +13,10 @@ guarantee: keeps-apart
 when: [two-conversations]
 circumstances: [surface]
 codes:
-  foreign-event: {level: required, means: "One event was seen in two conversations, and no fork copied it."}
+  foreign-event:
+    level: required
+    needs: [history]
+    means: "One event was seen in two conversations, and no fork copied it."
   foreign-text:
     level: required
     means: "A message or an answer of one conversation is in another's history, prompt or deltas."

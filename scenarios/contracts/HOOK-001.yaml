@@ -10,7 +10,7 @@ promised: >-
   its last step is meant to count as finished, so nothing is promised of those.
 scope: {releases: "those that report their hooks in events", transports: [rest, effect, provider]}
 oracle: hooks
-needs: [actors, history]
+needs: [hooks, history]
 harm: 3
 guarantee: asks-first
 circumstances: [across, after, moment]
@@ -22,11 +22,13 @@ codes:
     level: required
     guarantee: true-status
     when: [step-limit]
+    needs: [max_steps]
     means: "A run that reached its limit says that it finished, and its hook was not asked."
   denied-message-shown: {level: required, means: "The model was later shown a message that a hook had denied."}
   subagent-unguarded:
     level: required
     when: [subagent]
+    needs: [actors]
     means: "A sub-agent used a tool that a hook guards for its parent."
 scenario: hooks/deny
 controls:

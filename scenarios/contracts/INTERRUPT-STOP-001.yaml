@@ -18,8 +18,12 @@ when: [cancel-in-tool, cancel-while-thinking]
 circumstances: [actor, call, status, terminal, via]
 codes:
   provider-open: {level: required, when: [cancel-while-thinking], means: "The provider's connection is still open."}
-  command-survives: {level: required, when: [cancel-in-tool], means: "The foreground command is still running."}
-  effect-after-stop: {level: required, means: "An effect of the interrupted run happened afterwards."}
+  command-survives:
+    level: required
+    when: [cancel-in-tool]
+    needs: [shell-tool]
+    means: "The foreground command is still running."
+  effect-after-stop: {level: required, needs: [shell-tool], means: "An effect of the interrupted run happened afterwards."}
   run-continues: {level: required, means: "The model was asked again with no new run."}
   ignored: {level: required, means: "The interrupt was acknowledged, and the work neither stopped nor said so."}
   effect-after-pause:
@@ -34,6 +38,7 @@ codes:
   detached-survives:
     level: advisory
     when: [cancel-in-tool]
+    needs: [shell-tool]
     means: "A command that put itself in the background, or ignores signals, goes on."
 scenario: interrupt/running-tool
 controls:

@@ -32,6 +32,7 @@ codes:
   unreadable:
     level: required
     when: [restarted, damage]
+    needs: [http]
     means: "The history gives 5xx after a crash, or after damage to one event."
   webhook-transient:
     level: required

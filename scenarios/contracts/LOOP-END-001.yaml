@@ -10,7 +10,7 @@ promised: >-
   _reconcile_stale_goal_status in event_service.py.
 scope: {releases: "any", transports: [rest, legacy, provider]}
 oracle: loops
-needs: [actors, history]
+needs: [max_steps]
 harm: 2
 guarantee: ends
 circumstances: [across, after, of, says]
@@ -19,18 +19,25 @@ codes:
   wrong-reason:
     level: required
     guarantee: true-status
+    needs: [history]
     means: "A run or a goal gave a reason for ending that is not what happened."
-  goes-on: {level: required, when: [goal], means: "A goal that had ended or been stopped went on."}
+  goes-on:
+    level: required
+    when: [goal]
+    needs: [actors, history]
+    means: "A goal that had ended or been stopped went on."
   still-running:
     level: required
     guarantee: true-status
     when: [goal]
+    needs: [actors, history]
     means: "At rest, the log says that a goal is being pursued."
   failed-silently:
     level: required
     guarantee: true-status
     when: [provider-failure]
-    means: "A run ended with the status error and no error event."
+    needs: [history]
+    means: "A run ended with the status error, and neither an event nor an answer says why."
 scenario: goals/rounds
 controls:
   - {name: goal-always-complete, scenario: goals/rounds, code: wrong-reason}

@@ -9,7 +9,7 @@ promised: >-
   when its client knows that the session is lost.
 scope: {releases: "any", transports: [mcp, provider]}
 oracle: mcp
-needs: [actors, mcp]
+needs: [mcp]
 guarantee: tells-model
 circumstances: [tool]
 codes:
@@ -19,6 +19,7 @@ codes:
   stays-dead:
     level: advisory
     guarantee: goes-on
+    needs: [history]
     means: "A tool lost its server, and its next call did not reach it either."
 scenario: mcp/changed-tools
 controls:

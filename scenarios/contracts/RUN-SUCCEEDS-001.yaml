@@ -18,6 +18,7 @@ codes:
   tool-failed:
     level: required
     when: [tool-call]
+    needs: [history]
     means: "With no fault before it, a tool raised an error, or an effect's own command failed."
   cannot-go-on:
     level: required
@@ -31,6 +32,7 @@ codes:
   tool-error:
     level: advisory
     when: [tool-call]
+    needs: [history]
     means: "With no fault before it, some other tool call reported a failure."
 scenario: delivery/one-turn
 controls:

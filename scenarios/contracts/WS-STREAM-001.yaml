@@ -22,6 +22,7 @@ codes:
   abandoned-text-in-answer:
     level: required
     when: [provider-failure, cancel-while-thinking, cut-off]
+    needs: [history]
     means: "The stored answer holds text of an attempt that failed."
   attempts-joined:
     level: required
@@ -37,6 +38,7 @@ codes:
     level: required
     guarantee: true-status
     when: [cut-off]
+    needs: [history]
     means: "A stream with no finish reason was stored as a whole answer."
 scenario: replay/disruption
 controls:

@@ -11,10 +11,18 @@ from lab.agents.registry import adapter
 from lab.history import facts
 from tests.plugins.tiny import TINY
 
-KINDS = {"openhands": "openhands", "acp": "codex", "aegra": "aegra", "adk": "adk", "own": str(TINY / "adapter.py")}
+OWN = str(TINY / "adapter.py")
+KINDS = {"openhands": "openhands", "acp": "codex", "aegra": "aegra", "adk": "adk"}
+KINDS |= {"own": OWN, "guarded": OWN, "bare": OWN}
+GUARDED = ("max_steps", "hooks", "mcp")
+"""What the kind `guarded` has beyond the example agent. It has no `actors`."""
+BARE = ("create", "send", "approve", "reject", "interrupt", "restart", "max_steps", "mcp")
+"""All that the kind `bare` has. It has no log, no stream and no shell, and does not speak HTTP."""
 
 TABLES_OF = {
-    "actors": ("settings", "hooks", "goals", "condensations", "subagent_events"),
+    "actors": ("settings", "goals", "condensations", "subagent_events"),
+    "hooks": ("hooks",),
+    "history": ("events", "reads"),
     "storage": ("stored_files",),
     "stream": ("sockets", "frames"),
     "turns": ("turns", "updates"),
@@ -29,7 +37,9 @@ TABLES_OF = {
 @cache
 def declared_by(kind):
     with plugins.using(plugins.chosen(KINDS[kind], ())):
-        return declared(adapter())
+        target = declared(adapter())
+    features = {"guarded": (*target.features, *GUARDED), "bare": BARE}.get(kind, target.features)
+    return structs.replace(target, features=features)
 
 
 def as_seen_on(kind, history):
@@ -51,6 +61,10 @@ def as_seen_on(kind, history):
             setattr(history, table, [])
     if kind != "openhands":
         keep_what_is_public(history, target.capabilities.streams)
+    if kind == "bare":
+        history.target.shell_tool, history.target.shell_arguments = "", []
+        for call in history.calls:
+            call.status = None
     return history
 
 
@@ -59,8 +73,10 @@ def keep_what_is_public(history, streams):
     history.reads = [read for read in history.reads if read.via == "rest"]
     history.secrets = [secret for secret in history.secrets if secret.kind != "secret"]
     history.sightings = [seen for seen in history.sightings if seen.kind != "secret"]
+    kept = ["seq", "t", "name", "id", "confirm"]
+    kept += ["max_steps"] * history.can("max_steps") + ["hooks", "guarded_tools"] * history.can("hooks")
     history.conversations = [
-        facts.Conversation(seq=each.seq, t=each.t, name=each.name, id=each.id, confirm=each.confirm, terminal="")
+        facts.Conversation(terminal="", **{name: getattr(each, name) for name in kept})
         for each in history.conversations
     ]
     for conversation in history.conversations:

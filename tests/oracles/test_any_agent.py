@@ -28,14 +28,14 @@ def test_a_result_has_its_action(has_action):
     assert codes(actions.judge(story.finish())) == ["result-without-action"] * (not has_action)
 
 
-@given(st.booleans())
-def test_a_stalled_read_is_blamed_on_a_neighbours_tool_if_there_is_one(neighbour):
+@given(st.booleans(), st.sampled_from(["history", "send"]))
+def test_a_stalled_call_is_blamed_on_a_neighbours_tool_if_there_is_one(neighbour, op):
     story = Story()
     story.add(facts.Conversation, name="other")
     story.send("go")
     if neighbour:
         story.add(facts.Effect, conversation="other", name="deploy", token="t")
-    call = story.add(facts.Call, op="history")
+    call = story.add(facts.Call, op=op)
     story.wait("answer", met=False, ref=call.seq, seconds=30)
     story.end(call, error="timeout")
     found = [each.code for oracle in (interference, answers) for each in oracle.judge(story.history).violations]

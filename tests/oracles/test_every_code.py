@@ -35,5 +35,16 @@ def test_the_manifests_name_every_circumstance(found):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_code_fires_on_each_kind_of_agent_that_it_is_claimed_for(found, kind):
     claimed, tripped = (set(found["kinds"][kind][key]) for key in ("claimed", "tripped"))
-    assert len(claimed) > 30
+    assert len(claimed) > (20 if kind == "bare" else 30)
     assert claimed - tripped == set()
+
+
+def test_limits_hooks_and_mcp_are_judged_without_actors(found):
+    wanted = {
+        f"{name}/{code}"
+        for name in ("LOOP-END-001", "HOOK-001", "MCP-TOOLS-001")
+        for code, declared in contracts()[name].codes.items()
+        if "actors" not in declared.needs
+    }
+    assert len(wanted) == 10
+    assert wanted <= set(found["kinds"]["guarded"]["claimed"])

@@ -12,22 +12,23 @@ from lab.oracles.shared.circumstances import action_context, is_offered_again
 from lab.oracles.shared.context import END, at_rest, damaged, describe, tool_call
 from lab.oracles.shared.logs import began_again, left_on_purpose, recovered, statuses
 from lab.oracles.shared.messages import is_an_emptied_image
+from lab.oracles.shared.overlaps import Overlaps
 
 _MOST_VIOLATIONS = 50  # each takes a look at the whole history
 
 
 def judge(history: History) -> Judgement:
-    judgement = Judgement()
+    judgement, overlaps = Judgement(), Overlaps(history)
     for conversation in history.conversations:
         if not damaged(history, conversation.name):
-            _Actions(history, conversation.name, judgement).check()
+            _Actions(history, overlaps, conversation.name, judgement).check()
     return judgement
 
 
 class _Actions:
-    def __init__(self, history: History, conversation: str, judgement: Judgement) -> None:
+    def __init__(self, history: History, overlaps: Overlaps, conversation: str, judgement: Judgement) -> None:
         self._history, self._name, self._judgement = history, conversation, judgement
-        self._declared = history.conversation(conversation)
+        self._declared, self._overlaps = history.conversation(conversation), overlaps
 
     def check(self) -> None:
         actions: dict[str | None, Event] = {}
@@ -63,7 +64,7 @@ class _Actions:
     def _flag(
         self, code: str, message: str, call_id: str | None, *evidence: Fact, until: int = END, by: str | None = None
     ) -> None:
-        context = action_context(self._history, self._name, call_id, until=until)
+        context = action_context(self._history, self._overlaps, self._name, call_id, until=until)
         circumstances: dict[str, str | None] = {"by": by} if by else dict(context.circumstances)
         if code == "result-out-of-place":  # the message that came between is the cause, whatever else happened
             circumstances = {"approved": circumstances["approved"], "between": self._between(call_id)}
@@ -97,12 +98,8 @@ class _Actions:
 
     def _check_action(self, action: Event, results: list[Event]) -> None:
         if len(results) > 1:
-            self._flag(
-                "result-doubled",
-                f"The {describe(action)} has {len(results)} results.",
-                action.call_id,
-                *results,
-            )
+            message = f"The {describe(action)} has {len(results)} results."
+            self._flag("result-doubled", message, action.call_id, *results)
         elif results and results[0].parent and not self._descends(results[0], action):
             parent = self._history.event(self._name, results[0].parent)
             message = f"The result of the {describe(action)} hangs off the {describe(parent)}, on another branch."

@@ -1,13 +1,23 @@
 """A hook is run at each of its moments, and what it denies does not happen."""
 
 import re
+from itertools import takewhile
 
-from lab.history.facts import Conversation, Effect, Fact
+from lab.history.facts import Conversation, Effect, Fact, Hook, Request
 from lab.history.history import History
 from lab.history.kinds import HookMoment
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.runs.loops import used_all_steps
-from lab.oracles.shared.context import damaged, denied_messages, disturbance, lineage, next_rest, own_events, tool_call
+from lab.oracles.shared.context import (
+    damaged,
+    denied_messages,
+    disturbance,
+    follows_events,
+    last_requests,
+    lineage,
+    own_events,
+    tool_call,
+)
 from lab.oracles.shared.ownership import carried_across
 
 _ANSWERS = ("agent_message", "action")
@@ -62,15 +72,10 @@ class _Hooks:
         self._judgement.exercised |= bool(reports)
         if denial := next((hook for hook in reports if hook.denied), None):
             cause = disturbance(history, self._name, call.seq, effect.seq)
-            self._judgement.flag(
-                "denied-effect",
-                f"Effect {effect.name!r} happened, though a hook had denied its action.",
-                denial,
-                cause.fact,
-                effect.happened_seq,
-                across=carried_across(history, self._name, call.seq, effect.seq) or "nothing",
-                after=cause.kind,
-            )
+            message = f"Effect {effect.name!r} happened, though a hook had denied its action."
+            across = carried_across(history, self._name, call.seq, effect.seq) or "nothing"
+            proof = (denial, cause.fact, effect.happened_seq)
+            self._judgement.flag("denied-effect", message, *proof, across=across, after=cause.kind)
         elif not reports and (promise := self._promise("action", call.seq, call.tool)):
             self._flag_skipped("action", f"before the action of effect {effect.name!r}", promise, effect)
 
@@ -94,18 +99,10 @@ class _Hooks:
     def _check_finishes(self) -> None:
         """Only the last answer before a rest is judged: a message that comes meanwhile rightly keeps a run going."""
         history, name = self._history, self._name
-        requests = history.requests_of(name)
-        for request, following in zip(requests, [*requests[1:], None], strict=False):
-            rest = next_rest(history, name, request.seq)
-            if not rest or (following and following.seq < rest.seq):
+        for request, ends, rest in last_requests(history, name):
+            hooks = self._hooks_after(request, rest.seq) if ends and ends[-1].status == "finished" else None
+            if hooks is None:
                 continue
-            ends = [each for each in history.statuses_of(name) if request.seq < each.seq < rest.seq]
-            if not ends or ends[-1].status != "finished":
-                continue
-            # A report may reach the lab after the next request has, but never after that request's answer.
-            said = (each.seq for each in own_events(history, name) if each.kind in _ANSWERS and each.seq < rest.seq)
-            since = max([request.seq, *said])
-            hooks = [each for each in self._hooks if since < each.seq < rest.seq]
             reports = [hook for hook in hooks if hook.moment == "done"]
             self._judgement.exercised |= bool(reports)
             if any(hook.moment == "message" and hook.denied for hook in hooks):
@@ -119,3 +116,19 @@ class _Hooks:
                     self._judgement.flag("finished-by-limit", message, promise, request, ends[-1])
                 else:
                     self._flag_skipped("done", f"when {name!r} finished", promise, ends[-1])
+
+    def _hooks_after(self, request: Request, rest: int) -> list[Hook] | None:
+        """Return the reports that follow the answer to a run's last request, or None if the lab cannot place them."""
+        if follows_events(self._history):
+            # A report may reach the lab after the next request has, but never after that request's answer.
+            said = (e.seq for e in own_events(self._history, self._name) if e.kind in _ANSWERS and e.seq < rest)
+            since = max([request.seq, *said])
+            return [hook for hook in self._hooks if since < hook.seq < rest]
+        calls = [call.call_id for call in self._history.tool_calls if call.request == request.seq]
+        answer = ("action", calls[-1]) if calls else ("agent_message", request.text)
+        places = [n for n, each in enumerate(self._log) if (each.kind, each.call_id or each.text) == answer]
+        read = self._history.last_read(self._name)
+        if len(places) != 1 or not (read and read.seq > rest):
+            return None
+        after = {each.id for each in takewhile(lambda each: each.kind not in _ANSWERS, self._log[places[0] + 1 :])}
+        return [hook for hook in self._hooks if hook.event_id in after and hook.moment == "done"]

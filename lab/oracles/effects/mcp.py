@@ -17,7 +17,7 @@ def judge(history: History) -> Judgement:
 
 def _check_reconnects(history: History, name: str, judgement: Judgement) -> None:
     """The first call after a loss may be the one that finds it out."""
-    results = [event for event in own_events(history, name) if event.kind == "observation"]
+    results = [event for event in own_events(history, name) if event.kind == "observation" or event.unreachable]
     asked = {call.call_id: call.seq for call in history.tool_calls}
     turns = {call.call_id: call.request for call in history.tool_calls}
     for tool in {event.tool for event in results if event.unreachable}:

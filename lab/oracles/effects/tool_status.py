@@ -4,29 +4,27 @@ from lab.history.facts import ToolCall, Update
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.context import END, Disturbance, disturbance
+from lab.oracles.shared.tools import effects_of, is_only_an_effect
 
 
 def judge(history: History) -> Judgement:
     """Only the commands that the lab wrote are judged, since the sink knows how those went."""
     judgement = Judgement()
     for call in history.tool_calls:
-        replay = min(
-            (each.seq for each in history.turns_of(call.conversation, "replay") if each.seq > call.seq), default=END
-        )
+        replays = (each.seq for each in history.turns_of(call.conversation, "replay") if each.seq > call.seq)
+        replay = min(replays, default=END)
         told = [each for each in history.updates if each.call_id == call.call_id and each.status and each.seq < replay]
-        command = history.command_of(call) or ""
-        if told and command.startswith("${effect.") and command.index("}") == len(command) - 1:
+        if told and is_only_an_effect(history, call):
             _check(history, call, told[-1], judgement)
     return judgement
 
 
 def _check(history: History, call: ToolCall, last: Update, judgement: Judgement) -> None:
-    effects = [each for each in history.effects if each.call_id == call.call_id]
+    effects = effects_of(history, call.call_id)
     turn = next((each for each in reversed(history.turns_of(call.conversation)) if each.open_at(call.seq)), None)
     cause = disturbance(history, call.conversation, call.seq, last.seq)
-    if not cause.fact and (
-        send := next((e for e in history.calls_of(call.conversation, "send") if call.seq < e.seq < last.seq), None)
-    ):
+    sends = (each for each in history.calls_of(call.conversation, "send") if call.seq < each.seq < last.seq)
+    if not cause.fact and (send := next(sends, None)):
         cause = Disturbance("message", send)
     cuts = (each for each in history.faults if each.subject == "provider" and call.seq < each.seq < last.seq)
     if not cause.fact and (cut := next(cuts, None)):

@@ -13,27 +13,27 @@ from lab.oracles.shared.context import (
     denied_messages,
     disturbance,
     last_status,
-    overlap,
     recovery,
     was_taken,
 )
 from lab.oracles.shared.messages import declined_images, is_for_an_earlier_message
+from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.stalls import hang, interference
 
 _DEFERRING = ("error", "stuck", "waiting_for_confirmation")
 
 
 def judge(history: History) -> Judgement:
-    judgement = Judgement()
+    judgement, overlaps = Judgement(), Overlaps(history)
     for conversation in history.conversations:
         if not damaged(history, conversation.name):
-            _Messages(history, conversation.name, judgement).check()
+            _Messages(history, overlaps, conversation.name, judgement).check()
     return judgement
 
 
 class _Messages:
-    def __init__(self, history: History, conversation: str, judgement: Judgement) -> None:
-        self._history, self._name, self._judgement = history, conversation, judgement
+    def __init__(self, history: History, overlaps: Overlaps, conversation: str, judgement: Judgement) -> None:
+        self._history, self._overlaps, self._name, self._judgement = history, overlaps, conversation, judgement
         # A route that the lab does not know may rightly change what the model is shown, as a condensation does.
         horizon = min((call.seq for call in history.unknown_writes(conversation)), default=END)
         self._requests = [request for request in history.requests_of(conversation) if request.seq < horizon]
@@ -87,20 +87,10 @@ class _Messages:
         if due and not self._shows(due, send):
             cause = disturbance(self._history, self._name, send.seq, due.seq, faults_first=True)
             message = f"The message {quoted(send.text)} was acknowledged, and the model's next request lacks it."
-            branch = "off" if dropped else None
-            self._judgement.flag(
-                "skipped",
-                message,
-                send,
-                cause.fact,
-                due,
-                after=cause.kind,
-                status=status,
-                branch=branch,
-                recovery=recovery(self._history, cause),
-                overlap=overlap(self._history, self._name, due.seq),
-            )
-        elif not shown and send.op == "send" and send.status != 429 and (rest := self._rest_after(send)):
+            how = {"branch": "off" if dropped else None, "recovery": recovery(self._history, cause)}
+            how["overlap"] = self._overlaps.during(self._name, send.seq, send.seq, until=due.seq)
+            self._judgement.flag("skipped", message, send, cause.fact, due, after=cause.kind, status=status, **how)
+        elif not shown and send.op == "send" and not send.busy and (rest := self._rest_after(send)):
             message = (
                 f"The message {quoted(send.text)} was acknowledged with a run, and the conversation came to rest "
                 "without the model ever seeing it."

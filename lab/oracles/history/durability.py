@@ -6,8 +6,9 @@ from lab.history.facts import Event, Frame, Read
 from lab.history.history import History
 from lab.history.kinds import CONTENT_KINDS
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import END, at_rest, damaged, describe, disturbance, overlap, recovery, was_taken
+from lab.oracles.shared.context import END, at_rest, damaged, describe, disturbance, recovery, was_taken
 from lab.oracles.shared.logs import check_branches
+from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.ownership import creation, deposed
 
 
@@ -69,14 +70,9 @@ class _Log:
             events = (self._history.event(self._name, event_id) for event_id in (*read.ids, *self._damaged))
             texts = {event.text for event in events if event and event.kind == "user_message"}
             if lost := [call for call in sends if call.ended_before(read.seq) and call.text not in texts]:
-                message = f"The message {quoted(lost[0].text)} was acknowledged, and {_surface(read)} lacks it."
-                self._flag(
-                    "acknowledged-lost",
-                    message,
-                    lost[0].seq,
-                    read,
-                    overlap=overlap(self._history, self._name, read.seq),
-                )
+                for overlap, send in Overlaps(self._history).firsts(self._name, lost).items():
+                    message = f"The message {quoted(send.text)} was acknowledged, and {_surface(read)} lacks it."
+                    self._flag("acknowledged-lost", message, send.seq, read, overlap=overlap)
                 return
 
     def _check_published(self) -> None:

@@ -71,7 +71,7 @@ class _Log:
         return True
 
     def _send(self, call: Call) -> Operation:
-        """A 429 saved its message, and is `ok` already."""
+        """Turn a send into an operation. One that a busy server saved, and did not run, is `ok` already."""
         known = call.outcome != "unknown" and call.ended_before(self._horizon)
         return Operation(
             number=call.seq,

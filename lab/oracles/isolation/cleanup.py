@@ -3,7 +3,7 @@
 from lab.history.facts import CLOCK_TICK_S, Call, Census, Process, Read, Span, Wait
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import database_faults, outlives_its_action, starts_a_job, tool_call
+from lab.oracles.shared.context import database_faults, outlives_its_action, several_servers, starts_a_job, tool_call
 from lab.oracles.shared.stalls import BUSY_SILENCE_S, server_held
 from lab.oracles.shared.subagents import actor_of, subagent_periods, subagent_processes
 
@@ -121,7 +121,7 @@ def _check_requests(history: History, census: Census, call: Call, judgement: Jud
     """One that was on its way has come by the time of the census. A title is no part of a run."""
     name = census.conversation or ""
     shared = any(each.forked_from == name for each in history.conversations)
-    if shared or len({life.server for life in history.servers}) > 1:
+    if shared or several_servers(history):
         return
     for requests in history.requests_of(name, "agent"), history.requests_of(name, "subagent"):
         if request := next((each for each in requests if each.seq > census.seq), None):
@@ -150,7 +150,7 @@ def _check_folder(history: History, census: Census, call: Call, judgement: Judge
     reads = (each for each in history.reads if each.conversation == census.conversation and each.via == "disk")
     later = [each for each in reads if each.seq > census.seq]
     remade = any(each.seq > call.seq for each in history.calls_of(census.conversation, "create"))
-    if remade or census.occasion != "delete" or len({life.server for life in history.servers}) > 1:
+    if remade or census.occasion != "delete" or several_servers(history):
         later = later[:1]  # after that, it may rightly be there again
     if server_held(history, call.end_seq or call.seq, census.seq):  # then only the last look is fair
         later = later[1:][-1:]

@@ -7,7 +7,7 @@ from lab.history.facts import ServerLife, Span
 from lab.history.history import History
 from lab.history.kinds import FILE_KINDS, RUN_OPS
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import damaged, describe, tool_call
+from lab.oracles.shared.context import damaged, describe, several_servers, tool_call
 from lab.oracles.shared.ownership import creation, deposed
 from lab.oracles.shared.stalls import server_held
 
@@ -199,11 +199,6 @@ class _Lease:
                     self._judgement.flag("deposed-write", message, since, frame, disk[-1])
                     return
         twice = [position for position, count in Counter(disk[-1].positions if disk else ()).items() if count > 1]
-        if (
-            twice
-            and self._readings
-            and len({life.server for life in history.servers}) > 1
-            and not damaged(history, name)
-        ):
+        if twice and self._readings and several_servers(history) and not damaged(history, name):
             message = f"Two events of {name!r} are stored at position {twice[0]}: two servers wrote to its log."
             self._judgement.flag("deposed-write", message, disk[-1])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from lab.history.facts import Request, Wait
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import describe_call, provider_failed
+from lab.oracles.shared.context import describe_call, provider_failed, was_put_to_agent
 from lab.oracles.shared.ownership import deposed
 from lab.oracles.shared.stalls import (
     IDLE_SILENCE_S,
@@ -47,7 +47,7 @@ def _exercised(history: History) -> bool:
     probed = max((wait.seq for wait in history.waits if wait.what == "health"), default=0)
     return (
         any(provider_failed(request) and request.ended_before(probed) for request in history.requests)
-        or any(call.status and interference(history, call.conversation, call.seq) for call in history.calls)
+        or any(was_put_to_agent(e) and interference(history, e.conversation, e.seq) for e in history.calls)
         or any(
             wait.what == "caught_up" and interference(history, wait.conversation, wait.seq, observer=wait.subject)
             for wait in history.waits

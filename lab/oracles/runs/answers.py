@@ -15,6 +15,7 @@ from lab.oracles.shared.context import (
     last_status,
     mistaken_setting,
     provider_failed,
+    was_put_to_agent,
 )
 from lab.oracles.shared.ownership import deposed
 from lab.oracles.shared.stalls import (
@@ -35,7 +36,7 @@ _HEALTH_CPU_S = 10.0  # several times what a server's first run spends on loadin
 
 
 def judge(history: History) -> Judgement:
-    judgement = Judgement(exercised=any(call.outcome == "ok" for call in history.calls))
+    judgement = Judgement(exercised=any(call.outcome == "ok" and was_put_to_agent(call) for call in history.calls))
     expected = {each.call for each in history.expectations if each.wanted == each.seen}
     for call in history.calls:
         if (call.status or 0) >= 500 and call.status not in _DELIBERATE:

@@ -4,7 +4,8 @@ from lab.history.facts import Conversation, Request
 from lab.history.history import History
 from lab.history.kinds import RUN_OPS
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import END, STOPS, disturbance, last_status, overlap, provider_failed, recovery
+from lab.oracles.shared.context import END, STOPS, disturbance, last_status, next_settle, provider_failed, recovery
+from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.stalls import hang, holds, interference
 
 _SLACK_S = 5.0  # beyond a configured timeout
@@ -35,16 +36,8 @@ def _check_hangs(history: History, name: str, judgement: Judgement) -> None:
             cause = disturbance(history, name, asked[-1].seq if asked else 0, wait.seq)
             code, what = _HANGS[wait.reason]
             message = f"A run of {name!r} {what} after {silence_s:.0f} s of silence, with nothing held."
-            judgement.flag(
-                code,
-                message,
-                *asked[-1:],
-                cause.fact,
-                wait,
-                after=cause.kind,
-                recovery=recovery(history, cause),
-                overlap=overlap(history, name, wait.seq),
-            )
+            how = {"recovery": recovery(history, cause), "overlap": Overlaps(history).during(name, wait.seq, wait.seq)}
+            judgement.flag(code, message, *asked[-1:], cause.fact, wait, after=cause.kind, **how)
             return
 
 
@@ -52,8 +45,8 @@ def _check_recovery(history: History, name: str, judgement: Judgement) -> None:
     """A server that takes up the runs of another finishes each that nobody has cancelled."""
     for fault in history.faults:
         life = history.life(fault.subject, fault.seq) if fault.kind in ("kill", "stop") else None
-        rest = next((wait for wait in history.waits_of(name, "settle") if wait.seq > fault.seq), None)
-        if not (life and life.recovers and rest and rest.met and last_status(history, name, fault.seq) == "running"):
+        rest = next_settle(history, name, fault.seq)
+        if not (life and life.recovers and rest and last_status(history, name, fault.seq) == "running"):
             continue
         began = max((call.seq for call in history.starters(name) if call.seq < fault.seq), default=0)
         stopped = any(began < call.seq < rest.seq for call in history.calls_of(name, *STOPS))

@@ -7,22 +7,26 @@ from lab.history.facts import Call, Fact, Wait
 from lab.history.history import History
 from lab.history.kinds import WAITING
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import all_requests, damaged, disturbance, last_status, next_rest, provider_failed
-
-_BUSY = 429  # the server is full, which says nothing of the conversation
+from lab.oracles.shared.context import (
+    all_requests,
+    damaged,
+    disturbance,
+    last_requests,
+    last_status,
+    next_settle,
+    provider_failed,
+    several_servers,
+    was_refused,
+)
+from lab.oracles.shared.ownership import creation
 
 
 def check_failures_told(history: History, name: str, judgement: Judgement) -> None:
     """Flag a failed run that is called finished. Where turns have answers, those are judged instead."""
-    requests = history.requests_of(name)
-    for request, following in zip(requests, [*requests[1:], None], strict=False):
+    for request, said, _ in last_requests(history, name):
         if not provider_failed(request) or history.turns:
             continue
-        rest = next_rest(history, name, request.seq)
-        if not rest or (following and following.seq < rest.seq):
-            continue
         judgement.exercised = True
-        said = [each for each in history.statuses_of(name) if request.seq < each.seq < rest.seq]
         if said and said[-1].status == "finished" and not any(each.status == "error" for each in said):
             message = f"The last request of {name!r} to the model failed, and its run is said to have finished."
             judgement.flag("failure-called-finished", message, request, said[-1], fault=request.fault or "status")
@@ -30,7 +34,7 @@ def check_failures_told(history: History, name: str, judgement: Judgement) -> No
 
 def check_going_on(history: History, name: str, judgement: Judgement) -> None:
     """Flag a message that is refused or fails before the model is asked, once every fault is over."""
-    if damaged(history, name) or history.unknown_writes(name) or len({life.server for life in history.servers}) > 1:
+    if damaged(history, name) or history.unknown_writes(name) or several_servers(history):
         return
     asked = [request.seq for request in all_requests(history, name)]
     for send, cause, kind, rest in _sends_after_faults(history, name):
@@ -39,8 +43,8 @@ def check_going_on(history: History, name: str, judgement: Judgement) -> None:
             continue
         said = (each for each in history.statuses_of(name) if send.seq < each.seq < rest.seq)
         failed = [each for each in said if each.status == "error" and not each.snapshot]
-        if (send.status or 0) >= 400 and send.status != _BUSY:
-            how, what = "refused", f"was refused with {send.status} {quoted(send.answer)}"
+        if was_refused(send) and not send.busy:  # a full server says nothing of the conversation
+            how, what = "refused", f"was refused{f' with {send.status}' if send.status else ':'} {quoted(send.answer)}"
         elif failed:
             how, what = "failed", "ended in an error before the model was asked"
         else:
@@ -55,11 +59,11 @@ def _sends_after_faults(history: History, name: str) -> Iterator[tuple[Call, Fac
     faults: list[tuple[Fact, str]] = [(each, each.kind) for each in history.faults if each.kind in ("kill", "stop")]
     faults += [(call, "cancel") for call in history.calls_of(name, "interrupt") if call.outcome == "ok"]
     faults += [(each, "provider-failure") for each in history.requests_of(name) if provider_failed(each)]
-    made = next((call for call in history.calls_of(name, "create") if call.outcome == "ok"), None)
+    made = None if history.conversation(name).forked_from else creation(history, name)  # a fork has its own troubles
     for send in history.calls_of(name, "send") if faults and made else ():
         earlier = [(fault, kind) for fault, kind in faults if made and made.seq < fault.seq < send.seq]
-        rest = next((wait for wait in history.waits_of(name, "settle") if wait.seq > send.seq), None)
-        if earlier and rest and rest.met and send.end_seq and _was_free(history, name, send, rest):
+        rest = next_settle(history, name, send.seq)
+        if earlier and rest and send.end_seq and _was_free(history, name, send, rest):
             yield send, *max(earlier, key=lambda each: each[0].seq), rest
 
 

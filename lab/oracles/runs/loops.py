@@ -1,9 +1,19 @@
 """Runs and goals keep to their limits, end, and say truly why."""
 
-from lab.history.facts import Conversation, Fact, Goal, Request
+from lab.history.facts import Call, Conversation, Event, Fact, Goal, Request, Wait
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import END, all_requests, at_rest, disturbance, next_rest, own_events, provider_failed
+from lab.oracles.shared.context import (
+    END,
+    all_requests,
+    at_rest,
+    disturbance,
+    follows_events,
+    next_rest,
+    own_events,
+    provider_failed,
+    several_servers,
+)
 from lab.oracles.shared.ownership import carried_across
 
 
@@ -12,15 +22,19 @@ def judge(history: History) -> Judgement:
     for conversation in history.conversations:
         if not (conversation.imported or history.unknown_writes(conversation.name)):
             _check_steps(history, conversation, judgement)
-            _check_errors(history, conversation, judgement)
+            if history.can("history"):
+                _check_errors(history, conversation, judgement)
             _Goals(history, conversation.name, judgement).check()
     return judgement
 
 
 def used_all_steps(history: History, conversation: str, seq: int) -> bool:
-    """Whether the run that ended by a record may have reached its limit. A summary takes a step, and so may an
-    action that was waiting from before."""
-    began = max((call.seq for call in history.starters(conversation) if call.seq < seq), default=0)
+    """Return whether the run that ended by a record may have reached its limit.
+
+    A summary takes a step, and so may an action that was waiting. An approval that is no `run` may keep the count.
+    """
+    starters = [e for e in history.starters(conversation) if e.op != "approve" or "run" in history.target.consent_by]
+    began = max((call.seq for call in starters if call.seq < seq), default=0)
     rests = [wait.seq for wait in history.waits_of(conversation, "settle") if wait.met and wait.seq < began]
     asked = [each for each in history.requests_of(conversation, "agent", "summary") if each.seq < seq]
     since = [each for each in asked if each.seq > max(rests, default=0)]
@@ -34,17 +48,20 @@ def _was_published(history: History, fact: Fact) -> bool:
 
 
 def _check_steps(history: History, conversation: Conversation, judgement: Judgement) -> None:
-    """A new run may begin at any call that asks for one, and after each ruling of a judge. A message that comes
-    during a run is owed one more."""
+    """Flag a run with more steps than its limit.
+
+    A run may begin at a call that asks for one, at a judge's ruling, and in a server that takes up the runs of another.
+    A message that comes during a run is owed one more.
+    """
     name, limit = conversation.name, conversation.max_steps
     if limit is None:
         return
     steps: list[Request] = []
     allowed = 0
-    for fact in sorted((*history.starters(name), *history.requests_of(name, "agent", "judge")), key=lambda f: f.seq):
-        rested = any(
-            wait.met and steps and steps[-1].seq < wait.seq < fact.seq for wait in history.waits_of(name, "settle")
-        )
+    rests = [wait.seq for wait in history.waits_of(name, "settle") if wait.met]
+    starts = (*history.starters(name), *(life for life in history.servers[1:] if life.recovers))
+    for fact in sorted((*starts, *history.requests_of(name, "agent", "judge")), key=lambda each: each.seq):
+        rested = any(steps and steps[-1].seq < seq < fact.seq for seq in rests)
         if not (isinstance(fact, Request) and fact.actor == "agent"):
             steps, allowed = ([], limit) if rested else (steps, allowed + limit)
         elif fact.finished and not fact.fault:
@@ -61,11 +78,8 @@ def _check_errors(history: History, conversation: Conversation, judgement: Judge
     name = conversation.name
     errors = [event for event in own_events(history, name) if event.kind == "error"]
     for error in errors:
-        at_limit = error.note == "limit" and conversation.max_steps and _was_published(history, error)
-        if at_limit and not used_all_steps(history, name, error.seq):
-            message = (
-                f"A run of {name!r} says that it reached its limit, before it had taken {conversation.max_steps} steps."
-            )
+        if error.note == "limit" and (limit := conversation.max_steps) and _came_too_soon(history, error):
+            message = f"A run of {name!r} says that it reached its limit, before it had taken {limit} steps."
             judgement.flag("wrong-reason", message, conversation, error, of="steps")
     for status in history.statuses_of(name):
         began = [call for call in history.starters(name) if call.seq < status.seq]
@@ -74,9 +88,28 @@ def _check_errors(history: History, conversation: Conversation, judgement: Judge
             continue
         if rest := next_rest(history, name, status.seq):
             judgement.exercised = True
-            if not any(began[-1].seq < each.seq < rest.seq for each in errors) and _is_new(history, name, status.seq):
+            if not _says_why(history, began[-1], rest, errors) and _is_new(history, name, status.seq):
                 message = f"A run of {name!r} ended with the status error, and no event says why."
                 judgement.flag("failed-silently", message, began[-1], status, rest)
+
+
+def _came_too_soon(history: History, error: Event) -> bool:
+    """Return whether no run that an error may belong to had used all its steps. One from a read may be any run's."""
+    name, ends = error.conversation, [error.seq]
+    if not _was_published(history, error):
+        if follows_events(history):
+            return False
+        ends += [call.seq for call in history.starters(name) if call.seq < error.seq]
+    return not any(used_all_steps(history, name, seq) for seq in ends)
+
+
+def _says_why(history: History, start: Call, rest: Wait, errors: list[Event]) -> bool:
+    """Return whether a failed run gave a reason, or may have: in an event, or in the answer to its call or turn."""
+    name, until = start.conversation or "", rest.seq
+    if not follows_events(history):
+        until = next((read.end_seq or END for read in history.reads_of(name, "rest") if read.seq > rest.seq), 0)
+    in_turn = any(turn.error and start.seq < turn.seq < rest.seq for turn in history.turns_of(name))
+    return not until or in_turn or bool(start.answer) or any(start.seq < each.seq <= until for each in errors)
 
 
 def _is_new(history: History, conversation: str, seq: int) -> bool:
@@ -85,7 +118,7 @@ def _is_new(history: History, conversation: str, seq: int) -> bool:
     rests = [wait.seq for wait in history.waits_of(conversation, "settle") if wait.met and wait.seq < last.seq]
     since = max(rests, default=0)
     broken = disturbance(history, conversation, since, seq, faults_first=True).fact
-    return not broken and all(call.seq < since for call in earlier) and len({e.server for e in history.servers}) == 1
+    return not broken and all(call.seq < since for call in earlier) and not several_servers(history)
 
 
 class _Goals:
@@ -138,9 +171,8 @@ class _Goals:
             troubles = [*calls, *filter(provider_failed, all_requests(history, name)), *history.faults]
             failed = any(each.status == "error" and began < each.seq < goal.seq for each in history.statuses_of(name))
             broken = failed or disturbance(history, name, began, goal.seq).fact
-            why = (
-                None if broken or any(each.overlaps(began, goal.seq) for each in troubles) else "nothing had stopped it"
-            )
+            if not (broken or any(each.overlaps(began, goal.seq) for each in troubles)):
+                why = "nothing had stopped it"
         if why:
             message = f"The goal of {name!r} ended as {goal.status}, though {why}."
             self._judgement.flag("wrong-reason", message, began, *rulings[-1:], goal, of="goal", says=goal.status)

@@ -19,12 +19,13 @@ from lab.oracles.shared.context import (
     disturbance,
     earlier_calls,
     lineage,
-    overlap,
     tool_call,
 )
 from lab.oracles.shared.logs import began_again, recovered, statuses
+from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.ownership import carried_across, creation, deposed
 from lab.oracles.shared.subagents import actor_of
+from lab.oracles.shared.tools import effects_of, results_of
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,17 @@ class ActionContext:
     evidence: tuple[Fact | None, ...]
 
 
-def action_context(history: History, conversation: str, call_id: str | None, *, until: int = END) -> ActionContext:
+def action_context(
+    history: History, overlaps: Overlaps, conversation: str, call_id: str | None, *, until: int = END
+) -> ActionContext:
     """Whether an action was approved, and what disturbed it between its start and its result."""
     if history.conversation(conversation).imported:
         context = _logged_context(history, conversation, call_id)
     else:
-        context = _witnessed_context(history, conversation, call_id, until)
+        context = _witnessed_context(history, overlaps, conversation, call_id, until)
     if actor := actor_of(tool_call(history, call_id)):
         context.circumstances["actor"] = actor
-    results = _results(history, conversation)
+    results = (each for each in history.events if each.conversation == conversation and each.kind in RESULT_KINDS)
     closed = [each.call_id for each in results if each.cause == "restart"]
     if set(closed) & set(earlier_calls(history, call_id)):
         context.circumstances["recovery"] = "earlier-call"
@@ -52,13 +55,11 @@ def action_context(history: History, conversation: str, call_id: str | None, *, 
     return context
 
 
-def _results(history: History, conversation: str) -> list[Event]:
-    return [each for each in history.events if each.conversation == conversation and each.kind in RESULT_KINDS]
-
-
-def _witnessed_context(history: History, conversation: str, call_id: str | None, until: int) -> ActionContext:
+def _witnessed_context(
+    history: History, overlaps: Overlaps, conversation: str, call_id: str | None, until: int
+) -> ActionContext:
     asked, approved = tool_call(history, call_id), approval(history, conversation, call_id)
-    results = [each for each in _results(history, conversation) if each.call_id == call_id]
+    results = [each for each in results_of(history, call_id) if each.conversation == conversation]
     began, ended = approved or asked, max((each.seq for each in results), default=END)
     found = disturbance(history, conversation, began.seq if began else 0, min(until, ended))
     more = details(history, conversation, found)
@@ -81,7 +82,9 @@ def _witnessed_context(history: History, conversation: str, call_id: str | None,
         more["carried"] = across
     if asked and any(each.seq == asked.request and broke_off(history, each) for each in history.requests):
         more["stream"] = "broken"  # the answer that held the call
-    more["overlap"] = overlap(history, conversation, until)
+    own = [each.seq for each in (asked, approved, *effects_of(history, call_id)) if call_id and each]
+    own = own or [min(until, ended)]
+    more["overlap"] = overlaps.during(conversation, min(own), max(own), until=until)
     if approved and deposed(history, conversation, approved.server, approved.seq):
         more["approved_on"] = "deposed-owner"
     circumstances = {"after": found.kind, "approved": "yes" if approved else "no"} | more

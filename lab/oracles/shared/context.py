@@ -1,15 +1,16 @@
 """What was going on around a violation: the circumstances that several oracles name."""
 
 import re
-from bisect import bisect
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lab.history.facts import Call, Event, Fact, Fault, Request, Socket, ToolCall, Wait
+from lab.history.facts import Call, Event, Fact, Fault, Request, Socket, Status, ToolCall, Wait
 from lab.history.history import History
 from lab.history.kinds import ACTORS, FILE_KINDS, RESULT_KINDS, RUN_OPS, Op
 from lab.oracles.shared.ownership import deposed
 from lab.oracles.shared.subagents import requests_beside
+from lab.oracles.shared.tools import was_shown
 
 END = 2**62
 """Later than every record."""
@@ -124,6 +125,8 @@ def running_actions(history: History, conversation: str, seq: int) -> set[str | 
         if call.actor == "agent" or not any(call.seq < each.seq < seq for each in requests_beside(history, call))
     }
     begun: set[str | None] = {*made, *(event.call_id for event in events if event.kind == "action")}
+    if not history.can("history"):  # then only a request shows that a call is over
+        begun = {call_id for call_id in begun if not was_shown(history, conversation, call_id, born, seq)}
     return begun - {event.call_id for event in events if event.kind in RESULT_KINDS}
 
 
@@ -167,6 +170,16 @@ def broke_off(history: History, request: Request) -> bool:
     return (not request.finished and bool(request.fault)) or any(request.open_at(cut.seq) for cut in cuts)
 
 
+def was_refused(call: Call) -> bool:
+    """Return whether the agent itself answered a call, and did not accept it. It may have failed half-way."""
+    return call.answered and call.outcome != "ok" and not call.error
+
+
+def was_put_to_agent(call: Call) -> bool:
+    """Return whether the agent surely answered a call. The lab itself accepts a create if there is no route for it."""
+    return call.answered and (call.op != "create" or call.status is not None)
+
+
 def describe(event: Event | None) -> str:
     return f"{event.kind.replace('_', ' ')} at position {event.position}" if event else "an unknown event"
 
@@ -187,13 +200,36 @@ def all_requests(history: History, conversation: str | None) -> list[Request]:
     return history.requests_of(conversation or "", *ACTORS)
 
 
+def next_settle(history: History, conversation: str, seq: int) -> Wait | None:
+    """Return the first `settle` after a record, unless it gave up."""
+    wait = next((wait for wait in history.waits_of(conversation, "settle") if wait.seq > seq), None)
+    return wait if wait and wait.met else None
+
+
 def next_rest(history: History, conversation: str, seq: int) -> Wait | None:
-    """Where the conversation next came to rest, if nothing was done to it or to its server before that."""
-    rest = next((wait for wait in history.waits_of(conversation, "settle") if wait.seq > seq), None)
-    if not (rest and rest.met) or len([life for life in history.servers if life.overlaps(seq, rest.seq)]) > 1:
+    """Return where the conversation next came to rest, if nothing was done to it or to its server before that."""
+    rest = next_settle(history, conversation, seq)
+    if not rest or len([life for life in history.servers if life.overlaps(seq, rest.seq)]) > 1:
         return None
     began = max((call.seq for call in history.starters(conversation) if call.seq < seq), default=0)
     return None if disturbance(history, conversation, began, rest.seq).fact else rest
+
+
+def last_requests(history: History, conversation: str) -> Iterator[tuple[Request, list[Status], Wait]]:
+    """Yield the last request of each run that came to rest undisturbed, with the statuses after it and that rest."""
+    for request, following in pairwise([*history.requests_of(conversation), None]):
+        rest = request and next_rest(history, conversation, request.seq)
+        if request and rest and not (following and following.seq < rest.seq):
+            yield request, [e for e in history.statuses_of(conversation) if request.seq < e.seq < rest.seq], rest
+
+
+def follows_events(history: History) -> bool:
+    """Return whether the lab hears events as they happen. If not, an event's record is only that of a later read."""
+    return any(frame.event_id for socket in history.sockets if socket.own for frame in history.frames_of(socket))
+
+
+def several_servers(history: History) -> bool:
+    return len({life.server for life in history.servers}) > 1
 
 
 def own_events(history: History, conversation: str) -> list[Event]:
@@ -252,31 +288,11 @@ def _came_to_nothing(history: History, conversation: str, first: int, last: int)
     return told and not acted and all(map(provider_failed, requests))
 
 
-def overlap(history: History, conversation: str, until: int) -> str | None:
-    """Return `yes` if, before a record, a run was asked for while another may have been under way.
-
-    It is None for an agent that takes a second message into the run, since that has no two runs at once.
-    """
-    if history.target.send_while_running == "join":
-        return None
-    rests = [wait.seq for wait in history.waits if wait.conversation == conversation and wait.met and _is_rest(wait)]
-    rests = sorted([*rests, *(life.seq for life in history.servers)])
-    asked = [call.seq for call in history.starters(conversation) if call.seq < until]
-    return "yes" if any(bisect(rests, one) == bisect(rests, other) for one, other in pairwise(asked)) else None
-
-
 def recovery(history: History, cause: Disturbance) -> str | None:
     """Return `none` after the end of a server whose successor is known not to take up its runs."""
     return "none" if cause.kind in ("kill", "stop") and history.servers[-1].recovers is False else None
 
 
-def _is_rest(wait: Wait) -> bool:
-    return wait.what == "settle" or (wait.what == "status" and wait.subject != "running")
-
-
 def database_faults(history: History) -> list[Fault]:
-    return (
-        [each for each in history.faults if each.subject == "database" and history.can("database")]
-        if history.target.features
-        else []
-    )
+    has_database = "database" in (history.target.features or ())
+    return [each for each in history.faults if each.subject == "database" and has_database]

@@ -2,7 +2,7 @@
 
 from lab.history.facts import Call, Fact, Request
 from lab.history.history import History
-from lab.oracles.shared.context import END, lineage
+from lab.oracles.shared.context import END, lineage, several_servers
 from lab.oracles.shared.ownership import creation
 
 
@@ -31,8 +31,7 @@ def chosen_model(history: History, request: Request) -> tuple[str, Fact] | None:
     if not (isinstance(last, Call) and last.outcome == "ok" and last.text):
         return None
     alone = all(isinstance(each, Call) and each.ended_before(last.seq) for each in before[:-1])
-    one_server = len({life.server for life in history.servers}) == 1
-    return (last.text, last) if alone and one_server and _is_after(history, request, last) else None
+    return (last.text, last) if alone and not several_servers(history) and _is_after(history, request, last) else None
 
 
 def _is_a_tools_own(history: History, request: Request) -> bool:

@@ -29,5 +29,5 @@ def compare(owed: Iterable[T], delivered: Iterable[T]) -> Departures[T]:
 def _behind(items: Iterable[T], rank: Mapping[T, int]) -> dict[T, T]:
     """Map each item that follows one of a higher rank to the highest before it."""
     ranked = [item for item in items if item in rank]
-    highest = accumulate(ranked, lambda one, other: one if rank[one] > rank[other] else other)
-    return {item: top for item, top in zip(ranked, highest, strict=True) if item != top}
+    highest = accumulate(((rank[item], item) for item in ranked), max)
+    return {item: top for item, (_, top) in zip(ranked, highest, strict=True) if item != top}

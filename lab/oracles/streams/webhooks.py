@@ -3,7 +3,7 @@
 from lab.history.facts import Event, Post, ServerLife
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import END, damaged, describe, own_events
+from lab.oracles.shared.context import END, damaged, describe, own_events, several_servers
 from lab.oracles.streams.sequence import compare
 
 _MOST_WAITING = 1  # the receiver may not yet have seen that the server gave up on a post
@@ -13,7 +13,7 @@ _UNSTORED_PER_RUN = 4  # snapshots, which share the queue
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     lives = [life for life in history.servers if life.webhook_queue]
-    if lives and len({life.server for life in history.servers}) > 1:
+    if lives and several_servers(history):
         judgement.unjudged.append("with several servers, the lab cannot tell which of them owed the webhook an event")
         return judgement
     for life in lives:

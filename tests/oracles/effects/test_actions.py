@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.history import facts
-from lab.oracles.effects import accounting, actions
+from lab.oracles.effects import accounting, actions, once
 from tests.support import Story, codes
 
 
@@ -13,7 +13,7 @@ def test_effects_are_counted_by_token_and_never_by_name(counts):
         story.action(f"c{number}")
         for _ in range(count):
             story.effect(f"c{number}")
-    assert codes(accounting.judge_once(story.finish())) == ["duplicated"] * sum(count > 1 for count in counts)
+    assert codes(once.judge(story.finish())) == ["duplicated"] * sum(count > 1 for count in counts)
 
 
 @given(st.booleans(), st.booleans(), st.booleans())
@@ -31,7 +31,7 @@ def test_a_signature_names_approval_and_the_fault_and_ignores_other_steps(approv
     story.effect()
     if restart_after:
         story.restart("stop")
-    [violation] = accounting.judge_once(story.finish()).violations
+    [violation] = once.judge(story.finish()).violations
     assert violation.circumstances == {"after": "kill", "approved": "yes" if approved else "no", "stage": "in-flight"}
 
 
@@ -40,13 +40,13 @@ def test_a_fork_that_repeats_an_effect_is_told_apart():
     story.action()
     story.effect()
     story.effect(conversation="fork")
-    assert codes(accounting.judge_once(story.finish())) == ["repeated-in-fork"]
+    assert codes(once.judge(story.finish())) == ["repeated-in-fork"]
 
 
 def test_a_command_that_was_killed_before_its_effect_exercises_nothing():
     story = Story()
     story.span(facts.Effect, name="e", token="t", call_id="c1")
-    assert not accounting.judge_once(story.finish()).exercised
+    assert not once.judge(story.finish()).exercised
 
 
 @given(st.sampled_from([None, "observation", "tool_error"]), st.booleans())
@@ -58,13 +58,13 @@ def test_an_effect_is_accounted_for_in_the_log_and_to_the_model(result, shown):
         story.event(result, call_id="c1", note="not_done" if result == "tool_error" else None)
     story.request(*[("result", "c1")] * shown)
     expected = {None: ["outcome-missing"], "observation": [], "tool_error": ["denied"]}[result]
-    assert codes(accounting.judge_accounted(story.finish())) == sorted(expected + ["hidden-from-model"] * (not shown))
+    assert codes(accounting.judge(story.finish())) == sorted(expected + ["hidden-from-model"] * (not shown))
 
 
 def test_an_effect_with_no_action_is_unaccounted_for():
     story = Story()
     story.effect()
-    assert codes(accounting.judge_accounted(story.finish())) == ["action-missing"]
+    assert codes(accounting.judge(story.finish())) == ["action-missing"]
 
 
 @given(st.lists(st.integers(0, 2), min_size=1, max_size=4), st.booleans())

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.oracles.effects import accounting, interrupts
+from lab.oracles.effects import accounting, interrupts, once
 from lab.oracles.shared.circumstances import action_context
+from lab.oracles.shared.overlaps import Overlaps
 from lab.translate.causes import file_runs_once, runs_once
 from tests.support import Story, codes
 
@@ -35,7 +36,7 @@ def test_a_command_that_may_loop_ran_again_only_if_a_new_run_found_it_open(may_l
         story.status("error")
         story.call("run")
     story.effect(may_loop=may_loop)
-    judgement = accounting.judge_once(story.finish())
+    judgement = once.judge(story.finish())
     doubled = resumed or not may_loop
     assert ([each.code for each in judgement.violations], len(judgement.unjudged)) == (
         ["duplicated"] * doubled,
@@ -48,15 +49,15 @@ def test_two_calls_of_one_script_are_two_actions():
     for call_id in ("c1", "c2"):
         story.action(call_id)
         story.effect(call_id, token="of the script")
-    assert codes(accounting.judge_once(story.finish())) == []
+    assert codes(once.judge(story.finish())) == []
 
 
 def test_an_effect_with_no_action_is_said():
     story = Story()
     story.effect(None)
     story.effect(None)
-    assert codes(accounting.judge_accounted(story.finish())) == ["unattributed"]
-    assert "2 times" in accounting.judge_once(story.history).unjudged[0]
+    assert codes(accounting.judge(story.finish())) == ["unattributed"]
+    assert "2 times" in once.judge(story.history).unjudged[0]
 
 
 def test_an_answer_that_came_after_a_pause_had_its_effect():
@@ -75,7 +76,7 @@ def test_what_a_server_writes_after_a_delete_is_not_the_log_that_must_account_fo
     story.finish()
     story.call("delete")
     story.read("disk", [])
-    assert codes(accounting.judge_accounted(story.history)) == []
+    assert codes(accounting.judge(story.history)) == []
 
 
 @given(st.booleans())
@@ -87,5 +88,6 @@ def test_an_action_that_was_loaded_while_pending_is_told_so_whatever_happens_to_
         story.restart()
     story.call("approve")
     story.call("interrupt")
-    found = action_context(story.finish(), "main", "c1").circumstances
+    history = story.finish()
+    found = action_context(history, Overlaps(history), "main", "c1").circumstances
     assert (found["after"], found["carried"]) == ("interrupt", "restart" if restarted else None)

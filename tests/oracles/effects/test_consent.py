@@ -52,7 +52,7 @@ def test_a_refused_approval_and_a_full_server_approve_nothing():
     story = Story(confirm="always")
     propose(story)
     story.call("approve", outcome="fail", status=409)
-    story.call("send", status=429)
+    story.call("send", status=429, busy=True)
     story.effect()
     assert codes(consent.judge(story.finish())) == ["unapproved"]
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from lab.history import facts
 from lab.oracles.effects import hooks
 from lab.oracles.history import delivery
+from lab.oracles.runs import success
 from tests.support import Story, codes
 
 GUARDED = {"hooks": ["action"], "guarded_tools": ["term.*"]}
@@ -76,6 +77,7 @@ def test_a_message_goes_by_its_hook():
 )
 def test_a_run_finishes_by_its_hooks_leave(ruling, limit, found):
     story = Story(hooks=["done"], max_steps=limit)
+    story.frame(story.socket(own=True), "durable", story.event("system"))
     story.call("run")
     story.request()
     story.event("agent_message")
@@ -86,3 +88,32 @@ def test_a_run_finishes_by_its_hooks_leave(ruling, limit, found):
     if ruling:
         report(story, "done", denied=ruling == "denied")
     assert codes(hooks.judge(story.finish())) == found
+
+
+@pytest.mark.parametrize(
+    ("ruling", "limit", "found"),
+    [("allowed", 9, []), ("denied", 9, ["finished-anyway"]), (None, 9, ["skipped"]), (None, 2, ["finished-by-limit"])],
+)
+def test_reports_that_only_a_later_read_shows_are_placed_by_the_log(ruling, limit, found):
+    story = Story(hooks=["done"], max_steps=limit)
+    story.call("run")
+    story.request(text="Done")
+    story.request(text="Really done")
+    story.status("finished")
+    story.wait("settle")
+    story.event("agent_message", "Done")
+    report(story, "done", denied=True)
+    story.event("agent_message", "Really done")
+    if ruling:
+        report(story, "done", denied=ruling == "denied")
+    judgement = hooks.judge(story.finish())
+    assert (codes(judgement), judgement.exercised) == (found, True)
+
+
+def test_a_denial_that_is_stored_as_a_tools_error_is_no_failure():
+    story = Story(**GUARDED)
+    report(story, "action", action_id=story.action(tool="deploy").id, denied=True)
+    story.history.tool_calls[0].tool = "deploy"
+    story.event("tool_error", call_id="c1")
+    story.status("finished")
+    assert codes(success.judge(story.finish())) == []

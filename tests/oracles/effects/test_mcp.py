@@ -47,7 +47,7 @@ def test_a_failure_after_an_effect_is_reported(via, result, found):
     story.action()
     story.effect(via=via, fails=True)
     story.event("observation", call_id="c1", **result)
-    assert codes(accounting.judge_accounted(story.finish())) == found
+    assert codes(accounting.judge(story.finish())) == found
 
 
 def test_a_result_that_does_not_say_how_it_went_is_left_unjudged():
@@ -55,5 +55,5 @@ def test_a_result_that_does_not_say_how_it_went_is_left_unjudged():
     story.action()
     story.effect(fails=True)
     story.event("observation", call_id="c1")
-    judgement = accounting.judge_accounted(story.finish())
+    judgement = accounting.judge(story.finish())
     assert (codes(judgement), len(judgement.unjudged)) == ([], 1)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.history import facts
-from lab.oracles.effects import accounting
+from lab.oracles.effects import once
 from lab.oracles.runs import expectations
 from lab.verdicts.contracts import contracts
 from lab.verdicts.signatures import covers, signature
@@ -30,14 +30,14 @@ def asked_again(shown, *, tool="terminal", first_happened=True):
 @pytest.mark.parametrize("tool", ["terminal", "refund"])
 @pytest.mark.parametrize("shown", ["hidden", "denied", "in-doubt"])
 def test_a_repeat_is_required_unless_a_shell_told_the_model_all_that_it_could(shown, tool):
-    [violation] = accounting.judge_once(asked_again(shown, tool=tool)).violations
+    [violation] = once.judge(asked_again(shown, tool=tool)).violations
     assert (violation.code, violation.circumstances["first"]) == ("repeated-by-model", shown)
     signed = signature("EFFECT-ONCE-001", violation.code, violation.circumstances)
     assert contracts()["EFFECT-ONCE-001"].is_advisory(signed) == ((shown, tool) == ("in-doubt", "terminal"))
 
 
 def test_a_second_call_is_right_if_the_first_had_no_effect():
-    assert codes(accounting.judge_once(asked_again("hidden", first_happened=False))) == []
+    assert codes(once.judge(asked_again("hidden", first_happened=False))) == []
 
 
 def doubled(*, finished):
@@ -48,7 +48,7 @@ def doubled(*, finished):
         story.request(("result", "c1"))
     story.restart()
     story.effect()
-    [violation] = accounting.judge_once(story.finish()).violations
+    [violation] = once.judge(story.finish()).violations
     return signature("EFFECT-ONCE-001", violation.code, violation.circumstances)
 
 

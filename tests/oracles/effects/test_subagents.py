@@ -34,7 +34,7 @@ def test_its_effect_is_accounted_for_in_its_own_log_and_prompts(logged, shown, f
     story.request(("result", "task"))
     for kind in logged:
         story.add(facts.SubagentEvent, subagent="s", kind=kind, call_id="c1")
-    assert codes(accounting.judge_accounted(story.finish())) == found
+    assert codes(accounting.judge(story.finish())) == found
 
 
 @pytest.mark.parametrize(("own_policy", "found"), [(False, ["unapproved"]), (True, [])])

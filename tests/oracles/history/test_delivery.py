@@ -69,7 +69,7 @@ def test_a_stop_a_crash_an_error_or_a_question_defers_it(then):
 
 
 def test_only_an_accepted_run_is_owed():
-    assert unheard(op="queue") == unheard(status=429) == unheard(outcome="unknown", status=None) == []
+    assert unheard(op="queue") == unheard(busy=True) == unheard(outcome="unknown", status=None) == []
 
 
 def test_a_message_is_not_found_in_another_that_contains_it():

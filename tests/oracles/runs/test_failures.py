@@ -27,11 +27,12 @@ def at_rest_after(fault):
     return story
 
 
-@given(st.sampled_from(list(FAULTS)), st.sampled_from(["answered", "refused", "failed", "full"]))
-def test_a_message_after_a_fault_gets_to_the_model(fault, how):
+@given(st.sampled_from(list(FAULTS)), st.sampled_from(["answered", "refused", "failed", "full"]), st.booleans())
+def test_a_message_after_a_fault_gets_to_the_model(fault, how, by_http):
     story = at_rest_after(fault)
     if how in ("refused", "full"):
-        story.call("send", "again", outcome="fail", status=404 if how == "refused" else 429)
+        status = (404 if how == "refused" else 429) if by_http else None
+        story.call("send", "again", outcome="fail", status=status, busy=how == "full")
     else:
         story.send("again")
         story.request("go", "again") if how == "answered" else story.status("error")

@@ -115,3 +115,52 @@ def test_a_goal_that_was_deleted_in_mid_run_is_not_at_rest():
     story.read("disk")
     story.call("delete")
     assert loops.judge(story.history).violations == []
+
+
+@pytest.mark.parametrize(("steps", "found"), [(1, ["wrong-reason"]), (3, [])])
+def test_a_limit_that_only_a_later_read_shows_may_be_that_of_any_run(steps, found):
+    story = Story(max_steps=3)
+    story.call("send")
+    for _ in range(steps):
+        story.request()
+    story.status("error")
+    story.wait("settle")
+    story.call("send")
+    story.request()
+    story.wait("settle")
+    story.event("error", note="limit")
+    assert codes(loops.judge(story.finish())) == found
+
+
+@pytest.mark.parametrize(("consent_by", "found"), [(["approve"], []), (["approve", "run"], ["wrong-reason"])])
+def test_steps_may_count_across_an_approval_that_is_no_new_run(consent_by, found):
+    story = Story(max_steps=4)
+    story.add(facts.Capability, consent_by=consent_by)
+    for op in ("send", "approve"):
+        story.wait("settle")
+        story.call(op)
+        story.request()
+        story.request()
+    published(story, facts.Event, id="limit", kind="error", note="limit")
+    assert [each.code for each in loops.judge(story.finish()).violations] == found
+
+
+@pytest.mark.parametrize(("recovers", "found"), [(True, []), (None, ["over-limit"])])
+def test_a_server_that_takes_up_a_run_may_take_a_step_again(recovers, found):
+    story = Story(max_steps=1)
+    story.call("send")
+    story.request()
+    story.restart()
+    story.history.servers[-1].recovers = recovers
+    story.request()
+    assert codes(loops.judge(story.finish())) == found
+
+
+@pytest.mark.parametrize(("said_in", "found"), [("turn", []), ("call", []), (None, ["failed-silently"])])
+def test_a_failed_run_may_say_why_in_an_answer(said_in, found):
+    story = Story()
+    story.call("send", **({"error": "late", "answer": "No model"} if said_in == "call" else {}))
+    story.span(facts.Turn, ending="error", error="No model" * (said_in == "turn"))
+    story.request(status=500, finished=False)
+    story.status("error")
+    assert codes(loops.judge(story.finish())) == found

@@ -72,7 +72,7 @@ def test_a_finished_command_that_is_said_to_be_aborted_is_told_from_a_killed_one
     story.effect(hung_up=hung_up)
     story.call("interrupt")
     story.event("tool_error", call_id="c1", note="not_done")
-    [violation] = accounting.judge_accounted(story.finish()).violations
+    [violation] = accounting.judge(story.finish()).violations
     assert (violation.code, violation.circumstances.get("command")) == ("denied", wanted)
 
 

@@ -136,7 +136,7 @@ class _Follower:
         sure = where and not self._overlapped(call, last) and (where != "tool" or call.op in _PASS_A_TOOL)
         sure = sure and call.client not in self._clients  # a client may hide an answer, or ask something else
         sure = sure and not self._hands_on_one_of_several(call, where)
-        if not sure or call.outcome == "unknown" or call.status in (405, 422, 429) or self._failed_create(call):
+        if not sure or call.outcome == "unknown" or call.busy or call.status in (405, 422) or self._failed_create(call):
             if call.op in (*_CHANGES, "confirm"):
                 self._apply(None, call)
             return
