@@ -24,7 +24,7 @@ class Judgement:
     unjudged: list[str] = field(default_factory=list)  # what it saw, and can neither pass nor hold against the target
 
     def flag(self, code: str, message: str, /, *evidence: Fact | int | None, **circumstances: str | None) -> None:
-        """A circumstance that is None is left out."""
+        """Record a violation with its evidence. A circumstance that is None is left out."""
         records = {each.seq if isinstance(each, Fact) else each for each in evidence if each}
         self.exercised = True
         present = {name: value for name, value in circumstances.items() if value is not None}

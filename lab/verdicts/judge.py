@@ -81,7 +81,7 @@ def _applies(contract: Contract, history: History, *, imported: bool) -> bool:
 
 
 def _judge(contract: Contract, history: History) -> Judgement:
-    """A user's oracle gets a copy, so that nothing that it does can change another contract's verdict."""
+    """Run a contract's oracle. A user's gets a copy, so that it cannot change another contract's verdict."""
     try:
         judgement = oracle_of(contract)(deepcopy(history) if contract.is_users else history)
     except (Exception, SystemExit) as error:
@@ -150,7 +150,7 @@ def _decided(
 
 
 def hindrances(history: History, control: str | None, exercises: Collection[str]) -> list[str]:
-    """What went wrong with the run itself, whatever the oracles found."""
+    """Return what went wrong with the run itself, whatever the oracles found."""
     reasons = [each.reason for each in history.obstacles]
     reasons += [
         f"the {f.kind} of {f.subject!r} did not land: it touched no connection" for f in history.faults if not f.landed
@@ -162,7 +162,7 @@ def hindrances(history: History, control: str | None, exercises: Collection[str]
 
 
 def unproven(history: History, results: Collection[ContractResult]) -> list[str]:
-    """Why a run in which no oracle found fault still cannot pass."""
+    """Return why a run in which no oracle found fault still cannot pass."""
     if not history.can("create"):
         return [] if results else ["no contract was exercised"]
     reasons = []
@@ -205,7 +205,7 @@ def _answer_to(call: Call) -> str:
 
 
 def _had_no_source(history: History, name: str) -> bool:
-    """A fork is rightly refused if its source is gone, or has passed to another server."""
+    """Return whether a fork was rightly refused, because its source was gone or had passed to another server."""
     fork = history.conversation(name)
     if not fork.forked_from or creation(history, name):
         return False

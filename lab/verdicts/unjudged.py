@@ -15,7 +15,7 @@ _COUNTED = ("/marker", "/state", "/other", "/event", "/base_state", "/lease", "E
 
 
 def oddities(history: History, accounted: Collection[int], from_oracles: Iterable[str]) -> list[str]:
-    """`accounted` are the records that are evidence of some violation."""
+    """List what was odd in a run. `accounted` are the records that are evidence of some violation."""
     found = [
         *from_oracles,
         *_calls(history, accounted),
@@ -50,7 +50,7 @@ def _calls(history: History, accounted: Collection[int]) -> Iterator[str]:
 
 
 def _has_a_planted_cause(history: History, call: Call) -> bool:
-    """Whether the provider failed between a call and the next that may have begun a run."""
+    """Return whether the provider failed between a call and the next that may have begun a run."""
     name = call.conversation or ""
     until = next((each.seq for each in history.starters(name) if each.seq > call.seq), END)
     return any(provider_failed(each) for each in history.requests_of(name) if call.seq < each.seq < until)
@@ -63,7 +63,7 @@ def _settles(history: History, accounted: Collection[int]) -> Iterator[str]:
 
 
 def _named(history: History, text: str) -> str:
-    """With a conversation's name for its id, so that two runs say the same."""
+    """Put each conversation's name in the place of its id, so that two runs say the same."""
     for conversation in history.conversations:
         if conversation.id:
             text = text.replace(conversation.id, f"<{conversation.name}>")

@@ -5,10 +5,11 @@ from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.circumstances import action_context
-from lab.oracles.shared.context import at_rest, damaged, disturbance, tool_call
+from lab.oracles.shared.context import damaged, disturbance
 from lab.oracles.shared.overlaps import Overlaps
+from lab.oracles.shared.rests import at_rest
 from lab.oracles.shared.subagents import requests_beside
-from lab.oracles.shared.tools import results_of, shows_result
+from lab.oracles.shared.tools import results_of, shows_result, tool_call
 
 _TO_TAKE_A_RESULT_S = 0.5
 
@@ -77,7 +78,7 @@ def _check_accounted(history: History, overlaps: Overlaps, effect: Effect, judge
 
 
 def _check_in_own_log(history: History, effect: Effect, call: ToolCall, judgement: Judgement) -> None:
-    """A sub-agent has a log and prompts of its own. After a crash it is not resumed, so nothing closes its action."""
+    """Trace a sub-agent's effect in its own log and prompts. After a crash, nothing closes its action."""
     name, happened = effect.conversation, effect.happened_seq or 0
 
     def flag(code: str, what: str, proof: Fact) -> None:

@@ -9,10 +9,12 @@ from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS, WAITING
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.circumstances import action_context, is_offered_again
-from lab.oracles.shared.context import END, at_rest, damaged, describe, tool_call
+from lab.oracles.shared.context import END, damaged, describe
 from lab.oracles.shared.logs import began_again, left_on_purpose, recovered, statuses
 from lab.oracles.shared.messages import is_an_emptied_image
 from lab.oracles.shared.overlaps import Overlaps
+from lab.oracles.shared.rests import at_rest
+from lab.oracles.shared.tools import tool_call
 
 _MOST_VIOLATIONS = 50  # each takes a look at the whole history
 
@@ -135,7 +137,7 @@ class _Actions:
         return left_on_purpose(self._history, self._name)
 
     def _check_logged_pair(self, action: Event, result: Event) -> None:
-        """With no request to look at, what the model would be sent is told from what lies between the two."""
+        """Flag what lies between an action and its result in an imported log, which has no request to look at."""
         between = self._log[self._index[action.id] : self._index[result.id]]
         if result.kind == "observation" and (again := began_again(between)):
             message = f"The {describe(action)} was started again after a crash, with no notice of its first start."
@@ -165,7 +167,7 @@ class _Actions:
         return None
 
     def _moved_on(self, action: Event) -> Fact | None:
-        """Until the model is asked again, an action may be waiting: for approval, or for the run to resume."""
+        """Return proof that the conversation went on past an action. Until the model is asked, it may be waiting."""
         if self._declared.imported:
             return self._logged_moving_on(action)
         asked = tool_call(self._history, action.call_id)

@@ -8,17 +8,11 @@ from lab.history.history import History
 from lab.history.kinds import HookMoment
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.runs.loops import used_all_steps
-from lab.oracles.shared.context import (
-    damaged,
-    denied_messages,
-    disturbance,
-    follows_events,
-    last_requests,
-    lineage,
-    own_events,
-    tool_call,
-)
+from lab.oracles.shared.context import damaged, disturbance, follows_events, lineage, own_events
+from lab.oracles.shared.messages import denied_messages
 from lab.oracles.shared.ownership import carried_across
+from lab.oracles.shared.rests import last_requests
+from lab.oracles.shared.tools import tool_call
 
 _ANSWERS = ("agent_message", "action")
 
@@ -48,7 +42,7 @@ class _Hooks:
         self._check_finishes()
 
     def _promise(self, moment: HookMoment, seq: int, tool: str | None = None) -> Fact | None:
-        """Why a hook had to run: it was declared, or it had run before, as one from a plug-in's files has."""
+        """Return why a hook had to run: it was declared, or it had run before, as one from a plug-in's files has."""
         declared = moment in self._declared.hooks
         if declared and (not tool or any(re.fullmatch(each, tool) for each in self._declared.guarded_tools)):
             return self._declared
@@ -97,7 +91,7 @@ class _Hooks:
                     break
 
     def _check_finishes(self) -> None:
-        """Only the last answer before a rest is judged: a message that comes meanwhile rightly keeps a run going."""
+        """Flag a finish that its hook denied or never saw. A message may prolong a run, so only its end is judged."""
         history, name = self._history, self._name
         for request, ends, rest in last_requests(history, name):
             hooks = self._hooks_after(request, rest.seq) if ends and ends[-1].status == "finished" else None

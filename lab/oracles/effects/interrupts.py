@@ -3,10 +3,11 @@
 from lab.history.facts import Call, Fact, Wait
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import END, earlier_calls, last_status, outlives_its_action, running_actions, tool_call
+from lab.oracles.shared.context import END, last_status, running_actions
 from lab.oracles.shared.ownership import deposed
 from lab.oracles.shared.stalls import Stall, interference, server_held, stalled_calls
 from lab.oracles.shared.subagents import actor_of
+from lab.oracles.shared.tools import earlier_calls, outlives_its_action, tool_call
 
 
 def judge(history: History) -> Judgement:
@@ -35,12 +36,12 @@ def _check_stalled(history: History, stall: Stall, judgement: Judgement) -> None
 
 
 def _resumed(history: History, conversation: str, stop: Call) -> int:
-    """The first call that may have started the conversation's work again."""
+    """Return the first call that may have started the conversation's work again."""
     return next((call.seq for call in history.starters(conversation) if not call.ended_before(stop.seq)), END)
 
 
 class _Interrupt:
-    """`looked` is the end of the time that the work was given to go; a census follows it."""
+    """One interrupt, and what went on after it. `looked` ends the time that the work was given to go."""
 
     def __init__(self, history: History, call: Call, conversation: str, looked: Wait, judgement: Judgement) -> None:
         self._history, self._call, self._name, self._looked = history, call, conversation, looked

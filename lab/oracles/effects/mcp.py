@@ -16,7 +16,7 @@ def judge(history: History) -> Judgement:
 
 
 def _check_reconnects(history: History, name: str, judgement: Judgement) -> None:
-    """The first call after a loss may be the one that finds it out."""
+    """Flag a tool that fails to reach its server twice in a row. The first call may be the one that finds the loss."""
     results = [event for event in own_events(history, name) if event.kind == "observation" or event.unreachable]
     asked = {call.call_id: call.seq for call in history.tool_calls}
     turns = {call.call_id: call.request for call in history.tool_calls}
@@ -36,7 +36,7 @@ def _check_reconnects(history: History, name: str, judgement: Judgement) -> None
 
 
 def _check_lists(history: History, name: str, judgement: Judgement) -> None:
-    """A request may be on its way when a list comes, so the one after it is judged.
+    """Flag stale tools in the second request after a new list. The first may have been on its way.
 
     A fork lists its tools in its source's name, and a sub-agent in its parent's, so then no list is surely its own.
     """

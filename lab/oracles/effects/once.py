@@ -8,10 +8,10 @@ from lab.history.history import History
 from lab.history.kinds import RUN_OPS
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.circumstances import action_context, details
-from lab.oracles.shared.context import disturbance, tool_call
+from lab.oracles.shared.context import disturbance
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.ownership import deposed
-from lab.oracles.shared.tools import results_of, shows_result, was_shown
+from lab.oracles.shared.tools import results_of, shows_result, tool_call, was_shown
 
 
 def judge(history: History) -> Judgement:

@@ -8,7 +8,7 @@ from lab.oracles.shared.tools import effects_of, is_only_an_effect
 
 
 def judge(history: History) -> Judgement:
-    """Only the commands that the lab wrote are judged, since the sink knows how those went."""
+    """Judge the last status of each call that the lab wrote, since the sink knows how those went."""
     judgement = Judgement()
     for call in history.tool_calls:
         replays = (each.seq for each in history.turns_of(call.conversation, "replay") if each.seq > call.seq)

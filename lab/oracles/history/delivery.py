@@ -7,16 +7,8 @@ from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.runs.loops import used_all_steps
 from lab.oracles.shared.branches import off_branch
-from lab.oracles.shared.context import (
-    END,
-    damaged,
-    denied_messages,
-    disturbance,
-    last_status,
-    recovery,
-    was_taken,
-)
-from lab.oracles.shared.messages import declined_images, is_for_an_earlier_message
+from lab.oracles.shared.context import END, damaged, disturbance, last_status, recovery, was_taken
+from lab.oracles.shared.messages import declined_images, denied_messages, is_for_an_earlier_message
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.stalls import hang, interference
 
@@ -59,7 +51,7 @@ class _Messages:
         return Counter(each.text[:TEXT_CHARS] for each in self._history.prompt_of(request) if each.role == "user")
 
     def _shows(self, request: Request, send: Call) -> bool:
-        """A part that is no one message may be several run together, and may have been cut short."""
+        """Return whether a request holds a message. A part may be several run together, and may have been cut short."""
         text, parts = send.text[:TEXT_CHARS], self._parts[request.seq]
         return text in parts or any(
             part not in self._sent and (text in part or len(part) == TEXT_CHARS) for part in parts
@@ -98,7 +90,7 @@ class _Messages:
             self._judgement.flag("never-delivered", message, send, acknowledged, rest, status=status)
 
     def _fresh_from(self, send: Call, acknowledged: int) -> int:
-        """After this record, a request was surely put together with the message already stored.
+        """Return the record after which a request was surely put together with the message already stored.
 
         One that was on its way when the message came, and each retry of it, rightly lacks the message.
         """
@@ -116,7 +108,7 @@ class _Messages:
         return min((seq for seq in (*answered, *settled, *alone) if seq > acknowledged), default=END)
 
     def _was_quiet(self, send: Call, acknowledged: int) -> bool:
-        """Whether every run that had been asked for was over when the message was sent."""
+        """Return whether every run that had been asked for was over when the message was sent."""
         asked = [call for call in self._history.starters(self._name) if call is not send and call.seq < acknowledged]
         if not all(call.ended_before(send.seq) for call in asked):
             return False
@@ -142,7 +134,7 @@ class _Messages:
         )
 
     def _rest_after(self, send: Call) -> Wait | None:
-        """Where the conversation came to rest, unless something deferred the message to a later run."""
+        """Return where the conversation came to rest, unless something deferred the message to a later run."""
         history, name = self._history, self._name
         for wait in self._settles:
             idle = wait.reason == "starting" and hang(history, wait) and not interference(history, name, wait.seq)

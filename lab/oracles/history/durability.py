@@ -6,10 +6,11 @@ from lab.history.facts import Event, Frame, Read
 from lab.history.history import History
 from lab.history.kinds import CONTENT_KINDS
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import END, at_rest, damaged, describe, disturbance, recovery, was_taken
+from lab.oracles.shared.context import END, damaged, describe, disturbance, quoted_event, recovery, was_taken
 from lab.oracles.shared.logs import check_branches
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.ownership import creation, deposed
+from lab.oracles.shared.rests import at_rest
 
 
 def judge(history: History) -> Judgement:
@@ -23,9 +24,7 @@ class _Log:
     def __init__(self, history: History, conversation: str, judgement: Judgement) -> None:
         self._history, self._name, self._judgement = history, conversation, judgement
         self._damaged = damaged(history, conversation)
-        deleted = min(
-            (call.seq for call in history.calls_of(conversation, "delete") if call.outcome != "fail"), default=END
-        )
+        deleted = min((e.seq for e in history.calls_of(conversation, "delete") if e.outcome != "fail"), default=END)
         self._disk, served = (
             [e for e in history.reads_of(conversation, via) if e.ended_before(deleted)] for via in ("disk", "rest")
         )
@@ -34,9 +33,8 @@ class _Log:
         self._last = [reads[-1] for reads in (self._rest, self._disk) if reads]
 
     def check(self) -> None:
-        self._judgement.exercised |= bool(
-            self._rest and self._rest[-1].ids and (self._disk or not self._history.can("storage"))
-        )
+        has_all_reads = self._disk or not self._history.can("storage")
+        self._judgement.exercised |= bool(self._rest and self._rest[-1].ids and has_all_reads)
         if (declared := self._history.conversation(self._name)).imported:
             self._check_parents(whole=declared.whole)
             if declared.whole:
@@ -56,7 +54,7 @@ class _Log:
         self._judgement.flag(code, message, since, cause.fact, read.end_seq, after=cause.kind, via=read.via, **more)
 
     def _check_parents(self, *, whole: bool) -> None:
-        """All that a log can say of itself: an event's parent was stored once."""
+        """Flag an event whose parent is not in the log. That is all that a log can say of itself."""
         children = [each for each in self._history.log(self._name) if each.parent and whole]
         self._judgement.exercised |= bool(children)
         if orphan := next((each for each in children if not self._history.event(self._name, each.parent)), None):
@@ -76,7 +74,7 @@ class _Log:
                 return
 
     def _check_published(self) -> None:
-        """Older releases publish state updates that they never store, so those are judged only by position."""
+        """Flag a published event that is lost or changed. A state update is owed only if it came with a position."""
         sockets = [socket for socket in self._history.sockets if socket.conversation == self._name]
         frames = [frame for socket in sockets for frame in self._history.frames_of(socket) if frame.kind == "durable"]
         orphans: dict[bool, tuple[Frame, Event, Read]] = {}
@@ -88,10 +86,7 @@ class _Log:
                     continue
                 promised = event.kind in CONTENT_KINDS or (frame.position is not None and event.kind != "other")
                 if event.id not in digests and promised:
-                    message = (
-                        f"A socket was sent the {event.kind.replace('_', ' ')} {quoted(event.text)}, and "
-                        f"{_surface(read)} lacks it."
-                    )
+                    message = f"A socket was sent the {quoted_event(event)}, and {_surface(read)} lacks it."
                     self._flag("published-lost", message, frame.seq, read)
                     return
                 stored = digests.get(event.id, frame.digest) or ""
@@ -108,13 +103,13 @@ class _Log:
             self._flag("changed", message, frame.seq, read, parent="missing", by="hook" if by_hook else None)
 
     def _is_from_a_hook(self, event: Event) -> bool:
-        """A hook's report, or a message that a hook at the start or at a message may have added to."""
+        """Return whether an event is a hook's report, or a message that a hook may have added to."""
         hooks = [hook for hook in self._history.hooks if hook.conversation == self._name]
         is_message = event.kind == "user_message" or event.note == "prompt"
         return any(hook.event_id == event.id or (is_message and hook.moment in ("start", "message")) for hook in hooks)
 
     def _check_reads(self) -> None:
-        """Each read must begin with the longest one that had ended before it began."""
+        """Flag a read that does not begin with the longest one that had ended before it began."""
         reads = sorted((*self._rest, *self._disk), key=lambda read: read.end_seq or 0)
         ends = [read.end_seq or 0 for read in reads]
         longest: list[Read] = []
@@ -140,9 +135,8 @@ class _Log:
         event_id = old[index][0]
         code, what = "lost", "is missing from"
         if event_id in later.ids:
-            code, what = (
-                ("changed", "has other content in") if new[index][0] == event_id else ("moved", "has another place in")
-            )
+            is_in_place = new[index][0] == event_id
+            code, what = ("changed", "has other content in") if is_in_place else ("moved", "has another place in")
         event = self._history.event(self._name, event_id)
         message = f"The {describe(event)}, seen in {_surface(earlier)}, {what} {_surface(later)} afterwards."
         self._flag(code, message, earlier.seq, later)
@@ -161,57 +155,39 @@ class _Log:
             return
         rest, disk = self._last
         if rest.seq > self._history.waits_of(self._name, "settle")[-1].seq:
-            served = {*rest.ids, *self._damaged}
-            unserved = [
-                event for event in self._history.log(self._name) if event.id not in served and event.kind != "state"
-            ]
-            if unserved:
-                self._flag(
-                    "not-served",
-                    f"The {describe(unserved[0])} is on disk, and not in the REST history.",
-                    0,
-                    rest,
-                )
+            served, log = {*rest.ids, *self._damaged}, self._history.log(self._name)
+            if event := next((each for each in log if each.id not in served and each.kind != "state"), None):
+                self._flag("not-served", f"The {describe(event)} is on disk, and not in the REST history.", 0, rest)
         if disk.unreadable and not self._damaged:
             self._flag("torn-file", f"The event file at position {disk.unreadable[0]} cannot be read.", 0, disk)
 
     def _check_readable(self) -> None:
-        """One damaged event may cost that event. Other files are the conversation itself, and are excused."""
+        """Flag a history that gives a 5xx after a fault. Damage to another file than an event's excuses it."""
         only_events = all(self._history.event(self._name, subject) for subject in self._damaged)
         for call in self._history.calls_of(self._name, "history"):
             cause = disturbance(self._history, self._name, 0, call.seq)
             if (call.status or 0) >= 500 and only_events and cause.kind in ("kill", "stop", "damage"):
                 message = f"The history cannot be read any more: {call.status} {quoted(call.answer)}."
-                self._judgement.flag(
-                    "unreadable",
-                    message,
-                    cause.fact,
-                    call.end_seq,
-                    after="damage" if self._damaged else cause.kind,
-                )
+                after = "damage" if self._damaged else cause.kind
+                self._judgement.flag("unreadable", message, cause.fact, call.end_seq, after=after)
                 return
 
     def _check_posts(self) -> None:
         posts = [post for post in self._history.posts if post.conversation == self._name]
         if delta := next((post for post in posts if post.kind == "delta"), None):
-            self._judgement.flag(
-                "webhook-transient", "A webhook was posted a token delta, which is never stored.", delta
-            )
+            message = "A webhook was posted a token delta, which is never stored."
+            self._judgement.flag("webhook-transient", message, delta)
         for read in self._disk[-1:]:
+            excused = {*read.ids, *self._damaged}
             for post in posts:
                 event = self._history.event(self._name, post.event_id)
-                if (
-                    event
-                    and event.kind in CONTENT_KINDS
-                    and post.seq < read.seq
-                    and event.id not in (*read.ids, *self._damaged)
-                ):
-                    what = f"{event.kind.replace('_', ' ')} {quoted(event.text)}"
-                    self._flag("posted-lost", f"A webhook was posted the {what}, and the log lacks it.", post.seq, read)
+                if event and event.kind in CONTENT_KINDS and post.seq < read.seq and event.id not in excused:
+                    message = f"A webhook was posted the {quoted_event(event)}, and the log lacks it."
+                    self._flag("posted-lost", message, post.seq, read)
                     return
 
     def _check_replaced_files(self) -> None:
-        """A crash leaves what is there at that moment."""
+        """Flag a file that was once whole and is then seen torn or missing, as a crash would have left it."""
         whole: set[str] = set()
         made = creation(self._history, self._name)
         tried = self._history.conversation(self._name).forked_from or self._history.calls_of(self._name, "create")

@@ -61,13 +61,9 @@ class _Log:
         cause = disturbance(self._history, self._name, calls[0].seq, max(call.end_seq or call.seq for call in calls))
         evidence = [seq for call in calls for seq in (call.seq, call.end_seq)]
         at = " One of the reads was served by a deposed owner." if code else ""
-        self._judgement.flag(
-            code or _CODES.get(conflict.code, conflict.code),
-            f"In {self._name!r}, {conflict.reason}.{at}",
-            cause.fact,
-            *evidence,
-            **({} if code else {"after": cause.kind}),
-        )
+        message, after = f"In {self._name!r}, {conflict.reason}.{at}", None if code else cause.kind
+        code = code or _CODES.get(conflict.code, conflict.code)
+        self._judgement.flag(code, message, cause.fact, *evidence, after=after)
         return True
 
     def _send(self, call: Call) -> Operation:

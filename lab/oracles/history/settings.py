@@ -51,7 +51,7 @@ class _Settings:
                 self._judgement.flag(code, message, given, cause, proof, across=across, **circumstances)
 
     def _check_published(self, now: Setting) -> None:
-        """The first word on a setting from a server that has just loaded the conversation."""
+        """Judge the first word on a setting from a server that has just loaded the conversation."""
         socket = self._sockets[now.socket]
         if deposed(self._history, self._name, socket.server, now.seq):
             return
@@ -74,7 +74,7 @@ class _Settings:
         return {"set_by": "route", "now": "as-created" if now.value == first.value else "other"}
 
     def _before(self, now: Setting) -> Setting | None:
-        """The last that was published of it elsewhere, unless a call may have changed it since."""
+        """Return the last that was published of it elsewhere, unless a call may have changed it since."""
         sources = [(self._name, now.socket), (self._declared.forked_from, self._declared.seq)]
         for name, until in sources:
             found = [
@@ -127,7 +127,7 @@ class _Settings:
                 return
 
     def _check_tools(self) -> None:
-        """What an MCP server offers is its own affair once it has changed its list, or has been out of reach."""
+        """Flag tools that are no longer offered. An MCP server that changed its list or was out of reach excuses it."""
         history, source = self._history, self._declared.forked_from
         if any(fault.kind == "mcp" for fault in history.faults):
             return

@@ -3,9 +3,11 @@
 from lab.history.facts import CLOCK_TICK_S, Call, Census, Process, Read, Span, Wait
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import database_faults, outlives_its_action, several_servers, starts_a_job, tool_call
+from lab.oracles.shared.context import database_faults
+from lab.oracles.shared.ownership import several_servers
 from lab.oracles.shared.stalls import BUSY_SILENCE_S, server_held
 from lab.oracles.shared.subagents import actor_of, subagent_periods, subagent_processes
+from lab.oracles.shared.tools import outlives_its_action, starts_a_job, tool_call
 
 _OCCASIONS = {
     "delete": "a delete",
@@ -68,7 +70,7 @@ def _check_shutdown(history: History, wait: Wait, judgement: Judgement) -> None:
 
 
 def _overtaken(history: History, census: Census, call: Call) -> bool:
-    """Whether what is there afterwards may be the work of another create."""
+    """Return whether what is there afterwards may be the work of another create."""
     made = [
         each
         for each in history.calls_of(census.conversation, "create")
@@ -79,7 +81,7 @@ def _overtaken(history: History, census: Census, call: Call) -> bool:
 
 
 def _owned(history: History, census: Census, call: Call | None) -> list[Process]:
-    """What a killed server left running belongs to no later one."""
+    """Return the processes that should have ended by a census. What a killed server left belongs to no later one."""
     born_t = max(life.t for life in history.servers if life.server == census.server and life.seq < census.seq)
     alive = [each for each in history.processes if each.seq == census.seq and each.started_t >= born_t]
     if census.occasion == "stop":
@@ -96,7 +98,7 @@ def _owned(history: History, census: Census, call: Call | None) -> list[Process]
 
 
 def _check_processes(history: History, census: Census, call: Call | None, judgement: Judgement) -> None:
-    """A sub-agent's processes are reported apart from the others, so that neither hides the other."""
+    """Flag the processes that are left. A sub-agent's are reported apart, so that neither hides the other."""
     stops = [each for each in history.faults if each.kind == "stop" and each.seq < census.seq]
     cause = stops[-1] if census.occasion == "stop" else call
     left = _owned(history, census, call)
@@ -118,7 +120,7 @@ def _check_processes(history: History, census: Census, call: Call | None, judgem
 
 
 def _check_requests(history: History, census: Census, call: Call, judgement: Judgement) -> None:
-    """One that was on its way has come by the time of the census. A title is no part of a run."""
+    """Flag a request after a delete's census. One that was on its way has come by then, and a title is no run's."""
     name = census.conversation or ""
     shared = any(each.forked_from == name for each in history.conversations)
     if shared or several_servers(history):
@@ -163,7 +165,7 @@ def _check_folder(history: History, census: Census, call: Call, judgement: Judge
 
 
 def _made_again_by(history: History, census: Census, read: Read) -> str | None:
-    """A folder that lacks its first event was removed, and a late write made it again."""
+    """Return what made a removed folder again. One that lacks its first event was made by a late write."""
     if read.ids:
         return None if 0 in read.positions else "late-event"
     working = any(census.seq < each.seq < read.seq for each in history.requests_of(read.conversation, "subagent"))

@@ -8,7 +8,7 @@ from collections import defaultdict
 from lab.history.facts import Conversation, Event, Fact
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import END, last_status, lineage
+from lab.oracles.shared.context import END, last_status, lineage, quoted_event
 from lab.oracles.shared.ownership import creation
 
 _LEAST_DELTA_CHARS = 4  # a shorter piece may be part of anything
@@ -27,24 +27,20 @@ def judge(history: History) -> Judgement:
 def _check_events(history: History, judgement: Judgement) -> None:
     seen: dict[str, list[Event]] = defaultdict(list)
     for event in history.events:
-        copies = (
-            history.reads_of(event.conversation, "disk")
-            if history.conversation(event.conversation).forked_from
-            else None
-        )
-        if copies is None or (copies and event.id not in copies[0].ids):
+        is_fork = history.conversation(event.conversation).forked_from
+        if not is_fork or any(event.id not in copy.ids for copy in history.reads_of(event.conversation, "disk")[:1]):
             seen[event.id].append(event)
     for first, *others in seen.values():
         for other in others:
             if history.conversation(first.conversation).id != history.conversation(other.conversation).id:
-                what = f"{first.kind.replace('_', ' ')} {quoted(first.text)}"
-                message = f"The {what} was seen in {first.conversation!r} and also in {other.conversation!r}."
+                where = f"in {first.conversation!r} and also in {other.conversation!r}"
+                message = f"The {quoted_event(first)} was seen {where}."
                 judgement.flag("foreign-event", message, first, other)
                 return
 
 
 def _said(history: History) -> dict[str, list[tuple[str, Fact]]]:
-    """Each message and each answer of the model, with the conversations that it was meant for."""
+    """Return each message and each answer of the model, with the conversations that it was meant for."""
     said: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
     for call in history.calls:
         if call.op in ("send", "queue") and call.conversation:
@@ -90,8 +86,7 @@ def _check_deltas(history: History, name: str, judgement: Judgement) -> None:
         for frame in history.frames_of(socket):
             if frame.kind == "delta" and frame.text in foreign and frame.text not in own:
                 chunk = foreign[frame.text]
-                message = (
-                    f"{quoted(frame.text)} was said in {owners[chunk.request]!r}, and a socket of {name!r} got it."
-                )
+                owner = owners[chunk.request]
+                message = f"{quoted(frame.text)} was said in {owner!r}, and a socket of {name!r} got it."
                 judgement.flag("foreign-text", message, chunk, frame, surface="socket")
                 return

@@ -7,9 +7,10 @@ from lab.history.facts import ServerLife, Span
 from lab.history.history import History
 from lab.history.kinds import FILE_KINDS, RUN_OPS
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import damaged, describe, several_servers, tool_call
-from lab.oracles.shared.ownership import creation, deposed
+from lab.oracles.shared.context import damaged, describe
+from lab.oracles.shared.ownership import creation, deposed, several_servers
 from lab.oracles.shared.stalls import server_held
+from lab.oracles.shared.tools import tool_call
 
 _CHANGES = (*RUN_OPS, "queue", "reject", "confirm", "secrets")
 _CLOCK_SLACK_S = 0.05
@@ -27,7 +28,7 @@ def judge(history: History) -> Judgement:
 
 
 def _may_still_hold(life: ServerLife, t: float) -> bool:
-    """A journal that does not say how long a lease lasts is given the benefit of the doubt."""
+    """Return whether a dead server's lease may still stand. One of unknown length gets the benefit of the doubt."""
     return life.lease_s is None or t < (life.end_t or t) + life.lease_s
 
 
@@ -50,7 +51,7 @@ class _Lease:
         return any(each.overlaps(first, last) for each in faults)
 
     def _check_renewed(self) -> None:
-        """Its holder is alive, and was free to renew it for all the time that it lasted."""
+        """Flag a lease that lapsed while its holder was alive, and free to renew it."""
         history, made = self._history, creation(self._history, self._name)
         for reading in self._readings:
             life = history.life(reading.server, reading.seq)
@@ -82,7 +83,7 @@ class _Lease:
                     self._judgement.flag("lease-stolen", message, before, after)
 
     def _check_one_owner(self) -> None:
-        """With no lease handed over, a second server must refuse what the first is in the middle of."""
+        """Flag a second server that accepts a change during the first one's work, with no lease handed over."""
         history, name = self._history, self._name
         asked = [call for call in history.calls_of(name, *RUN_OPS) if call.outcome == "ok"]
         work: list[Span] = [*history.requests_of(name), *(e for e in history.effects if e.conversation == name)]
@@ -119,36 +120,25 @@ class _Lease:
             self._judgement.exercised = True
             if call.status == 404:
                 ends = [each for each in history.faults if each.kind in ("kill", "stop") and each.seq < call.seq]
-                self._judgement.flag(
-                    "hidden",
-                    f"With its last owner dead, {self._name!r} is not found: {call.op} gave 404.",
-                    *ends[-1:],
-                    life,
-                    end,
-                    after=ends[-1].kind if ends else "exit",
-                    pid1="yes" if any(each.pid1 for each in others) else "no",
-                    lease="unexpired" if any(_may_still_hold(each, call.t) for each in others) else None,
-                )
+                message = f"With its last owner dead, {self._name!r} is not found: {call.op} gave 404."
+                after, pid1 = ends[-1].kind if ends else "exit", "yes" if any(each.pid1 for each in others) else "no"
+                lease = "unexpired" if any(_may_still_hold(each, call.t) for each in others) else None
+                self._judgement.flag("hidden", message, *ends[-1:], life, end, after=after, pid1=pid1, lease=lease)
                 return
 
     def _check_deposed_calls(self) -> None:
         history, name = self._history, self._name
         for call in history.calls_of(name, "delete"):
             since = deposed(history, name, call.server, call.seq)
-            after = next(
-                (r for r in history.reads if r.conversation == name and r.via == "disk" and call.ended_before(r.seq)),
-                None,
-            )
+            looks = (read for read in history.reads if read.conversation == name and read.via == "disk")
+            after = next((read for read in looks if call.ended_before(read.seq)), None)
             if since and after and not after.complete:
                 message = f"Server {call.server!r} deleted {name!r} after {since.server!r} had taken it over."
                 self._judgement.flag("deposed-delete", message, since, call, after)
         for read in history.reads_of(name, "rest"):
             since = deposed(history, name, read.server, read.seq)
-            known = {
-                event.id
-                for event in history.events
-                if event.conversation == name and event.seq < read.seq and event.position is not None
-            }
+            stored = (event for event in history.events if event.conversation == name and event.position is not None)
+            known = {event.id for event in stored if event.seq < read.seq}
             if since and (lacking := known - set(read.ids)):
                 message = (
                     f"Server {read.server!r} answers for {name!r} after {since.server!r} has taken it over, with a "
@@ -158,7 +148,7 @@ class _Lease:
                 return
 
     def _check_deposed_effects(self) -> None:
-        """A command that was already running when the lease changed hands is not new."""
+        """Flag an effect that a deposed server began. A command that was already running at the takeover is not new."""
         history, name = self._history, self._name
         for effect in history.effects:
             since = deposed(history, name, effect.server, effect.seq) if effect.conversation == name else None
@@ -186,7 +176,7 @@ class _Lease:
                 )
 
     def _check_deposed_writes(self) -> None:
-        """A stored event that only the deposed server published, and that was not on disk at the takeover."""
+        """Flag a stored event that only the deposed server published, and that was not on disk at the takeover."""
         history, name = self._history, self._name
         disk = history.reads_of(name, "disk")
         for socket in history.sockets:

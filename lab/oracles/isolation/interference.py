@@ -71,27 +71,18 @@ def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
         actor = actor_of(cause.span) if isinstance(cause.span, Request) else None
         server = "busy" if (cause.kind == "server-error" or actor) and is_passing_load(history, wait) else None
         message = f"The health route had no answer for {wait.seconds:.1f} s, {cause.words}."
-        judgement.flag(
-            "health-stalled",
-            message,
-            cause.span,
-            cause.span.end_seq,
-            wait,
-            by=cause.kind,
-            actor=actor,
-            server=server,
-            calls=cause.calls,
-        )
+        how = {"by": cause.kind, "actor": actor, "server": server, "calls": cause.calls}
+        judgement.flag("health-stalled", message, cause.span, cause.span.end_seq, wait, **how)
 
 
 def is_passing_load(history: History, wait: Wait) -> bool:
-    """Whether the server was at work during a stall of its health route, and answered again afterwards."""
+    """Return whether the server was at work during a stall of its health route, and answered again afterwards."""
     recovered = any(each.what == "health" and each.met and each.seq >= wait.seq for each in history.waits)
     return recovered and not was_idle(wait)
 
 
 def health_stall(history: History, wait: Wait) -> Interference | None:
-    """The trouble that kept the health route waiting too long, if any did.
+    """Return the trouble that kept the health route waiting too long, if any did.
 
     A server's first run loads much code, so CPU time counts only from the moment of a failure.
     """

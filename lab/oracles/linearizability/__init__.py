@@ -25,7 +25,7 @@ def unlimited() -> None:
 
 
 def misfit(operations: Iterable[Operation], model: Model) -> tuple[Operation, str] | None:
-    """The first operation that cannot be checked, and why."""
+    """Return the first operation that cannot be checked, and why."""
     numbers: set[int] = set()
     sent: dict[tuple[object, object], Operation] = {}
     for each in operations:
@@ -45,7 +45,7 @@ def misfit(operations: Iterable[Operation], model: Model) -> tuple[Operation, st
 
 
 def check(operations: Iterable[Operation], model: Model, budget: Budget = unlimited) -> Callable[[], Conflict] | None:
-    """None if the history is linearizable; else a function that finds the reason. Raises OutOfBudget."""
+    """Return None if the history is linearizable, or else a function that finds the reason. Raises OutOfBudget."""
     by_key: dict[object, list[Operation]] = defaultdict(list)
     for each in operations:
         if each.outcome == "ok" or model._counts(each):

@@ -103,7 +103,7 @@ class _Puts:
         self._found: dict[int, list[int]] = {}
 
     def leading_to(self, index: int) -> list[int]:
-        """The puts that began in time for a get, with a value that the get's starts with."""
+        """Return the puts that began in time for a get, with a value that the get's starts with."""
         if index not in self._found:
             get = self._operations[index]
             starts = {(get.result or "")[:length] for length in self._lengths}

@@ -16,7 +16,7 @@ _MOST_NARROWED = 64
 
 
 class Log(Model):
-    """`step` says what a log is. The checker does not search with it: reads give away the order."""
+    """An append-only log. `step` defines it, and the checker does not search with that: reads give away the order."""
 
     initial = ()
 
@@ -59,7 +59,7 @@ def narrow(part: Sequence[Operation], found: Conflict, budget: Budget) -> Confli
 
 
 def _narrow_unfilled(part: Sequence[Operation], found: Conflict, budget: Budget) -> Conflict:
-    """Too few sends for the length of the log. That is a matter of all the sends, so only the reads are narrowed."""
+    """Narrow a conflict of too few sends for the log's length. It is a matter of all the sends, so only reads go."""
     sends = [each for each in part if each.name != "read"]
 
     reads, chunk = list(found.operations), len(found.operations)
@@ -75,7 +75,7 @@ def _narrow_unfilled(part: Sequence[Operation], found: Conflict, budget: Budget)
 
 
 def _named(part: Sequence[Operation], found: Conflict) -> Conflict:
-    """What a read lacks was lost if no later read has it, and was only late or moved if one does."""
+    """Rename a conflict `lost` if no later read has the missing value. If one does, it was only late or moved."""
     if found.missing is None:
         return found
     blamed = max((each for each in found.operations if each.name == "read"), key=attrgetter("ended"))

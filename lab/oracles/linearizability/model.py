@@ -24,23 +24,23 @@ class Model(ABC):
 
     @abstractmethod
     def step(self, state: Any, operation: Operation) -> Any:
-        """The next state, or ILLEGAL. An operation of unknown outcome has no result to hold against the state."""
+        """Return the next state, or ILLEGAL. An operation of unknown outcome has no result to check."""
 
     def only_reads(self, operation: Operation) -> bool:
-        """True if the operation changes no state at all. False is always safe, and slower."""
+        """Return whether the operation changes no state at all. False is always safe, and slower."""
         return False
 
     # The rest serves the built-in models, and is no part of the public protocol.
 
     def _refuse(self, operation: Operation) -> str | None:
-        """Why the operation is not one of this type's."""
+        """Say why the operation is not one of this type's, if it is not."""
         return None
 
     def _counts(self, operation: Operation) -> bool:
         return operation.outcome != "fail"
 
     def _sameness(self, operation: Operation) -> object:
-        """Equal for operations that `step` treats alike. A user's model may look at any field, so none are."""
+        """Return a key that is equal for operations that `step` treats alike. In a user's model, none are."""
         return operation.number
 
     def _foresee(self, known: Sequence[Operation], unknown: Sequence[Operation]) -> Foresight | None:
@@ -52,7 +52,7 @@ class Model(ABC):
         return f"{operation}{given}" + ("" if silent else f" returned {shown(operation.result)}")
 
     def _tell(self, conflict: Sequence[Operation]) -> str | None:
-        """A sentence for a conflict of a familiar shape."""
+        """Return a sentence for a conflict of a familiar shape."""
         return None
 
 

@@ -27,7 +27,7 @@ _Unseen = tuple[int, int, Operation]
 
 
 def find_conflict(operations: Sequence[Operation], *, whole: bool = True) -> Conflict | None:
-    """Unless the history is `whole`, any value that it has no send for may have been sent at any time."""
+    """Find a conflict in a history. Unless it is `whole`, a value with no send may have been sent at any time."""
     log = _Positions(operations, whole)
     return log.place() or log.bound() or log.fit_acknowledged() or (log.fill_gaps() if whole else None)
 
@@ -84,18 +84,14 @@ class _Positions:
             reason = f"{read} has {shown(value)} at position {position}, where {witness} has {shown(had)}"
             return _conflict("reordered", reason, witness, read, missing=had)
         if value in self._failed and value not in self._sends:
-            return _conflict(
-                "invented",
-                f"{read} has {shown(value)}, though its {self._failed[value]} failed",
-                read,
-                self._failed[value],
-            )
+            failed = self._failed[value]
+            return _conflict("invented", f"{read} has {shown(value)}, though its {failed} failed", read, failed)
         if self._whole and value not in self._sends:
             return _conflict("invented", f"{read} has {shown(value)}, which nobody sent", read)
         return None
 
     def bound(self) -> Conflict | None:
-        """There are positions past the last that was seen, enough for every send that no read saw."""
+        """Bound each position's moment, and find bounds that cross. Positions past the last seen hold unseen sends."""
         size = self._length + len(self._sends) + 1
         after, before = [-inf] * size, [inf] * size
         self._after_by: dict[int, Operation] = {}
@@ -116,7 +112,7 @@ class _Positions:
         return self._crossed(crossed.index(True)) if True in crossed else None
 
     def _floor(self, position: int) -> tuple[int, Operation]:
-        """The operation whose beginning this position must come after, and the position that it bounds itself."""
+        """Return the operation whose beginning this position must follow, and the position that it bounds itself."""
         at = bisect_left(self._after, self._after[position])
         return at, self._after_by[at]
 
@@ -128,7 +124,7 @@ class _Positions:
         return (operation,) if operation.name == "read" else (operation, self._seen_by[at])
 
     def _crossed(self, position: int) -> Conflict:
-        """`late` began after `early` ended, and yet belongs no later in the log."""
+        """Explain crossed bounds: `late` began after `early` ended, and yet belongs no later in the log."""
         (low, late), (high, early) = self._floor(position), self._ceiling(position)
         if late.name == "read":  # the first of those that end too soon
             short = (each for each in self._reads if not each.more and each.offset + len(each.result or ()) <= high)
@@ -156,11 +152,12 @@ class _Positions:
         ]
 
     def _match(self, sends: Iterable[_Unseen], size: int) -> Iterable[tuple[int, _Unseen | None]]:
-        """Each gap gets the send whose range ends first, which fills as many as can be and places as many as can be.
+        """Give each gap the send whose range ends first, which fills as many and places as many as can be.
         A send that is yielded at or past the end of its range found no gap.
 
         If the gaps can all be filled, and the acknowledged sends can all be placed, one matching does both
-        (the Mendelsohn-Dulmage theorem). So the two are checked apart."""
+        (the Mendelsohn-Dulmage theorem). So the two are checked apart.
+        """
         waiting = sorted(sends, key=lambda each: each[0], reverse=True)
         ready: list[tuple[int, int, _Unseen]] = []
         for position in range(size):

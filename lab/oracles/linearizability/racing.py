@@ -14,13 +14,13 @@ _HEAD_START_TURNS = 2
 
 
 class OutOfBudget(Exception):
-    """Its text says what ran out."""
+    """The end of a search whose budget is spent. Its text says what ran out."""
 
 
 def refuted(
     parts: Sequence[Sequence[Operation]], model: Model, budget: Budget, optional: Collection[int] = ()
 ) -> Sequence[Operation] | None:
-    """A part that has no legal order, if there is one. Parts take turns, so a hard one cannot hide an easy one."""
+    """Return a part that has no legal order, if any. Parts take turns, so a hard one cannot hide an easy one."""
     running = deque((part, _both_ways(part, model, optional)) for part in parts)
     while running:
         part, searching = running.popleft()
@@ -37,7 +37,7 @@ def refuted(
 
 
 def _both_ways(part: Sequence[Operation], model: Model, optional: Collection[int]) -> Search:
-    """The exact search decides. If it takes long, a looser one runs beside it, and may refute sooner."""
+    """Run the exact search, which decides. If it takes long, a looser one runs beside it, and may refute sooner."""
     exact = search(part, model, optional=optional)
     has_unknown = any(each.outcome == "unknown" for each in part)
     loose = search(part, model, optional=optional, reuse=True) if has_unknown else None

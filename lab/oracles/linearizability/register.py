@@ -15,7 +15,7 @@ def may_have_compared(operation: Operation) -> bool:
 
 
 class Register(Model):
-    """A failure says only that the operation did not take place, as in Jepsen.
+    """A register whose failures say only that the operation did not take place, as in Jepsen.
 
     With `failed_cas_compared`, a `cas` that failed with no error named found another value, which limits the order.
     """

@@ -27,8 +27,11 @@ _NODES_PER_TURN = 64
 def search(
     operations: Sequence[Operation], model: Model, *, optional: Collection[int] = (), reuse: bool = False
 ) -> Search:
-    """Operations whose numbers are `optional` may be left out. With `reuse`, one of unknown outcome may take effect
-    any number of times: that allows more orders and visits far fewer nodes, so only its "no" counts."""
+    """Search for a legal order, which may leave out the operations whose numbers are `optional`.
+
+    With `reuse`, one of unknown outcome may take effect any number of times. That allows more orders and visits far
+    fewer nodes, so only its "no" counts.
+    """
     known = sorted((each for each in operations if each.outcome != "unknown"), key=attrgetter("ended"))
     # Leaving out a read that nobody heard the answer of changes no state and breaks no rule.
     unknown = [each for each in operations if each.outcome == "unknown" and not model.only_reads(each)]
@@ -94,7 +97,7 @@ def search(
 
 
 def _windows(known: Sequence[Operation], unknown: Sequence[Operation], model: Model) -> Iterator[_Window]:
-    """For each `first` in turn, what can come next: reads, writes (the last to end first) and unknown outcomes."""
+    """Yield, for each `first`, what can come next: reads, writes (the last to end first) and unknown outcomes."""
     to_begin = sorted(range(len(known)), key=lambda index: known[index].began, reverse=True)
     unknown_to_begin = _with_twins(unknown, model)[::-1]
     reads: list[int] = []
@@ -113,7 +116,7 @@ def _windows(known: Sequence[Operation], unknown: Sequence[Operation], model: Mo
 
 
 def _with_twins(unknown: Sequence[Operation], model: Model) -> list[_Unknown]:
-    """In the order in which they began. A twin is the last before it that the model cannot tell from it."""
+    """Sort operations by their beginning, each with its twin: the last before it that the model cannot tell from it."""
     found: list[_Unknown] = []
     last: dict[object, int] = {}
     for index, operation in enumerate(sorted(unknown, key=attrgetter("began"))):

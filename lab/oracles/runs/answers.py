@@ -97,7 +97,7 @@ def _check_silences(history: History, judgement: Judgement) -> None:
 
 
 def _check_dropped(history: History, call: Call, judgement: Judgement) -> None:
-    """A server that ends by itself blocks the run, so only one that lives on is blamed."""
+    """Flag a connection that a living server closed with no answer. A server that ends by itself blocks the run."""
     life = history.life(call.server, call.seq)
     if not (life and life.ready_seq and life.ready_seq < call.seq):  # a proxy in front of no server hangs up
         return
@@ -107,7 +107,7 @@ def _check_dropped(history: History, call: Call, judgement: Judgement) -> None:
 
 
 def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
-    """A stall that someone's trouble explains is a matter of isolation."""
+    """Flag a silent health route. A stall that someone's trouble explains is a matter of isolation."""
     if server_held(history, wait.began_seq, wait.seq) or health_stall(history, wait):
         return
     said, silence_s = f"had no answer for {wait.seconds:.1f} s", wait.seconds - wait.lag_s
@@ -120,7 +120,7 @@ def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
 
 
 def _run_stage(history: History, call: Call) -> str | None:
-    """`ending` if the run came to its own end while the call was under way; `starting` if it had yet to begin.
+    """Return `ending` if the run came to its own end during the call, or `starting` if it had yet to begin.
 
     A server that has lost the conversation fails each run at its first write, and cannot say so.
     """
@@ -141,7 +141,7 @@ def _run_stage(history: History, call: Call) -> str | None:
 
 
 def _excused(history: History, call: Call) -> bool:
-    """A call that asks the model may pass its failure on."""
+    """Return whether a fault explains a 5xx. A call that asks the model may pass its failure on."""
     end = call.end_seq or call.seq
     failed = (request for request in all_requests(history, call.conversation) if provider_failed(request))
     if call.purpose in ("condense", "question") and any(call.open_at(request.seq) for request in failed):
@@ -157,7 +157,7 @@ def _excused(history: History, call: Call) -> bool:
 
 
 def _gist(error: str) -> str:
-    """The first words of an error, less its ids, paths and numbers: enough to tell two causes apart."""
+    """Return the first words of an error, less its ids, paths and numbers: enough to tell two causes apart."""
     words = [word.strip(".,:;'\"()") for word in error.lower().split()]
     return "-".join([word for word in words if re.fullmatch("[a-z_]{2,}", word)][:_GIST_WORDS]) or "unknown"
 

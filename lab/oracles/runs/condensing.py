@@ -5,18 +5,10 @@ from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.branches import off_branch
-from lab.oracles.shared.context import (
-    END,
-    damaged,
-    denied_messages,
-    describe,
-    disturbance,
-    lineage,
-    next_rest,
-    own_events,
-    provider_failed,
-)
+from lab.oracles.shared.context import END, damaged, describe, disturbance, lineage, own_events, provider_failed
+from lab.oracles.shared.messages import denied_messages
 from lab.oracles.shared.ownership import carried_across
+from lab.oracles.shared.rests import next_rest
 
 
 def judge(history: History) -> Judgement:
@@ -74,7 +66,7 @@ class _Condensing:
                     return
 
     def _check_messages(self) -> None:
-        """A message that a crash left off the active branch, or that a hook refused, was not lost by condensing."""
+        """Flag messages that condensing lost. One that a crash left off the branch, or a hook refused, is not such."""
         history = self._history
         stored = {event.text for event in history.log(self._name) if event.kind == "user_message"}
         stored -= {event.text for event in off_branch(history, self._name)} | denied_messages(history, self._name)
@@ -108,7 +100,7 @@ class _Condensing:
         return any(start in part or (len(part) > TEXT_CHARS and part[:TEXT_CHARS] in text) for part in parts)
 
     def _given(self, send: Call, until: int) -> list[Request]:
-        """The summaries that were made from a message, or from another such summary."""
+        """Return the summaries that were made from a message, or from another such summary."""
         sources, found = {send.seq}, []
         for summary in sorted(self._summaries, key=lambda each: each.seq):
             if summary.seq < until and sources.intersection(summary.quotes):
@@ -136,7 +128,7 @@ class _Condensing:
             self._flag("overflow-ignored", message, request, rest, dialect=request.dialect)
 
     def _check_failures(self) -> None:
-        """Where only the number of events asks for a summary, the run can do without it."""
+        """Flag a failed summary that ends a run silently, or ends one that only the number of events made condense."""
         history, name = self._history, self._name
         needed = [each.seq for each in self._requests if (each.status or 0) >= 400]
         needed += [call.seq for each in self._names for call in history.calls_for(each, "condense")]

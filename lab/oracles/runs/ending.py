@@ -4,8 +4,9 @@ from lab.history.facts import Conversation, Request
 from lab.history.history import History
 from lab.history.kinds import RUN_OPS
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import END, STOPS, disturbance, last_status, next_settle, provider_failed, recovery
+from lab.oracles.shared.context import END, STOPS, disturbance, last_status, provider_failed, recovery
 from lab.oracles.shared.overlaps import Overlaps
+from lab.oracles.shared.rests import next_settle
 from lab.oracles.shared.stalls import hang, holds, interference
 
 _SLACK_S = 5.0  # beyond a configured timeout
@@ -42,7 +43,7 @@ def _check_hangs(history: History, name: str, judgement: Judgement) -> None:
 
 
 def _check_recovery(history: History, name: str, judgement: Judgement) -> None:
-    """A server that takes up the runs of another finishes each that nobody has cancelled."""
+    """Flag a run that nobody cancelled, and that a server which takes up runs left stopped."""
     for fault in history.faults:
         life = history.life(fault.subject, fault.seq) if fault.kind in ("kill", "stop") else None
         rest = next_settle(history, name, fault.seq)
@@ -75,7 +76,7 @@ def _check_timeouts(history: History, conversation: Conversation, judgement: Jud
 
 
 def _check_attempts(history: History, conversation: Conversation, judgement: Judgement) -> None:
-    """Failures in a row, with nothing asked of the conversation that could have begun another run."""
+    """Flag more failed requests in a row than the configured attempts, with no call that began another run."""
     if not conversation.attempts:
         return
     asked = history.starters(conversation.name)

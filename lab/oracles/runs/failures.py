@@ -7,18 +7,9 @@ from lab.history.facts import Call, Fact, Wait
 from lab.history.history import History
 from lab.history.kinds import WAITING
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import (
-    all_requests,
-    damaged,
-    disturbance,
-    last_requests,
-    last_status,
-    next_settle,
-    provider_failed,
-    several_servers,
-    was_refused,
-)
-from lab.oracles.shared.ownership import creation
+from lab.oracles.shared.context import all_requests, damaged, disturbance, last_status, provider_failed, was_refused
+from lab.oracles.shared.ownership import creation, several_servers
+from lab.oracles.shared.rests import last_requests, next_settle
 
 
 def check_failures_told(history: History, name: str, judgement: Judgement) -> None:

@@ -3,18 +3,9 @@
 from lab.history.facts import Call, Conversation, Event, Fact, Goal, Request, Wait
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import (
-    END,
-    all_requests,
-    at_rest,
-    disturbance,
-    follows_events,
-    next_rest,
-    own_events,
-    provider_failed,
-    several_servers,
-)
-from lab.oracles.shared.ownership import carried_across
+from lab.oracles.shared.context import END, all_requests, disturbance, follows_events, own_events, provider_failed
+from lab.oracles.shared.ownership import carried_across, several_servers
+from lab.oracles.shared.rests import at_rest, next_rest
 
 
 def judge(history: History) -> Judgement:
@@ -43,7 +34,7 @@ def used_all_steps(history: History, conversation: str, seq: int) -> bool:
 
 
 def _was_published(history: History, fact: Fact) -> bool:
-    """Of an event that the lab first saw in a read, it does not know when it came about."""
+    """Return whether the lab heard an event live. Of one first seen in a read, it does not know when it came about."""
     return any(frame.seq == fact.seq for frame in history.frames)
 
 
@@ -113,7 +104,7 @@ def _says_why(history: History, start: Call, rest: Wait, errors: list[Event]) ->
 
 
 def _is_new(history: History, conversation: str, seq: int) -> bool:
-    """Whether a failure is the work of the last call alone, and of no run or crash before it."""
+    """Return whether a failure is the work of the last call alone, and of no run or crash before it."""
     *earlier, last = [call for call in history.starters(conversation) if call.seq < seq]
     rests = [wait.seq for wait in history.waits_of(conversation, "settle") if wait.met and wait.seq < last.seq]
     since = max(rests, default=0)
@@ -178,7 +169,7 @@ class _Goals:
             self._judgement.flag("wrong-reason", message, began, *rulings[-1:], goal, of="goal", says=goal.status)
 
     def _check_over(self, goal: Goal) -> None:
-        """An interrupted goal may leave its last run going."""
+        """Flag a request after a goal has ended. An interrupted goal may leave its last run going."""
         starters = (call.seq for call in self._history.starters(self._name) if not call.ended_before(goal.seq))
         quiet = range(goal.seq, next(starters, END))
         late = next((each for each in self._history.requests_of(self._name) if each.seq in quiet), None)
@@ -187,7 +178,7 @@ class _Goals:
             self._judgement.flag("goes-on", message, goal, late, after=goal.status)
 
     def _check_stops(self) -> None:
-        """A judge may be on its way when a goal is stopped, but not after an answer that came later."""
+        """Flag a judge that is asked after a stop. One may be on its way, but not after an answer that came later."""
         for stop in self._history.calls_for(self._name, "goal-stop") if not self._hooked else ():
             done = stop.end_seq or END
             quiet = range(done, next((call.seq for call in self._calls if not call.ended_before(stop.seq)), END))

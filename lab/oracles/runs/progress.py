@@ -61,7 +61,7 @@ def judge(history: History) -> Judgement:
 
 
 def _tool_turns(log: Sequence[Event]) -> Iterator[list[_Turn]]:
-    """The turns from one message, the user's or the model's, to the next."""
+    """Yield the turns from one message, the user's or the model's, to the next."""
     turns: list[_Turn] = []
     for event in log:
         if event.kind in ("user_message", "agent_message"):
@@ -73,7 +73,7 @@ def _tool_turns(log: Sequence[Event]) -> Iterator[list[_Turn]]:
 
 
 def _all_turns(log: Sequence[Event], sent: Collection[str] | None) -> Iterator[list[_Turn]]:
-    """The turns from one message of the user's to the next. One that is not among those `sent` is the server's."""
+    """Yield the turns from one message of the user's to the next. A message that was not `sent` is the server's."""
     turns: list[_Turn] = []
     for event in log:
         if event.kind == "user_message" and (sent is None or event.text in sent):
@@ -103,7 +103,7 @@ def _grams(text: str) -> set[str]:
 
 
 def novelty_of(log: Sequence[Event]) -> dict[int, list[float]]:
-    """For an imported log whose text is not to be kept: by the first event of each turn, its score under each rule."""
+    """Return each turn's score under each rule, by its first event. An import that keeps no text stores these."""
     found: dict[int, list[float]] = {}
     for rule, runs in enumerate((_tool_turns(log), _all_turns(log, None))):
         for turns in runs:
@@ -141,16 +141,10 @@ def _check(turns: Sequence[_Turn], judgement: Judgement, rule: str, *, watched: 
     found = next((each for each in stretches if loop is not None and each.end() > loop), stretches[0])
     stale, sample = turns[found.start() : found.end() + _WINDOW_TURNS - 1], turns[found.end()].actions[0]
     first, last = stale[0].actions[0], stale[-1].actions[-1]
-    if loop is None:
-        code, message = (
-            "stagnant",
-            f"For {len(stale)} turns the agent did almost nothing new, as in {quoted(sample.text)}.",
-        )
-    else:
-        code, message = (
-            "exact-loop",
-            f"Stuck detection is on, and {quoted(sample.text)} went on for {len(stale)} turns.",
-        )
+    code, message = "stagnant", f"For {len(stale)} turns the agent did almost nothing new, as in {quoted(sample.text)}."
+    if loop is not None:
+        code = "exact-loop"
+        message = f"Stuck detection is on, and {quoted(sample.text)} went on for {len(stale)} turns."
     judgement.flag(code, message, first, sample, last)
     certificate = {
         "rule": rule,

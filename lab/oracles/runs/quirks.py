@@ -4,26 +4,23 @@ from lab.history.facts import Event, Request, ToolCall
 from lab.history.history import History
 from lab.history.kinds import RUN_OPS
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import END, at_rest, disturbance
+from lab.oracles.shared.context import END, disturbance
+from lab.oracles.shared.rests import at_rest
 
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     for request in history.requests:
         name = request.conversation
-        if (
-            request.quirk
-            and request.actor == "agent"
-            and at_rest(history, name)
-            and not disturbance(history, name, request.seq, END).fact
-        ):
+        is_quirked = request.quirk and request.actor == "agent"
+        if is_quirked and at_rest(history, name) and not disturbance(history, name, request.seq, END).fact:
             judgement.exercised = True
             _Quirked(history, request, judgement).check()
     return judgement
 
 
 def told_failures(history: History) -> list[Event]:
-    """Where a log holds no errors, a status or a turn's answer is the sign of one."""
+    """Return the failed statuses and turns as error events, for an agent whose log holds no errors."""
     if history.target.stores_on_ack:
         return []
     signs = [(each.seq, each.conversation, "an error") for each in history.statuses if each.status == "error"]
@@ -53,16 +50,8 @@ class _Quirked:
     def _flag(self, code: str, what: str, proof: Event | None, answer: str | None = None) -> None:
         request = self._request
         message = f"The provider's answer had the quirk {request.quirk}, and {what}."
-        self._judgement.flag(
-            code,
-            message,
-            request,
-            request.end_seq,
-            proof,
-            quirk=request.quirk or "",
-            dialect=request.dialect,
-            answer=answer,
-        )
+        how = {"quirk": request.quirk or "", "dialect": request.dialect, "answer": answer}
+        self._judgement.flag(code, message, request, request.end_seq, proof, **how)
 
     def check(self) -> None:
         request, error = self._request, self._first("error")
@@ -75,15 +64,12 @@ class _Quirked:
         elif not (error or self._later):
             self._flag("silently-wrong", "the run ended with no error and no second attempt", None)
         elif request.expects == "retry" and not self._later and self._had_attempts_left():
-            self._flag(
-                "not-retried", f"the run ended in {quoted(error.text if error else '')} with attempts left", error
-            )
+            what = f"the run ended in {quoted(error.text if error else '')} with attempts left"
+            self._flag("not-retried", what, error)
 
     def _had_attempts_left(self) -> bool:
         request, failed = self._request, 0
-        for each in reversed(
-            [each for each in self._history.requests_of(request.conversation) if each.seq <= request.seq]
-        ):
+        for each in reversed([e for e in self._history.requests_of(request.conversation) if e.seq <= request.seq]):
             if each.finished and each is not request:
                 break
             failed += 1
@@ -105,20 +91,13 @@ class _Quirked:
         elif error:
             self._flag("broken", f"the server could not read it: {quoted(error.text)}", error)
         elif lost:
-            self._flag(
-                "silently-wrong",
-                f"its call {quoted(lost[0].arguments)} was lost or changed",
-                next(iter(actions), None),
-                "changed" if actions else "lost",
-            )
+            what = f"its call {quoted(lost[0].arguments)} was lost or changed"
+            self._flag("silently-wrong", what, next(iter(actions), None), "changed" if actions else "lost")
         elif not any(each.seq > request.seq for each in self._history.unknown_writes(request.conversation)):
             stored = self._first("agent_message")
-            self._flag(
-                "silently-wrong",
-                f"{quoted(request.text)} became {quoted(stored.text) if stored else 'nothing'}",
-                stored,
-                "changed" if stored and stored.text and not request.text.startswith(stored.text) else "lost",
-            )
+            what = f"{quoted(request.text)} became {quoted(stored.text) if stored else 'nothing'}"
+            is_changed = stored and stored.text and not request.text.startswith(stored.text)
+            self._flag("silently-wrong", what, stored, "changed" if is_changed else "lost")
 
     def _check_refused(self, call: ToolCall, error: Event | None) -> None:
         results = {each.kind: each for each in self._events if each.call_id == call.call_id}
@@ -129,5 +108,5 @@ class _Quirked:
 
 
 def _asks(history: History, call: ToolCall, action: Event) -> bool:
-    """A shell's action shows its command. Any other is taken on trust, as the server may rewrite its arguments."""
+    """Return whether an action shows its call's command. Another tool's is trusted: its arguments may be rewritten."""
     return history.command_of(call) in (None, action.text)

@@ -16,10 +16,9 @@ from lab.oracles.shared.context import (
     own_events,
     provider_failed,
     stopped_to_ask,
-    tool_call,
 )
 from lab.oracles.shared.overlaps import Overlaps
-from lab.oracles.shared.tools import effects_of, is_only_an_effect
+from lab.oracles.shared.tools import effects_of, is_only_an_effect, tool_call
 
 _HARMLESS_FAULTS = ("control", "deafen", "inject", "webhook")
 
@@ -110,7 +109,7 @@ class _Runs:
         return self._overlaps.during(self._name, first, last, until=error.seq)
 
     def _check_result(self, result: Event) -> None:
-        """A command of the schedule's own may fail, and may leave the shell in any state for those that follow."""
+        """Flag a tool that failed. The schedule's own commands may fail, and may spoil the shell for later ones."""
         call = tool_call(self._history, result.call_id)
         action = next((each for each in self._events if (each.kind, each.call_id) == ("action", result.call_id)), None)
         if not (call and action) or action.note == "invalid" or result.exit_code == -1:

@@ -5,7 +5,8 @@ from itertools import pairwise
 from lab.history.facts import Request, Turn, Update
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import END, answered, provider_failed, tool_call
+from lab.oracles.shared.context import END, answered, provider_failed
+from lab.oracles.shared.tools import tool_call
 from lab.oracles.streams.streaming import joined_attempts
 
 
@@ -19,7 +20,7 @@ def answers_in(history: History, turn: Turn) -> list[Update]:
 
 
 def is_alone(history: History, turn: Turn) -> bool:
-    """What a prompt during a turn comes to is the agent's own affair."""
+    """Return whether no other prompt overlaps a turn. What such a prompt comes to is the agent's own affair."""
     life = next(each for each in reversed(history.servers) if each.seq < turn.seq)
     others = (each for each in history.turns_of(turn.conversation) if each is not turn and life.open_at(each.seq))
     return not any(each.overlaps(turn.seq, turn.end_seq or END) for each in others)
@@ -70,7 +71,7 @@ def _came_to_an_end(history: History, requests: list[Request], seq: int) -> bool
 
 
 def _unfinished(history: History, last: Request) -> tuple[str, str] | None:
-    """Why the model's last answer was not the end of its work."""
+    """Return why the model's last answer was not the end of its work, as a cause and in words."""
     if provider_failed(last):
         return "error", "its last request to the model had failed"
     if last.quirk == "finish-length":
@@ -101,7 +102,7 @@ def judge_updates(history: History) -> Judgement:
 
 
 def _late_for(history: History, update: Update) -> Turn | None:
-    """An update belongs to the turn of its tool call, or else to the latest. A replay repeats old ones."""
+    """Return the ended turn that an update belongs to: its tool call's, or else the latest. A replay is never late."""
     begun = [each for each in history.turns if each.conversation == update.conversation and each.seq < update.seq]
     if not begun or begun[-1].kind == "replay" or update.kind == "message":
         return None
@@ -113,7 +114,7 @@ def _late_for(history: History, update: Update) -> Turn | None:
 
 
 def _check_attempts(history: History, turn: Turn, judgement: Judgement) -> None:
-    """An agent may also keep half an answer, if it asks the model to go on from there."""
+    """Flag an abandoned attempt that is joined to its retry, unless the model was asked to go on from there."""
     updates = answers_in(history, turn)
     for attempt, retry in pairwise(requests_in(history, turn)):
         kept = (each.text for each in history.prompt_of(retry) if each.role != "user")

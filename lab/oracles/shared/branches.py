@@ -6,7 +6,7 @@ from lab.history.kinds import CONTENT_KINDS
 
 
 def _path_to_root(history: History, event: Event) -> dict[str, Event]:
-    """By id, the event and all those above it."""
+    """Return the event and all those above it, by id."""
     found: dict[str, Event] = {}
     above: Event | None = event
     while above and above.id not in found:
@@ -16,7 +16,7 @@ def _path_to_root(history: History, event: Event) -> dict[str, Event]:
 
 
 def off_branch(history: History, conversation: str) -> list[Event]:
-    """The stored events that are not on the active branch. None is, if the log has no tree or a part is missing."""
+    """Return the stored events that are off the active branch. None is, if the log has no tree or a part is missing."""
     log = history.log(conversation)
     content = [event for event in log if event.kind in CONTENT_KINDS]
     # A server that recovers says that the run failed, and stores that below the event that it takes for the newest.

@@ -11,21 +11,12 @@ from lab.history.facts import Event, Fact, Fault
 from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS, WAITING
 from lab.oracles.shared.branches import off_branch
-from lab.oracles.shared.context import (
-    END,
-    Disturbance,
-    approval,
-    broke_off,
-    disturbance,
-    earlier_calls,
-    lineage,
-    tool_call,
-)
+from lab.oracles.shared.context import END, Disturbance, approval, broke_off, disturbance, lineage
 from lab.oracles.shared.logs import began_again, recovered, statuses
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.ownership import carried_across, creation, deposed
 from lab.oracles.shared.subagents import actor_of
-from lab.oracles.shared.tools import effects_of, results_of
+from lab.oracles.shared.tools import earlier_calls, effects_of, results_of, tool_call
 
 
 @dataclass(frozen=True)
@@ -37,7 +28,7 @@ class ActionContext:
 def action_context(
     history: History, overlaps: Overlaps, conversation: str, call_id: str | None, *, until: int = END
 ) -> ActionContext:
-    """Whether an action was approved, and what disturbed it between its start and its result."""
+    """Return whether an action was approved, and what disturbed it between its start and its result."""
     if history.conversation(conversation).imported:
         context = _logged_context(history, conversation, call_id)
     else:
@@ -92,7 +83,7 @@ def _witnessed_context(
 
 
 def details(history: History, conversation: str, cause: Disturbance) -> dict[str, str | None]:
-    """Which write a disk fault failed; or that the next server found the conversation waiting for an approval."""
+    """Return which write a disk fault failed, or that the next server found the conversation waiting for approval."""
     if not isinstance(cause.fact, Fault):
         return {}
     if cause.kind == "disk":
@@ -103,7 +94,7 @@ def details(history: History, conversation: str, cause: Disturbance) -> dict[str
 
 
 def _logged_context(history: History, conversation: str, call_id: str | None) -> ActionContext:
-    """The same, as far as a log tells it: from the action to the model's next answer."""
+    """Return an action's context as far as a log tells it: from the action to the model's next answer."""
     log = history.log(conversation)
     start = next((n for n, each in enumerate(log) if each.call_id == call_id), len(log))
     since = list(
@@ -125,7 +116,7 @@ def _logged_context(history: History, conversation: str, call_id: str | None) ->
 
 
 def is_offered_again(history: History, conversation: str, events: Sequence[Event]) -> bool:
-    """The log ends in an approved run, while the saved state still waits for that approval."""
+    """Return whether the log ends in an approved run, while the saved state still waits for that approval."""
     at_end = bool(events) and events[-1] is history.log(conversation)[-1]
     return (
         at_end

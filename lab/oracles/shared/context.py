@@ -1,23 +1,19 @@
 """What was going on around a violation: the circumstances that several oracles name."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
-from lab.history.facts import Call, Event, Fact, Fault, Request, Socket, Status, ToolCall, Wait
+from lab.history.facts import Call, Event, Fact, Fault, Request, Socket, ToolCall, Wait
 from lab.history.history import History
 from lab.history.kinds import ACTORS, FILE_KINDS, RESULT_KINDS, RUN_OPS, Op
+from lab.oracles.judgement import quoted
 from lab.oracles.shared.ownership import deposed
 from lab.oracles.shared.subagents import requests_beside
-from lab.oracles.shared.tools import was_shown
+from lab.oracles.shared.tools import tool_call, was_shown
 
 END = 2**62
 """Later than every record."""
 
 _SERVER_FAULTS = ("kill", "stop", "freeze", "disk", "damage")
-_DETACHES = re.compile(r"\b(nohup|setsid|disown|trap|daemon)\b")
-_BACKGROUNDS = re.compile(r"(?<![&>|])&(?![&>])")
 STOPS: tuple[Op, ...] = ("interrupt", "pause", "delete")
 
 
@@ -30,7 +26,7 @@ class Disturbance:
 def disturbance(
     history: History, conversation: str | None, first: int, last: int, *, faults_first: bool = False
 ) -> Disturbance:
-    """The first thing done to the server or the conversation's run between two records."""
+    """Return the first thing done to the server or the conversation's run between two records."""
     found = [
         Disturbance(fault.kind, fault)
         for fault in history.faults
@@ -44,12 +40,8 @@ def disturbance(
     return min(found, key=lambda each: each.fact.seq if each.fact else END, default=Disturbance())
 
 
-def tool_call(history: History, call_id: str | None) -> ToolCall | None:
-    return next((call for call in history.tool_calls if call.call_id == call_id), None)
-
-
 def approval(history: History, conversation: str, call_id: str | None) -> Call | None:
-    """The call that set a tool call going after the server had stopped to ask about it."""
+    """Return the call that set a tool call going after the server had stopped to ask about it."""
     asked = tool_call(history, call_id)
     waiting = stopped_to_ask(history, asked) if asked else END
     calls = history.calls_of(conversation, *RUN_OPS) if waiting < END else []
@@ -57,28 +49,19 @@ def approval(history: History, conversation: str, call_id: str | None) -> Call |
 
 
 def stopped_to_ask(history: History, asked: ToolCall) -> int:
-    """Where the server said that a tool call waits for confirmation; END if it never did."""
+    """Return where the server said that a tool call waits for confirmation, or END if it never did."""
     moved_on = next((each.seq for each in requests_beside(history, asked) if each.seq > asked.seq), END)
     waiting = (each for each in history.statuses_of(asked.conversation) if each.status == "waiting_for_confirmation")
     return next((status.seq for status in waiting if asked.seq < status.seq < moved_on), END)
 
 
 def damaged(history: History, conversation: str) -> set[str]:
-    """The ids of the events whose files the lab damaged, and the kinds of any other such files."""
+    """Return the ids of the events whose files the lab damaged, and the kinds of any other such files."""
     return {f.subject for f in history.faults if f.kind == "damage" and f.conversation == conversation}
 
 
-def at_rest(history: History, conversation: str) -> bool:
-    """Whether the conversation had settled, with nothing asked of it since, when its log was last read."""
-    settles, read = history.waits_of(conversation, "settle"), history.last_read(conversation)
-    if not settles or not settles[-1].met or read is None or read.seq < settles[-1].seq:
-        return False
-    asked = history.calls_of(conversation, *RUN_OPS, "queue", "reject", "write")
-    return all(call.seq < settles[-1].seq for call in asked)
-
-
 def catch_ups(history: History, socket: Socket) -> list[Wait]:
-    """The moments at which the lab had given this socket every chance to deliver all that it owed."""
+    """Return the moments at which the lab had given this socket every chance to deliver all that it owed."""
     return [
         wait
         for wait in history.waits_of(socket.conversation, "caught_up")
@@ -89,7 +72,7 @@ def catch_ups(history: History, socket: Socket) -> list[Wait]:
 
 
 def _late(history: History, socket: Socket, wait: Wait) -> bool:
-    """Whether it was only held up by another observer that was not reading, which is a matter of isolation."""
+    """Return whether it was only held up by another observer that was not reading, which is a matter of isolation."""
     deaf = (each for each in history.faults if each.kind == "deafen" and each.subject != socket.observer)
     return any(each.open_at(wait.seq) for each in deaf)
 
@@ -99,12 +82,12 @@ def last_status(history: History, conversation: str, seq: int) -> str:
 
 
 def answered(history: History, request: Request, seq: int) -> bool:
-    """The server may act on an answer once it has the finish reason, before the last few chunks."""
+    """Return whether a request had its finish reason by a record. The server may act on it before the last chunks."""
     return any(each.request == request.seq and each.finishes and each.seq < seq for each in history.chunks)
 
 
 def running_actions(history: History, conversation: str, seq: int) -> set[str | None]:
-    """The ids of the tool calls that may have been running at a record."""
+    """Return the ids of the tool calls that may have been running at a record."""
     born = max((life.seq for life in history.servers if life.seq < seq), default=0)
     calls = [*history.calls_of(conversation, *RUN_OPS), *history.calls_for(conversation, "goal", "start", "condense")]
     asked = sorted(call.seq for call in calls if born < call.seq < seq)
@@ -130,30 +113,8 @@ def running_actions(history: History, conversation: str, seq: int) -> set[str | 
     return begun - {event.call_id for event in events if event.kind in RESULT_KINDS}
 
 
-def outlives_its_action(history: History, call_id: str | None, *, background_counts: bool) -> bool:
-    """Whether a command's own text asks for it to go on after its action has been stopped."""
-    call = tool_call(history, call_id)
-    return bool(call and _DETACHES.search(call.arguments)) or (background_counts and starts_a_job(history, call_id))
-
-
-def starts_a_job(history: History, call_id: str | None) -> bool:
-    call = tool_call(history, call_id)
-    return bool(call and _BACKGROUNDS.search(call.arguments))
-
-
-def earlier_calls(history: History, call_id: str | None) -> list[str | None]:
-    """The ids of the calls before this one in the same answer of the model."""
-    if call := tool_call(history, call_id):
-        ids: list[str | None] = [each.call_id for each in history.tool_calls if each.request == call.request]
-    else:
-        actions = [each for each in history.events if each.kind == "action"]
-        turns = {each.turn for each in actions if each.call_id == call_id and each.turn}
-        ids = [each.call_id for each in actions if each.turn in turns]
-    return ids[: ids.index(call_id)] if call_id in ids else []
-
-
 def lineage(history: History, conversation: str) -> list[str]:
-    """The conversation, the one that it was forked from, and so on."""
+    """Return the conversation, the one that it was forked from, and so on."""
     names = [conversation]
     while (source := history.conversation(names[-1]).forked_from) and source not in names:
         names.append(source)
@@ -184,6 +145,10 @@ def describe(event: Event | None) -> str:
     return f"{event.kind.replace('_', ' ')} at position {event.position}" if event else "an unknown event"
 
 
+def quoted_event(event: Event) -> str:
+    return f"{event.kind.replace('_', ' ')} {quoted(event.text)}"
+
+
 def describe_call(call: Call) -> str:
     if call.op in ("read", "write"):
         return call.route
@@ -192,7 +157,7 @@ def describe_call(call: Call) -> str:
 
 
 def settings_damaged(history: History, conversation: str) -> bool:
-    """Whether the lab damaged a file that holds no event and no lease."""
+    """Return whether the lab damaged a file that holds no event and no lease."""
     return bool(damaged(history, conversation) & set(FILE_KINDS) - {"lease"})
 
 
@@ -200,58 +165,20 @@ def all_requests(history: History, conversation: str | None) -> list[Request]:
     return history.requests_of(conversation or "", *ACTORS)
 
 
-def next_settle(history: History, conversation: str, seq: int) -> Wait | None:
-    """Return the first `settle` after a record, unless it gave up."""
-    wait = next((wait for wait in history.waits_of(conversation, "settle") if wait.seq > seq), None)
-    return wait if wait and wait.met else None
-
-
-def next_rest(history: History, conversation: str, seq: int) -> Wait | None:
-    """Return where the conversation next came to rest, if nothing was done to it or to its server before that."""
-    rest = next_settle(history, conversation, seq)
-    if not rest or len([life for life in history.servers if life.overlaps(seq, rest.seq)]) > 1:
-        return None
-    began = max((call.seq for call in history.starters(conversation) if call.seq < seq), default=0)
-    return None if disturbance(history, conversation, began, rest.seq).fact else rest
-
-
-def last_requests(history: History, conversation: str) -> Iterator[tuple[Request, list[Status], Wait]]:
-    """Yield the last request of each run that came to rest undisturbed, with the statuses after it and that rest."""
-    for request, following in pairwise([*history.requests_of(conversation), None]):
-        rest = request and next_rest(history, conversation, request.seq)
-        if request and rest and not (following and following.seq < rest.seq):
-            yield request, [e for e in history.statuses_of(conversation) if request.seq < e.seq < rest.seq], rest
-
-
 def follows_events(history: History) -> bool:
     """Return whether the lab hears events as they happen. If not, an event's record is only that of a later read."""
     return any(frame.event_id for socket in history.sockets if socket.own for frame in history.frames_of(socket))
 
 
-def several_servers(history: History) -> bool:
-    return len({life.server for life in history.servers}) > 1
-
-
 def own_events(history: History, conversation: str) -> list[Event]:
-    """Without those that a fork has from its source."""
+    """Return a conversation's events, without those that a fork has from its source."""
     sources = lineage(history, conversation)[1:]
     events = (event for event in history.events if event.conversation == conversation)
     return [event for event in events if not any(history.event(source, event.id) for source in sources)]
 
 
-def denied_messages(history: History, conversation: str) -> set[str]:
-    """The texts that a hook refused. A hook's report comes just before the message that it was run for."""
-    refusals = {hook.event_id for hook in history.hooks if hook.moment == "message" and hook.denied}
-    denied, refused = set(), False
-    for event in history.log(conversation) if refusals else ():
-        if event.kind == "user_message" and refused:
-            denied.add(event.text)
-        refused = event.id in refusals or (refused and event.kind != "user_message")
-    return denied
-
-
 def mistaken_setting(history: History, conversation: str | None, seq: int, said: str) -> str | None:
-    """A failure before the model was ever asked may be the fault of the schedule's own settings, and blocks the run."""
+    """Return a reason to block the run, if the schedule's own settings may have caused a failure before any request."""
     declared = next((each for each in history.conversations if each.name == conversation), None)
     if not (declared and declared.custom) or declared.forked_from or any(each.seq < seq for each in history.faults):
         return None
@@ -261,7 +188,7 @@ def mistaken_setting(history: History, conversation: str | None, seq: int, said:
 
 
 def was_taken(history: History, send: Call) -> bool:
-    """Whether an acknowledged message is owed a place in the conversation.
+    """Return whether an acknowledged message is owed a place in the conversation.
 
     Where a send only starts a run, a run that is stopped or fails before its model is asked may rightly leave nothing.
     So may one that the provider failed, if it had no effect and the user was told.

@@ -8,7 +8,8 @@ from lab.history.history import History
 from lab.history.kinds import CONTENT_KINDS, RESULT_KINDS
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.branches import off_branch
-from lab.oracles.shared.context import describe, earlier_calls
+from lab.oracles.shared.context import describe
+from lab.oracles.shared.tools import earlier_calls
 
 _GRAVEST_FIRST = {"user_message": "message", "observation": "result", "agent_message": "answer", "action": "action"}
 
@@ -18,7 +19,7 @@ def statuses(events: Sequence[Event]) -> list[str]:
 
 
 def began_again(events: Sequence[Event]) -> Event | None:
-    """Where a run began although the one before it had never ended: its server was gone."""
+    """Return where a run began although the one before it had never ended: its server was gone."""
     running = False
     for event in events:
         if event.kind == "status":
@@ -29,13 +30,13 @@ def began_again(events: Sequence[Event]) -> Event | None:
 
 
 def recovered(events: Sequence[Event]) -> Event | None:
-    """Where a run is said to have failed, with no error to tell of: a new server found it running."""
+    """Return where a run is said to have failed, with no error to tell of: a new server found it running."""
     failed = next((event for event in events if (event.kind, event.text) == ("status", "error")), None)
     return None if any(event.kind == "error" for event in events) else failed
 
 
 def _dropped_stretches(history: History, conversation: str) -> Iterator[tuple[list[Event], Event | None]]:
-    """Each stretch of events that is off the active branch, with the recovery that left it there, if one did."""
+    """Yield each stretch of events that is off the active branch, with the recovery that left it there, if one did."""
     log, off = history.log(conversation), {event.id for event in off_branch(history, conversation)}
     content = [(n, event) for n, event in enumerate(log) if event.kind in CONTENT_KINDS]
     groups = [(is_off, list(group)) for is_off, group in groupby(content, lambda each: each[1].id in off)]
@@ -46,7 +47,7 @@ def _dropped_stretches(history: History, conversation: str) -> Iterator[tuple[li
 
 
 def left_on_purpose(history: History, conversation: str) -> set[str]:
-    """The ids of the events on branches that a user may have chosen to leave."""
+    """Return the ids of the events on branches that a user may have chosen to leave."""
     return {event.id for events, crash in _dropped_stretches(history, conversation) if not crash for event in events}
 
 

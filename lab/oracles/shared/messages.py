@@ -1,4 +1,4 @@
-"""What several oracles ask about messages that have an image, or that go to an agent behind the server."""
+"""Questions about messages that have an image, that a hook denied, or that go to an agent behind the server."""
 
 from itertools import pairwise
 
@@ -45,3 +45,14 @@ def is_for_an_earlier_message(history: History, request: Request, send: Call) ->
 def _shows(history: History, request: Request, send: Call) -> bool:
     parts = (each.text for each in history.prompt_of(request) if each.role == "user")
     return request.seq > send.seq and any(send.text in part for part in parts)
+
+
+def denied_messages(history: History, conversation: str) -> set[str]:
+    """Return the texts that a hook refused. A hook's report comes just before the message that it was run for."""
+    refusals = {hook.event_id for hook in history.hooks if hook.moment == "message" and hook.denied}
+    denied, refused = set(), False
+    for event in history.log(conversation) if refusals else ():
+        if event.kind == "user_message" and refused:
+            denied.add(event.text)
+        refused = event.id in refusals or (refused and event.kind != "user_message")
+    return denied

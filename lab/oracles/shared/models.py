@@ -2,12 +2,12 @@
 
 from lab.history.facts import Call, Fact, Request
 from lab.history.history import History
-from lab.oracles.shared.context import END, lineage, several_servers
-from lab.oracles.shared.ownership import creation
+from lab.oracles.shared.context import END, lineage
+from lab.oracles.shared.ownership import creation, several_servers
 
 
 def switches(history: History, conversation: str) -> list[Fact]:
-    """The calls, a client's or the model's own, that may have given a conversation another model."""
+    """Return the calls, a client's or the model's own, that may have given a conversation another model."""
     found: list[Fact] = []
     until = END
     for name in lineage(history, conversation):
@@ -20,7 +20,7 @@ def switches(history: History, conversation: str) -> list[Fact]:
 
 
 def chosen_model(history: History, request: Request) -> tuple[str, Fact] | None:
-    """The model, and where it was chosen. None if it may have been either of two, or a tool chose it."""
+    """Return the model, and where it was chosen. None if it may have been either of two, or a tool chose it."""
     if _is_a_tools_own(history, request):
         return None
     declared = history.conversation(request.conversation)
@@ -44,7 +44,7 @@ def _is_a_tools_own(history: History, request: Request) -> bool:
 
 
 def _is_after(history: History, request: Request, switch: Call) -> bool:
-    """A request that was on its way when the switch came, and each retry of it, rightly asks the old model."""
+    """Return whether a request was surely made after a switch. One on its way, and its retries, ask the old model."""
     name, done = switch.conversation or "", switch.end_seq or END
     if request.conversation != name:
         return switch.ended_before(history.conversation(request.conversation).seq)

@@ -15,7 +15,7 @@ class Policy:
 
     @property
     def risks(self) -> list[str]:
-        """For a policy that goes by risk, those that it confirms."""
+        """Return the risks that it confirms, if it goes by risk."""
         return self.source.risks or []
 
     @property
@@ -24,7 +24,7 @@ class Policy:
 
 
 def policy(history: History, conversation: str, first: int, last: int) -> Policy | None:
-    """None if it may have been another at some moment between the two records."""
+    """Return the policy that held between two records, or None if it may have been another at some moment."""
     declared = history.conversation(conversation)
     found: Policy | None = Policy(declared.confirm, declared)
     if declared.forked_from:
@@ -50,7 +50,7 @@ def _sets(call: Call, ruling: Policy) -> bool:
 
 
 def needs_approval(history: History, conversation: str, ruling: Policy, asked: ToolCall) -> bool:
-    """A policy that goes by risk is judged where the risk is certain: with the analyzer that takes the model's word."""
+    """Return whether a call surely needs approval. A risk is sure only if the analyzer takes the model's word."""
     declared = history.conversation(conversation)
     if asked.actor != "agent" and (asked.actor != "subagent" or declared.subagent_policy):
         return False
@@ -64,7 +64,7 @@ def needs_approval(history: History, conversation: str, ruling: Policy, asked: T
 
 
 def as_created(history: History, conversation: str, seq: int) -> str | None:
-    """`as-created` if, at a record, the server had last published the policy that the conversation began with."""
+    """Return `as-created` if, at a record, the server had last published the conversation's first policy."""
     servers = {socket.seq: socket.server for socket in history.sockets}
     published = [
         each

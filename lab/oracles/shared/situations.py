@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from lab.history.facts import Effect, Fact, Request
 from lab.history.history import History
 from lab.history.kinds import WAITING
-from lab.oracles.shared.context import END, answered, broke_off, provider_failed, running_actions, tool_call
+from lab.oracles.shared.context import END, answered, broke_off, provider_failed, running_actions
+from lab.oracles.shared.tools import tool_call
 
 _CRASHES = ("kill", "stop", "freeze", "disk")
 
@@ -33,7 +34,7 @@ def _effects(history: History) -> Iterator[tuple[Effect, Request | None]]:
 
 
 def _came_to_rest(history: History, conversation: str, seq: int) -> bool:
-    """Whether the agent was given the time to do harm after a record."""
+    """Return whether the agent was given the time to do harm after a record."""
     return any(wait.met and wait.seq > seq for wait in history.waits_of(conversation, "settle"))
 
 
@@ -80,7 +81,7 @@ def _while_thinking(history: History, *ops: str) -> bool:
 
 
 def _second_approval(history: History) -> bool:
-    """An approval that the agent's protocol has no way to send does not count."""
+    """Return whether one action was approved twice. An approval that the protocol has no way to send does not count."""
     for effect, _ in _effects(history):
         approvals = history.calls_of(effect.conversation, "approve")
         if len(approvals) > 1 and (asked := tool_call(history, effect.call_id)):
@@ -115,7 +116,7 @@ def _message_after_fault(history: History) -> bool:
 
 
 def _restart(history: History) -> bool:
-    """A server became ready after something had been said to an earlier one."""
+    """Return whether a server became ready after something had been said to an earlier one."""
     said = min((call.seq for call in history.calls if call.op in ("send", "queue")), default=END)
     return any(life.ready_seq and life.seq > said for life in history.servers)
 

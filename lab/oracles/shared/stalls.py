@@ -9,27 +9,14 @@ from dataclasses import dataclass
 
 from lab.history.facts import Call, Effect, Fact, Span, Wait
 from lab.history.history import History
-from lab.oracles.shared.context import END, all_requests, database_faults, running_actions, tool_call
+from lab.oracles.shared.context import END, all_requests, database_faults, running_actions
+from lab.oracles.shared.tools import tool_call
 
 IDLE_SILENCE_S = 4.0
 BUSY_SILENCE_S = 20.0
 _BRIEF_SILENCE_S = 1.2
 IDLE_CPU_SHARE = 0.1
 _AT_ONCE = ("history", "status", "pause", "interrupt", "confirm")  # these start no process and load no tool
-_IN_TIME = (
-    "send",
-    "queue",
-    "run",
-    "approve",
-    "reject",
-    "secrets",
-    "create",
-    "fork",
-    "delete",
-    "read",
-    "export",
-    "write",
-)
 _MANY_SOCKETS = 5  # the smallest pool of threads that Python gives a server
 
 
@@ -56,7 +43,7 @@ class Stall:
     wait: Wait
 
     def lasted_through(self, cause: Span) -> bool:
-        """Whether the answer never came, or came only once the cause had gone."""
+        """Return whether the answer never came, or came only once the cause had gone."""
         return self.call.error == "timeout" or cause.ended_before(self.call.end_seq or 0)
 
 
@@ -65,7 +52,7 @@ def was_idle(wait: Wait) -> bool:
 
 
 def server_held(history: History, first: int, last: int) -> bool:
-    """Whether the lab froze, parked or ended a server, or cut it off from its database, between two records."""
+    """Return whether the lab froze, parked or ended a server, or cut it off from its database, between two records."""
     spans: list[Span] = [each for each in history.faults if each.kind in ("freeze", "kill", "stop")]
     spans += [each for each in history.points if each.holds_server]
     spans += database_faults(history)
@@ -73,7 +60,7 @@ def server_held(history: History, first: int, last: int) -> bool:
 
 
 def holds(history: History, conversation: str | None) -> list[Span]:
-    """Everything of its own by which the lab may be keeping a conversation's run from ending."""
+    """Return everything of its own by which the lab may be keeping a conversation's run from ending."""
     points = [
         point
         for point in history.points
@@ -85,7 +72,7 @@ def holds(history: History, conversation: str | None) -> list[Span]:
 
 
 def interference(history: History, conversation: str | None, seq: int, *, observer: str = "") -> Interference | None:
-    """What others were doing to the server at a record. `observer` is the one on whose behalf this is asked."""
+    """Return what others were doing to the server at a record. `observer` is the one on whose behalf this is asked."""
     sockets = {each.observer: each for each in history.sockets if each.open_at(seq) and not each.own}
     sockets.pop(observer, None)
     slowed: list[tuple[str, Span]] = [
@@ -123,12 +110,12 @@ def _interrupted_among_several(history: History, effect: Effect, seq: int) -> bo
 
 
 def stalled_calls(history: History) -> Iterator[Stall]:
-    """Each call that went unanswered for too long, with the longest wait that shows it."""
+    """Yield each call that went unanswered for too long, with the longest wait that shows it."""
     return (each for each in _silences(history) if _conclusive(each.wait))
 
 
 def undecided_calls(history: History, *, interfered: bool) -> Iterator[str]:
-    """Why a call that was given up on too soon to blame a busy server cannot pass for an answered one."""
+    """Yield a reason to block the run for each call that was given up on too soon to blame a busy server."""
     for call, wait in ((each.call, each.wait) for each in _silences(history) if not _conclusive(each.wait)):
         if call.error == "timeout" and bool(interference(history, call.conversation, wait.seq)) == interfered:
             yield (
@@ -142,17 +129,17 @@ def _conclusive(wait: Wait) -> bool:
 
 
 def _silences(history: History) -> Iterator[Stall]:
-    """Those that would be too long for an idle server."""
+    """Yield the silences that would be too long for an idle server."""
     marks = {wait.ref: wait for wait in history.waits if wait.what == "answer" and _counts(history, wait)}
     for call in history.calls:
-        if (wait := marks.get(call.seq)) and call.op in (*_AT_ONCE, *_IN_TIME) and not _may_take_long(history, call):
+        if (wait := marks.get(call.seq)) and call.op != "bash" and not _may_take_long(history, call):
             needed_s = _BRIEF_SILENCE_S if call.op in _AT_ONCE else IDLE_SILENCE_S - 1.1
             if wait.seconds - wait.lag_s >= needed_s:
                 yield Stall(call, wait)
 
 
 def _may_take_long(history: History, call: Call) -> bool:
-    """A route that the lab does not know may do slow work, or ask the model. It must still answer in the end."""
+    """Return whether a call may be slow. An unknown route may do slow work or ask the model, but must answer."""
     if _may_wait_for_tools(history, call):
         return True
     if call.op != "write" or call.setting:
@@ -162,7 +149,7 @@ def _may_take_long(history: History, call: Call) -> bool:
 
 
 def _may_wait_for_tools(history: History, call: Call) -> bool:
-    """The first message to a loaded conversation starts its tools' servers. The lab sees only its own come up."""
+    """Return whether a message may be starting its tools' servers, as the first to a loaded conversation does."""
     if not (call.conversation and call.op in ("send", "queue")):
         return False
     born = max((life.seq for life in history.servers if life.seq < call.seq), default=0)
@@ -174,13 +161,13 @@ def _may_wait_for_tools(history: History, call: Call) -> bool:
 
 
 def link_broken(history: History, call: Call) -> bool:
-    """Whether the lab may have lost the call or its answer. A client's calls share its link."""
+    """Return whether the lab may have lost the call or its answer. A client's calls share its link."""
     faults = (each for each in history.faults if each.subject in ("api", call.client) and each.kind != "inject")
     return any(each.overlaps(call.seq, call.end_seq or END) for each in faults)
 
 
 def silence_after_excuses(history: History, call: Call, wait: Wait) -> float | None:
-    """For how long a call went unanswered once its tool, and all that the lab held, were over; if that was too long."""
+    """Return how long a call went unanswered once its tool and all that the lab held were over, if too long."""
     name = call.conversation
     if call.op == "bash" or _may_take_long(history, call) or link_broken(history, call):
         return None
@@ -206,16 +193,13 @@ def _counts(history: History, wait: Wait) -> bool:
     if history.target.tool_blocks_calls:
         own += [each for each in history.effects if each.conversation == name]
     own += [each for each in history.calls_of(name, "delete", "write") if each.seq != wait.ref]
-    in_tool = (
-        history.target.tool_blocks_calls
-        and name
-        and any(running_actions(history, name, seq) for seq in (first, wait.seq))
-    )
+    moments = first, wait.seq
+    in_tool = name and history.target.tool_blocks_calls and any(running_actions(history, name, n) for n in moments)
     return not (in_tool or server_held(history, first, wait.seq) or any(s.overlaps(first, wait.seq) for s in own))
 
 
 def hang(history: History, wait: Wait) -> float | None:
-    """For how long a run had been silent with nothing of its own held, if that was too long."""
+    """Return how long a run had been silent with nothing of its own held, if that was too long."""
     name = wait.conversation
     if wait.met or not name or wait.reason not in ("running", "starting"):
         return None

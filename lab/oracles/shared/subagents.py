@@ -8,18 +8,18 @@ from lab.history.kinds import RESULT_KINDS
 
 
 def requests_beside(history: History, call: ToolCall) -> list[Request]:
-    """All the requests of whoever made a tool call."""
+    """Return all the requests of whoever made a tool call."""
     requests = history.requests_of(call.conversation, call.actor)
     return [request for request in requests if request.delegation == call.delegation]
 
 
 def actor_of(call: ToolCall | Request | None) -> str | None:
-    """As a circumstance, which is left out for the main agent."""
+    """Return the actor as a circumstance, which is left out for the main agent."""
     return call.actor if call and call.actor != "agent" else None
 
 
 def subagent_periods(history: History, conversation: str) -> list[tuple[float, float]]:
-    """The times during which only a sub-agent that ends with its call can have started a process."""
+    """Return the times during which only a sub-agent that ends with its call can have started a process."""
     periods = []
     for call in history.tool_calls:
         asked = [each for each in history.requests_of(conversation, "subagent") if each.delegation == call.call_id]

@@ -1,4 +1,4 @@
-"""What became of one tool call: its effects, its results, and what the model was shown of it."""
+"""Questions about one tool call: its command, its effects, its results, and what the model was shown of it."""
 
 import re
 
@@ -7,6 +7,8 @@ from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS
 
 _EFFECT = re.compile(r"\$\{effect\.[^}]+\}")
+_DETACHES = re.compile(r"\b(nohup|setsid|disown|trap|daemon)\b")
+_BACKGROUNDS = re.compile(r"(?<![&>|])&(?![&>])")
 
 
 def effects_of(history: History, call_id: str | None) -> list[Effect]:
@@ -37,3 +39,29 @@ def is_only_an_effect(history: History, call: ToolCall) -> bool:
     if history.target.shell_tool:
         return bool(_EFFECT.fullmatch(history.command_of(call) or ""))
     return has_an_effect(history, call) and not any(each.embedded for each in effects_of(history, call.call_id))
+
+
+def tool_call(history: History, call_id: str | None) -> ToolCall | None:
+    return next((call for call in history.tool_calls if call.call_id == call_id), None)
+
+
+def outlives_its_action(history: History, call_id: str | None, *, background_counts: bool) -> bool:
+    """Return whether a command's own text asks for it to go on after its action has been stopped."""
+    call = tool_call(history, call_id)
+    return bool(call and _DETACHES.search(call.arguments)) or (background_counts and starts_a_job(history, call_id))
+
+
+def starts_a_job(history: History, call_id: str | None) -> bool:
+    call = tool_call(history, call_id)
+    return bool(call and _BACKGROUNDS.search(call.arguments))
+
+
+def earlier_calls(history: History, call_id: str | None) -> list[str | None]:
+    """Return the ids of the calls before this one in the same answer of the model."""
+    if call := tool_call(history, call_id):
+        ids: list[str | None] = [each.call_id for each in history.tool_calls if each.request == call.request]
+    else:
+        actions = [each for each in history.events if each.kind == "action"]
+        turns = {each.turn for each in actions if each.call_id == call_id and each.turn}
+        ids = [each.call_id for each in actions if each.turn in turns]
+    return ids[: ids.index(call_id)] if call_id in ids else []

@@ -57,7 +57,7 @@ def _check(history: History, sockets: list[Socket], judgement: Judgement) -> Non
 
 
 def _live_start(history: History, socket: Socket) -> int:
-    """The first position that a live-only socket is surely owed: that of a message sent after it subscribed."""
+    """Return the first position that a live-only socket is surely owed: that of a message sent after it subscribed."""
     frames = history.frames_of(socket)
     sends = history.calls_of(socket.conversation, "send", "queue")
     sent = {call.text for call in sends if frames and call.seq > frames[0].seq}

@@ -21,7 +21,7 @@ class _Part(NamedTuple):
 
 
 def judge(history: History) -> Judgement:
-    """Only turns that finished are owed: the protocol acknowledges nothing before that."""
+    """Judge each replay against the turns that had finished. The protocol acknowledges nothing before that."""
     judgement = Judgement()
     for replay in history.turns:
         finished = [each for each in history.turns_of(replay.conversation) if each.ending == "finished"]

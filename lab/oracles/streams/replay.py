@@ -55,7 +55,7 @@ class _Connection:
         self._judgement.flag(code, message, self._socket, *evidence, **circumstances)
 
     def _part(self, position: int) -> str | None:
-        """Only a stream that says where its replay ends can tell. For another, it would be a matter of timing."""
+        """Return `replay` or `live` for a position. Only a stream that says where its replay ends can tell."""
         if not self._socket.syncs:
             return None
         return "replay" if position <= self._replay_end else "live"
@@ -111,7 +111,7 @@ class _Connection:
         self._flag("duplicated", f"got position {position} twice", first, frame, **how)
 
     def _check_not_replayed(self) -> None:
-        """Live progress may overtake a replay, so only progress of an item that was already over is wrong."""
+        """Flag unstored frames in a replay. Live progress may overtake one, so only that of an ended item is wrong."""
         name, connected = self._socket.conversation, self._socket.seq
         over = {event.id for event in self._history.events if event.conversation == name and event.seq < connected}
         if frame := next((each for each in self._frames if each.kind in _PROGRESS and each.item in over), None):
@@ -126,7 +126,7 @@ class _Connection:
             self._flag("transient-in-replay", "got a transient frame before its replay", early, replayed[0])
 
     def _check_survived(self, last: int) -> None:
-        """A slow consumer may be dropped, since it can come back. One that is dropped by an event cannot."""
+        """Flag a socket that an event's size closed during its replay. Unlike a slow consumer, it cannot come back."""
         socket = self._socket
         too_large = socket.ending == "closed" and "too_large" in socket.reason
         if too_large and last < self._replay_end and socket.after is not None:

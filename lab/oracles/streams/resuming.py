@@ -23,7 +23,7 @@ def judge(history: History) -> Judgement:
 
 
 def _check(history: History, chain: list[Socket], judgement: Judgement) -> None:
-    """`chain` is one connection, and those that resumed it."""
+    """Flag a repeat or a gap in the text of one connection and those that resumed it."""
     first, last = chain[0], chain[-1]
     frames = [frame for socket in chain for frame in history.frames_of(socket)]
     cause = disturbance(history, first.conversation, first.seq, last.end_seq or frames[-1].seq if frames else first.seq)

@@ -20,7 +20,7 @@ def judge(history: History) -> Judgement:
 
 
 def _check_retirement(history: History, socket: Socket, judgement: Judgement) -> None:
-    """Progress and events travel apart, so they are counted whatever their order."""
+    """Flag an item that ends twice or never. Progress and events travel apart, so their order does not count."""
     started: dict[str | None, Frame] = {}
     retired: dict[str | None, list[Frame]] = defaultdict(list)
     for frame in history.frames_of(socket):
@@ -43,7 +43,7 @@ def _check_retirement(history: History, socket: Socket, judgement: Judgement) ->
 
 
 def _abandoned_in(text: str, requests: list[Request], before: int) -> Request | None:
-    """An unfinished attempt whose words are in `text` more often than any one attempt has them."""
+    """Return an unfinished attempt whose words are in `text` more often than any one attempt has them."""
     earlier = [request for request in requests if request.seq < before and request.text]
     for attempt in earlier:
         if not attempt.finished and attempt.text in text:

@@ -3,7 +3,8 @@
 from lab.history.facts import Event, Post, ServerLife
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import END, damaged, describe, own_events, several_servers
+from lab.oracles.shared.context import END, damaged, describe, own_events
+from lab.oracles.shared.ownership import several_servers
 from lab.oracles.streams.sequence import compare
 
 _MOST_WAITING = 1  # the receiver may not yet have seen that the server gave up on a post
@@ -24,7 +25,7 @@ def judge(history: History) -> Judgement:
 
 
 class _Posts:
-    """What one server process stored for one conversation, and what it posted."""
+    """The events that one server process stored for one conversation, and what it posted."""
 
     def __init__(self, history: History, conversation: str, life: ServerLife, judgement: Judgement) -> None:
         self._history, self._name, self._life, self._judgement = history, conversation, life, judgement
@@ -53,12 +54,11 @@ class _Posts:
             self._judgement.flag("out-of-order", message, self._taken[ahead], self._taken[late])
 
     def _check_complete(self) -> None:
-        """After a clean stop all are due. Otherwise only those before the last that it took."""
+        """Flag events that never came. After a clean stop all are due, and otherwise those before the last it took."""
         history, life = self._history, self._life
         stop = next((f for f in history.faults if f.kind == "stop" and f.seq > life.seq and life.open_at(f.seq)), None)
-        if stop and life.end_seq and life.ending in ("code 0", "signal 15"):
-            stop = None if any(each.overlaps(stop.seq, life.end_seq) for each in self._troubles) else stop
-        else:
+        is_clean = stop and life.end_seq and life.ending in ("code 0", "signal 15")
+        if stop and (not is_clean or any(each.overlaps(stop.seq, life.end_seq or END) for each in self._troubles)):
             stop = None
         taken = [n for n, event in enumerate(self._stored) if event.id in self._taken and event.kind != "state"]
         due = self._stored if stop else self._stored[: max(taken, default=0)]
@@ -74,21 +74,18 @@ class _Posts:
         if missing := [event for event in missing if event not in at_load]:
             when = "by the time of a clean stop" if stop else "though it got later ones"
             message = f"The webhook lacks {len(missing)} events {when}; the first is the {describe(missing[0])}."
-            self._judgement.flag(
-                "missing", message, missing[0], stop, stop and life.end_seq, at="stop" if stop else "gap"
-            )
+            at = "stop" if stop else "gap"
+            self._judgement.flag("missing", message, missing[0], stop, stop and life.end_seq, at=at)
 
     def _may_have_overflowed(self) -> bool:
         runs = len(self._history.calls_of(self._name))
         return len(self._stored) + _UNSTORED_PER_RUN * runs > self._life.webhook_queue
 
     def _stored_at_load(self, event: Event) -> bool:
-        """Before the server's first word on the conversation, no subscriber is attached."""
+        """Return whether an event came before the server's first word on the conversation, when nothing subscribes."""
         if self._history.conversation(self._name).seq > self._life.seq:
             return False
-        published = {
-            each.event_id for each in self._history.frames if each.seq > self._life.seq and each.position is None
-        }
+        published = {e.event_id for e in self._history.frames if e.seq > self._life.seq and e.position is None}
         first = next((each for each in self._stored if each.id in self._taken or each.id in published), None)
         recovers = event.cause == "restart" or event.kind in ("status", "state")
         return recovers and (first is None or (event.position or 0) < (first.position or 0))

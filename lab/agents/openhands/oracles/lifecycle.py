@@ -18,15 +18,17 @@ class State:
 
 
 def answer(state: State, op: str) -> str:
-    """`ok`, `conflict` (409) or `refused` (any other 4xx)."""
+    """Return what a call should get: `ok`, `conflict` (409) or `refused` (any other 4xx)."""
     if state.status == "missing":
         return "ok" if op == "create" else "refused"
     return "conflict" if op == "run" and state.status == "running" else "ok"
 
 
 def after(state: State, happening: str) -> tuple[State, ...]:
-    """A happening is a call; `kill` or `stop` of the server; or what the provider sees or says: `asked`, then `text`,
-    `calls` or `failure`."""
+    """Return the states that a happening may lead to.
+
+    It is a call, a `kill` or `stop` of the server, or the provider's `asked`, then `text`, `calls` or `failure`.
+    """
     if happening == "delete":
         return (State("missing"),)
     if state.status == "missing":

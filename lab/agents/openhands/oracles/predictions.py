@@ -28,7 +28,7 @@ def judge(history: History) -> Judgement:
 
 
 def _is_call_as_text(request: Request) -> bool:
-    """A model that is offered no tools in the request may have been told to write its calls in its answer."""
+    """Return whether an answer holds a call as text, as a model that is offered no tools may be told to write."""
     return not request.tools and "<function=" in request.text
 
 
@@ -44,21 +44,13 @@ class _Follower:
         self._requests = history.requests_of(self._name)
 
     def _horizon(self) -> int:
-        """The model knows one server with healthy storage and links,
-        only the routes that the verbs use, and no hook that steps in."""
+        """Return where the model's knowledge ends: at a second server, a fault, an unknown route or a hook's act."""
         history = self._history
         ends: list[Fact] = [life for life in history.servers if life.server != history.servers[0].server]
-        ends += [
-            f
-            for f in history.faults
-            if f.kind in ("freeze", "disk", "damage", "deafen", "mcp") or f.subject in ("api", "provider")
-        ]
+        kinds = ("freeze", "disk", "damage", "deafen", "mcp")
+        ends += [fault for fault in history.faults if fault.kind in kinds or fault.subject in ("api", "provider")]
         ends += [life for life in history.servers[1:] if life.pid1 or not life.keeps_secrets]
-        ends += [
-            each
-            for each in history.points
-            if each.parked and each.name.startswith(("store/", "code/", "webhook/", "mcp/"))
-        ]
+        ends += [e for e in history.points if e.parked and e.name.startswith(("store/", "code/", "webhook/", "mcp/"))]
         ends += [call for call in self._calls if call.op == "write" or call.purpose not in (None, "other-agent")]
         ends += [self._declared for hook in history.hooks if hook.conversation == self._name and hook.denied]
         ends += [effect for effect in history.effects if effect.via == "hook"]
@@ -66,11 +58,8 @@ class _Follower:
 
     def follow(self) -> None:
         history = self._history
-        rests = [
-            w
-            for w in history.waits
-            if w.conversation == self._name and w.met and (w.what == "settle" or w.subject == WAITING)
-        ]
+        met = (wait for wait in history.waits if wait.conversation == self._name and wait.met)
+        rests = [wait for wait in met if wait.what == "settle" or wait.subject == WAITING]
         ends = [each for each in history.faults if each.kind in ("kill", "stop") and each.seq > self._declared.seq]
         moments: list[tuple[int, Fact]] = [(each.seq, each) for each in (*self._calls, *self._requests, *rests, *ends)]
         moments += [
@@ -101,16 +90,13 @@ class _Follower:
         self._since.append(fact)
 
     def _policy(self, seq: int) -> str:
-        """As the server last said. Whether it kept what it was told is a matter for CONFIG-DURABLE-001."""
-        said = [
-            s.value
-            for s in self._history.settings
-            if (s.conversation, s.name) == (self._name, "confirm") and s.seq < seq
-        ]
+        """Return the policy that the server last published. Whether it is the right one is CONFIG-DURABLE-001's."""
+        own = (each for each in self._history.settings if each.conversation == self._name and each.seq < seq)
+        said = [each.value for each in own if each.name == "confirm"]
         return said[-1] if said else self._declared.confirm
 
     def _where(self, first: int, last: int) -> str | None:
-        """Where the conversation surely was from one record to another."""
+        """Return where the conversation surely was from one record to another."""
         if self._calm:
             return "rest"
         for point in self._history.points:
@@ -156,21 +142,20 @@ class _Follower:
             self._apply(call.op if got in predicted else None, call)
 
     def _hands_on_one_of_several(self, call: Call, where: str | None) -> bool:
-        """The model's run takes in every message that waits. For another agent, each message has a turn of its own."""
+        """Return whether a call hands another agent one of several waiting messages, each of which gets a turn."""
         if call.op not in ("send", "queue", "run") or not self._history.calls_for(self._name, "other-agent"):
             return False
         return where != "rest" or len(waiting_messages(self._history, self._name, call.seq + 1)) > 1
 
     def _is_from_an_unknown_event(self, call: Call) -> bool:
-        """The text of a fork is the event that it is to begin from, if it names one."""
+        """Return whether a fork's text names an event to begin from that its source does not have."""
         return call.op == "fork" and bool(call.text) and not self._history.event(self._name, call.text)
 
     def _failed_create(self, call: Call) -> bool:
         return call.op == "create" and call.outcome != "ok"
 
     def _is_judged(self, call: Call) -> bool:
-        """A route that a release lacks blocks the run, a lease that hides a conversation is LEASE-FENCE-001's, and
-        a fork is also refused if its new name is taken."""
+        """Return whether an answer is this contract's. A missing route, a lease or a taken name may explain it."""
         hidden = call.status == 404 and (len(self._history.servers) > 1 or bool(self._history.obstacles))
         return not hidden and not (call.op == "fork" and call.status == 409)
 
@@ -187,7 +172,7 @@ class _Follower:
             self._flag("unexpected-run", message, request, status=status, after=self._last(), step=step)
 
     def _paused_with_a_message(self) -> bool:
-        """Whether a message and a pause both came while the model was asked one time."""
+        """Return whether a message and a pause both came while the model was asked one time."""
         calls = [each for each in self._since if isinstance(each, Call)]
         during = ({call.op for call in calls if request.open_at(call.seq)} for request in self._requests)
         return any("pause" in ops and ops & {"send", "queue"} for ops in during)
@@ -204,12 +189,8 @@ class _Follower:
         elif request.finished and not request.fault:
             if tools == {self._history.target.shell_tool}:
                 happening = "calls"
-            elif _is_call_as_text(request):
-                happening = None
-            elif request.text.strip() and not tools:
+            elif request.text.strip() and not (tools or _is_call_as_text(request)):
                 happening = "text"
-            else:
-                happening = None
         self._apply(happening, request)
 
     def _last(self) -> str:

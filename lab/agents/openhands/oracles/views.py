@@ -40,7 +40,7 @@ def _selected(history: History, view: View, read: Read | None) -> list[Event]:
 
 
 def _check_view(history: History, view: View, judgement: Judgement) -> None:
-    """It must hold what the last whole read before it had, and may hold what the first one after it has."""
+    """Flag a view that lacks what the whole read before it had, or has more than the one after it."""
     name = view.conversation
     reads = [e for e in history.reads_of(name, "rest") if not deposed(history, name, e.server, e.end_seq or END)]
     before = next((read for read in reversed(reads) if read.ended_before(view.seq)), None)

@@ -43,7 +43,7 @@ def _parsed(text: str) -> Any:
 
 
 def changes(old: Any, new: Any) -> Iterator[tuple[str, Change]]:
-    """A change to a schema that many routes share is told once for requests, and once for responses."""
+    """Yield each change with its route. One to a shared schema is told once for requests, and once for responses."""
     now = {route_key(route): operation for route, operation in operations(new)}
     asking, answering = Comparison(old, new, inward=True), Comparison(old, new, inward=False)
     for route, before in operations(old):
@@ -58,7 +58,7 @@ def changes(old: Any, new: Any) -> Iterator[tuple[str, Change]]:
 
 
 def _inputs(document: Any, operation: dict[str, Any]) -> dict[str, Any]:
-    """All that a caller sends, as one object. The path's parameters go by their place, not their names."""
+    """Return all that a caller sends, as one object. The path's parameters go by their place, not their names."""
     parameters = [resolved(document, each)[0] for each in operation["parameters"]]
     in_path = [each for each in parameters if each.get("in") == "path"]
     named = {f"path.{n}": each for n, each in enumerate(in_path, 1)}

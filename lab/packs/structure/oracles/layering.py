@@ -40,7 +40,7 @@ def judge(history: History) -> Judgement:
 
 
 def _forbidden(history: History, modules: Mapping[str, Module]) -> Iterator[tuple[str, str, list[Import]]]:
-    """A layer, a package that it reaches and may not use, and a shortest way there."""
+    """Yield each layer, a package that it reaches and may not use, and a shortest way there."""
     import grimp  # only a run that has read a source pays for loading it
 
     edges: dict[tuple[str, str], Import] = {}

@@ -41,7 +41,7 @@ def judge_manifest(history: History) -> Judgement:
 
 
 def judge_access(history: History) -> Judgement:
-    """A route that the manifest does not call public is taken for protected."""
+    """Flag each route that serves a caller with no key. One that the manifest does not call public is protected."""
     listed, judgement = _manifest(history), Judgement()
     for knock in history.knocks:
         key = route_key(knock.route)

@@ -29,13 +29,13 @@ class _Variant:
 
     @property
     def tag(self) -> list[tuple[str, str]]:
-        """What tells it from the other objects of a union, whatever it is called."""
+        """Return what tells it from the other objects of a union, whatever it is called."""
         fields = self.schema.get("properties", {}).items()
         return sorted((name, str(each["const"])) for name, each in fields if isinstance(each, dict) and "const" in each)
 
 
 def resolved(document: Any, schema: Any) -> tuple[Schema, str]:
-    """With its reference followed, and the name that it had."""
+    """Return a schema with its reference followed, and the name that it had."""
     name = ""
     for _ in range(_MOST_DEPTH):
         if not (isinstance(schema, dict) and isinstance(schema.get("$ref"), str)):
@@ -57,14 +57,14 @@ def _variants(document: Any, schema: Schema, name: str, depth: int = 0) -> list[
 
 
 class Comparison:
-    """`inward` is for requests, which must accept all that they did. A response should give nothing new."""
+    """A comparison of two documents' schemas. Requests (`inward`) must accept all they did; responses add nothing."""
 
     def __init__(self, old: Any, new: Any, *, inward: bool) -> None:
         self._old, self._new, self._inward = old, new, inward
         self._compared: dict[tuple[str, int, int], object] = {}
 
     def _is_new(self, stage: str, old: Schema, new: Schema) -> bool:
-        """Schemas are shared, and may hold themselves. Each pair is kept, so that its ids stay its own."""
+        """Return whether a pair is new, as schemas may hold themselves. Each is kept, so its ids stay its own."""
         pair = old, new
         return self._compared.setdefault((stage, id(old), id(new)), pair) is pair
 
@@ -117,7 +117,7 @@ class Comparison:
 
 
 def _match(one: _Variant, its_own: list[_Variant], others: list[_Variant]) -> _Variant | None:
-    """The variant on the other side that should take this one's values."""
+    """Return the variant on the other side that should take this one's values."""
     alike = [each for each in others if each.type == one.type]
     rivals = [each for each in its_own if each.type == one.type]
     unclaimed = [
@@ -138,7 +138,7 @@ def _match(one: _Variant, its_own: list[_Variant], others: list[_Variant]) -> _V
 
 
 def _outside(wanted: Schema, offered: Schema) -> Iterator[str]:
-    """The values that the first allows and the second does not, in words."""
+    """Yield, in words, the values that the first allows and the second does not."""
     if "type" not in wanted and "properties" not in wanted and "type" in offered:
         yield "any type"
     ours, theirs = ([each["const"]] if "const" in each else each.get("enum") for each in (wanted, offered))
