@@ -17,9 +17,7 @@ def judge(history: History) -> Judgement:
         if socket.resumes_by == "ids" and not socket.own:
             consumers.setdefault((socket.observer, socket.conversation), []).append(socket)
         life = history.life(socket.server, socket.seq)
-        troubled = any(
-            fault.overlaps(socket.seq, socket.end_seq or 0) and fault.kind != "inject" for fault in history.faults
-        )
+        troubled = any(e.overlaps(socket.seq, socket.end_seq or 0) and e.kind != "inject" for e in history.faults)
         gone = any(call.seq < (socket.end_seq or 0) for call in history.calls_of(socket.conversation, "delete"))
         if socket.ending == "failed" and life and life.ready_seq and not (troubled or gone):
             message = f"The client {socket.client} failed on a healthy server: {quoted(socket.reason)}."

@@ -10,13 +10,11 @@ from lab.oracles.streams.sequence import compare
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     chains: dict[str, list[list[Socket]]] = {}
-    for socket in history.sockets:
-        if socket.resumes_by == "last-id":
-            own = chains.setdefault(socket.observer, [])
-            if socket.last_id and own:
-                own[-1].append(socket)
-            else:
-                own.append([socket])
+    for socket in (each for each in history.sockets if each.resumes_by == "last-id"):
+        own = chains.setdefault(socket.observer, [])
+        if not (socket.last_id and own):
+            own.append([])
+        own[-1].append(socket)
     for chain in (chain for own in chains.values() for chain in own):
         _check(history, chain, judgement)
     return judgement
@@ -37,11 +35,9 @@ def _check(history: History, chain: list[Socket], judgement: Judgement) -> None:
     if repeats := compare((), (frame.frame_id for frame in named)).repeats:
         flag("duplicated", f"got the frame with {quoted(named[repeats[0]].text)} twice", named[repeats[0]])
         return
-    items: dict[str | None, list[Frame]] = {}
-    for frame in pieces:
-        items.setdefault(frame.item, []).append(frame)
     requests = history.requests_of(first.conversation)
-    for deltas in items.values():
+    for item in dict.fromkeys(frame.item for frame in pieces):
+        deltas = [frame for frame in pieces if frame.item == item]
         text = "".join(each.text for each in deltas)
         sources = [each for each in requests if each.seq < deltas[0].seq and each.text.startswith(text)]
         is_over = last.ending == "closed" and not cause.fact

@@ -92,16 +92,12 @@ class _Posts:
 
     def _check_bounded(self) -> None:
         if post := next((e for e in self._posts if e.kind != "conversation" and e.waiting > _MOST_WAITING), None):
-            message = (
-                f"The webhook was posted more events of {self._name!r} with {post.waiting} posts still unanswered."
-            )
-            self._judgement.flag("piled-up", message, post)
+            what = f"more events of {self._name!r} with {post.waiting} posts still unanswered"
+            self._judgement.flag("piled-up", f"The webhook was posted {what}.", post)
         for fault in self._troubles:
             over = fault.end_seq or END
             kept = [e for e in self._stored if e.seq < over and e.id in self._taken and self._taken[e.id].seq > over]
             # A batch that is on its way has left the queue, and is no larger than the queue.
-            if len(kept) > 2 * self._life.webhook_queue:
-                message = (
-                    f"The server kept {len(kept)} events for a webhook whose queue holds {self._life.webhook_queue}."
-                )
+            if len(kept) > 2 * (queue := self._life.webhook_queue):
+                message = f"The server kept {len(kept)} events for a webhook whose queue holds {queue}."
                 self._judgement.flag("over-bound", message, fault, over, self._taken[kept[-1].id])
