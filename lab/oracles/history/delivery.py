@@ -7,33 +7,25 @@ from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.runs.loops import used_all_steps
 from lab.oracles.shared.branches import off_branch
-from lab.oracles.shared.context import (
-    END,
-    damaged,
-    denied_messages,
-    disturbance,
-    last_status,
-    overlap,
-    recovery,
-    was_taken,
-)
-from lab.oracles.shared.messages import declined_images, is_for_an_earlier_message
+from lab.oracles.shared.context import END, damaged, disturbance, last_status, recovery, was_taken
+from lab.oracles.shared.messages import declined_images, denied_messages, is_for_an_earlier_message
+from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.stalls import hang, interference
 
 _DEFERRING = ("error", "stuck", "waiting_for_confirmation")
 
 
 def judge(history: History) -> Judgement:
-    judgement = Judgement()
+    judgement, overlaps = Judgement(), Overlaps(history)
     for conversation in history.conversations:
         if not damaged(history, conversation.name):
-            _Messages(history, conversation.name, judgement).check()
+            _Messages(history, overlaps, conversation.name, judgement).check()
     return judgement
 
 
 class _Messages:
-    def __init__(self, history: History, conversation: str, judgement: Judgement) -> None:
-        self._history, self._name, self._judgement = history, conversation, judgement
+    def __init__(self, history: History, overlaps: Overlaps, conversation: str, judgement: Judgement) -> None:
+        self._history, self._overlaps, self._name, self._judgement = history, overlaps, conversation, judgement
         # A route that the lab does not know may rightly change what the model is shown, as a condensation does.
         horizon = min((call.seq for call in history.unknown_writes(conversation)), default=END)
         self._requests = [request for request in history.requests_of(conversation) if request.seq < horizon]
@@ -59,7 +51,7 @@ class _Messages:
         return Counter(each.text[:TEXT_CHARS] for each in self._history.prompt_of(request) if each.role == "user")
 
     def _shows(self, request: Request, send: Call) -> bool:
-        """A part that is no one message may be several run together, and may have been cut short."""
+        """Return whether a request holds a message. A part may be several run together, and may have been cut short."""
         text, parts = send.text[:TEXT_CHARS], self._parts[request.seq]
         return text in parts or any(
             part not in self._sent and (text in part or len(part) == TEXT_CHARS) for part in parts
@@ -87,20 +79,10 @@ class _Messages:
         if due and not self._shows(due, send):
             cause = disturbance(self._history, self._name, send.seq, due.seq, faults_first=True)
             message = f"The message {quoted(send.text)} was acknowledged, and the model's next request lacks it."
-            branch = "off" if dropped else None
-            self._judgement.flag(
-                "skipped",
-                message,
-                send,
-                cause.fact,
-                due,
-                after=cause.kind,
-                status=status,
-                branch=branch,
-                recovery=recovery(self._history, cause),
-                overlap=overlap(self._history, self._name, due.seq),
-            )
-        elif not shown and send.op == "send" and send.status != 429 and (rest := self._rest_after(send)):
+            how = {"branch": "off" if dropped else None, "recovery": recovery(self._history, cause)}
+            how["overlap"] = self._overlaps.during(self._name, send.seq, send.seq, until=due.seq)
+            self._judgement.flag("skipped", message, send, cause.fact, due, after=cause.kind, status=status, **how)
+        elif not shown and send.op == "send" and not send.busy and (rest := self._rest_after(send)):
             message = (
                 f"The message {quoted(send.text)} was acknowledged with a run, and the conversation came to rest "
                 "without the model ever seeing it."
@@ -108,7 +90,7 @@ class _Messages:
             self._judgement.flag("never-delivered", message, send, acknowledged, rest, status=status)
 
     def _fresh_from(self, send: Call, acknowledged: int) -> int:
-        """After this record, a request was surely put together with the message already stored.
+        """Return the record after which a request was surely put together with the message already stored.
 
         One that was on its way when the message came, and each retry of it, rightly lacks the message.
         """
@@ -126,7 +108,7 @@ class _Messages:
         return min((seq for seq in (*answered, *settled, *alone) if seq > acknowledged), default=END)
 
     def _was_quiet(self, send: Call, acknowledged: int) -> bool:
-        """Whether every run that had been asked for was over when the message was sent."""
+        """Return whether every run that had been asked for was over when the message was sent."""
         asked = [call for call in self._history.starters(self._name) if call is not send and call.seq < acknowledged]
         if not all(call.ended_before(send.seq) for call in asked):
             return False
@@ -152,7 +134,7 @@ class _Messages:
         )
 
     def _rest_after(self, send: Call) -> Wait | None:
-        """Where the conversation came to rest, unless something deferred the message to a later run."""
+        """Return where the conversation came to rest, unless something deferred the message to a later run."""
         history, name = self._history, self._name
         for wait in self._settles:
             idle = wait.reason == "starting" and hang(history, wait) and not interference(history, name, wait.seq)

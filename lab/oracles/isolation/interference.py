@@ -5,7 +5,7 @@ from dataclasses import replace
 from lab.history.facts import Request, Wait
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import describe_call, provider_failed
+from lab.oracles.shared.context import describe_call, provider_failed, was_put_to_agent
 from lab.oracles.shared.ownership import deposed
 from lab.oracles.shared.stalls import (
     IDLE_SILENCE_S,
@@ -47,7 +47,7 @@ def _exercised(history: History) -> bool:
     probed = max((wait.seq for wait in history.waits if wait.what == "health"), default=0)
     return (
         any(provider_failed(request) and request.ended_before(probed) for request in history.requests)
-        or any(call.status and interference(history, call.conversation, call.seq) for call in history.calls)
+        or any(was_put_to_agent(e) and interference(history, e.conversation, e.seq) for e in history.calls)
         or any(
             wait.what == "caught_up" and interference(history, wait.conversation, wait.seq, observer=wait.subject)
             for wait in history.waits
@@ -71,27 +71,18 @@ def _check_health(history: History, wait: Wait, judgement: Judgement) -> None:
         actor = actor_of(cause.span) if isinstance(cause.span, Request) else None
         server = "busy" if (cause.kind == "server-error" or actor) and is_passing_load(history, wait) else None
         message = f"The health route had no answer for {wait.seconds:.1f} s, {cause.words}."
-        judgement.flag(
-            "health-stalled",
-            message,
-            cause.span,
-            cause.span.end_seq,
-            wait,
-            by=cause.kind,
-            actor=actor,
-            server=server,
-            calls=cause.calls,
-        )
+        how = {"by": cause.kind, "actor": actor, "server": server, "calls": cause.calls}
+        judgement.flag("health-stalled", message, cause.span, cause.span.end_seq, wait, **how)
 
 
 def is_passing_load(history: History, wait: Wait) -> bool:
-    """Whether the server was at work during a stall of its health route, and answered again afterwards."""
+    """Return whether the server was at work during a stall of its health route, and answered again afterwards."""
     recovered = any(each.what == "health" and each.met and each.seq >= wait.seq for each in history.waits)
     return recovered and not was_idle(wait)
 
 
 def health_stall(history: History, wait: Wait) -> Interference | None:
-    """The trouble that kept the health route waiting too long, if any did.
+    """Return the trouble that kept the health route waiting too long, if any did.
 
     A server's first run loads much code, so CPU time counts only from the moment of a failure.
     """

@@ -5,15 +5,22 @@ from itertools import pairwise
 from lab.history.facts import Request, Turn, Update
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import END, provider_failed, tool_call
+from lab.oracles.shared.context import END, answered, provider_failed
+from lab.oracles.shared.tools import tool_call
+from lab.oracles.streams.streaming import joined_attempts
 
 
 def requests_in(history: History, turn: Turn) -> list[Request]:
     return [each for each in history.requests_of(turn.conversation) if turn.open_at(each.seq)]
 
 
+def answers_in(history: History, turn: Turn) -> list[Update]:
+    during = (each for each in history.updates if each.conversation == turn.conversation and turn.open_at(each.seq))
+    return [each for each in during if each.kind == "answer"]
+
+
 def is_alone(history: History, turn: Turn) -> bool:
-    """What a prompt during a turn comes to is the agent's own affair."""
+    """Return whether no other prompt overlaps a turn. What such a prompt comes to is the agent's own affair."""
     life = next(each for each in reversed(history.servers) if each.seq < turn.seq)
     others = (each for each in history.turns_of(turn.conversation) if each is not turn and life.open_at(each.seq))
     return not any(each.overlaps(turn.seq, turn.end_seq or END) for each in others)
@@ -60,12 +67,11 @@ def _came_to_an_end(history: History, requests: list[Request], seq: int) -> bool
     last = requests[-1]
     if provider_failed(last) or last.fault == "truncate":
         return last.ended_before(seq)
-    finishes = any(each.request == last.seq and each.finishes and each.seq < seq for each in history.chunks)
-    return finishes and not any(call.request == last.seq for call in history.tool_calls)
+    return answered(history, last, seq) and not any(call.request == last.seq for call in history.tool_calls)
 
 
 def _unfinished(history: History, last: Request) -> tuple[str, str] | None:
-    """Why the model's last answer was not the end of its work."""
+    """Return why the model's last answer was not the end of its work, as a cause and in words."""
     if provider_failed(last):
         return "error", "its last request to the model had failed"
     if last.quirk == "finish-length":
@@ -96,7 +102,7 @@ def judge_updates(history: History) -> Judgement:
 
 
 def _late_for(history: History, update: Update) -> Turn | None:
-    """An update belongs to the turn of its tool call, or else to the latest. A replay repeats old ones."""
+    """Return the ended turn that an update belongs to: its tool call's, or else the latest. A replay is never late."""
     begun = [each for each in history.turns if each.conversation == update.conversation and each.seq < update.seq]
     if not begun or begun[-1].kind == "replay" or update.kind == "message":
         return None
@@ -108,20 +114,14 @@ def _late_for(history: History, update: Update) -> Turn | None:
 
 
 def _check_attempts(history: History, turn: Turn, judgement: Judgement) -> None:
-    """An agent may also keep half an answer, if it asks the model to go on from there."""
-    updates = [
-        e for e in history.updates if (e.conversation, e.kind) == (turn.conversation, "answer") and turn.open_at(e.seq)
-    ]
-    requests = requests_in(history, turn)
-    for attempt, retry in pairwise(requests):
-        if attempt.finished or any(
-            attempt.text in each.text for each in history.prompt_of(retry) if each.role != "user"
-        ):
+    """Flag an abandoned attempt that is joined to its retry, unless the model was asked to go on from there."""
+    updates = answers_in(history, turn)
+    for attempt, retry in pairwise(requests_in(history, turn)):
+        kept = (each.text for each in history.prompt_of(retry) if each.role != "user")
+        if attempt.finished or any(attempt.text in text for text in kept):
             continue
         shown = [each for each in updates if attempt.seq < each.seq < retry.seq and each.text in attempt.text]
         joined = next((each for each in updates if each.seq > retry.seq and each.text in retry.text), None)
         if shown and joined and shown[-1].item == joined.item:
-            message = (
-                f"The client is shown {quoted(shown[-1].text + joined.text)}: an abandoned attempt joined to its retry."
-            )
+            message = joined_attempts("The client", shown[-1].text + joined.text)
             judgement.flag("attempts-joined", message, attempt, shown[-1], joined)

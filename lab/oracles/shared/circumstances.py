@@ -11,20 +11,12 @@ from lab.history.facts import Event, Fact, Fault
 from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS, WAITING
 from lab.oracles.shared.branches import off_branch
-from lab.oracles.shared.context import (
-    END,
-    Disturbance,
-    approval,
-    broke_off,
-    disturbance,
-    earlier_calls,
-    lineage,
-    overlap,
-    tool_call,
-)
+from lab.oracles.shared.context import END, Disturbance, approval, broke_off, disturbance, lineage
 from lab.oracles.shared.logs import began_again, recovered, statuses
+from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.ownership import carried_across, creation, deposed
 from lab.oracles.shared.subagents import actor_of
+from lab.oracles.shared.tools import earlier_calls, effects_of, results_of, tool_call
 
 
 @dataclass(frozen=True)
@@ -33,15 +25,17 @@ class ActionContext:
     evidence: tuple[Fact | None, ...]
 
 
-def action_context(history: History, conversation: str, call_id: str | None, *, until: int = END) -> ActionContext:
-    """Whether an action was approved, and what disturbed it between its start and its result."""
+def action_context(
+    history: History, overlaps: Overlaps, conversation: str, call_id: str | None, *, until: int = END
+) -> ActionContext:
+    """Return whether an action was approved, and what disturbed it between its start and its result."""
     if history.conversation(conversation).imported:
         context = _logged_context(history, conversation, call_id)
     else:
-        context = _witnessed_context(history, conversation, call_id, until)
+        context = _witnessed_context(history, overlaps, conversation, call_id, until)
     if actor := actor_of(tool_call(history, call_id)):
         context.circumstances["actor"] = actor
-    results = _results(history, conversation)
+    results = (each for each in history.events if each.conversation == conversation and each.kind in RESULT_KINDS)
     closed = [each.call_id for each in results if each.cause == "restart"]
     if set(closed) & set(earlier_calls(history, call_id)):
         context.circumstances["recovery"] = "earlier-call"
@@ -52,13 +46,11 @@ def action_context(history: History, conversation: str, call_id: str | None, *, 
     return context
 
 
-def _results(history: History, conversation: str) -> list[Event]:
-    return [each for each in history.events if each.conversation == conversation and each.kind in RESULT_KINDS]
-
-
-def _witnessed_context(history: History, conversation: str, call_id: str | None, until: int) -> ActionContext:
+def _witnessed_context(
+    history: History, overlaps: Overlaps, conversation: str, call_id: str | None, until: int
+) -> ActionContext:
     asked, approved = tool_call(history, call_id), approval(history, conversation, call_id)
-    results = [each for each in _results(history, conversation) if each.call_id == call_id]
+    results = [each for each in results_of(history, call_id) if each.conversation == conversation]
     began, ended = approved or asked, max((each.seq for each in results), default=END)
     found = disturbance(history, conversation, began.seq if began else 0, min(until, ended))
     more = details(history, conversation, found)
@@ -81,7 +73,9 @@ def _witnessed_context(history: History, conversation: str, call_id: str | None,
         more["carried"] = across
     if asked and any(each.seq == asked.request and broke_off(history, each) for each in history.requests):
         more["stream"] = "broken"  # the answer that held the call
-    more["overlap"] = overlap(history, conversation, until)
+    own = [each.seq for each in (asked, approved, *effects_of(history, call_id)) if call_id and each]
+    own = own or [min(until, ended)]
+    more["overlap"] = overlaps.during(conversation, min(own), max(own), until=until)
     if approved and deposed(history, conversation, approved.server, approved.seq):
         more["approved_on"] = "deposed-owner"
     circumstances = {"after": found.kind, "approved": "yes" if approved else "no"} | more
@@ -89,7 +83,7 @@ def _witnessed_context(history: History, conversation: str, call_id: str | None,
 
 
 def details(history: History, conversation: str, cause: Disturbance) -> dict[str, str | None]:
-    """Which write a disk fault failed; or that the next server found the conversation waiting for an approval."""
+    """Return which write a disk fault failed, or that the next server found the conversation waiting for approval."""
     if not isinstance(cause.fact, Fault):
         return {}
     if cause.kind == "disk":
@@ -100,7 +94,7 @@ def details(history: History, conversation: str, cause: Disturbance) -> dict[str
 
 
 def _logged_context(history: History, conversation: str, call_id: str | None) -> ActionContext:
-    """The same, as far as a log tells it: from the action to the model's next answer."""
+    """Return an action's context as far as a log tells it: from the action to the model's next answer."""
     log = history.log(conversation)
     start = next((n for n, each in enumerate(log) if each.call_id == call_id), len(log))
     since = list(
@@ -122,7 +116,7 @@ def _logged_context(history: History, conversation: str, call_id: str | None) ->
 
 
 def is_offered_again(history: History, conversation: str, events: Sequence[Event]) -> bool:
-    """The log ends in an approved run, while the saved state still waits for that approval."""
+    """Return whether the log ends in an approved run, while the saved state still waits for that approval."""
     at_end = bool(events) and events[-1] is history.log(conversation)[-1]
     return (
         at_end

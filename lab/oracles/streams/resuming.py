@@ -4,25 +4,24 @@ from lab.history.facts import TEXT_CHARS, Frame, Socket
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import disturbance
+from lab.oracles.streams.sequence import compare
 
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     chains: dict[str, list[list[Socket]]] = {}
-    for socket in history.sockets:
-        if socket.resumes_by == "last-id":
-            own = chains.setdefault(socket.observer, [])
-            if socket.last_id and own:
-                own[-1].append(socket)
-            else:
-                own.append([socket])
+    for socket in (each for each in history.sockets if each.resumes_by == "last-id"):
+        own = chains.setdefault(socket.observer, [])
+        if not (socket.last_id and own):
+            own.append([])
+        own[-1].append(socket)
     for chain in (chain for own in chains.values() for chain in own):
         _check(history, chain, judgement)
     return judgement
 
 
 def _check(history: History, chain: list[Socket], judgement: Judgement) -> None:
-    """`chain` is one connection, and those that resumed it."""
+    """Flag a repeat or a gap in the text of one connection and those that resumed it."""
     first, last = chain[0], chain[-1]
     frames = [frame for socket in chain for frame in history.frames_of(socket)]
     cause = disturbance(history, first.conversation, first.seq, last.end_seq or frames[-1].seq if frames else first.seq)
@@ -31,15 +30,14 @@ def _check(history: History, chain: list[Socket], judgement: Judgement) -> None:
     def flag(code: str, what: str, proof: Frame) -> None:
         judgement.flag(code, f"Observer {first.observer!r} {what}.", *chain, cause.fact, proof, after=cause.kind)
 
-    seen: dict[str | None, Frame] = {}
-    items: dict[str | None, list[Frame]] = {}
-    for frame in (each for each in frames if each.kind == "delta"):
-        if frame.frame_id and seen.setdefault(frame.frame_id, frame) is not frame:
-            flag("duplicated", f"got the frame with {quoted(frame.text)} twice", frame)
-            return
-        items.setdefault(frame.item, []).append(frame)
+    pieces = [frame for frame in frames if frame.kind == "delta"]
+    named = [frame for frame in pieces if frame.frame_id]
+    if repeats := compare((), (frame.frame_id for frame in named)).repeats:
+        flag("duplicated", f"got the frame with {quoted(named[repeats[0]].text)} twice", named[repeats[0]])
+        return
     requests = history.requests_of(first.conversation)
-    for deltas in items.values():
+    for item in dict.fromkeys(frame.item for frame in pieces):
+        deltas = [frame for frame in pieces if frame.item == item]
         text = "".join(each.text for each in deltas)
         sources = [each for each in requests if each.seq < deltas[0].seq and each.text.startswith(text)]
         is_over = last.ending == "closed" and not cause.fact
