@@ -74,7 +74,7 @@ class History:
         return self.target.features is None or feature in self.target.features
 
     def is_shell(self, call: facts.ToolCall) -> bool:
-        return call.tool == self.target.shell_tool
+        return bool(call.tool) and call.tool == self.target.shell_tool
 
     def command_of(self, call: facts.ToolCall) -> str | None:
         """None for another tool than the shell, and for arguments that are malformed or were cut for their length."""

@@ -6,7 +6,7 @@ one, and the oracle of MODEL-001 follows them all. No states at all means that t
 
 from dataclasses import dataclass, replace
 
-from lab.history.kinds import WAITING
+from faultlab import kinds
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _at_rest(state: State, happening: str) -> tuple[State, ...]:
     status = state.status
     if happening == "send" or (happening in ("run", "approve") and status != "finished"):
         status = "running"
-    elif (happening, status) in (("queue", "finished"), ("queue", "stuck"), ("reject", WAITING)):
+    elif (happening, status) in (("queue", "finished"), ("queue", "stuck"), ("reject", kinds.WAITING)):
         status = "idle"
     elif happening in ("pause", "interrupt") and status == "idle":
         status = "paused"
@@ -68,7 +68,7 @@ def _while_running(state: State, happening: str) -> tuple[State, ...]:
         case "text":
             return _to(state, *goes_on, "finished", *halts)
         case "calls" if state.confirms:
-            return _to(state, *goes_on, WAITING, *halts)
+            return _to(state, *goes_on, kinds.WAITING, *halts)
         case "calls":
             return _to(state, *(halts or ("running",)))
         case "failure":

@@ -6,13 +6,8 @@ or a tool is parked. After anything else it has no opinion, until the conversati
 
 from dataclasses import replace
 
+from faultlab import History, Judgement, facts, judging, kinds
 from lab.agents.openhands.oracles.lifecycle import State, after, answer
-from lab.history.facts import Call, Conversation, Fact, Fault, Request, Wait
-from lab.history.history import History
-from lab.history.kinds import WAITING
-from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import END, answered
-from lab.oracles.shared.messages import declined_images, waiting_messages
 
 _CHANGES = ("create", "send", "queue", "run", "approve", "reject", "pause", "interrupt", "delete")
 _LOOKS = ("history", "status", "confirm", "fork")
@@ -27,17 +22,17 @@ def judge(history: History) -> Judgement:
     return judgement
 
 
-def _is_call_as_text(request: Request) -> bool:
+def _is_call_as_text(request: facts.Request) -> bool:
     """Return whether an answer holds a call as text, as a model that is offered no tools may be told to write."""
     return not request.tools and "<function=" in request.text
 
 
 class _Follower:
-    def __init__(self, history: History, conversation: Conversation, judgement: Judgement) -> None:
+    def __init__(self, history: History, conversation: facts.Conversation, judgement: Judgement) -> None:
         self._history, self._name, self._judgement = history, conversation.name, judgement
         self._declared = conversation
         self._states: set[State] = set() if conversation.forked_from else {State("missing")}
-        self._since: list[Fact] = []  # what has happened since it was last seen at rest
+        self._since: list[facts.Fact] = []  # what has happened since it was last seen at rest
         self._calm = True
         self._calls = history.calls_of(self._name)
         self._clients = {each.observer for each in history.sockets if each.client}
@@ -46,7 +41,7 @@ class _Follower:
     def _horizon(self) -> int:
         """Return where the model's knowledge ends: at a second server, a fault, an unknown route or a hook's act."""
         history = self._history
-        ends: list[Fact] = [life for life in history.servers if life.server != history.servers[0].server]
+        ends: list[facts.Fact] = [life for life in history.servers if life.server != history.servers[0].server]
         kinds = ("freeze", "disk", "damage", "deafen", "mcp")
         ends += [fault for fault in history.faults if fault.kind in kinds or fault.subject in ("api", "provider")]
         ends += [life for life in history.servers[1:] if life.pid1 or not life.keeps_secrets]
@@ -54,14 +49,16 @@ class _Follower:
         ends += [call for call in self._calls if call.op == "write" or call.purpose not in (None, "other-agent")]
         ends += [self._declared for hook in history.hooks if hook.conversation == self._name and hook.denied]
         ends += [effect for effect in history.effects if effect.via == "hook"]
-        return min((each.seq for each in ends), default=END)
+        return min((each.seq for each in ends), default=judging.END)
 
     def follow(self) -> None:
         history = self._history
         met = (wait for wait in history.waits if wait.conversation == self._name and wait.met)
-        rests = [wait for wait in met if wait.what == "settle" or wait.subject == WAITING]
+        rests = [wait for wait in met if wait.what == "settle" or wait.subject == kinds.WAITING]
         ends = [each for each in history.faults if each.kind in ("kill", "stop") and each.seq > self._declared.seq]
-        moments: list[tuple[int, Fact]] = [(each.seq, each) for each in (*self._calls, *self._requests, *rests, *ends)]
+        moments: list[tuple[int, facts.Fact]] = [
+            (each.seq, each) for each in (*self._calls, *self._requests, *rests, *ends)
+        ]
         moments += [
             (each.end_seq, each) for each in self._requests if each.end_seq and (each.finished or not each.hung_up)
         ]
@@ -69,18 +66,20 @@ class _Follower:
         for seq, fact in sorted(moments, key=lambda moment: moment[0]):
             if seq >= horizon:
                 return
-            if isinstance(fact, Wait):
+            if isinstance(fact, facts.Wait):
                 self._at_rest(fact)
-            elif self._states and isinstance(fact, Call) and (fact.end_seq or END) < horizon:
+            elif self._states and isinstance(fact, facts.Call) and (fact.end_seq or judging.END) < horizon:
                 self._call(fact)
-            elif self._states and isinstance(fact, Request):
+            elif self._states and isinstance(fact, facts.Request):
                 self._asked(fact) if seq == fact.seq else self._answered(fact)
-            elif self._states and isinstance(fact, Fault):
+            elif self._states and isinstance(fact, facts.Fault):
                 sure = self._where(fact.seq, fact.seq) in ("rest", "thinking") and not self._overlapped(fact, fact.seq)
                 self._apply(fact.kind if sure else None, fact)
 
-    def _apply(self, happening: str | None, fact: Fact) -> None:
-        policy = self._policy((fact.end_seq or END) if isinstance(fact, Request) and happening == "calls" else fact.seq)
+    def _apply(self, happening: str | None, fact: facts.Fact) -> None:
+        policy = self._policy(
+            (fact.end_seq or judging.END) if isinstance(fact, facts.Request) and happening == "calls" else fact.seq
+        )
         confirms = policy == "always"
         if happening == "calls" and policy not in ("always", "never"):
             happening = None
@@ -105,19 +104,21 @@ class _Follower:
                     continue
                 if point.name.startswith("effect/"):
                     return "tool"
-                if any(each.open_at(first) and not answered(self._history, each, first) for each in self._requests):
+                if any(
+                    each.open_at(first) and not judging.answered(self._history, each, first) for each in self._requests
+                ):
                     return "thinking" if not point.name.startswith("frame/") else None
         return None
 
-    def _overlapped(self, fact: Fact, last: int) -> bool:
+    def _overlapped(self, fact: facts.Fact, last: int) -> bool:
         faults = [each for each in self._history.faults if each.kind in ("kill", "stop")]
         others = [*(call for call in self._calls if call.op not in ("history", "status")), *faults]
         return any(each is not fact and each.overlaps(fact.seq, last) for each in others)
 
-    def _call(self, call: Call) -> None:
+    def _call(self, call: facts.Call) -> None:
         if call.op not in (*_CHANGES, *_LOOKS) or call.error == "refused":
             return
-        last = call.end_seq or END
+        last = call.end_seq or judging.END
         where = self._where(call.seq, last)
         sure = where and not self._overlapped(call, last) and (where != "tool" or call.op in _PASS_A_TOOL)
         sure = sure and call.client not in self._clients  # a client may hide an answer, or ask something else
@@ -141,25 +142,25 @@ class _Follower:
         elif call.op in _CHANGES:
             self._apply(call.op if got in predicted else None, call)
 
-    def _hands_on_one_of_several(self, call: Call, where: str | None) -> bool:
+    def _hands_on_one_of_several(self, call: facts.Call, where: str | None) -> bool:
         """Return whether a call hands another agent one of several waiting messages, each of which gets a turn."""
         if call.op not in ("send", "queue", "run") or not self._history.calls_for(self._name, "other-agent"):
             return False
-        return where != "rest" or len(waiting_messages(self._history, self._name, call.seq + 1)) > 1
+        return where != "rest" or len(judging.waiting_messages(self._history, self._name, call.seq + 1)) > 1
 
-    def _is_from_an_unknown_event(self, call: Call) -> bool:
+    def _is_from_an_unknown_event(self, call: facts.Call) -> bool:
         """Return whether a fork's text names an event to begin from that its source does not have."""
         return call.op == "fork" and bool(call.text) and not self._history.event(self._name, call.text)
 
-    def _failed_create(self, call: Call) -> bool:
+    def _failed_create(self, call: facts.Call) -> bool:
         return call.op == "create" and call.outcome != "ok"
 
-    def _is_judged(self, call: Call) -> bool:
+    def _is_judged(self, call: facts.Call) -> bool:
         """Return whether an answer is this contract's. A missing route, a lease or a taken name may explain it."""
         hidden = call.status == 404 and (len(self._history.servers) > 1 or bool(self._history.obstacles))
         return not hidden and not (call.op == "fork" and call.status == 409)
 
-    def _asked(self, request: Request) -> None:
+    def _asked(self, request: facts.Request) -> None:
         if any(each is not request and each.open_at(request.seq) for each in self._requests):
             self._apply(None, request)
         elif running := {state for state in self._states if state.status == "running"}:
@@ -173,11 +174,11 @@ class _Follower:
 
     def _paused_with_a_message(self) -> bool:
         """Return whether a message and a pause both came while the model was asked one time."""
-        calls = [each for each in self._since if isinstance(each, Call)]
+        calls = [each for each in self._since if isinstance(each, facts.Call)]
         during = ({call.op for call in calls if request.open_at(call.seq)} for request in self._requests)
         return any("pause" in ops and ops & {"send", "queue"} for ops in during)
 
-    def _answered(self, request: Request) -> None:
+    def _answered(self, request: facts.Request) -> None:
         calls = [each for each in self._history.tool_calls if each.request == request.seq]
         invalid = {event.call_id for event in self._history.events if event.note == "invalid"}
         tools = {None if call.call_id in invalid else call.tool for call in calls}
@@ -195,19 +196,23 @@ class _Follower:
 
     def _last(self) -> str:
         ops = [
-            each.op if isinstance(each, Call) else each.kind for each in self._since if isinstance(each, Call | Fault)
+            each.op if isinstance(each, facts.Call) else each.kind
+            for each in self._since
+            if isinstance(each, facts.Call | facts.Fault)
         ]
         return ops[-1] if ops else "nothing"
 
-    def _at_rest(self, wait: Wait) -> None:
+    def _at_rest(self, wait: facts.Wait) -> None:
         history = self._history
         life = history.life(history.servers[0].server, wait.seq)
         said = [each for each in history.statuses_of(self._name) if life and life.seq < each.seq < wait.seq]
         seen = next((each for each in reversed(said) if not each.snapshot), said[0] if said else None)
         gone = any(call.op == "delete" and call.outcome != "fail" and call.seq < wait.seq for call in self._calls)
-        if wait.what != "settle" and not (seen and seen.status == WAITING and self._waits_alone(wait)):
+        if wait.what != "settle" and not (seen and seen.status == kinds.WAITING and self._waits_alone(wait)):
             return
-        between_turns = history.calls_for(self._name, "other-agent") and waiting_messages(history, self._name, wait.seq)
+        between_turns = history.calls_for(self._name, "other-agent") and judging.waiting_messages(
+            history, self._name, wait.seq
+        )
         if gone or seen is None or seen.status == "running" or between_turns:
             self._states = self._states if self._states == {State("missing")} else set()
             self._calm = True
@@ -217,7 +222,9 @@ class _Follower:
         reported = any(
             e.conversation == self._name and e.kind == "error" and began < e.seq < wait.seq for e in history.events
         )
-        if "running" in predicted and any(began < each.seq < wait.seq for each in declined_images(history, self._name)):
+        if "running" in predicted and any(
+            began < each.seq < wait.seq for each in judging.declined_images(history, self._name)
+        ):
             predicted.add("finished")
         self._judgement.exercised |= bool(predicted and self._since)
         if predicted and seen.status not in (*predicted, "stuck", *(("error",) if reported else ())):
@@ -228,9 +235,9 @@ class _Follower:
             )
         self._states, self._since, self._calm = {State(seen.status)}, [], True
 
-    def _waits_alone(self, wait: Wait) -> bool:
+    def _waits_alone(self, wait: facts.Wait) -> bool:
         return not any(call.op in _CHANGES and call.overlaps(wait.began_seq + 1, wait.seq) for call in self._calls)
 
-    def _flag(self, code: str, message: str, *evidence: Fact | int | None, **circumstances: str | None) -> None:
+    def _flag(self, code: str, message: str, *evidence: facts.Fact | int | None, **circumstances: str | None) -> None:
         self._judgement.flag(code, message, *self._since[-4:], *evidence, **circumstances)
         self._states = set()

@@ -1,28 +1,26 @@
 """All ways of reading one history agree: each order, page size, filter and count, and a fork with its source."""
 
-from lab.history.facts import TEXT_CHARS, Conversation, Event, Read, View
-from lab.history.history import History
-from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import END, damaged, describe
-from lab.oracles.shared.ownership import creation, deposed
+from faultlab import History, Judgement, facts, judging
 
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     for view in history.views:
         name = view.conversation
-        if view.end_seq and not (damaged(history, name) or deposed(history, name, view.server, view.end_seq)):
+        if view.end_seq and not (
+            judging.damaged(history, name) or judging.deposed(history, name, view.server, view.end_seq)
+        ):
             _check_view(history, view, judgement)
     for conversation in history.conversations:
         _check_fork(history, conversation, judgement)
     return judgement
 
 
-def _all_text(event: Event) -> str:
+def _all_text(event: facts.Event) -> str:
     return f"{event.text} {event.aside}".removesuffix(" ")
 
 
-def _selects(view: View, event: Event) -> bool:
+def _selects(view: facts.View, event: facts.Event) -> bool:
     is_message = event.kind.endswith("_message") or event.note == "prompt"
     return (
         view.event_id in (None, event.id)
@@ -34,19 +32,23 @@ def _selects(view: View, event: Event) -> bool:
     )
 
 
-def _selected(history: History, view: View, read: Read | None) -> list[Event]:
+def _selected(history: History, view: facts.View, read: facts.Read | None) -> list[facts.Event]:
     events = (history.event(view.conversation, event_id) for event_id in (read.ids if read else ()))
     return [event for event in events if event and _selects(view, event)]
 
 
-def _check_view(history: History, view: View, judgement: Judgement) -> None:
+def _check_view(history: History, view: facts.View, judgement: Judgement) -> None:
     """Flag a view that lacks what the whole read before it had, or has more than the one after it."""
     name = view.conversation
-    reads = [e for e in history.reads_of(name, "rest") if not deposed(history, name, e.server, e.end_seq or END)]
+    reads = [
+        e
+        for e in history.reads_of(name, "rest")
+        if not judging.deposed(history, name, e.server, e.end_seq or judging.END)
+    ]
     before = next((read for read in reversed(reads) if read.ended_before(view.seq)), None)
     after = next((read for read in reads if view.ended_before(read.seq)), None)
     texts = [_all_text(each) for each in history.log(name) if each.kind.endswith("_message")]
-    if after is None or (view.containing and any(len(text) > TEXT_CHARS or "${" in text for text in texts)):
+    if after is None or (view.containing and any(len(text) > facts.TEXT_CHARS or "${" in text for text in texts)):
         judgement.unjudged.append(f"the answer to {view.query} has no whole history to be compared with")
         return
     judgement.exercised = True
@@ -56,13 +58,15 @@ def _check_view(history: History, view: View, judgement: Judgement) -> None:
         judgement.flag(code, f"The answer to {view.query} {what}.", before, view, view.end_seq, after, how=view.how)
 
 
-def _count_flaw(view: View, due: list[Event], possible: list[Event]) -> tuple[str, str] | None:
+def _count_flaw(view: facts.View, due: list[facts.Event], possible: list[facts.Event]) -> tuple[str, str] | None:
     if view.count is not None and len(due) <= view.count <= len(possible):
         return None
     return "miscounted", f"is {view.count}, where the history has {len(possible)} such events"
 
 
-def _list_flaw(view: View, due: list[Event], possible: list[Event], whole: Read) -> tuple[str, str] | None:
+def _list_flaw(
+    view: facts.View, due: list[facts.Event], possible: list[facts.Event], whole: facts.Read
+) -> tuple[str, str] | None:
     got, allowed = set(view.ids), [event.id for event in (reversed(possible) if view.newest_first else possible)]
     if view.page_size and view.longest_page > view.page_size:
         return "page-too-long", f"has a page of {view.longest_page} events"
@@ -76,16 +80,20 @@ def _list_flaw(view: View, due: list[Event], possible: list[Event], whole: Read)
     reached = allowed if view.complete else allowed[: allowed.index(view.ids[-1])] if view.ids else []
     absent = set(reached) - got
     if lacking := [event for event in due if event.id in absent]:
-        return "views-differ", f"lacks the {describe(lacking[0])}"
+        return "views-differ", f"lacks the {judging.describe(lacking[0])}"
     digests = dict(zip(whole.ids, whole.digests, strict=True))
     if any(digests[event_id] != digest for event_id, digest in zip(view.ids, view.digests, strict=True)):
         return "views-differ", "has other content for an event than the history"
     return None
 
 
-def _check_fork(history: History, fork: Conversation, judgement: Judgement) -> None:
-    source, made = fork.forked_from, creation(history, fork.name)
-    if not (source and made) or damaged(history, source) or deposed(history, source, made.server, made.seq):
+def _check_fork(history: History, fork: facts.Conversation, judgement: Judgement) -> None:
+    source, made = fork.forked_from, judging.creation(history, fork.name)
+    if (
+        not (source and made)
+        or judging.damaged(history, source)
+        or judging.deposed(history, source, made.server, made.seq)
+    ):
         return
     copies, original = history.reads_of(fork.name, "disk"), history.last_read(source)
     if not (copies and original):
@@ -96,7 +104,7 @@ def _check_fork(history: History, fork: Conversation, judgement: Judgement) -> N
     ours = [(e, digest) for e, digest in zip(copy.ids, copy.digests, strict=True) if history.event(source, e)]
     theirs = [(e, digest) for e, digest in zip(original.ids, original.digests, strict=True) if e in copy.ids]
     if lacking := [event for event in due if event.id not in copy.ids]:
-        message = f"The fork {fork.name!r} lacks the {describe(lacking[0])} of {source!r}."
+        message = f"The fork {fork.name!r} lacks the {judging.describe(lacking[0])} of {source!r}."
         judgement.flag("fork-differs", message, lacking[0], made, copy)
     elif [each for each in ours if each[0] in original.ids] != theirs:
         message = f"The fork {fork.name!r} has the events of {source!r} in another order, or with other content."
