@@ -137,6 +137,14 @@ def test_its_own_controls_are_caught(tmp_path):
     assert (code, caught) == (0, {"call-twice", "one-step-more"})
 
 
+@pytest.mark.slow
+def test_a_step_limit_mcp_and_hooks_are_judged_for_any_adapter_that_declares_them(tmp_path):
+    code, document = faultlab_json("controls", "--adapter", ROOT / "tests/plugins/desk/adapter.py", cwd=tmp_path)
+    caught = {each["contract"] for each in document["proofs"] if each["verdict"] == "pass"}
+    assert (code, caught) == (0, {"HOOK-001", "MCP-TOOLS-001", "LOOP-END-001"})
+    assert [run["verdict"] for run in document["runs"] if not run["control"]] == ["pass"]
+
+
 @pytest.mark.parametrize(
     ("edit", "said"),
     [
@@ -180,7 +188,7 @@ def test_an_agent_that_always_asks_conforms_and_is_spared_what_it_cannot_do(tmp_
     assert faultlab("conform", cwd=project).returncode == 0
     copy_of_tiny(tmp_path, always, (*few[:2], "), always_asks=True,"))
     done = faultlab("run", "schedules/deploy.yaml", cwd=project)
-    assert (done.returncode, "needs tools that run with no approval" in done.stdout) == (3, True), done.stdout
+    assert (done.returncode, "tools that run with no approval" in done.stdout) == (3, True), done.stdout
 
 
 def test_an_adapter_need_not_inherit_from_the_kit(tmp_path):

@@ -44,7 +44,7 @@ def _check_lists(history: History, name: str, judgement: Judgement) -> None:
     if history.requests_of(name, "subagent") or any(each.forked_from == name for each in history.conversations):
         return
     for old, new in pairwise(lists) if len({each.address for each in lists}) == 1 else ():
-        until = next((each.seq for each in lists if each.seq > new.seq), END)
+        until = next((each.seq for each in lists if each.seq > new.seq and each.tools != new.tools), END)
         later = [each for each in history.requests_of(name) if new.seq < each.seq < until and each.tools]
         later = [each for each in later if any(e.finished and e.seq < each.seq for e in later)]
         if old.tools == new.tools or not later:
