@@ -76,19 +76,19 @@ class Code:
         return listing.functions
 
     def run(self, script: Path, *arguments: str) -> str:
-        """A script of ours that reads the code, and imports none of it."""
+        """Run a script of ours that reads the code and imports none of it. Return its output."""
         try:
             return run_tool([self.target.python, "-ESB", script, self.target.code, *arguments])
         except ToolFailed as error:
             raise Blocked(f"the source of {self.target.label} could not be read: {error}") from None
 
     def function_at(self, file: str, line: int) -> Function | None:
-        """The innermost one."""
+        """Return the innermost function around a line."""
         around = [each for each in self.functions if each.file == file and each.line <= line <= each.last_line]
         return around[-1] if around else None
 
     def routes(self, package: str) -> list[tuple[str, Function]]:
-        """Those of a FastAPI program that a decorator declares, each with its handler."""
+        """Return the routes of a FastAPI program that a decorator declares, each with its handler."""
         asked = json.dumps({"roots": [self.target.code], "package": package})
         try:
             read = json.loads(run_tool(reader_command(self.target), stdin=asked))
@@ -104,7 +104,7 @@ class Code:
 
 
 def reader_command(target: Target) -> list[str]:
-    """Starts the source witness, with none of the target's environment."""
+    """Return the command that starts the source witness, with none of the target's environment."""
     return [target.interpreter or target.python, "-ISBc", _READER, str(IMPORT_ROOT)]
 
 

@@ -11,7 +11,7 @@ from lab.hosts.confining.surroundings import PROGRAMS
 
 
 def needed_folders(targets: Iterable[Target], clients: Iterable[ClientProgram]) -> list[Path]:
-    """All that these read outside the system's folders."""
+    """Return the folders, other than the system's, that these targets and clients read."""
     found = [path for name in PROGRAMS if (program := shutil.which(name)) for path in installation(program)]
     for client in clients:
         if client.folder:

@@ -73,7 +73,7 @@ Seen = SeenStatus | SeenFailure | SeenLine
 
 
 class Decoder:
-    """Reads all that passes in one run, in order: while it is played, and again whenever it is judged.
+    """A reader of all that passes in one run, in order: while it is played, and again whenever it is judged.
 
     So it may depend on nothing but what it has been given, and must return for any text.
     """

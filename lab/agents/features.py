@@ -49,7 +49,7 @@ def declared(adapter: Agent) -> Declared:
 
 
 def declared_by_nobody(adapter: Agent) -> Declared:
-    """Return it for `serve`, where the agent is out of reach and `adapter` only lends the shape of its tool call."""
+    """Return what `serve` declares. Its agent is out of reach, and `adapter` only lends the shape of a tool call."""
     return _with_shell(adapter, Capabilities(ops=(), harmless_tools=adapter.capabilities.harmless_tools), set())
 
 
@@ -90,7 +90,7 @@ def lacking(scenario: Scenario, adapter: Agent) -> str | None:
 
 
 def playable(scenarios: Iterable[Scenario], adapter: Agent) -> tuple[list[Scenario], list[Skipped]]:
-    """One that was named is kept even if the adapter cannot play it, so that its run is blocked."""
+    """Split scenarios into kept and skipped. One that was named is always kept, so that its run is blocked."""
     kept, skipped = [], []
     for scenario in scenarios:
         if not scenario.named and (reason := lacking(scenario, adapter) or _beyond_the_machine(scenario)):
@@ -105,7 +105,7 @@ def _beyond_the_machine(scenario: Scenario) -> str | None:
 
 
 def _is_native(schedule: model.Schedule) -> bool:
-    """Whether it holds words that only one server knows, or expects a call to wait as it does there."""
+    """Return whether a schedule holds words that only one server knows, or expects a call to wait as it does there."""
     specs = schedule.conversations.values()
     own_agent = any(spec.settings or any(use.tool for use in spec.uses) for spec in specs)
     own_server = any(server.env or server.target for server in schedule.servers.values())
@@ -168,6 +168,6 @@ def _step_needs(step: steps.Step) -> Iterator[str]:
 
 
 def dialect_of(spec: model.Conversation, adapter: Agent) -> str:
-    """A schedule that leaves it at the default plays in the adapter's first."""
+    """Return a conversation's dialect, or the adapter's first if it does not speak that one."""
     dialects = adapter.capabilities.dialects
     return spec.dialect if spec.dialect in dialects else dialects[0]

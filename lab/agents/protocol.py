@@ -63,7 +63,7 @@ class Launcher(Protocol):
 
 
 class Reader(Protocol):
-    """Reads one text by itself. Its methods must be pure, since a stored run is read again, and return for any text."""
+    """A reader of single texts. Its methods must be pure, since a stored run is read again, and return for any text."""
 
     def read_answer(self, op: Op, body: str) -> SeenAnswer:
         """Read the answer to an operation that was accepted."""

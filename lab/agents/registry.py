@@ -30,12 +30,12 @@ SHIPPED_ADAPTERS = tuple(_SHIPPED)
 
 
 def adapter() -> Agent:
-    """The one in force."""
+    """Return the adapter in force."""
     return _load(plugins.in_force().adapter)
 
 
 def adapter_named(name: str) -> Agent:
-    """For a stored run: the one in force if it has that name, or else an installed one. A file is never loaded."""
+    """Return a stored run's adapter: the one in force if it has that name, or an installed one, but never a file."""
     if adapter().name == name:
         return adapter()
     if name not in SHIPPED_ADAPTERS and name not in _installed():
@@ -46,14 +46,14 @@ def adapter_named(name: str) -> Agent:
 
 
 def require(protocol: type[T], what: str) -> T:
-    """The adapter in force, for a command or an option that needs more than every adapter has."""
+    """Return the adapter in force, for a command or an option that needs more than every adapter has."""
     if not isinstance(found := adapter(), protocol):
         raise InputError(f"{what} does not work with the adapter {found.name!r}, which lacks {protocol.__name__}")
     return found
 
 
 def default_release() -> str:
-    """Whose known defects apply to a target that is no release; empty if the adapter has no releases."""
+    """Return the release whose known defects apply to a target that is none; empty if the adapter has no releases."""
     found = adapter()
     return (found.release_named(found.default_target) or "") if isinstance(found, Releases) else ""
 

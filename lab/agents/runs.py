@@ -5,7 +5,7 @@ from lab.history.kinds import Op
 
 
 class RunTracker:
-    """Tracks one conversation on one server. This one believes each status, as it may once a session is in sync."""
+    """The state of one conversation's run on one server. It believes each status, as it may once in sync."""
 
     stops_later = True  # a run may go on for a while after an interrupt was accepted
 
@@ -18,12 +18,12 @@ class RunTracker:
 
     @property
     def starting(self) -> bool:
-        """Whether a run was accepted, and has shown no sign of itself yet."""
+        """Return whether a run was accepted, and has shown no sign of itself yet."""
         return False
 
     @property
     def queued(self) -> bool:
-        """Whether a message came after its run had finished, and waits for the server to let go of that run."""
+        """Return whether a message came after its run had finished, and waits for the server to let go of it."""
         return False
 
     @property
@@ -32,7 +32,7 @@ class RunTracker:
 
     @property
     def doubtful(self) -> bool:
-        """Whether a run may be about to start, and only waiting will tell."""
+        """Return whether a run may be about to start, and only waiting will tell."""
         return self._doubt and not self.busy
 
     def give_up_doubt(self) -> None:

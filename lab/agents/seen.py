@@ -79,25 +79,25 @@ class SeenEvent:
 
     @property
     def gist(self) -> str | None:
-        """The same for two actions, two results or two answers that say the same."""
+        """Return a digest that is equal for two actions, two results or two answers that say the same."""
         if self.kind in ("agent_message", "action", *RESULT_KINDS) or self.note == "prompt":
             return short_digest([self.tool, self.text])
         return None
 
     def report(self) -> Report | None:
-        """What it tells of a hook, a goal or a condensation. The caller says where and when."""
+        """Return what it tells of a hook, a goal or a condensation. The caller says where and when."""
         return None
 
     def settings(self) -> dict[str, str]:
-        """The conversation's settings, as far as it shows them."""
+        """Return the conversation's settings, as far as it shows them."""
         return {}
 
     def digest(self, *, whole: bool) -> str:
-        """Without `whole`, only of what two releases must agree on."""
+        """Return a digest of the event; without `whole`, only of what two releases must agree on."""
         return short_digest([self.kind, self.text, self.tool, self.call_id, self.parent])
 
     def point_kinds(self) -> tuple[str, ...]:
-        """Every KIND by which a point may name this event."""
+        """Return every KIND by which a point may name this event."""
         if not self.storable:
             return (self.frame_kind, self.native_kind)
         group = ("message",) if self.kind.endswith("_message") else ("result",) if self.kind in RESULT_KINDS else ()
@@ -116,7 +116,7 @@ class RawFrame:
 
 @dataclass(frozen=True, kw_only=True)
 class SeenFrame:
-    """`durable` carries a stored event, and `transient` one that is not stored, such as the current status."""
+    """What a frame means. `durable` carries a stored event, and `transient` one that is not, such as a status."""
 
     kind: FrameKind
     event: SeenEvent | None = None

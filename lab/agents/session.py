@@ -66,7 +66,7 @@ class Result:
 
 
 class Declined(Exception):
-    """The agent has no way to be asked for this now, as to approve when nothing waits. Its text says why."""
+    """The error for an operation that cannot be asked for now, as to approve when nothing waits. Its text says why."""
 
 
 class Wire(Protocol):
@@ -128,7 +128,7 @@ class IO(Protocol):
 
 
 class Session:
-    """Talks to one server, from its start to its exit. Only `perform` has to be written."""
+    """An adapter's client of one server, from its start to its exit. Only `perform` has to be written."""
 
     def __init__(self, io: IO) -> None:
         self.io = io

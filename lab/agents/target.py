@@ -8,7 +8,7 @@ from msgspec import Struct
 
 
 class Target(Struct, frozen=True, kw_only=True):
-    """It is sent to the workers as JSON. All but `label` is for the adapter to use as it needs."""
+    """An installed agent, sent to the workers as JSON. All but `label` is for the adapter to use as it needs."""
 
     label: str  # what `--target` takes to get it again
     release: str | None = None  # its version, if it is a release; known defects are listed by it
@@ -24,7 +24,7 @@ class Target(Struct, frozen=True, kw_only=True):
 
     @property
     def build(self) -> str:
-        """Differs between two states of one source folder, whose code is kept under its digest."""
+        """Return a name for this build. It differs between two states of one source folder."""
         return self.release or self.image or (Path(self.code).name if self.sources else self.label)
 
 

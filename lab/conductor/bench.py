@@ -141,7 +141,7 @@ class Bench:
         return McpServer(self.sink.perform, self.clock.record, self.points.at_asyncio)
 
     def _declare_conversations(self, shared_key: str, effect_calls: EffectCalls) -> dict[str, Conversation]:
-        """With one model setting for all, only its messages tell whose a request is, so no two may be the same."""
+        """Make the conversations. With one model setting only messages tell them apart, so no two may be equal."""
         setup, specs, sent = self.setup, self.setup.schedule.conversations, Counter[str]()
         shared = setup.adapter.capabilities.model_config == "server"
         secrets = {name: value for spec in specs.values() for name, value in spec.secrets.items()}
@@ -161,7 +161,7 @@ class Bench:
         }
 
     async def assemble(self) -> None:
-        """Only a link that the schedule breaks goes through a proxy."""
+        """Start the databases, hosts and links. Only a link that the schedule breaks goes through a proxy."""
         self.nursery.start_soon(self.clock.measure_lag)
         if self.setup.containment:
             await self.nursery.start(serve_dead_end, self._closed_port, self.setup.folder.path)
@@ -195,7 +195,7 @@ class Bench:
         self.links[key] = await start_link(self.setup, self.nursery, self.clock.record, name, upstream, frames)
 
     def confined(self, argv: Sequence[str], cwd: Path) -> Sequence[str]:
-        """A program is confined or contained as the servers are, in a sandbox or under a guard of its own."""
+        """Return a command that is confined or contained as the servers are, by a sandbox or guard of its own."""
         if self._enclosure:
             return self._enclosure.sandbox.wrap(argv, cwd=cwd)
         ports = [self._peers_port, self._closed_port, *(link.port for link in self.links.values())]
@@ -220,7 +220,7 @@ class Bench:
                 self.storage.read(conversation.name, self.setup.folder_of(conversation.id))
 
     def holds(self, server: Server) -> bool:
-        """Whether the lab itself keeps the server from answering."""
+        """Return whether the lab itself keeps the server from answering."""
         writing = any(write.server == server.name for write in self.probe.parked)
         return server.frozen or writing or self.code.holds(server.name)
 
@@ -237,7 +237,7 @@ class Bench:
             self.read_storage(conversation)
 
     def home_of(self, conversation: Conversation) -> Server:
-        """Where to watch a conversation: where it was last used, unless only another server can answer."""
+        """Return where to watch a conversation: where it was last used, unless only another server can answer."""
         home = self.servers[conversation.home]
         return next((each for each in (home, *self.servers.values()) if each.alive and not each.frozen), home)
 

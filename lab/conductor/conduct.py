@@ -24,7 +24,7 @@ from lab.schedule.steps import Create
 
 
 def conduct(setup: Setup, journal: Journal, *, stop_fd: int | None = None) -> bool:
-    """False if it was interrupted. Whatever goes wrong is in the journal, and nothing is left running."""
+    """Play a schedule; return False if interrupted. Any failure is in the journal, and nothing is left running."""
     finished = True
     try:
         finished = run_with_guest(lambda: _play(setup, journal), stop_fd=stop_fd)

@@ -59,7 +59,7 @@ async def end(bench: Bench, player: Player) -> None:
 
 
 def _unplanted_shortage(bench: Bench, log: str) -> str | None:
-    """A write may fail for want of room, and leave room again once its temporary file is gone."""
+    """Return a logged shortage that no step planted. The room may be back once a failed write's file is gone."""
     faults = (entry.record for entry in bench.clock.journal.entries if isinstance(entry.record, FaultInjected))
     planted = {getattr(errno, fault.detail) for fault in faults if fault.fault == "disk"}
     errors = (f"OSError: [Errno {number}] {os.strerror(number)}" for number in set(SHORTAGE_ERRORS) - planted)
@@ -67,7 +67,7 @@ def _unplanted_shortage(bench: Bench, log: str) -> str | None:
 
 
 async def _read(bench: Bench, conversation: Conversation) -> None:
-    """A deposed owner still answers, with a stale history, so the lease on disk says whom to ask."""
+    """Read the history from the server that the lease names, since a deposed owner answers with a stale one."""
     owner = bench.leases.owner(conversation) or bench.home_of(conversation)
     step = ReadHistory(verb="history", source="history", conversation=conversation.name, server=owner.name)
     ops = bench.setup.adapter.capabilities.ops
@@ -102,7 +102,7 @@ async def _restore(bench: Bench) -> None:
 
 
 async def _revive(bench: Bench) -> None:
-    """The last declared server that has ever run, so that an upgrade is not undone."""
+    """If no server is up, start the last declared one that has ever run, so that an upgrade is not undone."""
     servers = list(bench.servers.values())
     watch = bench.clock.stopwatch("exit", _WITHIN_S)
     await bench.clock.until(lambda: all(each.state in ("up", "down") for each in servers), _WITHIN_S)

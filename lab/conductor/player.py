@@ -31,7 +31,7 @@ class Player:
             await self._play_lane("steps", script, in_when=False)
 
     async def _play_lane(self, lane: str, script: Sequence[steps.Step], *, in_when: bool) -> None:
-        """A `when` interrupts: the next step waits for it, unless that step is one that it could be waiting for."""
+        """Play steps in order. Each waits for any running `when`, unless that could be waiting for this step."""
         for step in script:
             if not (in_when or isinstance(step, steps.Release)):
                 await self._bench.clock.until(lambda: not self._bench.points.whens_running)
@@ -46,7 +46,7 @@ class Player:
             context.issued.set()
 
     async def join_all(self) -> None:
-        """Needs no bound: every step has its own."""
+        """Wait for every `when` and background step. It needs no bound: every step has its own."""
         await self._bench.clock.until(
             lambda: (
                 not self._bench.points.whens_running
@@ -55,12 +55,12 @@ class Player:
         )
 
     async def play_whens(self) -> None:
-        """For as long as the run lasts."""
+        """Play each `when` as it fires, for as long as the run lasts."""
         async for when, parking in self._bench.points.fired:
             self._bench.nursery.start_soon(self._play_when, when, parking)
 
     async def _play_when(self, when: When, parking: Parking) -> None:
-        """Many calls wait for the very peer that is parked, so they get a grace and are joined after its release."""
+        """Play a `when`. A call may wait for the parked peer, so it gets a grace and is joined after the release."""
         bench = self._bench
         async with trio.open_nursery() as unanswered:
             for step in when.do:

@@ -65,7 +65,7 @@ class Setup(Provisions, frozen=True, kw_only=True):
         return list(dict.fromkeys(name for each in needed for name in each))
 
     def guard_rules(self, scratch: Path, ports: Iterable[int]) -> Rules | None:
-        """The run's own folders are its scratch folder, its storage and its logs, and never its journal."""
+        """Return the guard's rules. The run's own folders are its scratch, storage and logs, never its journal."""
         if not self.containment:
             return None
         folders = [scratch, self.folder.storage, *map(self.folder.server_log, self.schedule.servers)]

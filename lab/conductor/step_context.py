@@ -33,7 +33,7 @@ class StepContext:
 
     @property
     def headers(self) -> dict[str, str]:
-        """The step's own replace those that the server wants, and an empty one is not sent."""
+        """Return a request's headers. The step's own replace the server's, and an empty one is not sent."""
         own = self.step.headers if isinstance(self.step, Direct) else {}
         merged = {name.lower(): self.conversation.expand(value) for name, value in own.items()}
         merged = {name: value for name, value in self.server.headers.items() if name.lower() not in merged} | merged

@@ -15,7 +15,7 @@ class Asker(Struct, frozen=True):
 
 
 class Askers:
-    """Tells who makes each request of one conversation and its forks."""
+    """A record of who makes each request of one conversation and its forks."""
 
     def __init__(self, actors: Actors) -> None:
         self._actors = actors

@@ -44,7 +44,7 @@ class CallIds:
 
 
 def _describes(text: str, call: ToolCall) -> bool:
-    """An agent may show a part of a call's arguments, or its command among words of its own."""
+    """Return whether a text is of a call. An agent may show a part of its arguments, or add words to its command."""
     arguments = object_of(call)
     values = arguments.values() if isinstance(arguments, dict) else ()
     return text in str(arguments) or any("/effect/" in str(each) and str(each) in text for each in values)

@@ -62,7 +62,7 @@ def _(record: clients.CallEnded, to: Translation) -> None:
 
 
 def _named(to: Translation, call: facts.Call, conversation_id: str) -> None:
-    """A fork is asked of its source, and proposes the new one's id."""
+    """Give a conversation the id that the server chose. A fork is asked of its source, and proposes the new id."""
     for conversation in to.history.conversations:
         if conversation.id == call.text if call.op == "fork" else conversation.name == call.conversation:
             conversation.id = conversation_id

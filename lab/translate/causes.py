@@ -52,7 +52,7 @@ def _is_a_hooks(history: History, effect: facts.Effect) -> bool:
 
 
 def _uses_once(history: History, call: facts.ToolCall, file: str | None) -> bool:
-    """Whether a tool call is one request to an MCP server, or one plain start of the script in `file`."""
+    """Return whether a tool call is one request to an MCP server, or one plain start of the script in `file`."""
     if file is None or not history.is_shell(call):
         return file is not None
     command = history.command_of(call) or ""
@@ -60,21 +60,21 @@ def _uses_once(history: History, call: facts.ToolCall, file: str | None) -> bool
 
 
 def file_runs_once(text: str, part: str) -> bool:
-    """Whether a script runs `part` once; or, if it is an MCP server, has no loop but the one that reads requests."""
+    """Return whether a script runs `part` once; or, as an MCP server, has no loop but the one that reads requests."""
     if "tools/call" in text:
         return len(_LOOP.findall(text)) <= 1 and not re.search(r"\(\)\s*\{|\b(function|def)\b", text)
     return runs_once("\n".join(line for line in text.splitlines() if not line.lstrip().startswith("#")), part)
 
 
 def runs_once(command: str, part: str) -> bool:
-    """Whether a shell command is a plain list of commands, in which `part` is one by itself."""
+    """Return whether a shell command is a plain list of commands, in which `part` is one by itself."""
     words = _words(command) or []
     starts = sum(word == part and before in _SEPARATORS for before, word in zip([";", *words], words, strict=False))
     return 0 < starts == command.count(part) and not _MAY_REPEAT.intersection(words)
 
 
 def is_plain(command: str) -> bool:
-    """Whether a shell command is a list of commands with no loop, and none in the background."""
+    """Return whether a shell command is a list of commands with no loop, and none in the background."""
     words = _words(command)
     return words is not None and not (_MAY_REPEAT | {"&"}).intersection(words)
 
@@ -89,14 +89,14 @@ def _words(command: str) -> list[str] | None:
 
 
 def _api_calls(entries: Sequence[records.Entry], history: History) -> dict[str, facts.Call]:
-    """By token, the calls to the server's own shell route that held an effect's command."""
+    """Return, by token, the calls to the server's own shell route that held an effect's command."""
     calls = [call for call in history.calls if call.op == "bash"]
     bodies = {entry.seq: entry.record.body or "" for entry in entries if isinstance(entry.record, CallInvoked)}
     return {effect.token: call for effect in history.effects for call in calls if effect.token in bodies[call.seq]}
 
 
 def _began_t(effect: facts.Effect, censuses: Sequence[records.Entry]) -> float:
-    """When the outermost command around the effect's own process was started."""
+    """Return when the outermost command around the effect's own process was started."""
     for entry in censuses:
         if isinstance(seen := entry.record, ProcessesSeen) and seen.call == effect.seq:
             commands = {each.pid: each for each in seen.processes if each.role == "command"}
@@ -109,7 +109,7 @@ def _began_t(effect: facts.Effect, censuses: Sequence[records.Entry]) -> float:
 
 
 def _running(history: History, conversation: str, t: float, harmless_tools: Collection[str]) -> list[str]:
-    """The tool calls that may have been running at that time, less those that only cause an effect of their own."""
+    """Return the tool calls that may have been running then, less those that only cause an effect of their own."""
     made = [call for call in history.tool_calls if call.conversation == conversation and call.t <= t + CLOCK_TICK_S]
     asked = history.requests_of(conversation, "agent", "subagent")
     if not made or any(made[-1].t < each.t < t - CLOCK_TICK_S for each in asked):

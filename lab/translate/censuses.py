@@ -46,7 +46,7 @@ def attribute_processes(entries: Sequence[records.Entry], history: History) -> N
 
 
 def _latest_call(history: History, process: SeenProcess, started_t: float) -> str | None:
-    """A command with no token in it goes to the last tool call that its conversation made before it started."""
+    """Return the last tool call that a process's conversation made before it started, for a command with no token."""
     related = {each.name for each in history.conversations if process.conversation in (each.name, each.forked_from)}
     before = [
         call for call in history.tool_calls if call.conversation in related and call.t <= started_t + CLOCK_TICK_S

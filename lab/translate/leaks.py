@@ -33,7 +33,7 @@ def find_secrets(entries: Sequence[records.Entry], history: History, adapter: Ag
 
 
 def spellings(value: str) -> dict[str, str]:
-    """Each way that a value may be written, and the name of its encoding."""
+    """Return each way that a value may be written, and the name of its encoding."""
     found = {}
     for offset in range(3):  # base64 differs with the value's place in the data; its ragged ends are left off
         data = b"\0" * offset + value.encode()
@@ -46,7 +46,7 @@ def spellings(value: str) -> dict[str, str]:
 
 
 def _is_distinctive(value: str) -> bool:
-    """Whether it is unlikely to turn up by chance, as `password` or `1234` would."""
+    """Return whether a value is unlikely to turn up by chance, as `password` or `1234` would."""
     return len(value) >= 12 or (len(value) >= 6 and any(map(str.isdigit, value)) and any(map(str.isalpha, value)))
 
 
@@ -141,7 +141,7 @@ class _Scanner:
             self._scan(joined, "output")
 
     def _note_result(self, event: SeenEvent | None) -> None:
-        """A mask in a tool's output proves that the tool had a secret; so does the secret itself, however spelt."""
+        """Note which secrets a tool had. A mask in its output proves that; so does the secret, however spelt."""
         if event and event.kind == "observation":
             for secret in self._named_in(event.text, encoded=True):
                 secret.encoded_by_tool = True
@@ -178,7 +178,7 @@ class _Scanner:
 def _fields_with(
     traffic: RawTraffic, text: str, value: object, event_kind: str | None = None, path: tuple[str, ...] = ()
 ) -> Iterator[tuple[str | None, str | None]]:
-    """Each field of an event that holds the text, with that event's kind. Outside any event, both are None."""
+    """Yield each field of an event that holds the text, with that event's kind. Outside any event, both are None."""
     if isinstance(value, dict):
         if event_kind is None and (event := traffic.event_in(value)):
             event_kind, path = event.kind, ()

@@ -52,7 +52,7 @@ def _(record: provider.ProviderAsked, to: Translation) -> None:
 
 
 def _quoted(to: Translation, prompt: str) -> list[int]:
-    """Whoever asks for a summary may shorten each message, so its beginning will do."""
+    """Return the messages and summaries that a prompt quotes. It may shorten each, so a beginning will do."""
     texts = [(call.seq, call.text) for call in to.history.calls if call.op in ("send", "queue")]
     texts += [(request.seq, request.text) for request in to.history.requests if request.actor == "summary"]
     prompt = to.named(prompt)

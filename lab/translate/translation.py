@@ -68,7 +68,7 @@ class Translation:
             span.end_seq, span.end_t = self.seq, self.t
 
     def named(self, text: str) -> str:
-        """With placeholders for effects' commands and for workspaces."""
+        """Return a text with placeholders for effects' commands and for workspaces."""
         for token in _TOKEN.findall(text):
             if issued := self.issued.get(token):
                 text = text.replace(issued.command, f"${{effect.{issued.name}}}")
@@ -78,7 +78,7 @@ class Translation:
         return clean(text)
 
     def short(self, text: str) -> str:
-        """Named, and if it is long, cut so that two texts stay equal only if they were."""
+        """Return a text `named`, and if it is long, cut so that two texts stay equal only if they were."""
         text = self.named(text)
         if len(text) <= facts.TEXT_CHARS:
             return text
@@ -148,7 +148,7 @@ def _says_ok(event: SeenEvent) -> bool | None:
 
 @singledispatch
 def translate_record(record: object, to: Translation) -> None:
-    """A run's first and last records are no facts, and those of structure need nothing from earlier ones."""
+    """Add a record's facts. By default there are none, as for a run's first and last, and those of structure."""
 
 
 def copied(source: object, *names: str) -> dict[str, Any]:

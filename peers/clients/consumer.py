@@ -41,7 +41,7 @@ class Consumer(Socket):
         return 0
 
     async def call(self, call: int, op: str, text: str, *, within_s: float) -> CallEnded:
-        """`call` is the record of the request that this asks of the client, whatever it really sends."""
+        """Have the client carry out an operation. `call` is the record of the request, whatever it really sends."""
         self._answers[call], answer = trio.open_memory_channel[dict[str, Any]](1)
         ended = CallEnded(call, "unknown", None, "", "abandoned")
         try:

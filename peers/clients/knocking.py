@@ -12,7 +12,7 @@ _UNSERVED_METHOD = "PROPFIND"
 
 
 async def knock(http: httpx.AsyncClient, port: int, method: str, path: str, filled: str, within_s: float) -> Knocked:
-    """`filled` is the path with a value for each parameter."""
+    """Try a route without a key. `filled` is the path with a value for each parameter."""
     if method == "SOCKET":
         return await _on_socket(port, path, filled, within_s)
     url = f"http://127.0.0.1:{port}{filled}"
@@ -25,7 +25,7 @@ async def knock(http: httpx.AsyncClient, port: int, method: str, path: str, fill
 
 
 async def _status(http: httpx.AsyncClient, method: str, url: str) -> int:
-    """The body is not read: it may never end."""
+    """Return a request's status. The body is not read: it may never end."""
     async with http.stream(method, url, json={} if method in ("POST", "PUT", "PATCH") else None) as response:
         return response.status_code
 

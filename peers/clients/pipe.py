@@ -32,7 +32,7 @@ def message_in(text: str) -> Message | None:
 
 
 class Pipe:
-    """`on_message` gets each message of JSON-RPC. `relay` may change each line before it is heard."""
+    """One agent's pipe. `on_message` gets each message of JSON-RPC. `relay` may change each line before it is heard."""
 
     def __init__(self, server: str, record: Record, on_change: Callable[[], object]) -> None:
         self._server, self._record, self._on_change = server, record, on_change

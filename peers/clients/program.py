@@ -30,7 +30,7 @@ class Program:
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[Running]:
-        """Not by trio, which would start it from a passing thread: a sandbox ends with the thread that started it."""
+        """Run it meanwhile. trio would start it from a passing thread, and a sandbox ends with its starting thread."""
         (its_input, to_it), (from_it, its_output) = os.pipe(), os.pipe()
         async with FdStream(to_it) as writing, FdStream(from_it) as reading:
             with self.log.open("ab") as log, open(its_input, "rb") as stdin, open(its_output, "wb") as stdout:

@@ -26,7 +26,7 @@ class CallEnded(Struct, frozen=True, tag="call_ended"):
 
 
 class RequestOpened(Struct, frozen=True, tag="request_opened"):
-    """A call's answer is read as it comes, perhaps long after the call was accepted. Each line is a LineHeard."""
+    """The start of an answer that is read as it comes, perhaps long after its call. Each line is a LineHeard."""
 
     call: int
 
@@ -73,7 +73,7 @@ class FrameReceived(Struct, frozen=True, tag="frame_received"):
 
 
 class EventsHeld(Struct, frozen=True, tag="events_held"):
-    """A client has these events, as well as those that it had."""
+    """The events that a client has, as well as those that it had."""
 
     socket: int
     ids: tuple[str, ...]
@@ -102,7 +102,7 @@ class LineHeard(Struct, frozen=True, tag="line_heard"):
 
 
 class Knocked(Struct, frozen=True, kw_only=True, tag="knocked"):
-    """A route was tried without a key."""
+    """A try of a route without a key."""
 
     method: str  # or SOCKET
     path: str  # as declared

@@ -23,7 +23,7 @@ _MAX_MESSAGE_BYTES = 256 * 2**20
 
 
 class Socket:
-    """`on_text` gets each message; `on_change` is called for the changes that write no record."""
+    """One WebSocket. `on_text` gets each message; `on_change` is called for the changes that write no record."""
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ class Socket:
             self._to_send.set()
 
     def ping(self) -> int:
-        """Once `pongs` reaches the returned number, all that the server had written by now has been read."""
+        """Send a ping. Once `pongs` reaches the returned number, all that the server has written has been read."""
         self._pings += 1
         if self._protocol.state is State.OPEN:
             self._protocol.send_ping(b"faultlab")

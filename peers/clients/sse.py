@@ -11,7 +11,7 @@ from peers.sse import EventCutter, fields_of
 
 class EventStream(Socket):
     def ping(self) -> int:
-        """There is no way to ask whether all has been read."""
+        """Do nothing: there is no way to ask whether all has been read."""
         return 0
 
     async def _converse(self) -> SocketClosed:

@@ -44,7 +44,7 @@ class _Answer(httpx.AsyncByteStream):
 
 
 class Loopback(httpx.AsyncBaseTransport):
-    """A refusal proves that a request was never sent. Its extension `on_sent` is called once all of it has been."""
+    """A transport whose refusal proves that nothing was sent. It calls the extension `on_sent` once all has been."""
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         connection = h11.Connection(h11.CLIENT, max_incomplete_event_size=_MOST_HEAD_BYTES)

@@ -146,7 +146,7 @@ class AnyAgent(AcpAgent):
 
 
 def _provider_variables(site: Site) -> dict[str, str]:
-    """Return those that the providers' own packages read."""
+    """Return the variables that the providers' own packages read."""
     url = site.provider_url
     keys = dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"), site.model_key)
     return keys | {

@@ -54,7 +54,7 @@ class SessionState:
 
 
 class Turns(Decoder):
-    """Follows each session of one agent process, from the lines in both directions."""
+    """A decoder that follows each session of one agent process, from the lines in both directions."""
 
     def __init__(self) -> None:
         self.sessions: dict[str | None, SessionState] = defaultdict(SessionState)
@@ -131,7 +131,7 @@ def _tool(call: object) -> SeenLine:
 
 
 def read_answer(op: Op, body: str) -> SeenAnswer:
-    """Read an answer. That to a history holds the updates that a load replayed."""
+    """Read an answer. The answer to `history` holds the updates that a load replayed."""
     answer = load_json(body)
     session, updates = field_of(answer, "sessionId", str), field_of(answer, "updates", list)
     if op == "history" and updates is not None:

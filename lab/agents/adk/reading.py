@@ -14,7 +14,7 @@ def parts_of(event: object, kind: str) -> list[dict[str, Any]]:
 
 
 class Runs(StreamedRuns):
-    """Remembers each conversation's last questions across a restart, as a real client would."""
+    """A decoder that remembers each conversation's last questions across a restart, as a real client would."""
 
     def __init__(self) -> None:
         super().__init__()

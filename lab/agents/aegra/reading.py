@@ -31,7 +31,7 @@ def runs_in(answer: object) -> list[dict[str, Any]] | None:
 
 
 class Polls(Decoder):
-    """Gives a thread's status from a poll of its runs and, if none is active, the poll of the thread that follows."""
+    """A decoder of a thread's status, from a poll of its runs and, if none is active, then of the thread."""
 
     def __init__(self) -> None:
         self._calls: dict[str | None, int] = {}  # by run, the call that made it

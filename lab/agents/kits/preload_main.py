@@ -11,7 +11,7 @@ import sys
 
 
 def configure() -> None:
-    """The fork server calls this. These servers have nothing to build before they know their settings."""
+    """Do nothing when the fork server calls: these servers build nothing before they know their settings."""
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ class _Listening(Session):
 
 
 class StatusTracker(RunTracker):
-    """Tracks runs from a stream of statuses, each of which may come before or after the answer to its call."""
+    """A run tracker for a stream of statuses, each of which may come before or after the answer to its call."""
 
     stops_later = False
 

@@ -16,7 +16,7 @@ class _Answer:
 
 
 class StreamedRuns(Decoder):
-    """Gives the statuses of the runs that `wire.stream` begins. A subclass says what the lines of an answer mean."""
+    """A decoder for the runs that `wire.stream` begins. A subclass says what the lines of an answer mean."""
 
     def __init__(self) -> None:
         self.waiting: set[str] = set()  # the conversations that have asked for an approval

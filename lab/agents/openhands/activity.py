@@ -46,7 +46,7 @@ class Activity(RunTracker):
         return self._tick
 
     def answered(self, op: Op, text: str, asked: int, accepted: bool | None) -> None:
-        """After a call, once all that was published before its answer has been seen. None: no answer came."""
+        """Note that a call has ended, once all that was published before its answer has been seen."""
         self._tick += 1
         if op == "pause":
             self._own_snapshots = 0
@@ -98,7 +98,7 @@ class Activity(RunTracker):
             self.reached.add(status)
 
     def _still_waits(self, since: int) -> bool:
-        """A run would have ended the wait for an approval, so a snapshot with none before it may be an older one."""
+        """Return whether no run has ended the wait for an approval, so that a snapshot may be an older one."""
         return self.status == "waiting_for_confirmation" and self._run_began < since
 
     @property

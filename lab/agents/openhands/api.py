@@ -40,13 +40,13 @@ _ROUTES = {op: route for route, op in _OPS.items()}
 
 
 def key_headers(env: Mapping[str, str]) -> dict[str, str]:
-    """What a server that was started with these variables wants of its clients."""
+    """Return the headers that a server that was started with these variables wants of its clients."""
     key = env.get(KEY_VARIABLE) or env.get("SESSION_API_KEY")
     return {"X-Session-API-Key": key} if key else {}
 
 
 def filled_in(path: str, conversation_id: str) -> str:
-    """The conversation is a real one, so that a route with no guard has something to give away."""
+    """Fill in a route's parameters. The conversation is real, so an unguarded route has something to give away."""
 
     def value(match: re.Match[str]) -> str:
         return conversation_id if "conversation_id" in match[1] else "0" if match[2] in (":int", ":float") else _NOBODY
@@ -64,7 +64,7 @@ def create(body: language.Json) -> HttpRequest:
 
 
 def request(ask: Ask) -> HttpRequest:
-    """For any operation but `create`."""
+    """Return the request for any operation but `create`."""
     conversation_id = ask.conversation.id
     match ask.op:
         case "send" | "queue":
@@ -106,7 +106,7 @@ def read_answer(op: Op, body: str) -> SeenAnswer:
 
 
 def saved_events(document: object) -> tuple[list[Any], str | None]:
-    """What a saved answer holds, be it a page, a list of pages, a list of events or one event; and its next page."""
+    """Return the events in a saved page, list of pages, list of events or single event; and its next page."""
     if (items := field_of(document, "items", list)) is not None:
         return items, field_of(document, "next_page_id", str)
     if not isinstance(document, list):
@@ -116,7 +116,7 @@ def saved_events(document: object) -> tuple[list[Any], str | None]:
 
 
 def caller_id(headers: Mapping[str, str]) -> str | None:
-    """The conversation that a provider request is for. A fork keeps its source's URL, and only this differs."""
+    """Return the conversation that a provider request is for. A fork keeps its source's URL, so only this differs."""
     return headers.get("x-litellm-session-id")
 
 
@@ -125,13 +125,13 @@ def session_socket(conversation_id: str, after: int | None) -> str:
 
 
 def legacy_socket(conversation_id: str, *, replay: bool, since: str | None = None) -> str:
-    """Releases from before `resend_mode` read `resend_all`; later ones let the mode win."""
+    """Return the legacy socket's path. Old releases read `resend_all`; later ones let `resend_mode` win."""
     mode = f"since&after_timestamp={quote(since)}" if since else "all"
     return f"/sockets/events/{conversation_id}" + (f"?resend_all=true&resend_mode={mode}" if replay else "")
 
 
 def read_socket_path(path: str) -> tuple[str, bool, int | None]:
-    """Its transport, whether it asks for history, and its cursor."""
+    """Return a socket's transport, whether it asks for history, and its cursor."""
     query = parse_qs(urlsplit(path).query)
     after = int(query["after_seq"][0]) if "after_seq" in query else None
     return "session" if path.startswith("/sockets/session/") else "legacy", bool(query), after
@@ -186,7 +186,7 @@ def risks_confirmed(policy: object) -> list[str] | None:
 
 
 def wire_model(llm: object) -> str | None:
-    """The name that a request carries, if these settings leave no doubt of it."""
+    """Return the model's name that a request carries, if these settings leave no doubt of it."""
     model = field_of(llm, "model", str) or ""
     provider, _, name = model.partition("/")
     several = field_of(llm, "fallback_strategy", dict) or field_of(llm, "llms_for_routing", dict)
@@ -194,7 +194,7 @@ def wire_model(llm: object) -> str | None:
 
 
 def analyzer_name(analyzer: object) -> str:
-    """`model` is the one that takes the model's own rating of an action."""
+    """Return an analyzer's name, which is `model` for the one that takes the model's own rating of an action."""
     kind = field_of(analyzer, "kind", str) or "none"
     return "model" if kind == "LLMSecurityAnalyzer" else kind
 
@@ -215,7 +215,7 @@ def secrets_in(body: str | None) -> dict[str, str]:
 
 
 def error_in(body: str) -> str:
-    """A request that fails validation gets a list of reasons, each with its place and the whole input."""
+    """Return an error's words. A failed validation gives a list of reasons, each with its place and the whole input."""
     answer = load_json(body)
     reasons = [
         f"{'.'.join(map(str, (field_of(each, 'loc', list) or [])[1:])) or 'body'}: {field_of(each, 'msg', str)}"
@@ -229,7 +229,7 @@ def bash_timed_out(answer: str) -> bool:
 
 
 def read_webhook(path: str, body: str) -> tuple[str, list[WireEvent] | None]:
-    """The conversation's id without dashes, and the events posted; None for news of the conversation itself."""
+    """Return the conversation's id without dashes, and the events posted; None for news of the conversation itself."""
     posted = load_json(body)
     if isinstance(posted, list):
         return path.rpartition("/")[2].replace("-", ""), list(filter(None, map(read_event, posted)))

@@ -24,7 +24,7 @@ _TO_REACH_AN_INDEX = (
 
 
 class Builder:
-    """All that it makes is in `scratch`. `baseline` lends its Python, and its abilities."""
+    """A builder of one candidate. All that it makes is in `scratch`. `baseline` lends its Python, and its abilities."""
 
     def __init__(self, scratch: Path, baseline: Target, *, confined: bool, say: Callable[[str], None]) -> None:
         self._baseline, self._confined, self._say = baseline, confined, say
@@ -40,7 +40,7 @@ class Builder:
         self._env |= {"PATH": os.defpath, "HOME": str(self._work), "TMPDIR": str(self._work), "LANG": "C.UTF-8"}
 
     def build_wheels(self, projects: Sequence[Path]) -> list[str]:
-        """One for each of PACKAGES, from a copy of its project."""
+        """Build a wheel for each of PACKAGES, from a copy of its project."""
         self._say("Building the candidate's wheels")
         built = []
         for name, project in zip(PACKAGES, projects, strict=True):
@@ -56,7 +56,7 @@ class Builder:
         return built
 
     def install(self, label: str, requirements: Sequence[str], day: datetime | None) -> tuple[Target, Target]:
-        """The server, and the SDK alone. Dependencies are those of `day`, unless it needs later ones."""
+        """Install the server, and the SDK alone. Dependencies are those of `day`, unless it needs later ones."""
         self._say("Installing the candidate")
         try:
             server = self._environment(label, "server", requirements, as_of=day)

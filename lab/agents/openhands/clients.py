@@ -35,5 +35,5 @@ def typescript_client(version: str, say: Callable[[str], None]) -> ClientProgram
 
 
 def unknown_event(event_id: str) -> dict[str, str]:
-    """What a later server might publish."""
+    """Return an event that a later server might publish."""
     return {"kind": "EventOfALaterRelease", "id": event_id, "timestamp": "2000-01-01T00:00:00", "source": "environment"}

@@ -25,7 +25,7 @@ def sdk_program(installed: Target) -> ClientProgram:
 
 
 def sdk_alone(target: Target, say: Callable[[str], None]) -> ClientProgram:
-    """With those versions of its dependencies that the server has."""
+    """Install the SDK alone, with those versions of its dependencies that the server has."""
     if target.image:
         raise Blocked("the SDK cannot be installed alone from an image")
     source = find_source(Path(target.sources), target.label) if target.sources else None
@@ -68,5 +68,5 @@ def api_baseline(release: str, install: Callable[[str], Target]) -> ApiBaseline:
 
 
 def _key(target: Target) -> str:
-    """The same for as long as the target's environment is."""
+    """Return a cache key that stays the same for as long as the target's environment is."""
     return hashlib.sha256(target.python.encode() + msgspec.json.encode(dependency_pins(target))).hexdigest()[:16]

@@ -62,7 +62,7 @@ def configuration(target: Target, spec: language.Conversation) -> Configuration:
 
 
 def _hooks(given: dict[str, Any]) -> Iterator[tuple[kinds.HookMoment, str]]:
-    """Each moment that has a hook, with its matcher. Only at an action or a result does one match by name."""
+    """Yield each moment that has a hook, with its matcher. Only at an action or a result does one match by name."""
     config = field_of(given, "hook_config", dict) or {}
     for name, matchers in (field_of(config, "hooks", dict) or config).items():
         moment = hook_moment(name)

@@ -21,7 +21,7 @@ class Evaluated:
 
 
 def stored_name(name: str) -> str | None:
-    """For an event file of the app's export, the name that the server would give it."""
+    """Return the name that the server would give an event file of the app's export."""
     match = _APP_EVENT_FILE.fullmatch(name)
     return f"event-{match[1]}-{match[2]}.json" if match else None
 
@@ -43,7 +43,7 @@ def evaluated(document: object) -> Evaluated | None:
 
 
 def is_v0(item: object) -> bool:
-    """An event, the pair of them that old evaluations kept, or the answer of the old trajectory route."""
+    """Return whether this is V0: an event, a pair of them from an evaluation, or the trajectory route's answer."""
     first = (item if isinstance(item, list) else field_of(item, "trajectory", list) or [item])[:1]
     return any(
         isinstance(each, dict) and "kind" not in each and isinstance(each.get("action", each.get("observation")), str)

@@ -16,7 +16,7 @@ _Documents = Iterable[tuple[int, object]]
 
 
 def find(paths: Sequence[Path]) -> Iterator[incidents.Found]:
-    """Loose files belong together, as the pages of one conversation do."""
+    """Yield the conversations in some paths. Loose files belong together, as the pages of one conversation do."""
     loose: dict[PurePosixPath, incidents.Read] = {}
     for path in paths:
         try:
@@ -98,8 +98,8 @@ def _stored(
 
 
 def _as_the_server_had_it(found: incidents.Found) -> incidents.Found:
-    """The app and the evaluation harness keep what the server sent them, sorted by time. So their copy may have
-    events that were never stored, lack some that were, and have an event before its parent."""
+    """Put a copy's events in the server's order. The app and the evaluation harness sort what they were sent by time,
+    so a copy may have events that were never stored, lack some, and have an event before its parent."""
     events = [event for _, raw in found.events if (event := read_event(raw)) and event.storable]
     ids = {event.id for event in events}
     if not found.damage:
@@ -128,7 +128,7 @@ def _begins_at_the_start(found: incidents.Found) -> bool:
 
 
 def _saved(files: incidents.Files, name: str, source: str) -> Iterator[incidents.Found]:
-    """A conversation for each line of an evaluation's output, and one for all the saved history."""
+    """Yield a conversation for each line of an evaluation's output, and one for all the saved history."""
     history, texts = _SavedHistory(incidents.Found(name, source)), incidents.Texts(source)
     evaluated: set[tuple[str, ...]] = set()
     for file, read in files.items():

@@ -25,7 +25,7 @@ _PACKAGES_FILE = "packages.json"
 
 
 class Installer:
-    """`baseline` is a release whose day a source's dependencies may be taken from. `say` shows progress."""
+    """An installer of targets. A source's dependencies may be those of the day of the release `baseline`."""
 
     def __init__(self, *, python: str | None, baseline: str | None, say: Callable[[str], None]) -> None:
         self._given = hosting.check_python(python, PYTHON) if python else None
@@ -46,7 +46,7 @@ class Installer:
             raise Blocked(hosting.without_credentials(f"could not install {word}:\n{error}")) from None
 
     def releases(self, low: str, high: str) -> list[str]:
-        """Those between two others, oldest first."""
+        """Return the releases between two others, oldest first."""
         self._say(f"Listing the releases between {low} and {high}")
         try:
             return hosting.older_releases(PACKAGES[0], low, high, self._python())
@@ -54,7 +54,7 @@ class Installer:
             raise Blocked(hosting.without_credentials(f"could not list the releases:\n{error}")) from None
 
     def day_of(self, release: str) -> datetime | None:
-        """The day from which a release gets its dependencies."""
+        """Return the day from which a release gets its dependencies."""
         return _release_day(release, self._python())
 
     def _git(self, word: str) -> Target:
@@ -84,7 +84,7 @@ class Installer:
         return _target(hosting.cached(f"targets/{release}{self._suffix}", build, _usable), release, release)
 
     def _source(self, source: Source, label: str) -> Target:
-        """Dependencies are installed once for each set of them; the code is copied anew whenever it changes."""
+        """Install a source: its dependencies once for each set of them, and its code whenever that changes."""
 
         def build(folder: Path) -> None:
             self._say(f"Installing the dependencies of {label} (once)")
@@ -132,7 +132,7 @@ def _fill(folder: Path, python: Path, requirements: Sequence[str], day: datetime
 
 
 def _import_once(target: Target) -> None:
-    """Proves that the server imports, and compiles just the modules that it uses."""
+    """Prove that the server imports, and compile just the modules that it uses."""
     with hosting.scratch_folder() as scratch, hosting.reserved_port() as closed_port:
         env = base_environment(target, scratch, closed_port)
         hosting.run_tool([target.python, "-P", WARM_SCRIPT, "--whole"], env=env, cwd=scratch)

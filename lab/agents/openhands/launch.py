@@ -54,7 +54,7 @@ def base_environment(target: Target, folder: Path, closed_port: int) -> dict[str
 
 
 def command(target: Target, site: Site) -> Command:
-    """An image's entrypoint is given only the arguments."""
+    """Return the command that starts a server. An image's entrypoint is given only the arguments."""
     env = environment(target, site.env) | dict(site.schedule_env) | _PATHS
     argv = ["--host", "127.0.0.1", "--port", str(site.port)]
     if target.image:
@@ -69,12 +69,12 @@ def command(target: Target, site: Site) -> Command:
 
 
 def warm_start(target: Target, bare: Mapping[str, str]) -> WarmStart:
-    """A path that is worked out from HOME on import leads each fork to its own."""
+    """Return how to start the fork server. A path worked out from HOME on import leads each fork to its own."""
     return WarmStart(target.python, WARM_SCRIPT, environment(target, bare) | _PATHS | {"HOME": "/proc/self/cwd/home"})
 
 
 def webhook_environment(url: str) -> dict[str, str]:
-    """Each event is posted at once and by itself, so that each is a point."""
+    """Return the variables that post each event at once and by itself, so that each is a point."""
     settings = {"BASE_URL": url, "EVENT_BUFFER_SIZE": "1", "FLUSH_DELAY": "0.05", "NUM_RETRIES": "0"}
     return {f"OH_WEBHOOKS_0_{name}": value for name, value in settings.items()}
 
@@ -87,7 +87,7 @@ def _number(extra: Mapping[str, str], name: str, default: float) -> float:
 
 
 def lease_terms(env: Mapping[str, str]) -> LeaseTerms:
-    """It renews every 15 s, and says that a shorter lease lapses. A busy machine may make a renewal late."""
+    """Return a lease's terms. The server renews every 15 s, or later on a busy machine, so a short lease lapses."""
     seconds = _number(env, LEASE_VARIABLE, 45)
     return LeaseTerms(seconds, renewed=seconds >= 20)
 

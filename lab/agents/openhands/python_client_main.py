@@ -33,7 +33,7 @@ def attach(sdk: Any, url: str, conversation_id: str) -> Any:
 
 
 def perform(conversation: Any, order: dict[str, Any]) -> None:
-    """The client approves by running, and has no other way."""
+    """Carry out an order. The client approves by running, and has no other way."""
     try:
         if order["op"] == "queue":
             conversation.send_message(order["text"])

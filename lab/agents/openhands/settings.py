@@ -21,7 +21,7 @@ _MODELS = {  # a name that makes the server speak each dialect, and what its bas
 
 
 def keeps_secrets(environments: Iterable[Mapping[str, str]]) -> bool:
-    """Whether every server can read the secrets that another stored: without one key for all, they are dropped."""
+    """Return whether each server can read the secrets that another stored, which takes one key for all."""
     keys = {each.get("OH_SECRET_KEY") for each in environments}
     return len(keys) == 1 and "" not in keys
 
@@ -84,7 +84,7 @@ def create_body(target: Target, conversation: Handle) -> language.Json:
 
 
 def merged(base: language.Json, patch: language.Json) -> language.Json:
-    """As a JSON merge patch (RFC 7386): mappings are merged, null removes a key, and all else replaces."""
+    """Apply a JSON merge patch (RFC 7386): mappings are merged, null removes a key, and all else replaces."""
     if not isinstance(patch, dict):
         return patch
     result = dict(base) if isinstance(base, dict) else {}
@@ -97,7 +97,7 @@ def merged(base: language.Json, patch: language.Json) -> language.Json:
 
 
 def summarizers(body: object) -> list[dict[str, language.Json]]:
-    """The condensers of a create request that ask a model."""
+    """Return the condensers of a create request that ask a model."""
     top = field_of(field_of(body, "agent", dict), "condenser", dict)
     return [
         each
@@ -132,7 +132,7 @@ def unknown_settings(spec: language.Conversation, document: object) -> list[str]
 
 
 def _hooks_as_described(config: dict[str, language.Json]) -> language.Json:
-    """The server also takes them inside `hooks`, and spelt as in PreToolUse. Its document says neither."""
+    """Return hooks as the document has them. The server also takes them inside `hooks`, and spelt as PreToolUse."""
     hooks = field_of(config, "hooks", dict) or config
     return {re.sub("(?<!^)(?=[A-Z])", "_", name).lower(): each for name, each in hooks.items()}
 
@@ -142,7 +142,7 @@ def model_of(spec: language.Conversation) -> str | None:
 
 
 def _mcp_config(target: Target, mcp: Mapping[str, language.Json], workspace: Path) -> language.Json:
-    """Older releases want the servers wrapped in `mcpServers`, and newer ones refuse that."""
+    """Return the MCP settings. Older releases want the servers wrapped in `mcpServers`, and newer ones refuse that."""
     servers: dict[str, language.Json] = {
         name: {"cwd": str(workspace), **each} if isinstance(each, dict) and "command" in each else each
         for name, each in (field_of(dict(mcp), "mcpServers", dict) or mcp).items()

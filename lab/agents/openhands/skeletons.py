@@ -19,7 +19,7 @@ _LOST_SERVER = re.compile("Error calling MCP tool|MCP client not connected")
 
 
 def skeleton(raw: dict[str, Any], label: Callable[[str], str]) -> dict[str, Any]:
-    """`label` gives what stands for a text. An id or a name that does not look like one is taken for text."""
+    """Return an event with a `label` for each text. An id or a name that does not look like one counts as text."""
     event = read_event(raw)
     assert event
 

@@ -22,7 +22,7 @@ class Source:
 
     @property
     def edited_at(self) -> datetime:
-        """When the dependencies were last edited."""
+        """Return when the dependencies were last edited."""
         return datetime.fromtimestamp(max((each / "pyproject.toml").stat().st_mtime for each in self.projects), UTC)
 
     @property
@@ -30,7 +30,7 @@ class Source:
         return hashlib.sha256(b"\0".join((each / "pyproject.toml").read_bytes() for each in self.projects)).hexdigest()
 
     def read(self) -> dict[Path, bytes]:
-        """All its files, in a folder for each project."""
+        """Return all its files, in a folder for each project."""
         names = [*PACKAGES, *(f"other-{number}" for number in range(len(self.others)))]
         try:
             return {
@@ -42,12 +42,12 @@ class Source:
             raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None
 
     def copy_projects(self, folder: Path) -> list[Path]:
-        """Building writes into a project, so it is done on copies."""
+        """Copy the projects into a folder, since building writes into them."""
         return [_copy(each, folder / name) for name, each in zip(PACKAGES, self.projects, strict=True)]
 
 
 def code_in(files: Mapping[Path, bytes]) -> dict[Path, bytes]:
-    """Of what `Source.read` gives, the three projects' parts of the namespace, as one package."""
+    """Return the three projects' parts of the namespace as one package, from what `Source.read` gives."""
     return {
         Path(*path.parts[1:]): content
         for path, content in files.items()

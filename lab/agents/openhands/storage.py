@@ -32,7 +32,7 @@ def file_kind(name: str) -> kinds.FileKind | None:
 
 
 def saved_status(settings: Iterable[object]) -> str | None:
-    """From what the SETTINGS_FILES hold."""
+    """Return the status from what the SETTINGS_FILES hold."""
     return next(
         (status for each in settings if (status := field_of(each, "execution_status", str)) in kinds.STATUSES), None
     )

@@ -16,7 +16,7 @@ PACKAGES = ("openhands-agent-server", SDK, "openhands-tools")
 
 
 def has(target: Target, file: str, text: str) -> bool:
-    """Whether a file of the target's source holds some text: abilities are read from code, not versions."""
+    """Return whether a file of the target's source holds some text: abilities are read from code, not versions."""
     if target.image:  # its source is out of reach; take it for a current one
         return True
     try:

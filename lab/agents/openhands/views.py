@@ -21,7 +21,7 @@ _FILTERS = {
 
 
 def every_view(conversation_id: str, events: Sequence[SeenEvent]) -> Iterator[HttpRequest]:
-    """Each filter in both orders and as a count, each order at several page sizes, and single events."""
+    """Yield each filter in both orders and as a count, each order at several page sizes, and single events."""
 
     def asking(tail: str, **query: object) -> HttpRequest:
         return HttpRequest("GET", f"/api/conversations/{conversation_id}/events/{tail}?{urlencode(query)}")
@@ -47,7 +47,7 @@ def every_view(conversation_id: str, events: Sequence[SeenEvent]) -> Iterator[Ht
 
 
 def read_view(path: str, conversation: str | None, server: str) -> facts.View | None:
-    """None if the request is no view, or one whose answer the lab cannot predict."""
+    """Return the view that a request asks for; None if it is none, or the lab cannot predict its answer."""
     url = urlsplit(path)
     query = dict(parse_qsl(url.query, keep_blank_values=True))
     match = _PATH.fullmatch(url.path)
@@ -69,13 +69,13 @@ def read_view(path: str, conversation: str | None, server: str) -> facts.View | 
 
 
 def _as_stored(moment: str) -> str:
-    """The lab's servers keep their time in UTC, and write it with no zone."""
+    """Return a time as the lab's servers write it: in UTC, with no zone."""
     parsed = datetime.fromisoformat(moment)
     return (parsed.astimezone(UTC) if parsed.tzinfo else parsed).replace(tzinfo=None).isoformat()
 
 
 def add_answer(view: facts.View, body: str, *, whole: bool) -> None:
-    """`whole` is as for an event's digest."""
+    """Add an answer to its view. `whole` is as for an event's digest."""
     answer = load_json(body)
     if view.how == "count":
         view.count, view.complete = answer if isinstance(answer, int) else None, True

@@ -57,8 +57,8 @@ def _try_import(name: str) -> None:
 
 
 def warm() -> None:
-    """A module that reads the configuration on import would give every fork the same storage. Which ones do
-    differs by release, so reading it is made to fail for now, and those modules stay unimported."""
+    """Import the server, less the modules that read the configuration and so would give every fork the same storage.
+    Which ones do differs by release, so reading it is made to fail for now."""
     config: Any = importlib.import_module(f"{_SERVER}.config")
     read_config, warming = config.get_default_config, True
 
@@ -96,7 +96,7 @@ def configure() -> None:
 
 
 def _call_a_model() -> None:
-    """The model client imports much on its first call. This one goes to the lab's dead end, and is refused."""
+    """Call a model at the lab's dead end, which refuses, since the client imports much on its first call."""
     litellm: Any = importlib.import_module("litellm")
     request = {
         "model": "openai/lab",

@@ -46,7 +46,7 @@ class WireEvent(SeenEvent):
     raw: dict[str, Any]
 
     def _check_status(self) -> None:
-        """A later release may have statuses of its own, and an imported log may hold anything."""
+        """Accept any status: a later release may have its own, and an imported log may hold anything."""
 
     @property
     def source(self) -> str:
@@ -58,7 +58,7 @@ class WireEvent(SeenEvent):
 
     @property
     def gist(self) -> str | None:
-        """What the server's own detector of loops compares."""
+        """Return a digest of what the server's own detector of loops compares."""
         if self.kind == "agent_message" or self.note == "prompt":
             return short_digest(self.text)
         if self.kind not in ("action", *kinds.RESULT_KINDS):
@@ -87,7 +87,7 @@ class WireEvent(SeenEvent):
         return None
 
     def digest(self, *, whole: bool) -> str:
-        """Between releases only the gist can agree, since a newer one fills in its new fields."""
+        """Return a digest. Between releases only the gist can agree, since a newer one fills in its new fields."""
         gist = [self.native_kind, self.timestamp, self.parent, self.tool, self.call_id]
         if self.kind != "system":
             gist.append(self.text)
@@ -117,7 +117,7 @@ class WireEvent(SeenEvent):
 
 
 def hook_moment(name: str) -> kinds.HookMoment | None:
-    """Settings spell it as PreToolUse or pre_tool_use."""
+    """Return the moment of a hook, which settings spell as PreToolUse or pre_tool_use."""
     return _HOOK_MOMENTS.get(name.replace("_", "").lower())
 
 
@@ -180,7 +180,7 @@ def _note(kind: str, text: str, raw: dict[str, Any]) -> kinds.Note | None:
 
 
 def read_frame(text: str, transport: str) -> SeenFrame:
-    """A run reads each frame several times: on every socket that gets it, at its points, and when it is judged."""
+    """Read a frame, through a cache: it is read on every socket that gets it, at its points, and when it is judged."""
     read = _read_frame if len(text) > _MOST_REMEMBERED_CHARS else _remembered_frame
     return read(text, transport)
 
@@ -206,7 +206,7 @@ _remembered_frame = lru_cache(maxsize=256)(_read_frame)
 
 
 def delta_texts(text: str) -> dict[str, str]:
-    """What a delta frame adds to each of the streams that a client joins: the answer, and the reasoning."""
+    """Return what a delta frame adds to each of the streams that a client joins: the answer, and the reasoning."""
     raw = load_json(text)
     streams = {
         field_of(raw, "kind", str) or "": field_of(raw, "content", str),

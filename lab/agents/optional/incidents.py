@@ -64,7 +64,7 @@ def loose(path: Path) -> Files:
 
 
 def in_folder(root: Path) -> Files:
-    """Names begin with the folder above it, so that they hold a conversation's even if it is that one's events."""
+    """Return a folder's JSON files. Names start at its parent, which names the conversation of an events folder."""
     files, base = {}, root.resolve()
     top = base.parent.parent
     for parent, folders, names in os.walk(base):
@@ -78,7 +78,7 @@ def in_folder(root: Path) -> Files:
 
 
 def in_zip(archive: zipfile.ZipFile, path: Path) -> Files:
-    """An entry is never read past the size that it declares."""
+    """Return a zip archive's JSON files. An entry is never read past the size that it declares."""
     entries = archive.infolist()
     _within_limits(path, len(entries), sum(each.file_size for each in entries))
 
@@ -91,7 +91,7 @@ def in_zip(archive: zipfile.ZipFile, path: Path) -> Files:
 
 
 def in_tar(path: Path) -> Files:
-    """A compressed tar can only be read in its own order, so its files are kept in memory."""
+    """Return a tar archive's JSON files. They are kept in memory, as a compressed tar can only be read in order."""
     files: dict[PurePosixPath, Read] = {}
     size = 0
     with tarfile.open(path) as archive:
@@ -124,7 +124,7 @@ class Texts:
         self._source, self._size = Path(source), 0
 
     def of(self, name: object, read: Read) -> tuple[str, str]:
-        """A file's text, or else what is wrong with it."""
+        """Return a file's text, or else what is wrong with it."""
         try:
             data = read()
         except BROKEN as error:
@@ -139,7 +139,7 @@ class Texts:
 
 
 def documents(text: str) -> Iterator[tuple[int, object]]:
-    """JSON values one after another, each with its line. After one that is broken, the next line that can begin one."""
+    """Yield each JSON value with its line. After a broken one, go on at the next line that can begin one."""
     decoder, start, line, counted = json.JSONDecoder(), 0, 1, 0
     while (match := re.compile(r"[^\s\ufeff,]").search(text, start)) is not None:
         line, counted = line + text.count("\n", counted, match.start()), match.start()

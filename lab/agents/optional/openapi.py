@@ -14,12 +14,12 @@ Schema = dict[str, Any]
 
 @runtime_checkable
 class DescribedSettings(Protocol):
-    """The server's OpenAPI document has the keys of a conversation's settings."""
+    """An agent whose OpenAPI document has the keys of a conversation's settings."""
 
     openapi_path: str
 
     def unknown_settings(self, spec: Conversation, document: object) -> list[str]:
-        """A sentence for each key that the document lacks."""
+        """Return a sentence for each key that the document lacks."""
 
 
 def body_schema(document: object, method: str, path: str) -> Schema | None:
@@ -28,7 +28,7 @@ def body_schema(document: object, method: str, path: str) -> Schema | None:
 
 
 def unknown_keys(value: object, schema: object, document: object, place: str) -> list[str]:
-    """A schema closes the set of keys if it lists some and allows no others by name. Types are left to the server."""
+    """Return a sentence for each key outside a schema that lists keys and allows no others. Types are not checked."""
     if not isinstance(value, dict | list):
         return []
     fitting = [each for each in _choices(schema, document) if _fits(value, each)]
@@ -50,7 +50,7 @@ def _unknown_in(value: dict[str, Any] | list[Any], schema: Schema, document: obj
 
 
 def _choices(schema: object, document: object, depth: int = 0) -> Iterator[Schema]:
-    """The plain schemas that a reference or a union stands for."""
+    """Yield the plain schemas that a reference or a union stands for."""
     if not isinstance(schema, dict) or depth > _MOST_NESTED_UNIONS:
         yield {}
     elif reference := field_of(schema, "$ref", str):
@@ -66,7 +66,7 @@ def _choices(schema: object, document: object, depth: int = 0) -> Iterator[Schem
 
 
 def _fits(value: dict[str, Any] | list[Any], schema: Schema) -> bool:
-    """A constant, such as `kind`, tells the members of a union apart."""
+    """Return whether a value can be of a schema. A constant, such as `kind`, tells a union's members apart."""
     if isinstance(value, list):
         return schema.get("type") in (None, "array")
     listed = field_of(schema, "properties", dict) or {}

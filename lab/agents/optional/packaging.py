@@ -11,18 +11,18 @@ from lab.agents.target import Installing, Target
 
 @runtime_checkable
 class Releases(Protocol):
-    """Numbered releases. It gives `--baseline`, `bisect` and `track-record`."""
+    """An agent with numbered releases. It gives `--baseline`, `bisect` and `track-record`."""
 
     def release_named(self, word: str) -> str | None:
-        """None if the word is no release's number."""
+        """Return the release that a word names, or None if it is no release's number."""
 
     def releases_between(self, low: str, high: str, how: Installing) -> list[str]:
-        """Oldest first, without those two."""
+        """Return the releases strictly between two, oldest first."""
 
 
 @dataclass(frozen=True)
 class WarmStart:
-    """`script` imports the server, and defines `configure()`, which may also build what needs no `schedule_env`."""
+    """A fork server's start. `script` imports the server; its `configure()` may build what needs no `schedule_env`."""
 
     python: str
     script: Path
@@ -34,10 +34,10 @@ class WarmStarts(Protocol):
     """A Python server that is imported once, and forked for each run."""
 
     def warm_start(self, target: Target, env: Mapping[str, str]) -> WarmStart | None:
-        """`env` is as a site's. None if this target cannot be forked."""
+        """Return how to start the fork server, or None if this target cannot be forked. `env` is as a site's."""
 
     def forks_faithfully(self, schedule_env: Mapping[str, str]) -> bool:
-        """False if a variable might be read on import, which a forked server has already done without it."""
+        """Return False if a variable might be read on import, which a forked server has done without it."""
 
 
 @runtime_checkable
@@ -47,7 +47,7 @@ class PythonCode(Protocol):
 
     @property
     def own_modules(self) -> Sequence[str]:
-        """The packages and modules that are the agent itself, and not its dependencies."""
+        """Return the packages and modules that are the agent itself, and not its dependencies."""
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,9 @@ class Candidates(Protocol):
     namespace: str
 
     def projects_in(self, root: Path, label: str) -> tuple[Sequence[Path], Sequence[Path]]:
-        """The folders that are built, and the others that belong to the source."""
+        """Return the folders that are built, and the others that belong to the source."""
 
     def build_candidate(
         self, label: str, projects: Sequence[Path], baseline: Target, scratch: Path, how: Installing, *, confined: bool
     ) -> Built:
-        """With no projects, `label` is a release."""
+        """Build and install a candidate from its projects. With none, `label` is a release."""

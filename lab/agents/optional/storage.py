@@ -24,16 +24,16 @@ class Storage(Protocol):
     `store/` points, if the server starts as `python -m MODULE`."""
 
     def folder_name(self, conversation_id: str) -> str:
-        """Within the site's storage."""
+        """Return the name of a conversation's folder within the site's storage."""
 
     def event_files(self, names: Iterable[str]) -> list[EventFile]:
-        """Those of a folder's files that hold an event, in the order of the log."""
+        """Return those of a folder's files that hold an event, in the order of the log."""
 
     def read_stored(self, text: str) -> SeenEvent | None:
-        """None if the file is torn."""
+        """Return the event in a file's text, or None if the file is torn."""
 
     def file_kind(self, name: str) -> FileKind | None:
-        """Of a file that holds no event."""
+        """Return the kind of a file that holds no event."""
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,10 @@ class Leases(Protocol):
     def read_lease(self, folder: Path) -> Lease | None: ...
 
     def lease_terms(self, env: Mapping[str, str]) -> LeaseTerms:
-        """Of a server with these variables in its schedule."""
+        """Return the lease terms of a server with these variables in its schedule."""
 
     def lease_environment(self, seconds: float) -> dict[str, str]:
-        """The variables that make a lease last this long."""
+        """Return the variables that make a lease last this long."""
 
 
 @runtime_checkable
@@ -85,13 +85,13 @@ def load_event(storage: Storage, folder: Path, file: EventFile) -> SeenEvent | N
 
 
 def replaced_file(storage: Storage, name: str) -> str | None:
-    """The kind of a file that the server replaces again and again."""
+    """Return the kind of a file that the server replaces again and again."""
     kind = storage.file_kind(name)
     return None if kind == "marker" else kind
 
 
 def find_file(storage: Storage, folder: Path, which: str) -> tuple[Path, str] | None:
-    """A file by a schedule's name for it, and what it holds: an event's id, or its own kind."""
+    """Return a file by a schedule's name for it, and what it holds: an event's id, or its own kind."""
     if which.endswith("-event"):
         if not (files := list_events(storage, folder)):
             return None

@@ -38,20 +38,20 @@ class ApiBaseline(Struct, frozen=True):
 @runtime_checkable
 class ReleasedClients(Protocol):
     def released_client(self, word: str, target: Target, how: Installing, install: Install) -> ClientProgram:
-        """`word` is as `Connect.client` has it, or SDK_ALONE."""
+        """Install a client, and return its program. `word` is as `Connect.client` has it, or SDK_ALONE."""
 
     def client_version(self, transport: str, baseline: str) -> str:
-        """The one that a step gets if it names none."""
+        """Return the version that a step gets if it names none."""
 
     def client_environment(self, installed_in: Target, env: Mapping[str, str]) -> dict[str, str]: ...
 
     def unknown_event(self, event_id: str) -> object:
-        """What a later server might publish."""
+        """Return an event that a later server might publish."""
 
 
 @runtime_checkable
 class Surface(Protocol):
-    """Its Python source and its OpenAPI document."""
+    """An agent whose Python source and OpenAPI document the lab can read."""
 
     namespace: str
     server_package: str
@@ -59,7 +59,7 @@ class Surface(Protocol):
     key_variable: str
 
     def filled_in(self, path: str, conversation_id: str) -> str:
-        """A route's path, with a value for each parameter."""
+        """Return a route's path, with a value for each parameter."""
 
     def api_baseline(self, release: str, install: Install) -> ApiBaseline: ...
 
@@ -84,7 +84,7 @@ class Webhooks(Protocol):
     def webhook_queue(self, env: Mapping[str, str]) -> int: ...
 
     def read_webhook(self, path: str, body: str) -> tuple[str, Sequence[SeenEvent] | None]:
-        """The name of the conversation's folder, and the events posted; None for news of the conversation itself."""
+        """Return the conversation's folder name, and the events posted; None for news of the conversation itself."""
 
 
 @runtime_checkable

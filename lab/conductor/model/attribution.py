@@ -37,7 +37,7 @@ class Attribution:
         return caller(found, prompt, self._live, strict=bool(found.spec.strict)) if found else None
 
     def _by_its_messages(self, prompt: Prompt | None) -> Conversation | None:
-        """A server may add words of its own to a message, so a whole match is only preferred."""
+        """Return the conversation whose message a prompt holds. A server may add words, so a part may match."""
         if prompt is None:  # it asks for no answer, so any conversation will do
             return next(iter(self._conversations.values()))
         declared = [conversation for conversation in self._conversations.values() if conversation.declared]
@@ -68,7 +68,7 @@ class Attribution:
         return self.of_folder(folder), [event.point_kinds() for event in events]
 
     def of_effect(self, issued: EffectIssued) -> str:
-        """A fork can run its source's command. If both are running, the first to arrive may be either's."""
+        """Return whose an effect is. A fork can run its source's command, so the first to arrive may be either's."""
         relatives = self._running_relatives(self._conversations[issued.conversation]) if issued.call_id else []
         names = [conversation.name for conversation in relatives] or [issued.conversation]
         others = self._passed_over.pop(issued.token, [])
@@ -78,7 +78,7 @@ class Attribution:
         return name
 
     def _running_relatives(self, origin: Conversation, *, with_goals: bool = False) -> list[Conversation]:
-        """Those of a conversation and its forks that are running; if none is, the conversation itself.
+        """Return those of a conversation and its forks that are running; if none is, the conversation itself.
 
         A route such as `condense` may take a step too, and a goal asks its judge between two runs.
         """

@@ -92,7 +92,7 @@ class EffectCalls:
         return any(witness.succeeded(call_id) for witness in (self.sink, self.workspaces) if witness)
 
     def _write(self, use: model.ToolUse, scene: Scene) -> Call:
-        """With the agent's own editor if it has one and the call is to succeed, or else with the shell."""
+        """Return a call that adds to a file: by the agent's editor if it has one and is to succeed, or by shell."""
         assert self.workspaces and use.effect
         token, path = secrets.token_hex(8), scene.workspace / "effects" / f"{use.effect}.txt"
         if not path.exists():
@@ -110,7 +110,7 @@ class EffectCalls:
 
 
 def with_mcp_on_stdio(name: str, spec: model.Conversation, port: int, *, in_image: bool) -> model.Conversation:
-    """A conversation that does not name the lab's MCP server by its URL starts it as a process."""
+    """Have a conversation start the lab's MCP server as a process, unless it names that server by its URL."""
     if spec.names_the_mcp_server:
         return spec
     if in_image:

@@ -22,7 +22,7 @@ from peers.provider.upstream import Said, UpstreamFailed, ask
 
 
 class Live:
-    """`on_failure` is told why, when the upstream cannot be asked."""
+    """A real model behind the script. `on_failure` is told why, when the upstream cannot be asked."""
 
     def __init__(self, upstream: Upstream, on_failure: Callable[[str], object]) -> None:
         self._upstream, self._on_failure = upstream, on_failure
@@ -89,7 +89,7 @@ class Live:
 
     @staticmethod
     def _call(conversation: Conversation, asker: Asker, use: model.ToolUse, heard: list[str]) -> ToolCall:
-        """A live model's text is never searched for placeholders."""
+        """Return the call that was heard. A live model's text is never searched for placeholders."""
         call = conversation.call(use if use.effect else replace(use, arguments={}), asker, heard[0] or None)
         return call if use.effect else replace(call, arguments=heard[2] or "{}")
 
@@ -107,7 +107,7 @@ class Live:
         self._replies[conversation.name].append({key: value for key, value in reply.items() if value})
 
     def recording(self, text: str) -> str:
-        """The schedule again, with what was really said as its replies."""
+        """Return the schedule again, with what was really said as its replies."""
         draft = drafts.from_text(text)
         for name, conversation in draft["conversations"].items():
             conversation["replies"] = self._replies[name]
@@ -146,7 +146,7 @@ def _draft_of(part: Part) -> object:
 
 
 def _literal(value: Any) -> Any:
-    """A model's `${secret.NAME}` must not become a placeholder when it is played again."""
+    """Break up placeholders, so that a model's `${secret.NAME}` stays text when it is played again."""
     if isinstance(value, dict):
         return {key: _literal(each) for key, each in value.items()}
     if isinstance(value, list):

@@ -14,7 +14,7 @@ class Script:
         }
 
     def name_for(self, actor: Actor, *, configured: bool) -> str:
-        """The `for` of the replies that answer an actor, or "" for those that have none.
+        """Return the `for` of the replies that answer an actor, or "" for those that have none.
 
         A conversation with no `for` and no `with` plays its replies to whoever asks, and so does any for a
         sub-agent that has none of its own.

@@ -21,7 +21,7 @@ from peers.proxy.link import CannotInject, Link
 
 
 def enclose(setup: Setup, scratch: Path) -> AbstractContextManager[Enclosure | None]:
-    """Confined servers can write the run's scratch folder, their storage and their logs."""
+    """Return the sandbox of confined servers, which can write the scratch folder, their storage and their logs."""
     if not setup.confined:
         return nullcontext()
     logs = [setup.folder.server_log(name) for name in setup.schedule.servers]
@@ -57,7 +57,7 @@ async def start_link(
     upstream: Callable[[], int],
     frames: Callable[[], AtPiece] | None,
 ) -> Link:
-    """Only a link that the schedule cuts or degrades goes through Toxiproxy."""
+    """Start a link's proxy. Only a link that the schedule cuts or degrades goes through Toxiproxy."""
     steps = list(setup.schedule.all_steps())
     link: Link
     if setup.toxiproxy and any(isinstance(step, Cut | Degrade) and step.link == name for step in steps):

@@ -17,7 +17,7 @@ _READY_WITHIN_S = 60
 
 
 class RunningDatabase:
-    """Each has a keeper of its own, so it outlives a server's crash, and is in no census."""
+    """One database. It has a keeper of its own, so it outlives a server's crash, and is in no census."""
 
     def __init__(self, name: str, port: int, scratch: Path, log: Callable[[str], Path], clock: Clock) -> None:
         self.port, self._name, self._clock, self._log = port, name, clock, log(name)
@@ -43,7 +43,7 @@ class RunningDatabase:
             raise Blocked(f"{self._name} did not start: {log_tail(self._log)}")
 
     async def stop(self) -> None:
-        """A PostgreSQL that is killed leaves shared memory behind."""
+        """Shut PostgreSQL down, since one that is killed leaves shared memory behind."""
         if self._alive and self._name == "postgres":
             await self._host.signal(signal.SIGQUIT)
             await self._clock.until(lambda: not self._alive, PATIENCE_S)

@@ -32,7 +32,7 @@ async def serve_dead_end(port: int, folder: Path, *, task_status: trio.TaskStatu
 
 
 def asked_for(request: bytes) -> str | None:
-    """The HOST:PORT in the first line of a request to a proxy, and nothing else of it: the rest may hold a secret."""
+    """Return only the HOST:PORT in the first line of a request to a proxy: the rest may hold a secret."""
     with contextlib.suppress(ValueError):
         method, target, _ = request.decode("latin-1").split(" ", 2)
         url = urlsplit(f"//{target}" if method == "CONNECT" else target)

@@ -17,7 +17,7 @@ _WAKE_AT_BYTES = 2**14  # so that the lab wakes once, at the end of an answer, a
 
 
 async def watch_health(bench: Bench, server: Server) -> None:
-    """A server that has just published something is not stalled, and each probe costs it a request."""
+    """Probe a server when it is quiet. One that has just published is not stalled, and a probe costs it a request."""
     while True:
         await bench.clock.until(lambda: server.up and server.health_path and not bench.holds(server))
         began = trio.current_time()
@@ -40,7 +40,7 @@ async def probe(bench: Bench, server: Server, *, always_record: bool) -> None:
 
 
 async def _ask(server: Server) -> None:
-    """Any answer shows that it is alive. This is done up to four times a second, so it goes without an HTTP client."""
+    """GET the health route; any answer will do. It runs up to four times a second, so it uses no HTTP client."""
     headers = {"Host": f"127.0.0.1:{server.port}", "Connection": "close", **server.headers}
     lines = [f"GET {server.health_path} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", ""]
     stream = await tcp.connect(server.port)

@@ -22,8 +22,8 @@ class Leases:
         self._past: set[tuple[str, Server, int]] = set()  # conversation, owner and its life
 
     def owner(self, conversation: Conversation, *, claimant: Server | None = None) -> Server | None:
-        """None if there is no lease or its holder is dead. An old lease names no process: a new holder in one
-        is taken for the `claimant`, the server that was just used."""
+        """Return the lease's holder, if there is one and it is alive. An old lease names no process: a new holder in
+        one is taken for the `claimant`, the server that was just used."""
         lease = self._read(conversation)
         if lease is None:
             return None
@@ -58,13 +58,13 @@ class Leases:
         return owner is not before
 
     def successor(self, conversation: Conversation, server: Server) -> Server | None:
-        """The server that has taken the conversation from this one."""
+        """Return the server that has taken the conversation from this one."""
         owner = self._last.get(conversation.name)
         return owner if owner is not server and (conversation.name, server, server.life) in self._past else None
 
     async def let_lapse(self, conversations: list[Conversation]) -> None:
-        """A short lease runs out during a stock start. A forked server starts sooner, would find it still held, and
-        so would give another verdict."""
+        """Wait for short leases to run out, as they do during a stock start. A forked server starts sooner, would find
+        one still held, and so would give another verdict."""
         remaining = [self._remaining_s(each) or 0.0 for each in conversations]
         if short := [seconds for seconds in remaining if 0 < seconds <= _STOCK_START_S]:
             await self._clock.pass_time(max(short) + 0.01)

@@ -124,7 +124,7 @@ class Server:
 
     @property
     def own_pid(self) -> int | None:
-        """Its id as it knows it, unless that is 1, which tells no server from another."""
+        """Return its process id as it knows it, unless that is 1, which tells no server from another."""
         return None if self.spec.pid1 or not self.pid else (pids_of(self.pid) or [self.pid])[-1]
 
     async def start(self, within_s: float) -> None:
@@ -168,7 +168,7 @@ class Server:
         self._clock.pulse()
 
     def cpu_s(self) -> float:
-        """An agent on a pipe may do its work in a child."""
+        """Return the CPU time that it has used, with its children's if it is on a pipe: they may do its work."""
         if not (self.pid and self.alive):
             return 0.0
         children = descendants(self.pid) if self._piped else ()
@@ -278,7 +278,7 @@ class Server:
         return self.state != "starting"
 
     async def _answers(self, ready_path: str) -> bool:
-        """404 will do: a server that lacks the route, as an old release may, listens only once it is ready."""
+        """Return whether it is ready. 404 will do: an old release that lacks the route listens only once ready."""
         try:
             if self._piped:
                 await self.connection.session.greet()

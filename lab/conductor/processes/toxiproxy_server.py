@@ -19,7 +19,7 @@ HOW_TO_GET = f"`go install {MODULE}` builds it as `server`: put that on PATH as 
 
 @contextlib.contextmanager
 def toxiproxy_server(given: str | None) -> Iterator[str]:
-    """Yields the HOST:PORT of an API that has answered."""
+    """Yield the HOST:PORT of an API that has answered."""
     from peers.proxy.toxiproxy_api import ToxiproxyApi  # most commands never need it
 
     if given is not None:

@@ -21,7 +21,7 @@ _MOST_ROUNDS = 8  # of a busy asyncio loop, before trio's tasks get their turn
 
 
 class _Selector(selectors.EpollSelector):
-    """While it has an `instead_of_waiting`, it never blocks. That is told how long the loop could sleep."""
+    """A selector that never blocks while it has an `instead_of_waiting`, which is told how long it could sleep."""
 
     instead_of_waiting: Callable[[float], None] | None = None
 
@@ -76,7 +76,7 @@ _loop: ContextVar[asyncio.AbstractEventLoop] = ContextVar("loop")
 
 
 def run_with_guest(main: Callable[[], Awaitable[None]], *, stop_fd: int | None = None) -> bool:
-    """False if it was cut short: by SIGINT, by SIGTERM or by `stop_fd` becoming readable. It cleans up even so."""
+    """Run `main`, and clean up. Return False if SIGINT, SIGTERM or a readable `stop_fd` cut it short."""
     loop, scope = _GuestLoop(), trio.CancelScope()
 
     async def stop_after(wait: Callable[[], Awaitable[object]]) -> None:

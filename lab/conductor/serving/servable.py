@@ -47,7 +47,7 @@ def _other_keys(node: object, honoured: tuple[str, ...]) -> Iterator[tuple[int, 
 
 
 def named_dialect(text: str, schedule: Schedule) -> str | None:
-    """The parsed conversation has a dialect whether or not the file names one."""
+    """Return the dialect that the file names, if any. The parsed conversation has one either way."""
     [(name, spec)], node = schedule.conversations.items(), parse_document(text)
     for key in ("conversations", name, "dialect"):
         if not isinstance(node, Pairs) or key not in node.values:

@@ -52,7 +52,7 @@ async def after_call(bench: Bench, server: Server, conversation: Conversation | 
 
 
 async def after_subagents(bench: Bench, conversation: Conversation) -> None:
-    """What was started while a sub-agent was at work should be gone by now."""
+    """Wait for the processes that were started while a sub-agent was at work to go."""
     entries, server = bench.clock.journal.entries, bench.home_of(conversation)
     began = trio.current_time() - entries[-1].t
 
@@ -70,7 +70,7 @@ async def after_subagents(bench: Bench, conversation: Conversation) -> None:
 
 
 def _search_storage(bench: Bench, deleted: Conversation, call: int) -> None:
-    """What was also said in another conversation may rightly be anywhere, and a fork rightly keeps its copy."""
+    """Search for a deleted conversation's texts, except those that another also said or that a fork may keep."""
     others = [each for each in bench.conversations.values() if each is not deleted]
     texts = {text for text in deleted.said if text.strip() and not any(text in each.said for each in others)}
     folders = [bench.setup.folder.storage, *(server.folder for server in bench.servers.values())]
@@ -81,7 +81,7 @@ def _search_storage(bench: Bench, deleted: Conversation, call: int) -> None:
 
 
 def _forks_by_request(bench: Bench, conversation: Conversation) -> bool:
-    """Whether the server may hold a fork that the schedule has not declared."""
+    """Return whether the server may hold a fork that the schedule has not declared."""
     requests = (step.route for step in bench.setup.schedule.all_steps() if isinstance(step, Request))
     asked = (route.replace("${conversation}", conversation.id).split(maxsplit=1) for route in requests)
     operations = (bench.setup.traffic.classify(method, path, None) for method, path in asked)

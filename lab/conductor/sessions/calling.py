@@ -191,8 +191,8 @@ async def _exchange(
     bench, server, within_s, op = context.bench, context.server, context.step.within_s, operation.op
 
     async def sent() -> None:
-        """A ping that is sent after the request is answered after the server has taken the request up. Only then
-        does the schedule go on, so that its next step reaches the server second."""
+        """Let the schedule go on once the server has taken the request up, so that the next step reaches it second. A
+        ping that is sent after the request is answered only then."""
         conversation = bench.conversations.get(invoked.conversation or "")
         if conversation and (feed := conversation.feeds.get(server.name)):
             await bench.sync(feed, GRACE_S)
@@ -258,7 +258,7 @@ def _consumer(context: StepContext) -> Consumer | None:
 
 
 async def _has_route(context: StepContext, asked: HttpRequest) -> bool:
-    """A 404 may mean the conversation or the route. Only a missing route also gives 404 for a wrong method."""
+    """Return whether a route exists. A 404 may mean the conversation; only a missing route gives it to any method."""
     with trio.move_on_after(PATIENCE_S), contextlib.suppress(httpx.RequestError):
         url = f"http://127.0.0.1:{context.server.port}{urlsplit(asked.path).path}"
         return (await context.bench.rest.http.options(url)).status_code != 404

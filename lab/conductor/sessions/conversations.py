@@ -82,7 +82,7 @@ class Conversation:
         return asked or any(feed.live and feed.activity.busy for feed in self.feeds.values())
 
     def message(self, text: str, size_bytes: int) -> str:
-        """The server gives a message no id, so its text must be unique: a repeat gets a number."""
+        """Return the text to send. The server gives a message no id, so a repeat gets a number to be unique."""
         text = self.expand(text)
         self.sent[text] += 1
         if self.sent[text] > 1:
@@ -114,7 +114,7 @@ class Conversation:
         return self.expand(value, call_id) if isinstance(value, str) else value
 
     def expand_request(self, body: Json) -> Json:
-        """Only a request to the server may hold the lab's URLs. Anywhere else their placeholders are plain text."""
+        """Expand a request's placeholders, and those of the lab's URLs, which anywhere else are plain text."""
         text = json.dumps(body)
         for name, url in self.urls.items():
             text = text.replace(f"${{{name}}}", url)
@@ -151,7 +151,7 @@ class Conversation:
         return Answer(calls=calls)
 
     def next_answer(self, asker: Asker, *, with_calls: bool = True) -> Answer:
-        """A live model makes its own calls."""
+        """Return the next reply as an answer. `with_calls` is False for a live model, which makes its own."""
         script = self.script_for(asker)
         reply = self.reply = self._script.next_reply(script)
         self.pending.asked(asker, reply)
@@ -174,7 +174,7 @@ class Conversation:
         )
 
     def _default_answer(self, actor: Actor) -> Answer:
-        """Summaries are numbered, so that a prompt shows which one it holds."""
+        """Return an actor's unscripted answer. Summaries are numbered, so that a prompt shows which it holds."""
         text = self._actors.default_answer(cast(SideActor, actor))
         self._defaults[actor] += 1
         return Answer(

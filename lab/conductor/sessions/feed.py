@@ -15,7 +15,7 @@ from lab.history.records import Followed
 
 
 class Feed:
-    """Runs the session's `follow`. It notes the position of each stored event in `published`."""
+    """One run of the session's `follow`. It notes the position of each stored event in `published`."""
 
     def __init__(self, conversation: Handle, server: Server, published: dict[str, int], pending: PendingWork) -> None:
         self.server, self.connection = server, server.connection

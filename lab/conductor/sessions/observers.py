@@ -96,7 +96,7 @@ class Observer:
     def attach(
         self, conversation: Conversation, handle: Handle, server: Server, client: ClientProgram, program: Program
     ) -> Consumer:
-        """A released client merges events by id, and starts from nothing."""
+        """Return a released client's consumer. It merges events by id, and starts from nothing."""
         self.forget()
         self.conversation, self.server, self.gave_up_at = conversation, server, None
         self.stream = next(kind for kind in self._adapter.capabilities.streams if kind.resumes_by == "ids")
@@ -115,7 +115,7 @@ class Observer:
         return self.socket
 
     def skip_the_past(self) -> None:
-        """A live-only socket is owed nothing from before it subscribed."""
+        """Expect of a live-only socket nothing from before it subscribed."""
         storage, positions = self._setup.storage, self.conversation.published.values()
         folder = self._setup.folder_of(self.conversation.id)
         self._owed_from = len(list_events(storage, folder)) if storage else max(positions, default=-1) + 1
@@ -123,7 +123,7 @@ class Observer:
             self._reached = max(self._reached, self._owed_from - 1)
 
     def owed(self) -> tuple[int, set[str]]:
-        """The log's last position, and the ids that a consumer that merges by id still lacks up to there.
+        """Return the log's last position, and the ids that a consumer that merges by id still lacks up to there.
 
         The disk says what the log holds. Without one, it holds at least what the lab's own stream has seen.
         """
@@ -165,7 +165,7 @@ class Observer:
             self._newest = max(self._newest, frame.event.timestamp)
 
     def frame_points(self, points: Points, control: FrameControl) -> AtPiece:
-        """What the proxy calls at each frame of one connection."""
+        """Return what the proxy calls at each frame of one connection."""
         transport, conversation = self.stream.name, self.conversation.name
         tamper = control.for_connection(transport)
 

@@ -20,7 +20,7 @@ _documents: dict[tuple[str, str], object] = {}  # by adapter and build, for as l
 
 
 async def check_settings(context: StepContext, conversation: Conversation) -> None:
-    """The document is got at the run's first create, whosever that is, since a later one may come during a fault."""
+    """Block on an unknown setting. The run's first create gets the document: a later one may come during a fault."""
     adapter, specs = context.bench.setup.adapter, context.bench.setup.schedule.conversations.values()
     if not isinstance(adapter, DescribedSettings) or not any(spec.settings or spec.llm for spec in specs):
         return
@@ -37,7 +37,7 @@ async def check_settings(context: StepContext, conversation: Conversation) -> No
 
 
 async def _document(context: StepContext, path: str) -> str | None:
-    """That of a release is kept in the cache. The request is no part of the run's history."""
+    """Fetch the OpenAPI document, which is cached for a release. The request is no part of the run's history."""
     server, entry = context.server, _entry(context.bench.setup.adapter.name, context.server.target)
     with contextlib.suppress(OSError):
         if entry:

@@ -74,7 +74,7 @@ async def create(context: StepContext, step: steps.Create) -> None:
 
 
 async def _leave_the_deleted(context: StepContext, conversation: Conversation) -> None:
-    """Its sockets stay open and silent, and its cursors mean nothing in the one that takes its place."""
+    """Close a deleted conversation's silent sockets, and forget its cursors, which mean nothing in the new one."""
     observers = [each for each in context.bench.observers.values() if each.conversation is conversation]
     sockets: list[Feed | Socket] = [*conversation.feeds.values(), *(e.socket for e in observers if e.socket)]
     for socket in sockets:

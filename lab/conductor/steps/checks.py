@@ -46,7 +46,7 @@ def _has_grown(context: StepContext, known: int) -> bool:
 
 
 async def _counts(context: StepContext, step: steps.Expect) -> list[tuple[str, int | None, int]]:
-    """What is counted, how many are wanted, and how many there are."""
+    """Return what is counted, how many are wanted, and how many there are."""
     bench, claims = context.bench, step.claims
     counts: list[tuple[str, int | None, int]] = [
         (f"count of effect {name}", count, bench.work.effect_counts[name])

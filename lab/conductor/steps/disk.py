@@ -16,7 +16,7 @@ async def disk(context: StepContext, step: steps.Disk) -> None:
 
 
 def _fail_write(context: StepContext, step: steps.Disk) -> None:
-    """The write fails when its point is released."""
+    """Make the parked write fail when its point is released."""
     parked = [each for each in context.bench.probe.parked if step.conversation in (None, each.conversation)]
     if not parked:
         raise Blocked(f"`{step.source}` did not land: no write is parked; put it in a 'when' at a store point")

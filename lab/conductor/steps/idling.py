@@ -15,7 +15,7 @@ async def elapse(context: StepContext, step: steps.Elapse) -> None:
     left: dict[Conversation, tuple[int, bool]] = {}  # since which record, and whether it had a lease
 
     async def leave(conversation: Conversation) -> None:
-        """The lab follows a run to its end."""
+        """Close a conversation's feeds, once its run has been followed to its end."""
         watch = ConversationWaiter(bench, conversation, in_when=context.in_when)
         await bench.clock.until(lambda: not (watch.unsettled() or conversation.pending.work))
         left[conversation] = len(bench.clock.journal.entries), bench.leases.is_held(conversation)

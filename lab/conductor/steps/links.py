@@ -60,7 +60,7 @@ async def mcp(context: StepContext, step: steps.Mcp) -> None:
 
 
 async def set_mcp_server(bench: Bench, manner: str) -> None:
-    """`slow` and `dead` last. After `changed`, the clients get a moment in which to ask for the new list."""
+    """Set the MCP server's manner. `slow` and `dead` last; after `changed`, clients get a moment to list the tools."""
     assert bench.mcp
     if manner != "changed":
         bench.clock.record(FaultLifted("mcp", "mcp"))

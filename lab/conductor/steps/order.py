@@ -8,7 +8,7 @@ from lab.schedule import steps
 
 
 async def reach(context: StepContext, step: steps.Reach) -> None:
-    """Under `times: N` it waits for N arrivals."""
+    """Wait for an arrival at a barrier; under `times: N`, for N of them."""
     bench = context.bench
     context.issued.set()
     watch = bench.clock.stopwatch("barrier", step.within_s, context.conversation.name)
@@ -26,7 +26,7 @@ async def release(context: StepContext, step: steps.Release) -> None:
 
 
 async def join(context: StepContext, step: steps.Join) -> None:
-    """A call that is never answered ends by its own `within`, so only a step that never began can block."""
+    """Wait for a background step. An unanswered call ends by its own `within`, so only one that never began blocks."""
     context.issued.set()
     started = context.backgrounds
     if not await context.bench.clock.until(lambda: step.name in started, step.within_s):

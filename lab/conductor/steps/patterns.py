@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 
 def doubt_about(document: object, pattern: object) -> str | None:
-    """Why a match proves nothing, if it does not."""
+    """Return why a match proves nothing, or None if it is sound."""
     if misspelt := next(_misspelt(document, pattern), None):
         return misspelt
     if isinstance(document, dict) and isinstance(pattern, dict) and pattern and not pattern.keys() & document.keys():
@@ -27,7 +27,7 @@ def _misspelt(document: object, pattern: object) -> Iterator[str]:
 
 
 def _is_slip(key: str, other: str) -> bool:
-    """One letter more, less, wrong or out of place. Keys that differ in a number are different keys."""
+    """Return whether two keys differ by one letter more, less, wrong or out of place, and not in a number."""
     if re.findall(r"\d+", key) != re.findall(r"\d+", other):
         return False
     first, second = (re.sub("[-_]", "", each).casefold() for each in (key, other))

@@ -52,7 +52,7 @@ async def request(context: StepContext, step: steps.Request) -> None:
 
 
 async def socket(context: StepContext, step: steps.Socket) -> None:
-    """Only the handshake is a call. What follows may take as long as the work that a message starts."""
+    """Talk on a WebSocket. Only the handshake is a call: the rest may last as long as the work that it starts."""
     clock, path = context.bench.clock, _expand(context, step.path)
     about, messages, wanted = (
         _about(context, path),
@@ -62,7 +62,7 @@ async def socket(context: StepContext, step: steps.Socket) -> None:
     frames: list[object] = []
 
     def changed(_record: object) -> int:
-        """It is no observer, so its frames stay out of the journal."""
+        """Wake the waiters and record nothing: this socket is no observer."""
         clock.pulse()
         return 0
 
@@ -107,7 +107,7 @@ async def socket(context: StepContext, step: steps.Socket) -> None:
 
 
 def _doubt(documents: list[object], pattern: object) -> str | None:
-    """None if a document truly matches, and if none does: that is for the oracle to report."""
+    """Return why every match proves nothing. None also if nothing matches: that is for the oracle to report."""
     doubts = [doubt_about(each, pattern) for each in documents if part_like(each, pattern) == pattern]
     return doubts[0] if doubts and all(doubts) else None
 
@@ -117,7 +117,7 @@ def _about(context: StepContext, path: str) -> Conversation | None:
 
 
 def _expand(context: StepContext, value: Json) -> Any:
-    """A kept value goes in last, so that whatever it holds stays text."""
+    """Expand a value's placeholders. A kept value goes in last, so that whatever it holds stays text."""
 
     def kept(match: re.Match[str]) -> str:
         if match[1] not in context.bench.kept:

@@ -19,7 +19,7 @@ _CLIENT_START_S = 120
 
 
 async def connect(context: StepContext, step: steps.Connect) -> None:
-    """Returns once the server has subscribed the observer, unless the lab itself is in the way of that."""
+    """Connect an observer, and wait until the server has subscribed it, unless the lab itself is in the way."""
     bench, server = context.bench, context.server
     observer = bench.observers[step.observer]
     conversation = context.conversation if step.conversation else observer.conversation
@@ -47,7 +47,7 @@ async def connect(context: StepContext, step: steps.Connect) -> None:
     context.issued.set()
 
     def subscribed() -> bool:
-        """A WebSocket may be accepted before it is subscribed, so its first frame is awaited."""
+        """Return whether it is subscribed. A WebSocket may be accepted sooner, so its first frame tells."""
         return bool(socket.frames or socket.closed or held() or (transport == "sse" and socket.opened))
 
     # The first frame may wait for the conversation's lock, which a running tool holds.
@@ -87,7 +87,7 @@ async def _attach(context: StepContext, observer: Observer, conversation: Conver
 
 
 async def inject(context: StepContext, step: steps.Inject) -> None:
-    """It goes out ahead of the next frame."""
+    """Queue a frame to go out to an observer ahead of the next one."""
     observer = context.bench.observers[step.observer]
     usual = context.bench.setup.adapter_as(ReleasedClients).unknown_event(str(uuid.uuid4()))
     body = usual if step.body is None else observer.conversation.expand_json(step.body)

@@ -31,7 +31,7 @@ class Clock:
         on_shortage: Callable[[], object] = object,
         server_cpu_s: Callable[[], float] = float,
     ) -> None:
-        """`folders` are those that the servers write to. `on_shortage` is called if one of them runs out of room."""
+        """Watch the `folders` that the servers write to, and call `on_shortage` if one runs out of room."""
         self.journal, self._on_shortage, self._server_cpu_s = journal, on_shortage, server_cpu_s
         self._folders = tuple({folder.stat().st_dev: folder for folder in reversed(folders)}.values())  # one a disk
         self.listeners: list[Callable[[int, Struct], None]] = []
@@ -57,7 +57,7 @@ class Clock:
         return seq
 
     def _check_room(self) -> None:
-        """It comes before each record, so that no failure for want of room is in a journal without its cause."""
+        """Record a shortage of room. It runs before each record, so that no such failure lacks its cause."""
         for folder in self._folders:
             if lacking := shortage(folder, TO_GO_ON):
                 self._folders = ()
@@ -71,7 +71,7 @@ class Clock:
         self._changed = trio.Event()
 
     async def until(self, condition: Callable[[], object], within_s: float = float("inf")) -> bool:
-        """With no bound of its own, it must be inside one."""
+        """Wait for a condition, and return whether it holds. With no bound of its own, it must be inside one."""
         if condition():
             return True
         with trio.move_on_after(within_s):
@@ -80,12 +80,12 @@ class Clock:
         return bool(condition())
 
     async def poll(self, check: Callable[[], Awaitable[bool]], *, every_s: float = _POLL_S) -> None:
-        """For what nothing announces: a port opening, a process stopping or going. The caller bounds it."""
+        """Poll for what nothing announces: a port opening, a process stopping or going. The caller bounds it."""
         while not await check():
             await self.pass_time(every_s)
 
     async def pass_time(self, seconds: float) -> None:
-        """Only where time itself is the point: between polls, and for a lease to lapse."""
+        """Sleep. Use it only where time itself is the point: between polls, and for a lease to lapse."""
         await trio.sleep(seconds)
 
     def stopwatch(

@@ -17,7 +17,7 @@ class _Passing(Struct, frozen=True):
 
 
 class CodePoints:
-    """Calls count from the schedule's first step, since how many a start takes is no part of its story."""
+    """The points inside the code. Calls count from the first step, since those of a start are no part of the story."""
 
     def __init__(self, schedule: Schedule, points: Points) -> None:
         self._wanted, self._points = schedule.code_points, points
@@ -26,14 +26,14 @@ class CodePoints:
         self._fired_in: dict[str, str] = {}  # the server, by point
 
     def holds(self, server: str) -> bool:
-        """False from the moment of a release, before the thread has heard of it."""
+        """Return whether a thread of a server is parked. It is False from a release, before the thread hears of it."""
         return any(self._fired_in.get(each.point) == server for each in self._points.parked)
 
     def note(self, _seq: int, record: Struct) -> None:
         self._begun |= isinstance(record, StepBegan) and record.line > 0
 
     async def ask(self, server: str, body: bytes) -> str:
-        """The answer `done` tells the tracer to ask no more about this function."""
+        """Count a call, and park it if due. The answer `done` tells the tracer to ask no more about this function."""
         passing, due = msgspec.json.decode(body, type=_Passing), []
         waiting = [
             (when, point)

@@ -27,7 +27,7 @@ class Commits:
         self._raced: dict[str, bool] = {}  # whether the very last event had none
 
     def name(self, commit: Commit) -> tuple[str, str] | None:
-        """Its conversation and its kind, if it is a point at all."""
+        """Return a write's conversation and its kind, if it is a point at all."""
         folder, _, file = commit.path.partition("/")
         conversation, kinds = self._conversation_of(folder), self._read(commit)[0]
         if commit.stage == "emptied" and not replaced_file(self._setup.adapter_as(Storage), file):
@@ -35,7 +35,7 @@ class Commits:
         return (conversation, kinds[0]) if conversation and kinds else None
 
     def _read(self, commit: Commit) -> tuple[tuple[str, ...], SeenEvent | None]:
-        """Every KIND by which a point may name it, and the event that it writes."""
+        """Return every KIND by which a point may name a write, and the event that it writes."""
         storage, file = self._setup.adapter_as(Storage), commit.path.partition("/")[2]
         if storage.event_files([file]):
             event = storage.read_stored(commit.content)

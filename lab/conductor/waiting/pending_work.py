@@ -8,7 +8,7 @@ from lab.translate.actors import Asker
 
 
 class PendingWork:
-    """For one conversation. `settle` waits until nothing is owed, or the server has fallen quiet."""
+    """One conversation's pending work. `settle` waits until there is none, or the server has fallen quiet."""
 
     def __init__(self) -> None:
         self.work: set[str] = set()  # title, goal, start, or the tool call that set a sub-agent its task
@@ -16,7 +16,7 @@ class PendingWork:
         self.delegated = False  # some sub-agent should have ended with its call
 
     def calling(self, operation: Classified) -> set[str]:
-        """Before a call. Returns what it adds, which is no longer owed if it is refused."""
+        """Note the work that a call is about to start. Return what is new, to take back if the call is refused."""
         added: set[str] = {operation.purpose} if operation.purpose in ("goal", "start") else set()
         if self.wants_title and (added or operation.op in ("send", "queue")):
             added.add("title")
@@ -42,7 +42,7 @@ class PendingWork:
             self.work.discard(asker.delegation)
 
     def saw(self, event: SeenEvent) -> None:
-        """An interrupt gives a tool call an error at once, while its sub-agent may go on."""
+        """Note the work that an event ends or begins. A tool's error ends none: its sub-agent may go on."""
         if event.kind in ("observation", "rejection") and event.call_id:
             self.work.discard(event.call_id)
         elif isinstance(goal := event.report(), facts.Goal):

@@ -26,8 +26,8 @@ class Parking:
 
 
 class Points:
-    """Each `when` that has steps to do comes out of `fired`. Whoever plays it calls `lane_done` once the peer may go
-    on, and `when_done` at its end."""
+    """A run's points and barriers. Each `when` that has steps to do comes out of `fired`. Whoever plays it calls
+    `lane_done` once the peer may go on, and `when_done` at its end."""
 
     def __init__(self, whens: Iterable[When], clock: Clock) -> None:
         self._clock = clock
@@ -41,7 +41,7 @@ class Points:
         self.parked: set[Parking] = set()
 
     async def at(self, names: tuple[str, ...], *, conversation: str | None, barrier: str | None = None) -> None:
-        """For a peer on trio."""
+        """Pass a point on trio, and wait there while anything holds the peer."""
         if parking := self._arrive(names, conversation, barrier):
             opened = trio.Event()
             parking.wake = opened.set
@@ -59,16 +59,16 @@ class Points:
         moment: str | None = None,
         racing: bool = False,
     ) -> None:
-        """`moment` is one more name, which no racing write can move. A `racing` point has no fixed place at all."""
+        """Pass a point on asyncio. `moment` is a name that no racing write can move; `racing` has no fixed place."""
         await self._wait_on_asyncio(self._arrive(names, conversation, barrier, moment, racing=racing))
 
     def pass_by(self, name: str, conversation: str) -> None:
-        """For what has already happened, so that nobody can be held there."""
+        """Pass a point that has already happened, so that nobody can be held there."""
         if parking := self._arrive((name,), conversation, None):
             self._leave(parking, released=True)
 
     async def fire(self, whens: Sequence[When]) -> None:
-        """For a peer on asyncio that keeps its own counts."""
+        """Fire these `when`s, for a peer on asyncio that keeps its own counts."""
         for when in whens:
             del self.armed[when.key]
         await self._wait_on_asyncio(self._park(PointReached(whens[0].at.removesuffix("#1")), whens))
@@ -83,7 +83,7 @@ class Points:
                 self._leave(parking, released=False)
 
     def release(self, barrier: str) -> None:
-        """A released barrier stays open."""
+        """Open a barrier, for good."""
         self.released.add(barrier)
         for parking in list(self.parked):
             parking.barriers.discard(barrier)

@@ -31,7 +31,7 @@ _REASONS = {
 
 
 class ConversationWaiter:
-    """One conversation, seen through `server` or else wherever it lives. `in_when`: the watcher is a `do` step."""
+    """The waits on one conversation, seen through `server` or wherever it lives. `in_when`: a `do` step waits."""
 
     def __init__(
         self, bench: Bench, conversation: Conversation, server: Server | None = None, *, in_when: bool = False
@@ -41,7 +41,7 @@ class ConversationWaiter:
 
     @property
     def _server(self) -> Server:
-        """A deposed server never says that its run has ended, so the new owner speaks for it."""
+        """Return the server to ask. A deposed one never says that its run has ended, so the new owner speaks."""
         server = self._chosen or self._bench.home_of(self._conversation)
         return self._bench.leases.successor(self._conversation, server) or server
 
@@ -114,7 +114,7 @@ class ConversationWaiter:
         return watch.stop(False, reason=reason or "observer", seen=self.seen() if reason else "an observer is behind")
 
     def unsettled(self) -> str:
-        """A key of _REASONS."""
+        """Return why the conversation is not at rest, as a key of _REASONS."""
         bench, conversation, activity = self._bench, self._conversation, self._activity
         if bench.points.whens_running and not self._in_when:
             return "when"
@@ -135,7 +135,7 @@ class ConversationWaiter:
         return "silent" if activity and not activity.status else ""
 
     async def _until(self, condition: Callable[[], object]) -> None:
-        """Follows the conversation across restarts. The caller bounds it."""
+        """Wait for a condition, following the conversation across restarts. The caller bounds it."""
 
         def moved() -> bool:
             return self._server.up and self._tried != (self._server.name, self._server.life)
@@ -160,7 +160,7 @@ class ConversationWaiter:
                 activity.give_up_doubt()
 
     async def _wait_for_owed_work(self) -> None:
-        """Until it shows itself, or the server falls quiet without it."""
+        """Wait until the pending work shows itself, or the server falls quiet without it."""
         owed, server = self._conversation.pending.work, self._server
         if self._activity and self._activity.status == "waiting_for_confirmation" and not owed & {"goal", "title"}:
             return  # a sub-agent's task has yet to be approved
@@ -176,8 +176,8 @@ class ConversationWaiter:
             await self._wait_until_quiet(feed.server, feed.activity, lambda: not (feed.live and feed.activity.busy))
 
     async def _wait_until_quiet(self, server: Server, activity: RunTracker | None, over: Callable[[], object]) -> None:
-        """A deposed server, and some old releases, never say that they have let go of a run. It is then over once
-        the server has done nothing for a while. The caller bounds it."""
+        """Wait until `over`, or until the server has done nothing for a while. A deposed server, and some old releases,
+        never say that they have let go of a run. The caller bounds it."""
         bench = self._bench
 
         def occupied() -> bool:
@@ -201,7 +201,7 @@ class ConversationWaiter:
             await self._catch_up(observer)
 
     async def _catch_up(self, observer: Observer) -> None:
-        """An observer that the lab itself holds up is not waited for, and nothing is recorded against it."""
+        """Wait for an observer to catch up, unless the lab itself holds it up: then nothing is held against it."""
         bench, socket, link = self._bench, observer.socket, self._bench.links[observer.name]
 
         def held() -> bool:

@@ -58,8 +58,8 @@ class _Drawing:
             self._spec["with"] = self._settings
 
     def _free_calls(self) -> list[dict[str, Any]]:
-        """Those that may be given to a tool which cannot be stopped. Among parallel calls, an interrupt waits for
-        such a one, and so would wait for its barrier."""
+        """Return the calls that may be given to a tool which cannot be stopped. Among parallel calls, an interrupt
+        waits for such a one, and so would wait for its barrier."""
         effects = [call for call in self._calls if "effect" in call]
         return [call for call in effects if len(call) == 1 or "tool_concurrency_limit" not in self._agent]
 
@@ -103,7 +103,7 @@ class _Drawing:
 
 
 def _add_requests(steps: list[language.StepDraft], main: dict[str, Any], rng: random.Random) -> None:
-    """A switch of model and a side question come at rest. What may run the agent comes last."""
+    """Add side requests: a switch of model and a question at rest, and last whatever may run the agent."""
     if "with" not in main:
         return
     llm: dict[str, Any] = {

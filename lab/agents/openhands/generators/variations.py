@@ -15,7 +15,7 @@ _SIDE_REQUESTS: tuple[language.StepDraft, ...] = (
 
 
 def _look_around(draft: language.Draft, rng: random.Random) -> None:
-    """What a user interface asks beside the events."""
+    """Add what a user interface asks beside the events."""
     if not any(step.keys() & {"delete", "freeze"} for step in draft["steps"]):
         draft["steps"] += [{"settle": None}, *({**step, "status": 200} for step in rng.sample(_SIDE_REQUESTS, 3))]
 

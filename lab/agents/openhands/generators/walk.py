@@ -207,7 +207,7 @@ class _Writer:
         self._it, focus.sure = focus, focus.sure and not in_tool
 
     def _take_over(self) -> None:
-        """Afterwards the new owner is used, and the old one perhaps once more."""
+        """Have a second server take over. Afterwards the new owner is used, and the old one perhaps once more."""
         it, rng = self._it, self._rng
         self._step("freeze", "a")
         self._step("start", "b")
