@@ -77,8 +77,11 @@ class Code:
 
     def run(self, script: Path, *arguments: str) -> str:
         """Run a script of ours that reads the code and imports none of it. Return its output."""
+        return self._read_with([self.target.python, "-ESB", script, self.target.code, *arguments])
+
+    def _read_with(self, argv: Sequence[str | Path], stdin: str = "") -> str:
         try:
-            return run_tool([self.target.python, "-ESB", script, self.target.code, *arguments])
+            return run_tool(argv, stdin=stdin)
         except ToolFailed as error:
             raise Blocked(f"the source of {self.target.label} could not be read: {error}") from None
 
@@ -90,10 +93,7 @@ class Code:
     def routes(self, package: str) -> list[tuple[str, Function]]:
         """Return the routes of a FastAPI program that a decorator declares, each with its handler."""
         asked = json.dumps({"roots": [self.target.code], "package": package})
-        try:
-            read = json.loads(run_tool(reader_command(self.target), stdin=asked))
-        except ToolFailed as error:
-            raise Blocked(f"the source of {self.target.label} could not be read: {error}") from None
+        read = json.loads(self._read_with(reader_command(self.target), asked))
         found = []
         for method, path, place in read["routes"]:
             file, _, line = place.rpartition(":")

@@ -25,6 +25,7 @@ from lab.conductor.processes.dead_end import serve_dead_end
 from lab.conductor.processes.leases import Leases
 from lab.conductor.processes.servers import Server, Surroundings
 from lab.conductor.serving.routes import Peers, serve_peers
+from lab.conductor.sessions.connection import Connection
 from lab.conductor.sessions.conversations import Conversation, new_model_key
 from lab.conductor.sessions.feed import Feed
 from lab.conductor.sessions.observers import FrameControl, Observer
@@ -111,23 +112,28 @@ class Bench:
         self.databases = {
             name: RunningDatabase(name, ports(), scratch, setup.folder.database_log, clock) for name in setup.databases
         }
+        connect = partial(
+            Connection,
+            adapter=setup.adapter,
+            clock=clock,
+            nursery=nursery,
+            http=self.rest.http,
+            decoding=self._decoding,
+        )
         around = Surroundings(
             scratch=scratch,
             enclosure=enclosure,
-            http=self.rest.http,
+            connect=connect,
             peers_port=peers_port,
             closed_port=self._closed_port,
             provider_url=partial(self._provider_url, SHARED),
             model_key=new_model_key(),
-            nursery=nursery,
             port_of=self.port_of,
             databases=self.databases,
-            decoding=self._decoding,
         )
         self.servers |= {name: Server(name, ports(), setup, clock, around) for name in schedule.servers}
-        self.conversations |= self._declare_conversations(
-            around.model_key, EffectCalls(setup.adapter, self.sink, workspace_witness)
-        )
+        effect_calls = EffectCalls(setup.adapter, self.sink, workspace_witness)
+        self.conversations |= self._declare_conversations(around.model_key, effect_calls)
         first = next(iter(self.conversations.values())), next(iter(self.servers.values()))
         connects = (step for step in schedule.all_steps() if isinstance(step, Connect))
         self.observers = {step.observer: Observer(step.observer, *first, setup, clock) for step in connects}
@@ -203,10 +209,10 @@ class Bench:
         return guarded(argv, rules) if rules else argv
 
     def client_environment(self, installed_in: Target, folder: Path) -> dict[str, str]:
-        env = self.setup.adapter_as(ReleasedClients).client_environment(
-            installed_in, bare_environment(folder, self._closed_port)
-        )
-        return env | {MARKER: str(self.scratch)}
+        bare = bare_environment(folder, self._closed_port)
+        return self.setup.adapter_as(ReleasedClients).client_environment(installed_in, bare) | {
+            MARKER: str(self.scratch)
+        }
 
     def port_of(self, link: str, direct: int) -> int:
         return self.links[link].port if link in self.links else direct

@@ -37,7 +37,8 @@ async def end(bench: Bench, player: Player) -> None:
         await _revive(bench)
         async with trio.open_nursery() as nursery:
             for conversation in _remaining(bench):
-                nursery.start_soon(_settle, bench, conversation)
+                step = Settle(verb="settle", source="settle", conversation=conversation.name)
+                nursery.start_soon(order.settle, StepContext(bench, step, "ending"), step)
     if not player.obstructed:
         for reason in _never_reached(bench):
             bench.clock.record(Obstructed(reason))
@@ -89,14 +90,14 @@ async def _restore(bench: Bench) -> None:
             await server.thaw()
     deaf = [(each, each.socket) for each in bench.observers.values() if each.socket and each.socket.deaf]
     for conversation in {each.conversation for each, _ in deaf}:
-        await ConversationWaiter(
-            bench, conversation
-        ).let_observers_catch_up()  # the last chance to see whether one starves others
+        # the last chance to see whether one starves others
+        await ConversationWaiter(bench, conversation).let_observers_catch_up()
     for observer, socket in deaf:
         bench.clock.record(FaultLifted("deafen", observer.name))
         socket.hear()
-    for observer in bench.observers.values():
-        observer.gave_up_at = None if deaf else observer.gave_up_at
+    if deaf:
+        for observer in bench.observers.values():
+            observer.gave_up_at = None
     for link in bench.links.values():
         await links.restore(link)
 
@@ -104,22 +105,17 @@ async def _restore(bench: Bench) -> None:
 async def _revive(bench: Bench) -> None:
     """If no server is up, start the last declared one that has ever run, so that an upgrade is not undone."""
     servers = list(bench.servers.values())
-    watch = bench.clock.stopwatch("exit", _WITHIN_S)
+    timer = bench.clock.stopwatch("exit", _WITHIN_S)
     await bench.clock.until(lambda: all(each.state in ("up", "down") for each in servers), _WITHIN_S)
     for server in servers:
         if server.state == "stopping":  # though the lab holds nothing any more
-            watch.stop(False, server.name)
+            timer.stop(False, server.name)
     if not any(each.up for each in servers):
         await processes.start(bench, [each for each in servers if each.life][-1], _WITHIN_S)
 
 
 def _remaining(bench: Bench) -> list[Conversation]:
     return [each for each in bench.conversations.values() if each.declared and not each.deleted]
-
-
-async def _settle(bench: Bench, conversation: Conversation) -> None:
-    step = Settle(verb="settle", source="settle", conversation=conversation.name)
-    await order.settle(StepContext(bench, step, "ending"), step)
 
 
 def _never_reached(bench: Bench) -> list[str]:

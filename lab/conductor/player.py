@@ -47,12 +47,11 @@ class Player:
 
     async def join_all(self) -> None:
         """Wait for every `when` and background step. It needs no bound: every step has its own."""
-        await self._bench.clock.until(
-            lambda: (
-                not self._bench.points.whens_running
-                and all(done.is_set() for each in self.backgrounds.values() for done in each)
-            )
-        )
+
+        def all_done() -> bool:
+            return all(done.is_set() for each in self.backgrounds.values() for done in each)
+
+        await self._bench.clock.until(lambda: not self._bench.points.whens_running and all_done())
 
     async def play_whens(self) -> None:
         """Play each `when` as it fires, for as long as the run lasts."""

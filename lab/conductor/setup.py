@@ -69,7 +69,8 @@ class Setup(Provisions, frozen=True, kw_only=True):
         if not self.containment:
             return None
         folders = [scratch, self.folder.storage, *map(self.folder.server_log, self.schedule.servers)]
-        folders += [self.folder.coverage] * self.coverage
+        if self.coverage:
+            folders.append(self.folder.coverage)
         folders += [Path(address).parent for address in self.fork_servers.values()]  # an import may have noted it
         unused = [each for target in self.targets.values() for each in target.unused_folders]
         return self.containment.rules(folders=folders, notes=self.folder.path / NOTES, ports=ports, unused=unused)

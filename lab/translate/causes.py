@@ -35,10 +35,8 @@ def attribute_effects(entries: Sequence[records.Entry], history: History, harmle
         elif _is_a_hooks(history, effect):
             effect.via, effect.may_loop = "hook", True
         else:
-            began = (
-                _running(history, effect.conversation, t, harmless_tools)
-                for t in (_began_t(effect, censuses), effect.t)
-            )
+            times = _began_t(effect, censuses), effect.t
+            began = (_running(history, effect.conversation, t, harmless_tools) for t in times)
             effect.suspects = next(filter(None, began), [])
             effect.call_id = effect.suspects[0] if len(effect.suspects) == 1 else None
             causes = [call for call in history.tool_calls if call.call_id == effect.call_id]
@@ -116,9 +114,8 @@ def _running(history: History, conversation: str, t: float, harmless_tools: Coll
         return []
     statuses = [each for each in history.statuses_of(conversation) if each.t < t - CLOCK_TICK_S]
     stopped = statuses[-1] if statuses and statuses[-1].status != "running" else None
-    if stopped and not any(
-        call.t < t and not call.ended_before(stopped.seq) for call in history.starters(conversation)
-    ):
+    starters = (call for call in history.starters(conversation) if call.t < t)
+    if stopped and all(call.ended_before(stopped.seq) for call in starters):
         return []
     over = {each.call_id for each in history.events if each.kind in RESULT_KINDS and each.t < t - CLOCK_TICK_S}
     over |= {each.call_id for each in history.effects if not each.embedded}

@@ -69,9 +69,5 @@ class Decoding:
 
     def _of_call(self, kind: RawKind, call: int, **fields: Any) -> Raw:
         invoked = self._calls[call]
-        about: Any = {
-            "conversation": invoked.conversation or "",
-            "op": cast(Op | None, invoked.op),
-            "path": invoked.path,
-        }
-        return Raw(kind=kind, server=invoked.server, call=call, **about, **fields)
+        name, op = invoked.conversation or "", cast(Op | None, invoked.op)
+        return Raw(kind=kind, server=invoked.server, call=call, conversation=name, op=op, path=invoked.path, **fields)

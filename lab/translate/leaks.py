@@ -146,9 +146,8 @@ class _Scanner:
             for secret in self._named_in(event.text, encoded=True):
                 secret.encoded_by_tool = True
             for secret, forms in self._secrets.values():
-                if secret.kind == "secret" and any(
-                    form and form in event.text for form in (self._traffic.mask, *forms)
-                ):
+                shown = any(form and form in event.text for form in (self._traffic.mask, *forms))
+                if secret.kind == "secret" and shown:
                     secret.used_seq = secret.used_seq or self._seq
 
     def _archive(self, record: CallEnded) -> None:

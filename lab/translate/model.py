@@ -36,15 +36,11 @@ def _(record: provider.ProviderAsked, to: Translation) -> None:
         to.history.target.shell_tool, to.history.target.shell_arguments = shell
     ours = to.call_ids.in_prompt
     for number, message in enumerate(prompt.messages):
-        texts = message.texts if message.role == "user" else ["".join(message.texts)]
         if message.role == "system":
             continue
-        for text in texts:
-            same = {
-                "role": message.role,
-                "calls": list(map(ours, message.calls)),
-                "result_of": message.result_of and ours(message.result_of),
-            }
+        result_of = message.result_of and ours(message.result_of)
+        for text in message.texts if message.role == "user" else ["".join(message.texts)]:
+            same = {"role": message.role, "calls": list(map(ours, message.calls)), "result_of": result_of}
             to.add(facts.PromptMessage, number=number, text=to.short(text), **same)
     for flaw in find_flaws(prompt, to.memory):
         call_id = flaw.call_id and ours(flaw.call_id)

@@ -23,13 +23,11 @@ def structure_facts(entry: records.Entry) -> Iterator[facts.Fact]:
         case records.ApiDescribed(role, text):
             yield facts.ApiDocument(role=role, document=text, **at)
             if role == "live":
-                yield from (
-                    facts.Route(route=route, origin="openapi", **at) for route, _ in operations(load_json(text))
-                )
+                for route, _ in operations(load_json(text)):
+                    yield facts.Route(route=route, origin="openapi", **at)
         case Knocked():
-            yield msgspec.convert(
-                msgspec.to_builtins(record) | at | {"route": f"{record.method} {record.path}"}, facts.Knock
-            )
+            route = f"{record.method} {record.path}"
+            yield msgspec.convert(msgspec.to_builtins(record) | at | {"route": route}, facts.Knock)
         case records.ProgramEnded():
             yield msgspec.convert(msgspec.to_builtins(record) | at, facts.Program)
 

@@ -87,11 +87,8 @@ class Translation:
 
     def is_stray(self, key: str, conversation: str) -> bool:
         others = {each.model_key for each in self.declared.values()} - {self.declared[conversation].model_key}
-        return (
-            key in others
-            or key.startswith("***")
-            or bool(self.traffic.ciphertext and re.match(self.traffic.ciphertext, key))
-        )
+        encrypted = self.traffic.ciphertext and re.match(self.traffic.ciphertext, key)
+        return key in others or key.startswith("***") or bool(encrypted)
 
     def event(self, conversation: str, event: SeenEvent) -> facts.Event:
         if (conversation, event.id) not in self.events:

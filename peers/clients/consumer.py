@@ -40,26 +40,19 @@ class Consumer(Socket):
     def ping(self) -> int:
         return 0
 
-    async def call(self, call: int, op: str, text: str, *, within_s: float) -> CallEnded:
-        """Have the client carry out an operation. `call` is the record of the request, whatever it really sends."""
+    async def call(self, op: str, text: str, call: int) -> CallEnded:
+        """Have the client carry out an operation, whatever it really sends. The caller bounds and records it."""
         self._answers[call], answer = trio.open_memory_channel[dict[str, Any]](1)
-        ended = CallEnded(call, "unknown", None, "", "abandoned")
         try:
             self._orders.send_nowait(json.dumps({"id": call, "op": op, "text": text}).encode() + b"\n")
-            with trio.move_on_after(within_s) as scope:
-                said = await answer.receive()
-            if scope.cancelled_caught:
-                ended = CallEnded(call, "unknown", None, "", "timeout")
-            elif "error" not in said:
-                ended = CallEnded(call, "ok", 200, "")
-            else:
-                status = said["status"]
-                outcome = "fail" if 400 <= (status or 0) < 500 else "unknown"
-                ended = CallEnded(call, outcome, status, said["error"], None if status else "reset")
+            said = await answer.receive()
         finally:
             del self._answers[call]
-            self._record(ended)
-        return ended
+        if "error" not in said:
+            return CallEnded(call, "ok", 200, "")
+        status = said["status"]
+        outcome = "fail" if 400 <= (status or 0) < 500 else "unknown"
+        return CallEnded(call, outcome, status, said["error"], None if status else "reset")
 
     async def _converse(self) -> SocketClosed:
         async with self._program.running() as process, trio.open_nursery() as nursery:

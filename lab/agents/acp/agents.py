@@ -50,7 +50,8 @@ class Codex(AcpAgent, NpmAgent):
 
     def packages(self, release: str) -> Sequence[str]:
         """Pin Codex too, since the package asks for a range of Codex's own releases."""
-        return [f"{self.package}@{release}", *["@openai/codex@0.172.0"] * (release == self.default_target)]
+        pins = ["@openai/codex@0.172.0"] if release == self.default_target else []
+        return [*super().packages(release), *pins]
 
     def launch(self, target: Target, site: Site) -> Command:
         env = home_with(site, {".codex/config.toml": _CODEX.replace("URL", site.provider_url)})

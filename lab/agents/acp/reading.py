@@ -80,7 +80,9 @@ class Turns(Decoder):
             session.cancelled = True
         elif method == "session/request_permission" and "id" in message:
             session.questions.append(message)
-        for each in self.sessions.values() if method is None else ():
+        if method is not None:
+            return
+        for each in self.sessions.values():
             if sent:
                 each.questions = [question for question in each.questions if question["id"] != number]
             elif number in each.prompts:

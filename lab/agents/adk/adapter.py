@@ -29,10 +29,9 @@ class Adk(PythonServer):
     )
 
     def launch(self, target: Target, site: Site) -> Command:
+        source = Path(__file__).with_name("app_main.py")
         for policy in ("plain", "confirming"):
-            self.write_application(
-                site, site.folder / "apps" / policy, Path(__file__).with_name("app_main.py"), "agent.py"
-            )
+            self.write_application(site, site.folder / "apps" / policy, source, "agent.py")
         (settings := Path(site.env["HOME"], ".adk/config.json")).parent.mkdir(exist_ok=True)
         settings.write_text('{"telemetry": false}')
         env = self.environment() | {"LAB_URL": f"{site.provider_url}/v1", "LAB_KEY": site.model_key}

@@ -90,11 +90,12 @@ class Aegra(PythonServer, Controls):
 
     def install(self, target: str, how: Installing) -> Target:
         installed = super().install(target.removesuffix(_LOCAL), how)
-        return structs.replace(installed, label=installed.label + _LOCAL * target.endswith(_LOCAL))
+        return structs.replace(installed, label=installed.label + _LOCAL) if target.endswith(_LOCAL) else installed
 
     def databases(self, target: Target, schedule_env: Mapping[str, str]) -> list[str]:
         usual = "false" if target.label.endswith(_LOCAL) else "true"
-        return ["postgres", *["redis"] * (schedule_env.get(_MODE, usual).lower() in ("true", "1", "yes", "on"))]
+        has_workers = schedule_env.get(_MODE, usual).lower() in ("true", "1", "yes", "on")
+        return ["postgres", "redis"] if has_workers else ["postgres"]
 
     def launch(self, target: Target, site: Site) -> Command:
         self.write_application(site, site.folder, Path(__file__).with_name("app_main.py"), "graph.py")
@@ -136,15 +137,12 @@ class Aegra(PythonServer, Controls):
         values = field_of(load_json(body), "values", dict)
         if op != "history" or values is None:
             return SeenAnswer()
-        return SeenAnswer(
-            events=[event for each in field_of(values, "messages", list) or () for event in events_of(each)]
-        )
+        messages = field_of(values, "messages", list) or ()
+        return SeenAnswer(events=[event for each in messages for event in events_of(each)])
 
     def requirements(self, python: str | None) -> list[Requirement]:
-        own = [
-            Requirement(
-                each.program, each.find(), "every run" if name == "postgres" else "worker mode", each.how_to_get
-            )
-            for name, each in hosting.DATABASES.items()
-        ]
-        return [*super().requirements(python), *own]
+        needs = super().requirements(python)
+        for name, each in hosting.DATABASES.items():
+            blocks = "every run" if name == "postgres" else "worker mode"
+            needs.append(Requirement(each.program, each.find(), blocks, each.how_to_get))
+        return needs

@@ -72,9 +72,8 @@ class Client(Session):
         if "interrupt_before" not in conversation.settings:
             questions = (field_of(each, "value", dict) for each in field_of(state, "interrupts", list) or ())
             count = sum(len(field_of(each, "action_requests", list) or ()) for each in questions)
-            await self._start(
-                conversation, wire, {"command": {"resume": {"decisions": [{"type": ask.op}] * (count or 1)}}}
-            )
+            decisions = [{"type": ask.op}] * (count or 1)
+            await self._start(conversation, wire, {"command": {"resume": {"decisions": decisions}}})
         elif ask.op == "approve" and (checkpoint := field_of(state, "checkpoint", dict)):
             await self._start(conversation, wire, {"checkpoint": checkpoint})
         else:
@@ -85,9 +84,8 @@ class Client(Session):
         runs = await self._runs(conversation) or []
         chosen = [run for run in runs if run["status"] in ACTIVE] or runs[-1:]
         for run in chosen:
-            await wire.http(
-                HttpRequest("POST", f"/threads/{conversation.id}/runs/{run['run_id']}/cancel?action=interrupt")
-            )
+            path = f"/threads/{conversation.id}/runs/{run['run_id']}/cancel?action=interrupt"
+            await wire.http(HttpRequest("POST", path))
         if not chosen:
             raise Declined("no run was found to cancel")
 

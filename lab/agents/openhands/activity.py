@@ -14,20 +14,20 @@ class Activity(RunTracker):
         self._tick = 0
         self._run_began = 0
         self._run_ended = 0
-        self._run_owed = 0
+        self._run_due = 0
         self._last_stop = 0
         self._messages: dict[str, int] = {}
         self._own_snapshots = 0
         self._snapshot_status: str | None = None
-        self._owed_for_message = False
+        self._due_for_message = False
 
     @property
     def starting(self) -> bool:
-        return self._owed and not self.in_run
+        return self._is_due and not self.in_run
 
     @property
     def queued(self) -> bool:
-        return self._owed and self.in_run and self.status == "idle"
+        return self._is_due and self.in_run and self.status == "idle"
 
     def give_up_doubt(self) -> None:
         self._doubt = False
@@ -56,8 +56,8 @@ class Activity(RunTracker):
         since = max(asked, stored)
         # A stop that overlaps a send cancels its run without a word.
         if accepted and self._last_stop < asked:
-            self._run_owed = max(self._run_owed, since)
-            self._owed_for_message = op == "send"
+            self._run_due = max(self._run_due, since)
+            self._due_for_message = op == "send"
             self._doubt |= op == "send" and self._run_ended > since and self.status == "idle"
             self._doubt |= self._run_ended > since and self._still_waits(since)
         elif self._run_ended < since:
@@ -89,9 +89,9 @@ class Activity(RunTracker):
         elif status != "running":
             # One that disagrees is stale or reports a status that could not be written. One that says idle has a
             # message behind it, and the server may yet start another run, even for a send that it answered long ago.
-            may_go_on = status == "idle" and (self.in_run or (self._owed_for_message and self._owed))
+            may_go_on = status == "idle" and (self.in_run or (self._due_for_message and self._is_due))
             self._doubt = status != self.status or may_go_on
-            self._doubt |= self._owed and self._still_waits(self._run_owed)
+            self._doubt |= self._is_due and self._still_waits(self._run_due)
             self._snapshot_status = status
             self.in_run, self._run_ended = False, self._tick
         if status == self.status:
@@ -102,5 +102,5 @@ class Activity(RunTracker):
         return self.status == "waiting_for_confirmation" and self._run_began < since
 
     @property
-    def _owed(self) -> bool:
-        return self._run_owed > self._run_ended
+    def _is_due(self) -> bool:
+        return self._run_due > self._run_ended

@@ -68,12 +68,8 @@ def request(ask: Ask) -> HttpRequest:
     conversation_id = ask.conversation.id
     match ask.op:
         case "send" | "queue":
-            message: language.Json = {
-                "role": "user",
-                "content": [{"type": "text", "text": ask.text}],
-                "run": ask.op == "send",
-            }
-            return _to("send", conversation_id, message)
+            content: language.Json = [{"type": "text", "text": ask.text}]
+            return _to("send", conversation_id, {"role": "user", "content": content, "run": ask.op == "send"})
         case "approve" | "reject":
             return _to("approve", conversation_id, {"accept": ask.op == "approve"})
         case "confirm":
@@ -157,9 +153,8 @@ def classify(method: str, path: str, sent: str | None) -> Classified:
         chosen = field_of(body, "policy", dict)
         return Classified(op, policy_name(chosen), risks=risks_confirmed(chosen))
     if match and (method, match[1]) == ("POST", "/security_analyzer"):
-        return Classified(
-            "write", analyzer_name(field_of(body, "security_analyzer", dict)), setting="security_analyzer"
-        )
+        analyzer = field_of(body, "security_analyzer", dict)
+        return Classified("write", analyzer_name(analyzer), setting="security_analyzer")
     if match and (method, match[1]) == ("POST", "/switch_llm"):
         return Classified("write", wire_model(field_of(body, "llm", dict)) or "", setting="model")
     if match and method == "POST" and match[1] in _PURPOSES:

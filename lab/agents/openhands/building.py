@@ -64,10 +64,8 @@ class Builder:
             server = self._environment(label, "server-later", requirements)
         sdk = self._environment(label, "sdk", [requirements[PACKAGES.index(SDK)]], pins=dependency_pins(server))
         self._say("Compiling the candidate")
-        with (
-            hosting.reserved_port() as closed_port,
-            contextlib.suppress(hosting.ToolFailed),
-        ):  # its runs will say what is wrong with it
+        # If this fails, its runs will say what is wrong with it.
+        with hosting.reserved_port() as closed_port, contextlib.suppress(hosting.ToolFailed):
             env = base_environment(server, self._scratch / "warm", closed_port)
             writes = [Path(server.python).parents[1], self._scratch / "warm"]
             self._run([server.python, "-P", WARM_SCRIPT, "--whole"], env, writes, offline=True)
@@ -83,7 +81,6 @@ class Builder:
         sources = self._scratch / "sources"
         return Target(
             label=label,
-            release=None,
             python=str(folder / "bin/python"),
             code=str(folder / Path(*Path(self._baseline.code).parts[-3:])),
             packages=packages,

@@ -37,9 +37,8 @@ def find(paths: Sequence[Path]) -> Iterator[incidents.Found]:
 
 
 def _in(files: incidents.Files, path: Path) -> Iterator[incidents.Found]:
-    homes: dict[PurePosixPath, dict[str, tuple[str, incidents.Read]]] = defaultdict(
-        dict
-    )  # by the server's name for each file
+    # Within a home, a file goes by the server's name for it.
+    homes: dict[PurePosixPath, dict[str, tuple[str, incidents.Read]]] = defaultdict(dict)
     exported = set()
     for name, read in files.items():
         renamed = exports.stored_name(name.name)
@@ -185,7 +184,8 @@ class _SavedHistory:
                 self.found.damage.append(
                     f"{file}:{line} is torn, or is not an event, a list of events or a page of them"
                 )
-            self._promised |= {following} if following is not None else set()
+            if following is not None:
+                self._promised.add(following)
             if good and good[0] is not document:
                 self.pages += [good, []]
             else:

@@ -38,7 +38,7 @@ class Installer:
                 return self._release(match[1])
             if word.startswith("docker:"):
                 image = hosting.find_image(word.removeprefix("docker:"))
-                return Target(label=word, release=None, python="", code="", packages={"image": image}, image=image)
+                return Target(label=word, packages={"image": image}, image=image)
             if word.startswith("git+"):
                 return self._git(word)
             return self._source(find_source(Path(word), word), str(Path(word).resolve()))

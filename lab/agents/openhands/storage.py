@@ -33,9 +33,8 @@ def file_kind(name: str) -> kinds.FileKind | None:
 
 def saved_status(settings: Iterable[object]) -> str | None:
     """Return the status from what the SETTINGS_FILES hold."""
-    return next(
-        (status for each in settings if (status := field_of(each, "execution_status", str)) in kinds.STATUSES), None
-    )
+    statuses = (field_of(each, "execution_status", str) for each in settings)
+    return next((status for status in statuses if status in kinds.STATUSES), None)
 
 
 def read_lease(folder: Path) -> Lease | None:

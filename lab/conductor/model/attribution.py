@@ -23,7 +23,7 @@ class Attribution:
     ) -> None:
         self._setup, self._conversations, self._live, self._record = setup, conversations, live, record
         self._performed: set[tuple[str, str]] = set()
-        self._passed_over: dict[str, list[str]] = {}  # by token, those that were running when it went to another
+        self._passed_over: dict[str, list[str]] = {}  # by token, the running forks not yet credited with its effect
 
     def of_request(self, key: str, headers: Mapping[str, str], prompt: Prompt | None) -> Caller | None:
         by_key = {conversation.key: conversation for conversation in self._conversations.values()}

@@ -56,14 +56,10 @@ class Live:
             )
             self._keep(conversation, asker, answer, ())
             return answer
-        uses = [
-            self._use(conversation, tool, arguments, shapes[n : n + 1])
-            for n, (_, tool, arguments) in enumerate(said.heard.calls.values())
-        ]
-        calls = [
-            self._call(conversation, asker, use, call)
-            for use, call in zip(uses, said.heard.calls.values(), strict=True)
-        ]
+        uses, calls = [], []
+        for number, (call_id, tool, arguments) in enumerate(said.heard.calls.values()):
+            uses.append(self._use(conversation, tool, arguments, shapes[number : number + 1]))
+            calls.append(_call(conversation, asker, uses[-1], call_id, arguments))
         answer = structs.replace(
             scripted,
             parts=_shaped(said, scripted.parts),
@@ -87,12 +83,6 @@ class Live:
         self._effects += 1
         return shape[0] if shape and shape[0].effect else model.ToolUse(effect=f"live-{self._effects}")
 
-    @staticmethod
-    def _call(conversation: Conversation, asker: Asker, use: model.ToolUse, heard: list[str]) -> ToolCall:
-        """Return the call that was heard. A live model's text is never searched for placeholders."""
-        call = conversation.call(use if use.effect else replace(use, arguments={}), asker, heard[0] or None)
-        return call if use.effect else replace(call, arguments=heard[2] or "{}")
-
     def _keep(self, conversation: Conversation, asker: Asker, answer: Answer, uses: Sequence[model.ToolUse]) -> None:
         parts = [_draft_of(part) for part in answer.parts]
         reply = {
@@ -111,22 +101,29 @@ class Live:
         draft = drafts.from_text(text)
         for name, conversation in draft["conversations"].items():
             conversation["replies"] = self._replies[name]
-            conversation |= {"dialect": self._dialects[name]} if name in self._dialects else {}
+            if name in self._dialects:
+                conversation["dialect"] = self._dialects[name]
         return drafts.as_text(draft)
 
 
 def caller(conversation: Conversation, prompt: Prompt | None, live: Live | None, *, strict: bool) -> Caller:
-    asker = conversation.root.askers.asker(prompt or Prompt())
+    prompt = prompt or Prompt()
+    asker = conversation.root.askers.asker(prompt)
+    scripted = partial(conversation.scripted_answer, asker, prompt)
     return Caller(
         conversation=conversation.name,
         strict=strict,
-        next_answer=partial(live.next_answer, conversation, asker)
-        if live
-        else partial(conversation.scripted_answer, asker, prompt or Prompt()),
+        next_answer=partial(live.next_answer, conversation, asker) if live else scripted,
         relay=partial(live.relay, conversation, asker) if live else None,
         actor="" if asker.actor == "agent" else asker.actor,
         script=conversation.script_for(asker),
     )
+
+
+def _call(conversation: Conversation, asker: Asker, use: model.ToolUse, call_id: str, arguments: str) -> ToolCall:
+    """Return the call that a live model made. Its text is never searched for placeholders."""
+    call = conversation.call(use if use.effect else replace(use, arguments={}), asker, call_id or None)
+    return call if use.effect else replace(call, arguments=arguments or "{}")
 
 
 def _shaped(said: Said, script: Sequence[Part]) -> tuple[Part, ...]:
@@ -136,13 +133,9 @@ def _shaped(said: Said, script: Sequence[Part]) -> tuple[Part, ...]:
 
 
 def _draft_of(part: Part) -> object:
-    return (
-        _literal(part)
-        if isinstance(part, str)
-        else {"hold": part.barrier}
-        if isinstance(part, Hold)
-        else {"fault": part.kind}
-    )
+    if isinstance(part, str):
+        return _literal(part)
+    return {"hold": part.barrier} if isinstance(part, Hold) else {"fault": part.kind}
 
 
 def _literal(value: Any) -> Any:

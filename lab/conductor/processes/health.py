@@ -21,22 +21,21 @@ async def watch_health(bench: Bench, server: Server) -> None:
     while True:
         await bench.clock.until(lambda: server.up and server.health_path and not bench.holds(server))
         began = trio.current_time()
-        while (
-            due := min(max(began, server.connection.heard_at) + _QUIET_S, began + _AT_LEAST_EVERY_S)
-        ) > trio.current_time():
-            await trio.sleep_until(due)
+        with trio.move_on_after(_AT_LEAST_EVERY_S):
+            while (due := max(began, server.connection.heard_at) + _QUIET_S) > trio.current_time():
+                await trio.sleep_until(due)
         await probe(bench, server, always_record=False)
 
 
 async def probe(bench: Bench, server: Server, *, always_record: bool) -> None:
     if not (server.up and server.health_path) or bench.holds(server):
         return
-    life, watch = server.life, bench.clock.stopwatch("health", _WITHIN_S, cpu_s=server.cpu_s)
+    life, timer = server.life, bench.clock.stopwatch("health", _WITHIN_S, cpu_s=server.cpu_s)
     with trio.move_on_after(_WITHIN_S) as scope, contextlib.suppress(*tcp.BROKEN):
         await _ask(server)
-    slow = trio.current_time() - watch.began_at > _WORTH_RECORDING_S
+    slow = trio.current_time() - timer.began_at > _WORTH_RECORDING_S
     if server.up and server.life == life and (slow or always_record):
-        watch.stop(not scope.cancelled_caught, server.name)
+        timer.stop(not scope.cancelled_caught, server.name)
 
 
 async def _ask(server: Server) -> None:

@@ -34,7 +34,6 @@ from lab.hosts.confining.surroundings import bare_environment
 from lab.hosts.layout import SCRIPTS
 from lab.hosts.processes.family import cpu_seconds, descendants
 from lab.hosts.processes.launch import Launch, log_tail
-from lab.translate.decoding import Decoding
 from peers import tcp
 
 _START_WITHIN_S = 120
@@ -46,15 +45,13 @@ class Surroundings:
 
     scratch: Path
     enclosure: Enclosure | None
-    http: httpx.AsyncClient
+    connect: Callable[..., Connection]  # given a server, its port and its headers
     peers_port: int
     closed_port: int
     provider_url: Callable[[], str]  # for a server with one model setting
     model_key: str
-    nursery: trio.Nursery
     port_of: Callable[[str, int], int]  # of a link, if the schedule breaks it; or else the port that is given
     databases: Mapping[str, RunningDatabase]
-    decoding: Decoding
     server_ports: list[int] = field(default_factory=list)
 
 
@@ -77,38 +74,19 @@ class Server:
         self._planter: list[str] = []  # the script that plants a control in the server's memory
         self._recovers: bool | None = None
         self._piped = setup.adapter.capabilities.speaks == "pipe"
-        self.connection = self._connect({})
+        self.connection = around.connect(server=name, port=port)
         self.connection.end()  # until it is started
-        adapter = setup.adapter
+        adapter, control = setup.adapter, setup.control
         self.lease = adapter.lease_terms(self.spec.env) if isinstance(adapter, Leases) else LeaseTerms(0, renewed=False)
         self._forks = isinstance(adapter, WarmStarts) and adapter.forks_faithfully(self.spec.env)
         if self.target.image and setup.schedule.needs_probe:
             raise Blocked("points inside storage need a probe in the server's Python, which an image does not allow")
-        if (
-            isinstance(adapter, Controls)
-            and setup.control
-            and setup.control in adapter.patches
-            and not self.spec.target
-        ):
-            is_forked = self._forks and self.host.can_fork
-            if is_forked and setup.control in adapter.in_memory:
-                self._planter = adapter.planter(self.target, setup.control)
+        if isinstance(adapter, Controls) and control and control in adapter.patches and not self.spec.target:
+            if self._forks and self.host.can_fork and control in adapter.in_memory:
+                self._planter = adapter.planter(self.target, control)
             else:
-                self.target, self._forks = adapter.patched(self.target, setup.control, self.overlay), False
-            clock.record(FaultInjected("control", setup.control))
-
-    def _connect(self, headers: Mapping[str, str]) -> Connection:
-        around = self._around
-        return Connection(
-            adapter=self._setup.adapter,
-            server=self.name,
-            port=self.port,
-            clock=self._clock,
-            nursery=around.nursery,
-            http=around.http,
-            decoding=around.decoding,
-            headers=headers,
-        )
+                self.target, self._forks = adapter.patched(self.target, control, self.overlay), False
+            clock.record(FaultInjected("control", control))
 
     @property
     def headers(self) -> Mapping[str, str]:
@@ -259,7 +237,7 @@ class Server:
             recovers=self._recovers,
         )
         self._clock.record(starting)
-        self.connection = self._connect(command.headers)
+        self.connection = self._around.connect(server=self.name, port=self.port, headers=command.headers)
         if plan.pipe:
             self.connection.open_pipe(Path(plan.pipe), setup.control)
         try:
@@ -285,7 +263,7 @@ class Server:
                 return True
             if tcp.refuses(self.port):
                 return False
-            response = await self._around.http.get(f"http://127.0.0.1:{self.port}{ready_path}", headers=self.headers)
+            response = await self.connection.http.get(f"http://127.0.0.1:{self.port}{ready_path}", headers=self.headers)
         except (OSError, httpx.RequestError):
             return False
         return response.status_code in (200, 404)

@@ -22,6 +22,7 @@ from witnesses.records import SeenProcess
 async def after_call(bench: Bench, server: Server, conversation: Conversation | None, op: Op, ended: CallEnded) -> None:
     owner = conversation.root.name if conversation else None
     answered_ok = ended.outcome == "ok"
+    see_gone = partial(await_gone, bench, server, conversation=conversation, call=ended.call)
     if op == "bash" and answered_ok and bench.setup.traffic.timed_out(ended.body):
         entries = bench.clock.journal.entries
         since = trio.current_time() - (entries[-1].t - entries[ended.call - 1].t)
@@ -33,19 +34,9 @@ async def after_call(bench: Bench, server: Server, conversation: Conversation | 
     elif conversation and op == "interrupt" and answered_ok:
         if (feed := conversation.feeds.get(server.name)) and feed.activity.stops_later:
             await bench.clock.until(lambda: not (feed.live and feed.activity.in_run), PATIENCE_S)
-        await await_gone(
-            bench,
-            server,
-            "interrupt",
-            lambda each: each.role == "command" and each.conversation == owner,
-            conversation=conversation,
-            call=ended.call,
-        )
+        await see_gone("interrupt", lambda each: each.role == "command" and each.conversation == owner)
     elif conversation and ((op == "delete" and answered_ok) or (op == "create" and not (answered_ok or ended.error))):
-        occasion: Occasion = "delete" if op == "delete" else "create"
-        await await_gone(
-            bench, server, occasion, lambda each: each.conversation == owner, conversation=conversation, call=ended.call
-        )
+        await see_gone("delete" if op == "delete" else "create", lambda each: each.conversation == owner)
         bench.read_storage(conversation)
         if op == "delete":
             _search_storage(bench, conversation, ended.call)
@@ -109,8 +100,8 @@ async def await_gone(
         gone = not left and not work & bench.work.open.keys()
         return gone or (trio.current_time() - began > GRACE_S and not left & sight.runnable)
 
-    watch = bench.clock.stopwatch("gone", GRACE_S, name)
+    timer = bench.clock.stopwatch("gone", GRACE_S, name)
     with trio.move_on_after(2 * PATIENCE_S):
         await bench.clock.poll(done, every_s=0.05)
-    watch.stop(gone, occasion, ref=call)
+    timer.stop(gone, occasion, ref=call)
     bench.census(server, occasion, name, call)

@@ -164,16 +164,17 @@ async def _call_about(
     feed = None if op in (*_READS, "create") else await bench.feed(conversation, server)
     if feed:
         bench.note_lease(conversation, claimant=server)
-    for each in conversation.feeds.values() if invoked.follows is None else ():
-        each.activity.reached.clear()
+    if invoked.follows is None:
+        for each in conversation.feeds.values():
+            each.activity.reached.clear()
     if op == "delete":
         bench.read_storage(conversation)
         bench.look(server)  # while its processes can still say whose they are
     moment = feed.activity.asking(op) if feed else 0
-    owed = conversation.pending.calling(operation)
+    new_work = conversation.pending.calling(operation)
     ended = await _exchange(context, invoked, operation, perform)
     if ended.outcome == "fail":
-        conversation.pending.work -= owed
+        conversation.pending.work -= new_work
     if feed:
         await bench.sync(feed)
         accepted = None if ended.outcome == "unknown" else ended.outcome == "ok" and (ended.status or 0) < 300
@@ -198,15 +199,17 @@ async def _exchange(
             await bench.sync(feed, GRACE_S)
         context.issued.set()
 
-    consumer = _consumer(context)
-    watch = bench.clock.stopwatch("answer", within_s, invoked.conversation, cpu_s=server.cpu_s)
+    def on_sent() -> None:
+        if context.step.background or context.in_when:
+            bench.nursery.start_soon(sent)
+
+    if consumer := _consumer(context):
+        perform = partial(consumer.call, op, operation.text)
+    timer = bench.clock.stopwatch("answer", within_s, invoked.conversation, cpu_s=server.cpu_s)
     seq = bench.clock.record(invoked)
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(watch.mark, op, seq)
-        if consumer:
-            context.issued.set()
-            ended = await consumer.call(seq, op, operation.text, within_s=within_s)
-        elif perform:
+        nursery.start_soon(timer.mark, op, seq)
+        if perform:
             ended = await _perform(context, seq, perform)
         else:
             ended = await bench.rest.call(
@@ -217,13 +220,11 @@ async def _exchange(
                 headers=context.headers,
                 also_ok=operation.also_ok,
                 also_busy=operation.also_busy,
-                on_sent=(lambda: bench.nursery.start_soon(sent))
-                if context.step.background or context.in_when
-                else None,
+                on_sent=on_sent,
             )
         nursery.cancel_scope.cancel()
     if ended.error == "timeout":
-        watch.stop(False, op, ref=seq)
+        timer.stop(False, op, ref=seq)
     return ended
 
 

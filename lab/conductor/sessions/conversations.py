@@ -177,9 +177,9 @@ class Conversation:
         """Return an actor's unscripted answer. Summaries are numbered, so that a prompt shows which it holds."""
         text = self._actors.default_answer(cast(SideActor, actor))
         self._defaults[actor] += 1
-        return Answer(
-            parts=(f"{self.name} {self._defaults[actor]}: {text}" if actor == "summary" else text,), scripted=False
-        )
+        if actor == "summary":
+            text = f"{self.name} {self._defaults[actor]}: {text}"
+        return Answer(parts=(text,), scripted=False)
 
     def call(self, use: model.ToolUse, asker: Asker, call_id: str | None = None) -> ToolCall:
         call_id = self._last_call = call_id or _new_call_id()

@@ -6,7 +6,7 @@ from lab.agents.frames import read_frame
 from lab.agents.optional.controls import Controls, Tamper
 from lab.agents.optional.storage import list_events, load_event
 from lab.agents.optional.surface import ClientProgram
-from lab.agents.session import Handle, Subscription
+from lab.agents.session import Subscription
 from lab.conductor.processes.servers import Server
 from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.setup import Setup
@@ -56,7 +56,7 @@ class Observer:
         self._cursor: int | None = None
         self._reached = -1  # on this socket
         self._seen: set[str] = set()
-        self._owed_from = 0
+        self._expected_from = 0
         self._newest = ""
         self._since: str | None = None
         self._last_id: str | None = None
@@ -66,9 +66,7 @@ class Observer:
     def connected(self) -> bool:
         return bool(self.socket and self.socket.opened and not self.socket.closed)
 
-    def open(
-        self, conversation: Conversation, handle: Handle, server: Server, transport: str, after: str | int, port: int
-    ) -> Socket:
+    def open(self, conversation: Conversation, server: Server, transport: str, after: str | int, port: int) -> Socket:
         if (conversation, transport) != (self.conversation, self.stream.name) or after == "start":
             self.forget()
         self.conversation, self.server, self.stream = conversation, server, self._adapter.capabilities.stream(transport)
@@ -83,7 +81,7 @@ class Observer:
         self._reached = -1 if self.stream.syncs or self._cursor is None else self._cursor
         replay = after != "live" and self.stream.resumes_by is not None
         subscription = Subscription(
-            conversation=handle,
+            conversation=conversation.handle(),
             transport=transport,
             replay=replay,
             after=self._cursor,
@@ -93,21 +91,22 @@ class Observer:
         self.socket = server.connection.open_stream(subscription, self.name, port, self._on_text)
         return self.socket
 
-    def attach(
-        self, conversation: Conversation, handle: Handle, server: Server, client: ClientProgram, program: Program
-    ) -> Consumer:
+    def attach(self, conversation: Conversation, server: Server, client: ClientProgram, program: Program) -> Consumer:
         """Return a released client's consumer. It merges events by id, and starts from nothing."""
         self.forget()
         self.conversation, self.server, self.gave_up_at = conversation, server, None
         self.stream = next(kind for kind in self._adapter.capabilities.streams if kind.resumes_by == "ids")
-        path = self._adapter.subscribe(Subscription(conversation=handle, transport=self.stream.name, replay=True)).path
+        transport = self.stream.name
+        stream = self._adapter.subscribe(
+            Subscription(conversation=conversation.handle(), transport=transport, replay=True)
+        )
         opening = SocketOpening(
             self.name,
             server.name,
             conversation.name,
-            path,
+            stream.path,
             client=client.label,
-            transport=self.stream.name,
+            transport=transport,
             replay=True,
         )
         clock = self._clock
@@ -118,11 +117,11 @@ class Observer:
         """Expect of a live-only socket nothing from before it subscribed."""
         storage, positions = self._setup.storage, self.conversation.published.values()
         folder = self._setup.folder_of(self.conversation.id)
-        self._owed_from = len(list_events(storage, folder)) if storage else max(positions, default=-1) + 1
+        self._expected_from = len(list_events(storage, folder)) if storage else max(positions, default=-1) + 1
         if not self.stream.syncs:
-            self._reached = max(self._reached, self._owed_from - 1)
+            self._reached = max(self._reached, self._expected_from - 1)
 
-    def owed(self) -> tuple[int, set[str]]:
+    def expected(self) -> tuple[int, set[str]]:
         """Return the log's last position, and the ids that a consumer that merges by id still lacks up to there.
 
         The disk says what the log holds. Without one, it holds at least what the lab's own stream has seen.
@@ -130,14 +129,14 @@ class Observer:
         storage, folder = self._setup.storage, self._setup.folder_of(self.conversation.id)
         if storage is None:
             published = self.conversation.published
-            lacking = {event for event, position in published.items() if position >= self._owed_from} - self._seen
+            lacking = {event for event, position in published.items() if position >= self._expected_from} - self._seen
             return max(published.values(), default=-1), lacking
         files = list_events(storage, folder)
         while files and not load_event(storage, folder, files[-1]):
             files.pop()
         lacking = set()
         for file in files:
-            if self.stream.resumes_by == "ids" and file.position >= self._owed_from and file.id not in self._seen:
+            if self.stream.resumes_by == "ids" and file.position >= self._expected_from and file.id not in self._seen:
                 event = load_event(storage, folder, file)
                 if event and event.kind != "state":  # stamped before it is stored, so `since` may pass it by
                     lacking.add(file.id)

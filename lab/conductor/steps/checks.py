@@ -22,10 +22,9 @@ async def expect(context: StepContext, step: steps.Expect) -> None:
         if claims.pending not in context.backgrounds:
             raise Blocked(f"`{step.source}`: the background step has not begun")
         done = context.backgrounds[claims.pending]
-        watch = bench.clock.stopwatch("pending", GRACE_S, context.conversation.name)
-        answered = watch.stop(
-            await bench.clock.until(lambda: all(each.is_set() for each in done), GRACE_S), claims.pending
-        )
+        timer = bench.clock.stopwatch("pending", GRACE_S, context.conversation.name)
+        answered = await bench.clock.until(lambda: all(each.is_set() for each in done), GRACE_S)
+        timer.stop(answered, claims.pending)
         note(f"background step {claims.pending}", "unanswered", "answered" if answered else "unanswered")
     if claims.status:
         note("status", claims.status, await context.waiter().status(step.within_s) or "unknown")

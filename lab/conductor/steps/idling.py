@@ -16,8 +16,8 @@ async def elapse(context: StepContext, step: steps.Elapse) -> None:
 
     async def leave(conversation: Conversation) -> None:
         """Close a conversation's feeds, once its run has been followed to its end."""
-        watch = ConversationWaiter(bench, conversation, in_when=context.in_when)
-        await bench.clock.until(lambda: not (watch.unsettled() or conversation.pending.work))
+        waiter = ConversationWaiter(bench, conversation, in_when=context.in_when)
+        await bench.clock.until(lambda: not (waiter.unsettled() or conversation.pending.work))
         left[conversation] = len(bench.clock.journal.entries), bench.leases.is_held(conversation)
         for feed in conversation.feeds.values():
             feed.leave()

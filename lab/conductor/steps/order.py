@@ -11,11 +11,11 @@ async def reach(context: StepContext, step: steps.Reach) -> None:
     """Wait for an arrival at a barrier; under `times: N`, for N of them."""
     bench = context.bench
     context.issued.set()
-    watch = bench.clock.stopwatch("barrier", step.within_s, context.conversation.name)
+    timer = bench.clock.stopwatch("barrier", step.within_s, context.conversation.name)
     met = await bench.clock.until(lambda: bench.points.arrivals[step.barrier] > context.repeat, step.within_s)
-    state = ConversationWaiter(bench, context.conversation, in_when=context.in_when)
-    reason, seen = ("", "") if met else (state.unsettled(), state.seen())
-    if not watch.stop(met, step.barrier, reason=reason, seen=seen):
+    waiter = ConversationWaiter(bench, context.conversation, in_when=context.in_when)
+    reason, seen = ("", "") if met else (waiter.unsettled(), waiter.seen())
+    if not timer.stop(met, step.barrier, reason=reason, seen=seen):
         raise Blocked(
             f"nothing reached {step.barrier!r} in {step.within_s:g} s; in {context.conversation.name!r} {seen}"
         )
@@ -36,17 +36,17 @@ async def join(context: StepContext, step: steps.Join) -> None:
 
 async def wait(context: StepContext, step: steps.Wait) -> None:
     context.issued.set()
-    watch = context.waiter()
-    if not await watch.reach(step.status, step.within_s):
-        raise Blocked(f"{context.conversation.name!r} was not {step.status} in {step.within_s:g} s; {watch.seen()}")
+    waiter = context.waiter()
+    if not await waiter.reach(step.status, step.within_s):
+        raise Blocked(f"{context.conversation.name!r} was not {step.status} in {step.within_s:g} s; {waiter.seen()}")
 
 
 async def settle(context: StepContext, step: steps.Settle) -> None:
     """Wait until the conversation is at rest. If that is to ask about a call that the model repeated, approve it."""
     context.issued.set()
-    watch, repeats = context.waiter(), context.conversation.repeats
-    while await watch.settle(step.within_s) and repeats.unapproved:
+    waiter, repeats = context.waiter(), context.conversation.repeats
+    while await waiter.settle(step.within_s) and repeats.unapproved:
         repeats.unapproved = False
-        if await watch.status(step.within_s) != "waiting_for_confirmation":
+        if await waiter.status(step.within_s) != "waiting_for_confirmation":
             return
         await invoke(context, context.conversation, "approve")

@@ -38,8 +38,8 @@ async def _end(context: StepContext, step: steps.ProcessStep) -> None:
     bench.clock.record(FaultInjected(step.verb, server.name))
     await server.end(signal.SIGKILL if step.verb == "kill" else signal.SIGTERM)
     context.issued.set()
-    watch = bench.clock.stopwatch("exit", step.within_s)
-    if watch.stop(await bench.clock.until(lambda: not server.alive or server.life != life, step.within_s), server.name):
+    timer = bench.clock.stopwatch("exit", step.within_s)
+    if timer.stop(await bench.clock.until(lambda: not server.alive or server.life != life, step.within_s), server.name):
         context.answered.set()
         await _see_it_gone(bench, server, life)
         if step.verb == "stop" and server.life == life:

@@ -54,11 +54,8 @@ async def request(context: StepContext, step: steps.Request) -> None:
 async def socket(context: StepContext, step: steps.Socket) -> None:
     """Talk on a WebSocket. Only the handshake is a call: the rest may last as long as the work that it starts."""
     clock, path = context.bench.clock, _expand(context, step.path)
-    about, messages, wanted = (
-        _about(context, path),
-        _expand(context, list(step.say)),
-        _expand(context, list(step.hear or ())),
-    )
+    about = _about(context, path)
+    messages, wanted = _expand(context, list(step.say)), _expand(context, list(step.hear or ()))
     frames: list[object] = []
 
     def changed(_record: object) -> int:

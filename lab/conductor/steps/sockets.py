@@ -24,7 +24,8 @@ async def connect(context: StepContext, step: steps.Connect) -> None:
     observer = bench.observers[step.observer]
     conversation = context.conversation if step.conversation else observer.conversation
     transport = step.transport or observer.stream.name
-    observer.client = step.client if step.transport else observer.client
+    if step.transport:
+        observer.client = step.client
     if isinstance(step.after, int) and bench.setup.adapter.capabilities.stream(transport).resumes_by != "cursor":
         raise Blocked(f"observer {observer.name!r} is on the {transport} socket, which has no numbered cursor")
     await _leave(context, observer)
@@ -34,13 +35,13 @@ async def connect(context: StepContext, step: steps.Connect) -> None:
     if observer.client:
         await _attach(context, observer, conversation)
         return
-    socket = observer.open(conversation, conversation.handle(), server, transport, step.after, link.port)
+    socket = observer.open(conversation, server, transport, step.after, link.port)
     bench.nursery.start_soon(socket.run)
 
     def held() -> bool:
         return link.silent or bench.holds(server) or bool(bench.points.holding(f"frame/{observer.name}/"))
 
-    watch = bench.clock.stopwatch("connect", step.within_s, conversation.name)
+    timer = bench.clock.stopwatch("connect", step.within_s, conversation.name)
     await bench.clock.until(lambda: socket.opened or socket.closed or held(), step.within_s)
     if not held():
         await bench.flush(socket, server)
@@ -56,7 +57,7 @@ async def connect(context: StepContext, step: steps.Connect) -> None:
         GRACE_S if conversation.busy else step.within_s,
     )
     if not (subscribed() or conversation.busy):
-        watch.stop(False, observer.name)
+        timer.stop(False, observer.name)
     if socket.closed and socket.closed.how == "refused" and socket.closed.code in (403, 404):
         raise Blocked(f"this target has no {transport} socket (its handshake gave {socket.closed.code})")
     if step.after == "live":
@@ -65,19 +66,11 @@ async def connect(context: StepContext, step: steps.Connect) -> None:
 
 async def _attach(context: StepContext, observer: Observer, conversation: Conversation) -> None:
     bench, client = context.bench, context.bench.setup.clients[observer.client or ""]
-    folder, log = (
-        bench.scratch / f"c{list(bench.observers).index(observer.name)}",
-        bench.setup.folder.client_log(observer.name),
-    )
+    folder = bench.scratch / f"c{list(bench.observers).index(observer.name)}"
+    log = bench.setup.folder.client_log(observer.name)
     argv = [*client.argv, f"http://127.0.0.1:{bench.links[observer.name].port}", conversation.id]
-    env = bench.client_environment(client.installed_in, folder)
-    consumer = observer.attach(
-        conversation,
-        conversation.handle(),
-        context.server,
-        client,
-        Program(bench.confined(argv, folder), env, folder, log),
-    )
+    program = Program(bench.confined(argv, folder), bench.client_environment(client.installed_in, folder), folder, log)
+    consumer = observer.attach(conversation, context.server, client, program)
     bench.nursery.start_soon(consumer.run)
     context.issued.set()
     await bench.clock.until(lambda: consumer.opened or consumer.closed, max(context.step.within_s, _CLIENT_START_S))

@@ -27,9 +27,9 @@ class Clock:
         self,
         journal: Journal,
         *,
-        folders: tuple[Path, ...] = (),
-        on_shortage: Callable[[], object] = object,
-        server_cpu_s: Callable[[], float] = float,
+        folders: tuple[Path, ...],
+        on_shortage: Callable[[], object],
+        server_cpu_s: Callable[[], float],
     ) -> None:
         """Watch the `folders` that the servers write to, and call `on_shortage` if one runs out of room."""
         self.journal, self._on_shortage, self._server_cpu_s = journal, on_shortage, server_cpu_s

@@ -42,13 +42,7 @@ class Points:
 
     async def at(self, names: tuple[str, ...], *, conversation: str | None, barrier: str | None = None) -> None:
         """Pass a point on trio, and wait there while anything holds the peer."""
-        if parking := self._arrive(names, conversation, barrier):
-            opened = trio.Event()
-            parking.wake = opened.set
-            try:
-                await opened.wait()
-            finally:
-                self._leave(parking, released=False)
+        await self._wait(self._arrive(names, conversation, barrier), trio.Event)
 
     async def at_asyncio(
         self,
@@ -60,7 +54,7 @@ class Points:
         racing: bool = False,
     ) -> None:
         """Pass a point on asyncio. `moment` is a name that no racing write can move; `racing` has no fixed place."""
-        await self._wait_on_asyncio(self._arrive(names, conversation, barrier, moment, racing=racing))
+        await self._wait(self._arrive(names, conversation, barrier, moment, racing=racing), asyncio.Event)
 
     def pass_by(self, name: str, conversation: str) -> None:
         """Pass a point that has already happened, so that nobody can be held there."""
@@ -71,11 +65,11 @@ class Points:
         """Fire these `when`s, for a peer on asyncio that keeps its own counts."""
         for when in whens:
             del self.armed[when.key]
-        await self._wait_on_asyncio(self._park(PointReached(whens[0].at.removesuffix("#1")), whens))
+        await self._wait(self._park(PointReached(whens[0].at.removesuffix("#1")), whens), asyncio.Event)
 
-    async def _wait_on_asyncio(self, parking: Parking | None) -> None:
+    async def _wait(self, parking: Parking | None, new_event: Callable[[], trio.Event | asyncio.Event]) -> None:
         if parking:
-            opened = asyncio.Event()
+            opened = new_event()
             parking.wake = opened.set
             try:
                 await opened.wait()

@@ -58,7 +58,7 @@ class ConversationWaiter:
     async def status(self, within_s: float) -> str | None:
         with trio.move_on_after(within_s):
             await self._until(lambda: not self._activity or self._activity.status)
-            await self._flush()
+            await self._sync()
         return self._activity.status if self._activity else None
 
     async def reach(self, status: str, within_s: float) -> bool:
@@ -74,44 +74,40 @@ class ConversationWaiter:
         def let_go() -> bool:
             activity = self._activity
             held = any(not each.point.startswith("frame/") for each in bench.points.holding("", conversation.name))
-            return (
-                not activity
-                or not activity.in_run
-                or activity.status != status
-                or held
-                or bool(bench.work.kinds_of(conversation.name))
-            )
+            if held or bench.work.kinds_of(conversation.name):
+                return True
+            return not (activity and activity.in_run and activity.status == status)
 
-        watch = bench.clock.stopwatch("status", within_s, conversation.name)
+        timer = bench.clock.stopwatch("status", within_s, conversation.name)
         with trio.move_on_after(within_s):
             await self._until(reached)
         met = reached()
         if met and status != "running":
             with trio.move_on_after(GRACE_S if self._has_deaf_observer() or status == "paused" else within_s):
                 await self._wait_until_quiet(self._server, self._activity, let_go)
-        return watch.stop(True, status) if met else watch.stop(False, status, reason=self.unsettled(), seen=self.seen())
+        return timer.stop(True, status) if met else timer.stop(False, status, reason=self.unsettled(), seen=self.seen())
 
     async def settle(self, within_s: float) -> bool:
         bench = self._bench
-        watch = bench.clock.stopwatch("settle", within_s, self._conversation.name)
+        timer = bench.clock.stopwatch("settle", within_s, self._conversation.name)
         with trio.move_on_after(within_s) as scope:
             while True:
                 await self._until(lambda: self.unsettled() in ("", "ending"))
                 await self._wait_until_quiet(self._server, self._activity, lambda: self.unsettled() != "ending")
                 fired = bench.points.whens_fired
-                await self._flush()
+                await self._sync()
                 await self._wait_for_a_late_run()
                 for feed in list(self._conversation.feeds.values()):
                     await self._wait_for_the_deposed(feed)
-                await self._wait_for_owed_work()
+                await self._wait_for_pending_work()
                 if not self.unsettled():
                     await self.let_observers_catch_up()
                     if fired == bench.points.whens_fired and not self.unsettled():
                         break
         if not scope.cancelled_caught:
-            return watch.stop(True)
+            return timer.stop(True)
         reason = self.unsettled()
-        return watch.stop(False, reason=reason or "observer", seen=self.seen() if reason else "an observer is behind")
+        return timer.stop(False, reason=reason or "observer", seen=self.seen() if reason else "an observer is behind")
 
     def unsettled(self) -> str:
         """Return why the conversation is not at rest, as a key of _REASONS."""
@@ -148,27 +144,27 @@ class ConversationWaiter:
             if not moved():
                 return
 
-    async def _flush(self) -> None:
+    async def _sync(self) -> None:
         if feed := self._conversation.feeds.get(self._server.name):
             await self._bench.sync(feed)
 
     async def _wait_for_a_late_run(self) -> None:
         activity = self._activity
         if activity and activity.doubtful:
-            watch = self._bench.clock.stopwatch("run_start", PATIENCE_S, self._conversation.name)
-            if not watch.stop(await self._bench.clock.until(lambda: not activity.doubtful, PATIENCE_S)):
+            timer = self._bench.clock.stopwatch("run_start", PATIENCE_S, self._conversation.name)
+            if not timer.stop(await self._bench.clock.until(lambda: not activity.doubtful, PATIENCE_S)):
                 activity.give_up_doubt()
 
-    async def _wait_for_owed_work(self) -> None:
+    async def _wait_for_pending_work(self) -> None:
         """Wait until the pending work shows itself, or the server falls quiet without it."""
-        owed, server = self._conversation.pending.work, self._server
-        if self._activity and self._activity.status == "waiting_for_confirmation" and not owed & {"goal", "title"}:
+        pending, server = self._conversation.pending.work, self._server
+        if self._activity and self._activity.status == "waiting_for_confirmation" and not pending & {"goal", "title"}:
             return  # a sub-agent's task has yet to be approved
-        while owed and not self.unsettled():
+        while pending and not self.unsettled():
             used_s = server.cpu_s()
-            woke = await self._bench.clock.until(lambda: not owed or self.unsettled(), GRACE_S)
+            woke = await self._bench.clock.until(lambda: not pending or self.unsettled(), GRACE_S)
             if not woke and server.cpu_s() - used_s < IDLE_CPU_SHARE * GRACE_S:
-                owed.clear()
+                pending.clear()
 
     async def _wait_for_the_deposed(self, feed: Feed) -> None:
         if feed.live and not feed.server.frozen and self._bench.leases.successor(self._conversation, feed.server):
@@ -212,18 +208,18 @@ class ConversationWaiter:
 
         if socket is None or held():
             return
-        position, ids = observer.owed()
+        position, ids = observer.expected()
         if observer.gave_up_at == position:
             return
         patience_s = PATIENCE_S + link.delay_s
         if isinstance(socket, Consumer):  # it doubles its wait after each failure, so may wait as long as it has failed
             patience_s += min(_LONGEST_BACKOFF_S, trio.current_time() - socket.began_at)
-        watch = bench.clock.stopwatch("caught_up", patience_s, self._conversation.name)
+        timer = bench.clock.stopwatch("caught_up", patience_s, self._conversation.name)
         read = -1
         while read != socket.bytes_read and not (held() or observer.has(position, ids)):
             read = socket.bytes_read
             await bench.clock.until(lambda before=read: socket.bytes_read != before or held(), patience_s)  # type: ignore[misc]
         if not held():
             await bench.flush(socket, observer.server, patience_s)
-        if not held() and not watch.stop(observer.has(position, ids), observer.name, ref=position):
+        if not held() and not timer.stop(observer.has(position, ids), observer.name, ref=position):
             observer.gave_up_at = position

@@ -21,12 +21,9 @@ def _look_around(draft: language.Draft, rng: random.Random) -> None:
 
 
 def _add_skill(draft: language.Draft, _rng: random.Random) -> None:
-    draft["conversations"]["main"].setdefault("files", {})[".openhands/skills/notes.md"] = (
-        "---\ntriggers: [message]\n---\nBe brief.\n"
-    )
-    draft["conversations"]["main"].setdefault("with", {}).setdefault("agent", {})["agent_context"] = {
-        "load_project_skills": True
-    }
+    main = draft["conversations"]["main"]
+    main.setdefault("files", {})[".openhands/skills/notes.md"] = "---\ntriggers: [message]\n---\nBe brief.\n"
+    main.setdefault("with", {}).setdefault("agent", {})["agent_context"] = {"load_project_skills": True}
 
 
 def _add_analyzer(draft: language.Draft, rng: random.Random) -> None:

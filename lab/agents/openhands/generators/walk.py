@@ -57,7 +57,7 @@ class _Conversation:
     sure: bool = True  # the model knows its state, and which reply is next
     pending: list[dict[str, Any]] = field(default_factory=list)  # the calls that wait for approval
     observer: str | None = None  # one that is connected
-    owed: bool = False  # something has happened that only a further run would show the harm of
+    needs_run: bool = False  # something has happened that only a further run would show the harm of
 
 
 @dataclass
@@ -77,7 +77,8 @@ class _Writer:
         spec: dict[str, Any] = {"replies": []}
         options = (("confirm", "always", 0.4), ("terminal", "subprocess", 0.08), ("secrets", _SECRET, 0.12))
         for key, value, chance in (*options, ("llm", {"num_retries": 2}, 0.25)):
-            spec |= {key: value} if rng.random() < chance else {}
+            if rng.random() < chance:
+                spec[key] = value
         self._all = [_Conversation("main", spec, State(confirms="confirm" in spec))]
         self._it = self._all[0]
 
@@ -93,7 +94,7 @@ class _Writer:
         self._unpark()
         for each in [self._it] if self._taken_over else self._all:
             self._it = each
-            if self._it.owed and self._it.state.status != "missing":
+            if self._it.needs_run and self._it.state.status != "missing":
                 self._it.sure = False
                 self._act(
                     "approve" if self._it.state.status == kinds.WAITING else self._rng.choice(("send", "send", "run"))
@@ -174,10 +175,9 @@ class _Writer:
         it = self._it
         states = after(it.state, happening)
         it.sure &= bool(states) and not (self._parked and happening == "pause")
-        it.owed |= happening in ("kill", "stop", "interrupt", "pause", "queue", "reject")
-        it.pending = (
-            [] if happening in ("reject", "interrupt") and (self._parked or happening == "reject") else it.pending
-        )
+        it.needs_run |= happening in ("kill", "stop", "interrupt", "pause", "queue", "reject")
+        if happening == "reject" or (happening == "interrupt" and self._parked):
+            it.pending = []
         it.state = states[0] if states else it.state
 
     def _reconnect(self) -> None:
@@ -230,7 +230,9 @@ class _Writer:
             return
         name = self._fresh("copy" if op == "fork" else "other")
         self._step(op, name, **options)
-        made = _Conversation(name, {"create": "later", "replies": []}, State(), sure=op == "create", owed=op == "fork")
+        made = _Conversation(
+            name, {"create": "later", "replies": []}, State(), sure=op == "create", needs_run=op == "fork"
+        )
         if self._situation == "missing" and op == "fork":  # it is declared, and never comes to be
             made.state = State("missing")
         self._all.append(made)
