@@ -34,7 +34,7 @@ def checked(found: object, owner: str) -> Agent:
 
 
 def _has_own(found: object, name: str, base: type) -> bool:
-    return hasattr(found, name) and getattr(type(found), name, None) is not getattr(base, name, "")
+    return hasattr(found, name) and getattr(type(found), name, None) is not getattr(base, name, object())
 
 
 def _in_the_kit(found: object) -> Adapter:
@@ -48,8 +48,9 @@ def _flaws(agent: Agent) -> Iterator[str]:
     capabilities = agent.capabilities
     if not (isinstance(agent.data, Path) and isinstance(agent.name, str) and agent.name):
         yield "must have a text as its `name`, and a pathlib.Path as its `data`"
-    if isinstance(capabilities, Capabilities):
-        yield from (f"has bad capabilities: {each}" for each in _bad_words(capabilities))
+    if not isinstance(capabilities, Capabilities):
+        yield f"has bad capabilities: give a `Capabilities`, and not {capabilities!r:.80}"
+    yield from (f"has bad capabilities: {each}" for each in _bad_words(capabilities))
     try:
         msgspec.convert(msgspec.to_builtins(capabilities), Capabilities)
     except (msgspec.ValidationError, TypeError) as error:
