@@ -1,6 +1,5 @@
 """The kit for an agent whose run lasts as long as the answer to the request that began it."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -20,7 +19,7 @@ class StreamedRuns(Decoder):
 
     def __init__(self) -> None:
         self.waiting: set[str] = set()  # the conversations that have asked for an approval
-        self._open: dict[str, dict[int, _Answer]] = defaultdict(dict)  # by conversation and call
+        self._open: dict[tuple[str, str], dict[int, _Answer]] = {}  # by server, conversation and call
         self._at_rest: dict[tuple[str, str], StatusName] = {}  # by server and conversation
 
     def read_line(self, raw: Raw) -> str | None:
@@ -28,10 +27,11 @@ class StreamedRuns(Decoder):
         return None
 
     def read(self, raw: Raw) -> Iterable[Seen]:
-        name, answers = raw.conversation, self._open[raw.conversation]
+        name, answers = raw.conversation, self._open.setdefault((raw.server, raw.conversation), {})
         answer = answers.get(raw.call) or _Answer()
         if raw.kind == "started":
             self._at_rest = {key: status for key, status in self._at_rest.items() if key[0] != raw.server}
+            self._open = {key: each for key, each in self._open.items() if key[0] != raw.server}
         elif raw.kind == "opened":
             answers[raw.call] = answer
         elif raw.kind == "head":
@@ -44,7 +44,8 @@ class StreamedRuns(Decoder):
             answer.failed = True
             yield SeenFailure(raw.call, error)
         elif raw.kind == "closed":
-            answers.pop(raw.call, None)
+            if not answers.pop(raw.call, None):  # it was to the server before this one, whose status is not at stake
+                return
             refused = (answer.status or 0) >= 300
             if refused:
                 yield SeenFailure(raw.call, f"{answer.status} {answer.refusal}")
