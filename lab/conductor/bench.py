@@ -209,10 +209,8 @@ class Bench:
         return guarded(argv, rules) if rules else argv
 
     def client_environment(self, installed_in: Target, folder: Path) -> dict[str, str]:
-        bare = bare_environment(folder, self._closed_port)
-        return self.setup.adapter_as(ReleasedClients).client_environment(installed_in, bare) | {
-            MARKER: str(self.scratch)
-        }
+        clients, bare = self.setup.adapter_as(ReleasedClients), bare_environment(folder, self._closed_port)
+        return clients.client_environment(installed_in, bare) | {MARKER: str(self.scratch)}
 
     def port_of(self, link: str, direct: int) -> int:
         return self.links[link].port if link in self.links else direct

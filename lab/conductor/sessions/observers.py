@@ -97,17 +97,10 @@ class Observer:
         self.conversation, self.server, self.gave_up_at = conversation, server, None
         self.stream = next(kind for kind in self._adapter.capabilities.streams if kind.resumes_by == "ids")
         transport = self.stream.name
-        stream = self._adapter.subscribe(
-            Subscription(conversation=conversation.handle(), transport=transport, replay=True)
-        )
+        subscription = Subscription(conversation=conversation.handle(), transport=transport, replay=True)
+        path = self._adapter.subscribe(subscription).path
         opening = SocketOpening(
-            self.name,
-            server.name,
-            conversation.name,
-            stream.path,
-            client=client.label,
-            transport=transport,
-            replay=True,
+            self.name, server.name, conversation.name, path, client=client.label, transport=transport, replay=True
         )
         clock = self._clock
         self.socket = Consumer(opening, program, record=clock.record, on_held=self._seen.update, on_change=clock.pulse)

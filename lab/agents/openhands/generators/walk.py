@@ -230,9 +230,8 @@ class _Writer:
             return
         name = self._fresh("copy" if op == "fork" else "other")
         self._step(op, name, **options)
-        made = _Conversation(
-            name, {"create": "later", "replies": []}, State(), sure=op == "create", needs_run=op == "fork"
-        )
+        spec = {"create": "later", "replies": []}
+        made = _Conversation(name, spec, State(), sure=op == "create", needs_run=op == "fork")
         if self._situation == "missing" and op == "fork":  # it is declared, and never comes to be
             made.state = State("missing")
         self._all.append(made)
