@@ -25,6 +25,7 @@ from lab.conductor.processes.dead_end import serve_dead_end
 from lab.conductor.processes.leases import Leases
 from lab.conductor.processes.servers import Server, Surroundings
 from lab.conductor.serving.routes import Peers, serve_peers
+from lab.conductor.sessions.connection import Connection
 from lab.conductor.sessions.conversations import Conversation, new_model_key
 from lab.conductor.sessions.feed import Feed
 from lab.conductor.sessions.observers import FrameControl, Observer
@@ -111,23 +112,28 @@ class Bench:
         self.databases = {
             name: RunningDatabase(name, ports(), scratch, setup.folder.database_log, clock) for name in setup.databases
         }
+        connect = partial(
+            Connection,
+            adapter=setup.adapter,
+            clock=clock,
+            nursery=nursery,
+            http=self.rest.http,
+            decoding=self._decoding,
+        )
         around = Surroundings(
             scratch=scratch,
             enclosure=enclosure,
-            http=self.rest.http,
+            connect=connect,
             peers_port=peers_port,
             closed_port=self._closed_port,
             provider_url=partial(self._provider_url, SHARED),
             model_key=new_model_key(),
-            nursery=nursery,
             port_of=self.port_of,
             databases=self.databases,
-            decoding=self._decoding,
         )
         self.servers |= {name: Server(name, ports(), setup, clock, around) for name in schedule.servers}
-        self.conversations |= self._declare_conversations(
-            around.model_key, EffectCalls(setup.adapter, self.sink, workspace_witness)
-        )
+        effect_calls = EffectCalls(setup.adapter, self.sink, workspace_witness)
+        self.conversations |= self._declare_conversations(around.model_key, effect_calls)
         first = next(iter(self.conversations.values())), next(iter(self.servers.values()))
         connects = (step for step in schedule.all_steps() if isinstance(step, Connect))
         self.observers = {step.observer: Observer(step.observer, *first, setup, clock) for step in connects}
@@ -141,7 +147,7 @@ class Bench:
         return McpServer(self.sink.perform, self.clock.record, self.points.at_asyncio)
 
     def _declare_conversations(self, shared_key: str, effect_calls: EffectCalls) -> dict[str, Conversation]:
-        """With one model setting for all, only its messages tell whose a request is, so no two may be the same."""
+        """Make the conversations. With one model setting only messages tell them apart, so no two may be equal."""
         setup, specs, sent = self.setup, self.setup.schedule.conversations, Counter[str]()
         shared = setup.adapter.capabilities.model_config == "server"
         secrets = {name: value for spec in specs.values() for name, value in spec.secrets.items()}
@@ -161,7 +167,7 @@ class Bench:
         }
 
     async def assemble(self) -> None:
-        """Only a link that the schedule breaks goes through a proxy."""
+        """Start the databases, hosts and links. Only a link that the schedule breaks goes through a proxy."""
         self.nursery.start_soon(self.clock.measure_lag)
         if self.setup.containment:
             await self.nursery.start(serve_dead_end, self._closed_port, self.setup.folder.path)
@@ -195,7 +201,7 @@ class Bench:
         self.links[key] = await start_link(self.setup, self.nursery, self.clock.record, name, upstream, frames)
 
     def confined(self, argv: Sequence[str], cwd: Path) -> Sequence[str]:
-        """A program is confined or contained as the servers are, in a sandbox or under a guard of its own."""
+        """Return a command that is confined or contained as the servers are, by a sandbox or guard of its own."""
         if self._enclosure:
             return self._enclosure.sandbox.wrap(argv, cwd=cwd)
         ports = [self._peers_port, self._closed_port, *(link.port for link in self.links.values())]
@@ -203,10 +209,8 @@ class Bench:
         return guarded(argv, rules) if rules else argv
 
     def client_environment(self, installed_in: Target, folder: Path) -> dict[str, str]:
-        env = self.setup.adapter_as(ReleasedClients).client_environment(
-            installed_in, bare_environment(folder, self._closed_port)
-        )
-        return env | {MARKER: str(self.scratch)}
+        clients, bare = self.setup.adapter_as(ReleasedClients), bare_environment(folder, self._closed_port)
+        return clients.client_environment(installed_in, bare) | {MARKER: str(self.scratch)}
 
     def port_of(self, link: str, direct: int) -> int:
         return self.links[link].port if link in self.links else direct
@@ -220,7 +224,7 @@ class Bench:
                 self.storage.read(conversation.name, self.setup.folder_of(conversation.id))
 
     def holds(self, server: Server) -> bool:
-        """Whether the lab itself keeps the server from answering."""
+        """Return whether the lab itself keeps the server from answering."""
         writing = any(write.server == server.name for write in self.probe.parked)
         return server.frozen or writing or self.code.holds(server.name)
 
@@ -237,7 +241,7 @@ class Bench:
             self.read_storage(conversation)
 
     def home_of(self, conversation: Conversation) -> Server:
-        """Where to watch a conversation: where it was last used, unless only another server can answer."""
+        """Return where to watch a conversation: where it was last used, unless only another server can answer."""
         home = self.servers[conversation.home]
         return next((each for each in (home, *self.servers.values()) if each.alive and not each.frozen), home)
 

@@ -65,11 +65,12 @@ class Setup(Provisions, frozen=True, kw_only=True):
         return list(dict.fromkeys(name for each in needed for name in each))
 
     def guard_rules(self, scratch: Path, ports: Iterable[int]) -> Rules | None:
-        """The run's own folders are its scratch folder, its storage and its logs, and never its journal."""
+        """Return the guard's rules. The run's own folders are its scratch, storage and logs, never its journal."""
         if not self.containment:
             return None
         folders = [scratch, self.folder.storage, *map(self.folder.server_log, self.schedule.servers)]
-        folders += [self.folder.coverage] * self.coverage
+        if self.coverage:
+            folders.append(self.folder.coverage)
         folders += [Path(address).parent for address in self.fork_servers.values()]  # an import may have noted it
         unused = [each for target in self.targets.values() for each in target.unused_folders]
         return self.containment.rules(folders=folders, notes=self.folder.path / NOTES, ports=ports, unused=unused)

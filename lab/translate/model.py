@@ -36,15 +36,11 @@ def _(record: provider.ProviderAsked, to: Translation) -> None:
         to.history.target.shell_tool, to.history.target.shell_arguments = shell
     ours = to.call_ids.in_prompt
     for number, message in enumerate(prompt.messages):
-        texts = message.texts if message.role == "user" else ["".join(message.texts)]
         if message.role == "system":
             continue
-        for text in texts:
-            same = {
-                "role": message.role,
-                "calls": list(map(ours, message.calls)),
-                "result_of": message.result_of and ours(message.result_of),
-            }
+        result_of = message.result_of and ours(message.result_of)
+        for text in message.texts if message.role == "user" else ["".join(message.texts)]:
+            same = {"role": message.role, "calls": list(map(ours, message.calls)), "result_of": result_of}
             to.add(facts.PromptMessage, number=number, text=to.short(text), **same)
     for flaw in find_flaws(prompt, to.memory):
         call_id = flaw.call_id and ours(flaw.call_id)
@@ -52,7 +48,7 @@ def _(record: provider.ProviderAsked, to: Translation) -> None:
 
 
 def _quoted(to: Translation, prompt: str) -> list[int]:
-    """Whoever asks for a summary may shorten each message, so its beginning will do."""
+    """Return the messages and summaries that a prompt quotes. It may shorten each, so a beginning will do."""
     texts = [(call.seq, call.text) for call in to.history.calls if call.op in ("send", "queue")]
     texts += [(request.seq, request.text) for request in to.history.requests if request.actor == "summary"]
     prompt = to.named(prompt)

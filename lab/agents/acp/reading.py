@@ -54,7 +54,7 @@ class SessionState:
 
 
 class Turns(Decoder):
-    """Follows each session of one agent process, from the lines in both directions."""
+    """A decoder that follows each session of one agent process, from the lines in both directions."""
 
     def __init__(self) -> None:
         self.sessions: dict[str | None, SessionState] = defaultdict(SessionState)
@@ -80,7 +80,9 @@ class Turns(Decoder):
             session.cancelled = True
         elif method == "session/request_permission" and "id" in message:
             session.questions.append(message)
-        for each in self.sessions.values() if method is None else ():
+        if method is not None:
+            return
+        for each in self.sessions.values():
             if sent:
                 each.questions = [question for question in each.questions if question["id"] != number]
             elif number in each.prompts:
@@ -131,7 +133,7 @@ def _tool(call: object) -> SeenLine:
 
 
 def read_answer(op: Op, body: str) -> SeenAnswer:
-    """Read an answer. That to a history holds the updates that a load replayed."""
+    """Read an answer. The answer to `history` holds the updates that a load replayed."""
     answer = load_json(body)
     session, updates = field_of(answer, "sessionId", str), field_of(answer, "updates", list)
     if op == "history" and updates is not None:

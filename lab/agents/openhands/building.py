@@ -24,7 +24,7 @@ _TO_REACH_AN_INDEX = (
 
 
 class Builder:
-    """All that it makes is in `scratch`. `baseline` lends its Python, and its abilities."""
+    """A builder of one candidate. All that it makes is in `scratch`. `baseline` lends its Python, and its abilities."""
 
     def __init__(self, scratch: Path, baseline: Target, *, confined: bool, say: Callable[[str], None]) -> None:
         self._baseline, self._confined, self._say = baseline, confined, say
@@ -40,7 +40,7 @@ class Builder:
         self._env |= {"PATH": os.defpath, "HOME": str(self._work), "TMPDIR": str(self._work), "LANG": "C.UTF-8"}
 
     def build_wheels(self, projects: Sequence[Path]) -> list[str]:
-        """One for each of PACKAGES, from a copy of its project."""
+        """Build a wheel for each of PACKAGES, from a copy of its project."""
         self._say("Building the candidate's wheels")
         built = []
         for name, project in zip(PACKAGES, projects, strict=True):
@@ -56,7 +56,7 @@ class Builder:
         return built
 
     def install(self, label: str, requirements: Sequence[str], day: datetime | None) -> tuple[Target, Target]:
-        """The server, and the SDK alone. Dependencies are those of `day`, unless it needs later ones."""
+        """Install the server, and the SDK alone. Dependencies are those of `day`, unless it needs later ones."""
         self._say("Installing the candidate")
         try:
             server = self._environment(label, "server", requirements, as_of=day)
@@ -64,10 +64,8 @@ class Builder:
             server = self._environment(label, "server-later", requirements)
         sdk = self._environment(label, "sdk", [requirements[PACKAGES.index(SDK)]], pins=dependency_pins(server))
         self._say("Compiling the candidate")
-        with (
-            hosting.reserved_port() as closed_port,
-            contextlib.suppress(hosting.ToolFailed),
-        ):  # its runs will say what is wrong with it
+        # If this fails, its runs will say what is wrong with it.
+        with hosting.reserved_port() as closed_port, contextlib.suppress(hosting.ToolFailed):
             env = base_environment(server, self._scratch / "warm", closed_port)
             writes = [Path(server.python).parents[1], self._scratch / "warm"]
             self._run([server.python, "-P", WARM_SCRIPT, "--whole"], env, writes, offline=True)
@@ -83,7 +81,6 @@ class Builder:
         sources = self._scratch / "sources"
         return Target(
             label=label,
-            release=None,
             python=str(folder / "bin/python"),
             code=str(folder / Path(*Path(self._baseline.code).parts[-3:])),
             packages=packages,

@@ -32,10 +32,9 @@ def file_kind(name: str) -> kinds.FileKind | None:
 
 
 def saved_status(settings: Iterable[object]) -> str | None:
-    """From what the SETTINGS_FILES hold."""
-    return next(
-        (status for each in settings if (status := field_of(each, "execution_status", str)) in kinds.STATUSES), None
-    )
+    """Return the status from what the SETTINGS_FILES hold."""
+    statuses = (field_of(each, "execution_status", str) for each in settings)
+    return next((status for status in statuses if status in kinds.STATUSES), None)
 
 
 def read_lease(folder: Path) -> Lease | None:

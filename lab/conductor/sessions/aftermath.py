@@ -22,6 +22,7 @@ from witnesses.records import SeenProcess
 async def after_call(bench: Bench, server: Server, conversation: Conversation | None, op: Op, ended: CallEnded) -> None:
     owner = conversation.root.name if conversation else None
     answered_ok = ended.outcome == "ok"
+    see_gone = partial(await_gone, bench, server, conversation=conversation, call=ended.call)
     if op == "bash" and answered_ok and bench.setup.traffic.timed_out(ended.body):
         entries = bench.clock.journal.entries
         since = trio.current_time() - (entries[-1].t - entries[ended.call - 1].t)
@@ -33,26 +34,16 @@ async def after_call(bench: Bench, server: Server, conversation: Conversation | 
     elif conversation and op == "interrupt" and answered_ok:
         if (feed := conversation.feeds.get(server.name)) and feed.activity.stops_later:
             await bench.clock.until(lambda: not (feed.live and feed.activity.in_run), PATIENCE_S)
-        await await_gone(
-            bench,
-            server,
-            "interrupt",
-            lambda each: each.role == "command" and each.conversation == owner,
-            conversation=conversation,
-            call=ended.call,
-        )
+        await see_gone("interrupt", lambda each: each.role == "command" and each.conversation == owner)
     elif conversation and ((op == "delete" and answered_ok) or (op == "create" and not (answered_ok or ended.error))):
-        occasion: Occasion = "delete" if op == "delete" else "create"
-        await await_gone(
-            bench, server, occasion, lambda each: each.conversation == owner, conversation=conversation, call=ended.call
-        )
+        await see_gone("delete" if op == "delete" else "create", lambda each: each.conversation == owner)
         bench.read_storage(conversation)
         if op == "delete":
             _search_storage(bench, conversation, ended.call)
 
 
 async def after_subagents(bench: Bench, conversation: Conversation) -> None:
-    """What was started while a sub-agent was at work should be gone by now."""
+    """Wait for the processes that were started while a sub-agent was at work to go."""
     entries, server = bench.clock.journal.entries, bench.home_of(conversation)
     began = trio.current_time() - entries[-1].t
 
@@ -70,7 +61,7 @@ async def after_subagents(bench: Bench, conversation: Conversation) -> None:
 
 
 def _search_storage(bench: Bench, deleted: Conversation, call: int) -> None:
-    """What was also said in another conversation may rightly be anywhere, and a fork rightly keeps its copy."""
+    """Search for a deleted conversation's texts, except those that another also said or that a fork may keep."""
     others = [each for each in bench.conversations.values() if each is not deleted]
     texts = {text for text in deleted.said if text.strip() and not any(text in each.said for each in others)}
     folders = [bench.setup.folder.storage, *(server.folder for server in bench.servers.values())]
@@ -81,7 +72,7 @@ def _search_storage(bench: Bench, deleted: Conversation, call: int) -> None:
 
 
 def _forks_by_request(bench: Bench, conversation: Conversation) -> bool:
-    """Whether the server may hold a fork that the schedule has not declared."""
+    """Return whether the server may hold a fork that the schedule has not declared."""
     requests = (step.route for step in bench.setup.schedule.all_steps() if isinstance(step, Request))
     asked = (route.replace("${conversation}", conversation.id).split(maxsplit=1) for route in requests)
     operations = (bench.setup.traffic.classify(method, path, None) for method, path in asked)
@@ -109,8 +100,8 @@ async def await_gone(
         gone = not left and not work & bench.work.open.keys()
         return gone or (trio.current_time() - began > GRACE_S and not left & sight.runnable)
 
-    watch = bench.clock.stopwatch("gone", GRACE_S, name)
+    timer = bench.clock.stopwatch("gone", GRACE_S, name)
     with trio.move_on_after(2 * PATIENCE_S):
         await bench.clock.poll(done, every_s=0.05)
-    watch.stop(gone, occasion, ref=call)
+    timer.stop(gone, occasion, ref=call)
     bench.census(server, occasion, name, call)

@@ -22,10 +22,9 @@ async def expect(context: StepContext, step: steps.Expect) -> None:
         if claims.pending not in context.backgrounds:
             raise Blocked(f"`{step.source}`: the background step has not begun")
         done = context.backgrounds[claims.pending]
-        watch = bench.clock.stopwatch("pending", GRACE_S, context.conversation.name)
-        answered = watch.stop(
-            await bench.clock.until(lambda: all(each.is_set() for each in done), GRACE_S), claims.pending
-        )
+        timer = bench.clock.stopwatch("pending", GRACE_S, context.conversation.name)
+        answered = await bench.clock.until(lambda: all(each.is_set() for each in done), GRACE_S)
+        timer.stop(answered, claims.pending)
         note(f"background step {claims.pending}", "unanswered", "answered" if answered else "unanswered")
     if claims.status:
         note("status", claims.status, await context.waiter().status(step.within_s) or "unknown")
@@ -46,7 +45,7 @@ def _has_grown(context: StepContext, known: int) -> bool:
 
 
 async def _counts(context: StepContext, step: steps.Expect) -> list[tuple[str, int | None, int]]:
-    """What is counted, how many are wanted, and how many there are."""
+    """Return what is counted, how many are wanted, and how many there are."""
     bench, claims = context.bench, step.claims
     counts: list[tuple[str, int | None, int]] = [
         (f"count of effect {name}", count, bench.work.effect_counts[name])

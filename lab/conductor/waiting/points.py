@@ -26,8 +26,8 @@ class Parking:
 
 
 class Points:
-    """Each `when` that has steps to do comes out of `fired`. Whoever plays it calls `lane_done` once the peer may go
-    on, and `when_done` at its end."""
+    """A run's points and barriers. Each `when` that has steps to do comes out of `fired`. Whoever plays it calls
+    `lane_done` once the peer may go on, and `when_done` at its end."""
 
     def __init__(self, whens: Iterable[When], clock: Clock) -> None:
         self._clock = clock
@@ -41,14 +41,8 @@ class Points:
         self.parked: set[Parking] = set()
 
     async def at(self, names: tuple[str, ...], *, conversation: str | None, barrier: str | None = None) -> None:
-        """For a peer on trio."""
-        if parking := self._arrive(names, conversation, barrier):
-            opened = trio.Event()
-            parking.wake = opened.set
-            try:
-                await opened.wait()
-            finally:
-                self._leave(parking, released=False)
+        """Pass a point on trio, and wait there while anything holds the peer."""
+        await self._wait(self._arrive(names, conversation, barrier), trio.Event)
 
     async def at_asyncio(
         self,
@@ -59,23 +53,23 @@ class Points:
         moment: str | None = None,
         racing: bool = False,
     ) -> None:
-        """`moment` is one more name, which no racing write can move. A `racing` point has no fixed place at all."""
-        await self._wait_on_asyncio(self._arrive(names, conversation, barrier, moment, racing=racing))
+        """Pass a point on asyncio. `moment` is a name that no racing write can move; `racing` has no fixed place."""
+        await self._wait(self._arrive(names, conversation, barrier, moment, racing=racing), asyncio.Event)
 
     def pass_by(self, name: str, conversation: str) -> None:
-        """For what has already happened, so that nobody can be held there."""
+        """Pass a point that has already happened, so that nobody can be held there."""
         if parking := self._arrive((name,), conversation, None):
             self._leave(parking, released=True)
 
     async def fire(self, whens: Sequence[When]) -> None:
-        """For a peer on asyncio that keeps its own counts."""
+        """Fire these `when`s, for a peer on asyncio that keeps its own counts."""
         for when in whens:
             del self.armed[when.key]
-        await self._wait_on_asyncio(self._park(PointReached(whens[0].at.removesuffix("#1")), whens))
+        await self._wait(self._park(PointReached(whens[0].at.removesuffix("#1")), whens), asyncio.Event)
 
-    async def _wait_on_asyncio(self, parking: Parking | None) -> None:
+    async def _wait(self, parking: Parking | None, new_event: Callable[[], trio.Event | asyncio.Event]) -> None:
         if parking:
-            opened = asyncio.Event()
+            opened = new_event()
             parking.wake = opened.set
             try:
                 await opened.wait()
@@ -83,7 +77,7 @@ class Points:
                 self._leave(parking, released=False)
 
     def release(self, barrier: str) -> None:
-        """A released barrier stays open."""
+        """Open a barrier, for good."""
         self.released.add(barrier)
         for parking in list(self.parked):
             parking.barriers.discard(barrier)

@@ -15,18 +15,15 @@ _SIDE_REQUESTS: tuple[language.StepDraft, ...] = (
 
 
 def _look_around(draft: language.Draft, rng: random.Random) -> None:
-    """What a user interface asks beside the events."""
+    """Add what a user interface asks beside the events."""
     if not any(step.keys() & {"delete", "freeze"} for step in draft["steps"]):
         draft["steps"] += [{"settle": None}, *({**step, "status": 200} for step in rng.sample(_SIDE_REQUESTS, 3))]
 
 
 def _add_skill(draft: language.Draft, _rng: random.Random) -> None:
-    draft["conversations"]["main"].setdefault("files", {})[".openhands/skills/notes.md"] = (
-        "---\ntriggers: [message]\n---\nBe brief.\n"
-    )
-    draft["conversations"]["main"].setdefault("with", {}).setdefault("agent", {})["agent_context"] = {
-        "load_project_skills": True
-    }
+    main = draft["conversations"]["main"]
+    main.setdefault("files", {})[".openhands/skills/notes.md"] = "---\ntriggers: [message]\n---\nBe brief.\n"
+    main.setdefault("with", {}).setdefault("agent", {})["agent_context"] = {"load_project_skills": True}
 
 
 def _add_analyzer(draft: language.Draft, rng: random.Random) -> None:
