@@ -46,7 +46,7 @@ if not TYPE_CHECKING:  # or a type checker would accept any name
         if name.startswith("_") or name not in _public_names():
             raise AttributeError(f"module 'faultlab' has no attribute {name!r}")
         _prefer_own_packages()
-        return getattr(__import__(_public_names()[name], fromlist=[name]), name)
+        return globals().setdefault(name, getattr(__import__(_public_names()[name], fromlist=[name]), name))
 
 
 def pytest_addoption(pluginmanager: Any) -> None:

@@ -7,6 +7,8 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 
 from lab.agents.kits.status_stream import Adapter
+from lab.agents.optional.controls import Controls
+from lab.agents.optional.details import Actors, Project, RawTraffic, Settings
 from lab.agents.protocol import Agent, Shell
 from lab.errors import InputError
 from lab.history.capabilities import Capabilities
@@ -27,6 +29,8 @@ def checked(found: object, owner: str) -> Agent:
     if lacking := [name for name in members if not _has_own(found, name, base)]:
         other = ". An agent with no stream of statuses inherits `Agent`, and needs less" if is_kit else ""
         raise InputError(f"{owner} lacks {', '.join(lacking)}; add what is missing{other} ({_SEE})")
+    if not isinstance(found, Agent) and isinstance(found, Actors | Controls | Project | RawTraffic | Settings):
+        raise InputError(f"{owner} inherits an optional class, so it must inherit `Adapter` too ({_SEE})")
     agent = found if isinstance(found, Agent) else _in_the_kit(found)
     if flaw := next(_flaws(agent), None):
         raise InputError(f"{owner} {flaw} ({_SEE})")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 from lab.agents.decoder import Decoder, Raw, RawKind, Seen, SeenStatus
+from lab.errors import Blocked, unknown
 from lab.history.kinds import Op, StatusName
 from lab.history.records import ConversationDeclared, Followed, ServerChanged
 from peers.clients import records as clients
@@ -14,7 +15,7 @@ class Decoding:
         self.decoder = decoder
         self._statuses: dict[str, dict[str, StatusName]] = {}  # by running server, and by conversation
         self._calls: dict[int, clients.CallInvoked] = {}
-        self._confirming: set[str] = set()
+        self._confirms: dict[str, bool] = {}  # by conversation
 
     def status(self, server: str, conversation: str) -> StatusName | None:
         return self._statuses.get(server, {}).get(conversation)
@@ -30,6 +31,10 @@ class Decoding:
         for seen in self.decoder.read(raw):
             if not isinstance(seen, SeenStatus):
                 yield raw.server, seen, False
+            elif seen.conversation not in self._confirms:
+                raise Blocked(
+                    f"the decoder gave a status for an {unknown('conversation', seen.conversation, self._confirms)}"
+                )
             elif raw.server in self._statuses and (before := self.status(raw.server, seen.conversation)) != seen.status:
                 self._statuses[raw.server][seen.conversation] = seen.status
                 yield raw.server, seen, before is None
@@ -56,10 +61,10 @@ class Decoding:
             case clients.Polled(server, name, path, body):
                 return Raw(kind="polled", server=server, conversation=name, path=path, text=body)
             case Followed(server, name, own_id):
-                confirm = name in self._confirming
+                confirm = self._confirms[name]
                 return Raw(kind="followed", server=server, conversation=name, conversation_id=own_id, confirm=confirm)
-            case ConversationDeclared(confirm="always"):
-                self._confirming.add(record.conversation)
+            case ConversationDeclared():
+                self._confirms[record.conversation] = record.confirm == "always"
             case ServerChanged(server, "starting"):
                 self._statuses[server] = {}
                 return Raw(kind="started", server=server)

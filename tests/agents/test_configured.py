@@ -10,7 +10,7 @@ from lab.agents.openhands.settings import merged
 from lab.agents.target import Target
 from lab.conductor.model.script import Script
 from lab.errors import InputError
-from lab.translate.actors import Actors
+from lab.translate.actors import Askers
 from peers.provider.dialect import says_overflow
 from peers.provider.dialects import DIALECTS
 from peers.provider.script import Message, Prompt, ToolCall
@@ -49,7 +49,7 @@ def prompt(*said, tools=("terminal",)):
 
 
 def test_a_subagent_is_told_from_a_parent_that_passed_on_the_users_own_words():
-    actors, parent = Actors(OpenHands()), prompt("Deploy it", tools=("terminal", "task"))
+    actors, parent = Askers(OpenHands()), prompt("Deploy it", tools=("terminal", "task"))
     actors.note(ToolCall("first", "task", '{"prompt": "Deploy it"}'), actors.asker(parent))
     assert (actors.asker(parent).actor, actors.asker(prompt("Deploy it")).delegation) == ("agent", "first")
     actors.note(ToolCall("second", "task", '{"prompt": "Go on", "resume": "1"}'), actors.asker(parent))

@@ -75,3 +75,8 @@ def test_aegra_tells_a_cancel_from_a_question_by_its_thread(thread, status):
     runs = [raw("polled", [{"run_id": "r", "created_at": "1", "status": each}]) for each in ("pending", "interrupted")]
     looked = raw("polled", {"status": thread}, path="/threads/s")
     assert statuses(adapter_named("aegra").decoder(), *runs, looked) == ["running", status]
+
+
+def test_an_answer_that_a_killed_server_left_open_says_nothing_of_the_next():
+    raws = [raw("opened"), raw("started"), raw("followed"), raw("closed", "dropped")]
+    assert statuses(StreamedRuns(), *raws) == ["running", "idle"]

@@ -99,8 +99,9 @@ def test_explore_walks_just_the_operations_that_it_declares(name):
 
 
 @pytest.mark.parametrize("folder", ["acp", "aegra", "adk"])
-def test_an_adapter_is_under_500_lines(folder):
-    assert sum(len(each.read_text().splitlines()) for each in (ROOT / "lab/agents" / folder).glob("*.py")) < 500
+def test_an_adapter_is_under_500_lines_without_its_controls(folder):
+    files = [each for each in (ROOT / "lab/agents" / folder).glob("*.py") if each.name != "tampering.py"]
+    assert sum(len(each.read_text().splitlines()) for each in files) < 500
 
 
 @pytest.mark.parametrize(

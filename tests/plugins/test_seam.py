@@ -194,3 +194,9 @@ def test_an_agent_that_always_asks_conforms_and_is_spared_what_it_cannot_do(tmp_
 def test_an_adapter_need_not_inherit_from_the_kit(tmp_path):
     project = copy_of_tiny(tmp_path, ("adapter.py", "class Tiny(Adapter):", "class Tiny:"))
     assert faultlab("run", "schedules/reconnect.yaml", cwd=project).returncode == 0
+
+
+def test_a_status_for_no_conversation_blocks_the_run_and_names_it(tmp_path):
+    files = ON_A_PIPE | {"adapter.py": ON_A_PIPE["adapter.py"].replace('"main"', '"mian"')}
+    done = faultlab("run", "s.yaml", "--adapter", "adapter.py", cwd=write_files(tmp_path, files))
+    assert (done.returncode, "unknown conversation 'mian'; did you mean 'main'?" in done.stdout) == (3, True), done

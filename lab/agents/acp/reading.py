@@ -5,22 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from faultlab import (
-    Decoder,
-    Op,
-    Raw,
-    Seen,
-    SeenAnswer,
-    SeenEvent,
-    SeenLine,
-    SeenStatus,
-    StatusName,
-    field_of,
-    kinds,
-    load_json,
-    message_in,
-    short_digest,
-)
+import faultlab as fl
+from faultlab import field_of, kinds, load_json, message_in, short_digest
 
 _ENDINGS: Mapping[str | None, kinds.TurnEnding] = {
     "end_turn": "finished",
@@ -44,22 +30,22 @@ class SessionState:
     prompts: list[object] = field(default_factory=list)  # the ids of those that have no answer yet
     cancelled: bool = False
     questions: list[dict[str, Any]] = field(default_factory=list)  # the requests for permission that are open
-    at_rest: StatusName = "idle"
+    at_rest: fl.StatusName = "idle"
 
     @property
-    def status(self) -> StatusName:
+    def status(self) -> fl.StatusName:
         if not self.prompts:
             return self.at_rest
         return "waiting_for_confirmation" if self.questions and self.confirm and not self.cancelled else "running"
 
 
-class Turns(Decoder):
+class Turns(fl.Decoder):
     """A decoder that follows each session of one agent process, from the lines in both directions."""
 
     def __init__(self) -> None:
         self.sessions: dict[str | None, SessionState] = defaultdict(SessionState)
 
-    def read(self, raw: Raw) -> Iterator[Seen]:
+    def read(self, raw: fl.Raw) -> Iterator[fl.Seen]:
         if raw.kind == "started":
             self.sessions.clear()
         elif raw.kind == "followed":
@@ -68,7 +54,7 @@ class Turns(Decoder):
         elif raw.kind in ("sent", "heard"):
             yield read_line(raw.text, sent=raw.kind == "sent")
             self._note(message_in(raw.text) or {"method": ""}, sent=raw.kind == "sent")
-        yield from (SeenStatus(each.name, each.status) for each in self.sessions.values() if each.name)
+        yield from (fl.SeenStatus(each.name, each.status) for each in self.sessions.values() if each.name)
 
     def _note(self, message: dict[str, Any], *, sent: bool) -> None:
         method, number = message.get("method"), message.get("id")
@@ -90,16 +76,16 @@ class Turns(Decoder):
                 each.at_rest = "paused" if each.cancelled else "error" if "error" in message else "finished"
 
 
-def read_line(text: str, *, sent: bool) -> SeenLine:
+def read_line(text: str, *, sent: bool) -> fl.SeenLine:
     if (message := message_in(text)) is None:
-        return SeenLine(kind="noise", text=text)
+        return fl.SeenLine(kind="noise", text=text)
     method, params = message.get("method"), message.get("params")
     session = field_of(params, "sessionId", str)
     if sent and method == "session/prompt":
         said = "".join(field_of(block, "text", str) or "" for block in field_of(params, "prompt", list) or ())
-        return SeenLine(kind="prompt", conversation_id=session, text=said)
+        return fl.SeenLine(kind="prompt", conversation_id=session, text=said)
     if sent:
-        return SeenLine(kind="replay" if method == "session/load" else "other", conversation_id=session)
+        return fl.SeenLine(kind="replay" if method == "session/load" else "other", conversation_id=session)
     if method is None:
         return _ending(message)
     if method == "session/request_permission":  # it may be the only word of a call
@@ -107,44 +93,44 @@ def read_line(text: str, *, sent: bool) -> SeenLine:
     return replace(_update(field_of(params, "update", dict)), conversation_id=session)
 
 
-def _ending(answer: Mapping[str, object]) -> SeenLine:
+def _ending(answer: Mapping[str, object]) -> fl.SeenLine:
     if "error" in answer:
-        return SeenLine(kind="ending", ending="error", text=field_of(answer["error"], "message", str) or "")
+        return fl.SeenLine(kind="ending", ending="error", text=field_of(answer["error"], "message", str) or "")
     reason = field_of(answer.get("result"), "stopReason", str)
-    return SeenLine(kind="ending", ending=_ENDINGS.get(reason), text="" if reason in _ENDINGS else reason or "")
+    return fl.SeenLine(kind="ending", ending=_ENDINGS.get(reason), text="" if reason in _ENDINGS else reason or "")
 
 
-def _update(update: object) -> SeenLine:
+def _update(update: object) -> fl.SeenLine:
     kind = field_of(update, "sessionUpdate", str)
     if kind in ("tool_call", "tool_call_update"):
         return _tool(update)
     text = field_of(field_of(update, "content", dict), "text", str)
     if text and kind in ("user_message_chunk", "agent_message_chunk"):
         item = field_of(update, "messageId", str)
-        return SeenLine(kind="message" if kind == "user_message_chunk" else "answer", text=text, item=item)
-    return SeenLine(kind="other")
+        return fl.SeenLine(kind="message" if kind == "user_message_chunk" else "answer", text=text, item=item)
+    return fl.SeenLine(kind="other")
 
 
-def _tool(call: object) -> SeenLine:
+def _tool(call: object) -> fl.SeenLine:
     given = field_of(call, "rawInput", dict)
     command = field_of(given, "command", str) or field_of(given, "cmd", str) or field_of(call, "title", str) or ""
     status = _STATUSES.get(field_of(call, "status", str))
-    return SeenLine(kind="tool", text=command, call_id=field_of(call, "toolCallId", str), status=status)
+    return fl.SeenLine(kind="tool", text=command, call_id=field_of(call, "toolCallId", str), status=status)
 
 
-def read_answer(op: Op, body: str) -> SeenAnswer:
+def read_answer(op: fl.Op, body: str) -> fl.SeenAnswer:
     """Read an answer. The answer to `history` holds the updates that a load replayed."""
     answer = load_json(body)
     session, updates = field_of(answer, "sessionId", str), field_of(answer, "updates", list)
     if op == "history" and updates is not None:
         events = _events(list(map(_update, updates)))
-        return SeenAnswer(events=[replace(event, id=f"{session}/{event.id}") for event in events])
-    return SeenAnswer(conversation_id=session)
+        return fl.SeenAnswer(events=[replace(event, id=f"{session}/{event.id}") for event in events])
+    return fl.SeenAnswer(conversation_id=session)
 
 
-def _events(updates: Sequence[SeenLine]) -> Iterator[SeenEvent]:
+def _events(updates: Sequence[fl.SeenLine]) -> Iterator[fl.SeenEvent]:
     """Yield the events of a replay. It gives no lasting ids, so an event is known by what it says."""
-    joined: list[SeenLine] = []
+    joined: list[fl.SeenLine] = []
     for line in (each for each in updates if each.kind != "other"):
         last = joined[-1] if joined else None
         goes_on = last and (last.kind, last.item) == (line.kind, line.item) and (line.item or line.kind == "answer")
@@ -156,7 +142,7 @@ def _events(updates: Sequence[SeenLine]) -> Iterator[SeenEvent]:
     for line in joined:
         if line.kind != "tool":
             seen[said := short_digest([line.kind, line.text])] += 1
-            yield SeenEvent(
+            yield fl.SeenEvent(
                 id=f"{said}-{seen[said]}",
                 kind="user_message" if line.kind == "message" else "agent_message",
                 text=line.text,
@@ -164,8 +150,8 @@ def _events(updates: Sequence[SeenLine]) -> Iterator[SeenEvent]:
             continue
         seen[line.call_id] += 1
         if seen[line.call_id] == 1:
-            yield SeenEvent(id=f"call-{line.call_id}", kind="action", text=line.text, call_id=line.call_id)
+            yield fl.SeenEvent(id=f"call-{line.call_id}", kind="action", text=line.text, call_id=line.call_id)
         if line.status in ("completed", "failed") and not seen[line.call_id, "over"]:
             seen[line.call_id, "over"] += 1
             kind: Literal["observation", "tool_error"] = "observation" if line.status == "completed" else "tool_error"
-            yield SeenEvent(id=f"result-{line.call_id}", kind=kind, text=line.status, call_id=line.call_id)
+            yield fl.SeenEvent(id=f"result-{line.call_id}", kind=kind, text=line.status, call_id=line.call_id)

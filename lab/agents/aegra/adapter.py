@@ -8,30 +8,8 @@ from types import MappingProxyType
 
 from msgspec import structs
 
-from faultlab import (
-    IO,
-    Blocked,
-    Capabilities,
-    Command,
-    Controls,
-    Installing,
-    Op,
-    PythonServer,
-    RawFrame,
-    Requirement,
-    SeenAnswer,
-    SeenFrame,
-    Session,
-    Site,
-    Stream,
-    StreamKind,
-    Subscription,
-    Tamper,
-    Target,
-    field_of,
-    hosting,
-    load_json,
-)
+import faultlab as fl
+from faultlab import field_of, hosting, load_json
 from lab.agents.aegra.reading import Polls, events_of
 from lab.agents.aegra.session import Client
 
@@ -47,7 +25,7 @@ _TIMERS = {
 _GRAPHS = {"dependencies": ["."], "graphs": {name: f"./graph.py:{name}" for name in ("plain", "confirming")}}
 
 
-def _repeat_resumed(times: int) -> Tamper:
+def _repeat_resumed(times: int) -> fl.Tamper:
     """Pass on the first piece of text of a resumed stream so many times. Only a new stream has `metadata`."""
     events: list[str] = []
 
@@ -58,10 +36,10 @@ def _repeat_resumed(times: int) -> Tamper:
     return tamper
 
 
-class Aegra(PythonServer, Controls):
+class Aegra(fl.PythonServer, fl.Controls):
     name, package, default_target = "aegra", "aegra-api", "0.11.0"
-    capabilities = Capabilities(
-        streams=(StreamKind("sse", resumes_by="last-id"),),
+    capabilities = fl.Capabilities(
+        streams=(fl.StreamKind("sse", resumes_by="last-id"),),
         ops=("create", "send", "approve", "reject", "interrupt", "history", "delete"),
         keys=("with",),
         survives_restart=True,
@@ -88,16 +66,16 @@ class Aegra(PythonServer, Controls):
         {"AUTH_TYPE": "noop", "OTEL_TARGETS": "", "CRON_ENABLED": "false", "LANGSMITH_TRACING": "false"}
     )
 
-    def install(self, target: str, how: Installing) -> Target:
+    def install(self, target: str, how: fl.Installing) -> fl.Target:
         installed = super().install(target.removesuffix(_LOCAL), how)
         return structs.replace(installed, label=installed.label + _LOCAL) if target.endswith(_LOCAL) else installed
 
-    def databases(self, target: Target, schedule_env: Mapping[str, str]) -> list[str]:
+    def databases(self, target: fl.Target, schedule_env: Mapping[str, str]) -> list[str]:
         usual = "false" if target.label.endswith(_LOCAL) else "true"
         has_workers = schedule_env.get(_MODE, usual).lower() in ("true", "1", "yes", "on")
         return ["postgres", "redis"] if has_workers else ["postgres"]
 
-    def launch(self, target: Target, site: Site) -> Command:
+    def launch(self, target: fl.Target, site: fl.Site) -> fl.Command:
         self.write_application(site, site.folder, Path(__file__).with_name("app_main.py"), "graph.py")
         (site.folder / "aegra.json").write_text(json.dumps(_GRAPHS))
         has_workers = "redis" in self.databases(target, site.schedule_env)
@@ -107,42 +85,42 @@ class Aegra(PythonServer, Controls):
         if has_workers:
             env["REDIS_URL"] = f"redis://127.0.0.1:{site.databases['redis']}/0"
         argv = self.command(target, "uvicorn", "aegra_api.main:app", "--host", "127.0.0.1", "--port", site.port)
-        return Command(argv=argv, env=env, ready_path="/health", health_path="/live", recovers=has_workers)
+        return fl.Command(argv=argv, env=env, ready_path="/health", health_path="/live", recovers=has_workers)
 
     def forks_faithfully(self, schedule_env: Mapping[str, str]) -> bool:
         return schedule_env.keys() <= {_MODE, *_TIMERS}
 
-    def connect(self, io: IO) -> Session:
+    def connect(self, io: fl.IO) -> fl.Session:
         return Client(io)
 
     def decoder(self) -> Polls:
         return Polls()
 
-    def subscribe(self, subscription: Subscription) -> Stream:
+    def subscribe(self, subscription: fl.Subscription) -> fl.Stream:
         """Return the stream of the latest run."""
         conversation, last = subscription.conversation, subscription.last_id
         if not (run := conversation.notes.get("run")):
-            raise Blocked("a stream of this server belongs to a run, so `connect` must come after a `send`")
+            raise fl.Blocked("a stream of this server belongs to a run, so `connect` must come after a `send`")
         cursor = {"Last-Event-ID": last} if last and last.startswith(run) else {}
-        return Stream(f"/threads/{conversation.id}/runs/{run}/stream", cursor)
+        return fl.Stream(f"/threads/{conversation.id}/runs/{run}/stream", cursor)
 
-    def read_frame(self, frame: RawFrame) -> SeenFrame:
+    def read_frame(self, frame: fl.RawFrame) -> fl.SeenFrame:
         data = load_json(frame.text)
         message = data[0] if frame.event == "messages" and isinstance(data, list) and data else None
         if field_of(message, "type", str) == "AIMessageChunk" and (text := field_of(message, "content", str)):
-            return SeenFrame(kind="delta", text=text, item=field_of(message, "id", str))
-        return SeenFrame(kind="error" if frame.event == "error" else "other")
+            return fl.SeenFrame(kind="delta", text=text, item=field_of(message, "id", str))
+        return fl.SeenFrame(kind="error" if frame.event == "error" else "other")
 
-    def read_answer(self, op: Op, body: str) -> SeenAnswer:
+    def read_answer(self, op: fl.Op, body: str) -> fl.SeenAnswer:
         values = field_of(load_json(body), "values", dict)
         if op != "history" or values is None:
-            return SeenAnswer()
+            return fl.SeenAnswer()
         messages = field_of(values, "messages", list) or ()
-        return SeenAnswer(events=[event for each in messages for event in events_of(each)])
+        return fl.SeenAnswer(events=[event for each in messages for event in events_of(each)])
 
-    def requirements(self, python: str | None) -> list[Requirement]:
+    def requirements(self, python: str | None) -> list[fl.Requirement]:
         needs = super().requirements(python)
         for name, each in hosting.DATABASES.items():
             blocks = "every run" if name == "postgres" else "worker mode"
-            needs.append(Requirement(each.program, each.find(), blocks, each.how_to_get))
+            needs.append(fl.Requirement(each.program, each.find(), blocks, each.how_to_get))
         return needs

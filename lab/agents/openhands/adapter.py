@@ -6,36 +6,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from faultlab import (
-    SDK_ALONE,
-    Actors,
-    Adapter,
-    Ask,
-    Built,
-    Capabilities,
-    ClientProgram,
-    Controls,
-    Install,
-    Installing,
-    Patience,
-    Project,
-    RawFrame,
-    RawTraffic,
-    Requirement,
-    SeenEvent,
-    SeenFrame,
-    Settings,
-    Stream,
-    StreamKind,
-    Subscription,
-    Target,
-    WarmStart,
-    Wire,
-    hosting,
-    kinds,
-    language,
-    load_json,
-)
+import faultlab as fl
+from faultlab import hosting, kinds, language, load_json
 from lab.agents.openhands import (
     actors,
     api,
@@ -63,17 +35,17 @@ from lab.agents.openhands.target import DEFAULT_RELEASE, NAMESPACE, PACKAGES, PY
 _MOST_PAGES = 10_000
 
 
-def _installer(how: Installing) -> install.Installer:
+def _installer(how: fl.Installing) -> install.Installer:
     return install.Installer(python=how.python, baseline=how.baseline, say=how.say)
 
 
-class OpenHands(Adapter, Actors, Controls, Project, RawTraffic, Settings):
+class OpenHands(fl.Adapter, fl.Actors, fl.Controls, fl.Project, fl.RawTraffic, fl.Settings):
     name = "openhands"
     data = language.SHIPPED
     default_target = DEFAULT_RELEASE
-    capabilities = Capabilities(
+    capabilities = fl.Capabilities(
         ops=kinds.OPS,
-        streams=(StreamKind("session", "cursor", syncs=True), StreamKind("legacy", "ids")),
+        streams=(fl.StreamKind("session", "cursor", syncs=True), fl.StreamKind("legacy", "ids")),
         own_stream="legacy",  # every release has it
         dialects=tuple(language.DIALECTS),
         keys=("secrets", "tools", "terminal", "mcp", "stuck_detection", "llm", "with", "max_steps"),
@@ -143,13 +115,13 @@ class OpenHands(Adapter, Actors, Controls, Project, RawTraffic, Settings):
     installed_releases = staticmethod(install.installed_releases)
     schedules = staticmethod(walk.schedules)
 
-    def install(self, target: str, how: Installing) -> Target:
+    def install(self, target: str, how: fl.Installing) -> fl.Target:
         return _installer(how).install(target)
 
     def effect_call(self, command: str) -> tuple[str, Mapping[str, Any]]:
         return "terminal", {"command": command}
 
-    async def invoke(self, ask: Ask, wire: Wire) -> None:
+    async def invoke(self, ask: fl.Ask, wire: fl.Wire) -> None:
         if ask.op == "create":
             await wire.http(api.create(settings.create_body(ask.target, ask.conversation)))
             return
@@ -162,19 +134,19 @@ class OpenHands(Adapter, Actors, Controls, Project, RawTraffic, Settings):
             asked.add(following.path)
             answer = await wire.http(following, next_page=True)
 
-    def subscribe(self, subscription: Subscription) -> Stream:
+    def subscribe(self, subscription: fl.Subscription) -> fl.Stream:
         conversation_id = subscription.conversation.id
         if subscription.transport == "session":
-            return Stream(api.session_socket(conversation_id, subscription.after))
-        return Stream(api.legacy_socket(conversation_id, replay=subscription.replay, since=subscription.since))
+            return fl.Stream(api.session_socket(conversation_id, subscription.after))
+        return fl.Stream(api.legacy_socket(conversation_id, replay=subscription.replay, since=subscription.since))
 
-    def read_frame(self, frame: RawFrame) -> SeenFrame:
+    def read_frame(self, frame: fl.RawFrame) -> fl.SeenFrame:
         return wire.read_frame(frame.text, frame.transport)
 
     def folder_name(self, conversation_id: str) -> str:
         return conversation_id.replace("-", "")
 
-    def read_stored(self, text: str) -> SeenEvent | None:
+    def read_stored(self, text: str) -> fl.SeenEvent | None:
         return wire.read_event(load_json(text))
 
     def lease_environment(self, seconds: float) -> dict[str, str]:
@@ -184,17 +156,19 @@ class OpenHands(Adapter, Actors, Controls, Project, RawTraffic, Settings):
         match = install.RELEASE.fullmatch(word)
         return match[1] if match else None
 
-    def releases_between(self, low: str, high: str, how: Installing) -> list[str]:
+    def releases_between(self, low: str, high: str, how: fl.Installing) -> list[str]:
         return _installer(how).releases(low, high)
 
-    def warm_start(self, target: Target, env: Mapping[str, str]) -> WarmStart | None:
+    def warm_start(self, target: fl.Target, env: Mapping[str, str]) -> fl.WarmStart | None:
         return None if target.image else launch.warm_start(target, env)
 
-    def released_client(self, word: str, target: Target, how: Installing, install: Install) -> ClientProgram:
+    def released_client(
+        self, word: str, target: fl.Target, how: fl.Installing, install: fl.Install
+    ) -> fl.ClientProgram:
         transport, _, version = word.partition("@")
         if transport == "typescript":
             return clients.typescript_client(version, how.say)
-        if word == SDK_ALONE:
+        if word == fl.SDK_ALONE:
             return companions.sdk_alone(target, how.say)
         if version or target.image or target.held_to:  # an image or a candidate lends no client of its own
             return clients.python_client(install(version or how.baseline or DEFAULT_RELEASE))
@@ -208,8 +182,15 @@ class OpenHands(Adapter, Actors, Controls, Project, RawTraffic, Settings):
         return source.projects, source.others
 
     def build_candidate(
-        self, label: str, projects: Sequence[Path], baseline: Target, scratch: Path, how: Installing, *, confined: bool
-    ) -> Built:
+        self,
+        label: str,
+        projects: Sequence[Path],
+        baseline: fl.Target,
+        scratch: Path,
+        how: fl.Installing,
+        *,
+        confined: bool,
+    ) -> fl.Built:
         builder = building.Builder(scratch, baseline, confined=confined, say=how.say)
         day = _installer(how).day_of(baseline.label if projects else label.removeprefix("v"))
         return building.build_candidate(builder, label, projects, day)
@@ -224,18 +205,18 @@ class OpenHands(Adapter, Actors, Controls, Project, RawTraffic, Settings):
         arguments = {"command": "insert", "path": str(path), "insert_line": 1, "new_str": line}
         return ("file_editor", arguments) if "file_editor" in spec.tools else None
 
-    def patience(self, spec: language.Conversation) -> Patience:
+    def patience(self, spec: language.Conversation) -> fl.Patience:
         return settings.patience(spec.llm)
 
-    def requirements(self, python: str | None) -> list[Requirement]:
+    def requirements(self, python: str | None) -> list[fl.Requirement]:
         found = hosting.check_python(python, PYTHON) if python else hosting.installed_python(PYTHON)
         fix = "`run` tries to fetch one with uv or micromamba; or install one, or give --python"
-        needs = [Requirement("python 3.12", str(found) if found else None, "installing a server", fix)]
+        needs = [fl.Requirement("python 3.12", str(found) if found else None, "installing a server", fix)]
         for name, blocks in hosting.PROGRAMS.items():
-            needs.append(Requirement(name, shutil.which(name), blocks, f"install your system's {name} package"))
+            needs.append(fl.Requirement(name, shutil.which(name), blocks, f"install your system's {name} package"))
         for name in hosting.NODE_TOOLS:
             fix = "install Node 18 or newer, with npm"
-            needs.append(Requirement(name, shutil.which(name), "transport: typescript", fix, required=False))
+            needs.append(fl.Requirement(name, shutil.which(name), "transport: typescript", fix, required=False))
         return needs
 
     def run_tracker(self) -> Activity:
