@@ -47,7 +47,7 @@ _lock = threading.Lock()
 
 
 def play_item(campaign: str, item: bytes, header: bytes, plugins: bytes, rules: str, containment: bytes) -> bytes | str:
-    """On a worker: the run's folder as an archive, or why there is none."""
+    """Play an item on a worker. Return the run's folder as an archive, or why there is none."""
     with using(msgspec.json.decode(plugins, type=Plugins)):
         try:
             if rules != rules_digest():
@@ -109,7 +109,7 @@ def release(campaign: str) -> None:
 
 @contextlib.contextmanager
 def on_cluster(address: str, campaign: str, containment: Containment | None) -> Iterator[Player]:
-    """It only connects out: nothing here listens."""
+    """Yield a player that uses a Dask cluster. It only connects out: nothing here listens."""
     try:
         import distributed
     except ImportError:

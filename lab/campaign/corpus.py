@@ -36,7 +36,7 @@ def keep(store: Store, reproducer: Reproducer) -> None:
 
 
 def as_scenario(store: Store, word: str) -> tuple[str, str]:
-    """The name and the text of a scenario for review, from a finding's name or signature."""
+    """Return the name and the text of a scenario for review, from a finding's name or signature."""
     kept = {each.name: (each.signature, each.message, each.text) for each in reproducers(store).values()}
     for brief in sorted(store.path.glob("findings/*/brief.json")):  # those of sweeps and explorations
         said = read_json(brief, dict)

@@ -65,7 +65,7 @@ def read_json(path: Path, shape: type[T]) -> T:
 
 
 def cut_short(result: RunResult) -> bool:
-    """Whether the lab, and not the server, ended it. Such a run says nothing, and is made again."""
+    """Return whether the lab, and not the server, ended a run. Such a run says nothing, and is made again."""
     return any(reason.startswith(_CUT_SHORT) for reason in result.blocked)
 
 
@@ -81,7 +81,7 @@ class Ledger:
 
     @classmethod
     def create(cls, store: Store, header: Header, items: Iterable[Item]) -> "Ledger":
-        """It is there only once its header is, which comes after the whole roster."""
+        """Write a new ledger. It exists only once its header does, which comes after the whole roster."""
         ledger = cls(store, fresh_id())
         ledger.path.mkdir(parents=True)
         ledger.add_items("", items)
@@ -114,7 +114,7 @@ class Ledger:
         return self._roster(item.id).exists()
 
     def items(self, parent: str = "") -> Iterator[Item]:
-        """A sweep's runs follow its clean run, once that has given them."""
+        """Yield the roster. A sweep's runs follow its clean run, once that has given them."""
         with self._roster(parent).open("rb") as file:
             for number, line in enumerate(file, 1):
                 try:
@@ -131,14 +131,14 @@ class Ledger:
                 yield msgspec.json.decode(line, type=_Line)
 
     def done(self) -> dict[str, str]:
-        """The run that counts for each item."""
+        """Return the run that counts for each item."""
         return {line.item: line.run for line in reversed(list(self._lines())) if line.done}
 
     def runs(self) -> set[str]:
         return {line.run for line in self._lines()}
 
     def note(self, item: str, run: str, *, done: bool) -> None:
-        """A line begins with its newline, so that a torn one cannot spoil the next."""
+        """Append a line of progress. It begins with its newline, so that a torn one cannot spoil the next."""
         with self._progress.open("ab", buffering=0) as file:
             file.write(b"\n" + encode_json(_Line(item, run, done)))
             if done:

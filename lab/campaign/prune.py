@@ -51,7 +51,7 @@ def _size(folder: Path) -> int:
 
 
 def prune(store: Store, *, older_than_s: float | None, most_bytes: float | None, dry_run: bool) -> Pruned:
-    """The database is only a cache: it is not counted, and goes whenever a run does."""
+    """Remove old runs that are not evidence. The database is a cache: it is not counted, and goes with any run."""
     evidence, now = _evidence(store), time.time()
     pruned = Pruned(
         [], 0, 0, _size(store.path) - sum(each.stat().st_size for each in store.path.glob(store.database.name))

@@ -58,9 +58,10 @@ def roster(
     corpus: Sequence[tuple[str, str]],
     skipped: list[Skipped] | None = None,
 ) -> Iterator[Item]:
-    """`corpus` has the name and the text of each reproducer. Bad input is raised before the first item.
+    """Yield a campaign's items.
 
-    What came with a family, and the adapter cannot play, is added to `skipped` before the first item too.
+    `corpus` has the name and the text of each reproducer. Bad input is raised before the first item. What came with a
+    family, and the adapter cannot play, is added to `skipped` before the first item too.
     """
 
     def chosen(word: str) -> list[Scenario]:

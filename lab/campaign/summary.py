@@ -94,7 +94,7 @@ def findings_of(ledger: Ledger, results: Played, past: Sequence[Past]) -> list[T
 def summarise(
     ledger: Ledger, results: Played, troubles: Mapping[str, str], stopped: Sequence[str], *, strict: bool
 ) -> Summary:
-    """`stopped` says why the work ended early, if it did."""
+    """Sum up a campaign. `stopped` says why the work ended early, if it did."""
     past, header = past_campaigns(ledger.store, ledger.id), ledger.header
     findings, proofs = findings_of(ledger, results, past), list(_proofs(results))
     roster = [

@@ -80,7 +80,7 @@ def triage(
     earlier: Sequence[Triaged],
     corpus: Mapping[str, Reproducer],
 ) -> list[Triaged]:
-    """The most pressing first. A run under a control shows nothing about the target."""
+    """Return the findings, the most pressing first. A run under a control shows nothing about the target."""
     played = [(item, run) for item, run in played if not item.control]
     with in_memory() as database:
         lay_out(database, "seen", _Sighting, list(_sightings(played)))
@@ -122,7 +122,7 @@ def _sightings(played: Iterable[tuple[Item, RunResult | None]]) -> Iterable[_Sig
 
 
 def _before_sharpening(signature: str, before: Mapping[str, Triaged]) -> Triaged | None:
-    """The same finding from a faultlab whose oracle told fewer circumstances."""
+    """Return the same finding from a faultlab whose oracle told fewer circumstances."""
     return next((last for old, last in before.items() if covers(old, signature)), None)
 
 
@@ -137,7 +137,7 @@ def _place(finding: Triaged, last: Triaged | None) -> None:
 
 
 def _absent(last: Triaged, campaign: str, runs: Sequence[RunResult | None]) -> Triaged:
-    """Fixed only if every run of its reproducer could have shown that kind of violation, and did not."""
+    """Mark a finding that did not show. It is fixed only if every run of its reproducer could have shown it."""
     followed = Followed(*last.signature.split("/")[:2])
     seen = [followed.find(run) for run in runs]
     doubt = next((each.detail for each in seen if each.state != "clear"), "" if seen else "it has no reproducer here")

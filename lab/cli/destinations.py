@@ -32,7 +32,7 @@ _HEAD_BYTES = 2**14
 
 
 def check_destinations(arguments: Namespace) -> None:
-    """Refuses before anything is played. Commands that never replace a file, such as `promote`, need no check."""
+    """Refuse unsafe destinations before anything is played. A command that replaces no file needs no check."""
     taken = set()
     for file, kind in _destinations(arguments):
         check_replaceable(file, kind)
@@ -42,7 +42,7 @@ def check_destinations(arguments: Namespace) -> None:
 
 
 def check_replaceable(file: Path, kind: str) -> None:
-    """Nothing can be lost in an empty file, a pipe or a device."""
+    """Refuse a file that faultlab did not write. Nothing can be lost in an empty file, a pipe or a device."""
     if not os.path.isfile(file) or str(file) in ("/dev/stdout", "/dev/stderr"):
         return
     try:

@@ -7,7 +7,7 @@ _HIDDEN = "<not shown: --key-env takes the name of a variable that is set, and n
 
 
 def without_keys(argv: list[str]) -> list[str]:
-    """A key may look like a name. So what names no variable is taken out before anything can quote it."""
+    """Hide a `--key-env` value that names no variable, before anything can quote it. A key may look like a name."""
     words = list(argv)
     for place, word in enumerate(argv):
         option, joined, value = word.partition("=")

@@ -24,7 +24,7 @@ from peers.provider.script import Upstream
 
 
 def load_plugins(arguments: Namespace) -> None:
-    """So that a bad one is refused before anything runs. A list of known defects may name the user's contracts."""
+    """Load the contracts, promises and known defects, so that a bad one is refused before anything runs."""
     contracts()
     promises_in(adapter().data)
     known_defects(adapter().data)
@@ -47,7 +47,7 @@ def one_scenario(word: str) -> Scenario:
 
 
 def followed(arguments: Namespace) -> Followed | None:
-    """What `--contract` and `--code` name. None if no contract is given."""
+    """Return what `--contract` and `--code` name, or None if no contract is given."""
     contract, code = arguments.contract, arguments.code
     check_names("contract", filter(None, [contract]), contracts())
     codes = {name for each in contracts().values() if contract in (None, each.id) for name in each.codes}
@@ -56,7 +56,7 @@ def followed(arguments: Namespace) -> Followed | None:
 
 
 def write_junit(arguments: Namespace, outcome: Outcome | None = None) -> None:
-    """With no outcome, only finds out now, and not after the runs, that the file cannot be written."""
+    """Write `--junit`. With no outcome, only check that it can be written, before the runs and not after."""
     try:
         if file := arguments.junit:
             Path(file).parent.mkdir(parents=True, exist_ok=True)
@@ -71,7 +71,7 @@ def listed(given: Collection[str] | None) -> list[str]:
 
 
 def upstream(arguments: Namespace) -> Upstream | None:
-    """The key is taken out of the environment, so that no process of the lab's inherits it."""
+    """Return the real provider, if any. Its key leaves the environment, so that no child process inherits it."""
     if (url := arguments.upstream) is None:
         if "model" in arguments and (arguments.allow_shell or arguments.model):
             raise InputError("--model and --allow-shell go with --upstream")
@@ -102,7 +102,7 @@ def release(option: str, word: str) -> str:
 
 
 def baseline(arguments: Namespace) -> str | None:
-    """A stored run of an adapter with no releases has an empty one."""
+    """Return the release that `--baseline` names. A stored run of an adapter with no releases has an empty one."""
     if arguments.baseline is None or arguments.baseline == default_release() == "":
         return None
     return release("--baseline", arguments.baseline)

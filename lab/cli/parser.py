@@ -44,7 +44,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     def command(
         name: str, handler: str, about: str, *, store: bool = True, plugins: bool = True, under: Any = commands
     ) -> argparse.ArgumentParser:
-        """Without `plugins`, it reads no settings either."""
+        """Add a command with the common options. Without `plugins`, it reads no settings either."""
         listed = {} if under is commands else {"help": about}  # the epilog lists the top ones
         sub: argparse.ArgumentParser = under.add_parser(name, description=about, allow_abbrev=False, **listed)
         sub.set_defaults(handler=handler, reads_settings=plugins)

@@ -49,7 +49,7 @@ def read_settings(folder: Path = Path()) -> dict[str, Any]:
 
 
 def fill_in(arguments: Namespace, settings: dict[str, Any]) -> None:
-    """The command line wins. A target and a list of known defects belong to the adapter that they are set with."""
+    """Fill in the options that were not given. A target and a known list apply only to the adapter set with them."""
     given = vars(arguments)
     if given.get("adapter") not in (None, settings.get("adapter", DEFAULT_ADAPTER)):
         settings = {key: value for key, value in settings.items() if key not in ("target", "known")}

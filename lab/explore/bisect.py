@@ -22,7 +22,7 @@ class Probe(Struct, frozen=True):
 
 
 class Bisection(Struct):
-    """`release` is the first that behaves like the newer end. `skipped` lie just before it, and might be instead."""
+    """A bisection's result. `release` is the first like the newer end, unless one of `skipped`, just before it, is."""
 
     direction: str  # broke or fixed
     contract: str | None = None
@@ -34,7 +34,9 @@ class Bisection(Struct):
 
 
 def narrow(releases: list[str], like_newest: Callable[[str], bool | None]) -> tuple[str, list[str], str]:
-    """The last like the oldest, those between that could not be judged, and the first like the newest."""
+    """Return the last release like the oldest, those between that could not be judged, and the first like the newest..
+
+    """
     low, high = 0, len(releases) - 1
     skipped: set[int] = set()
     while untried := [index for index in range(low + 1, high) if index not in skipped]:
@@ -48,7 +50,7 @@ def narrow(releases: list[str], like_newest: Callable[[str], bool | None]) -> tu
 
 
 class Bisector:
-    """A release is run once, so it is started the stock way."""
+    """A search for the release that changed a scenario. Each is run once, so it is started the stock way."""
 
     def __init__(self, runner: Runner, scenario: Scenario, good: str, bad: str) -> None:
         self._runner, self._scenario, self._good, self._bad = runner, scenario, good, bad
@@ -90,7 +92,7 @@ class Bisector:
         return seen
 
     def _choose(self, on_bad: RunResult, on_good: RunResult, contract: str | None, code: str | None) -> Followed:
-        """Among those asked for, a violation of the bad release; if there is one, one that the good release lacks."""
+        """Choose a violation of the bad release among those asked for, preferring one that the good release lacks."""
         asked = [contract] if contract else [] if code else self._scenario.schedule.exercises
         seen = [
             Followed(each.id, violation.code)

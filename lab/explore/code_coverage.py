@@ -23,7 +23,7 @@ def entered_by(runner: Runner) -> set[str]:
 
 
 def measure(runner: Runner, target: str, base: str | None) -> CodeCoverage:
-    """`base` is the target from which the changed functions differ."""
+    """Return which of the target's functions and routes ran. `base` is the target to find changes against."""
     code, entered = runner.supplies.code(target), entered_by(runner)
 
     def split(named: Iterable[tuple[str, Function]]) -> Split:
@@ -46,6 +46,6 @@ def measure(runner: Runner, target: str, base: str | None) -> CodeCoverage:
 
 
 def changed_functions(before: Code, after: Code) -> list[Function]:
-    """With those that are new. Comments and layout make no change."""
+    """Return the functions that are changed or new. Comments and layout make no change."""
     same = {(function.file, function.name, function.digest) for function in before.functions}
     return [function for function in after.functions if (function.file, function.name, function.digest) not in same]

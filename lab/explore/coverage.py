@@ -18,7 +18,7 @@ def operations_of(features: Collection[str]) -> list[str]:
 
 
 def milestones_of(features: Collection[str]) -> list[str]:
-    """Only a model of the states plans a replay."""
+    """Return the milestones that these features allow. Only a model of the states plans a replay."""
     return [name for name in MILESTONES if _NEEDS.get(name, "send") in features]
 
 

@@ -18,7 +18,7 @@ _Path = tuple[str | int, ...]
 
 
 def cuts(draft: Draft, schedule: Schedule, history: History, until: int) -> Iterator[Draft]:
-    """`history` is that of a run of the draft, whose violation was complete at the record `until`."""
+    """Yield smaller drafts. `history` is of a run of this one, whose violation was complete at the record `until`."""
     begun = beginnings(history, schedule)
     groups = _groups(draft["steps"])
     edits: list[Callable[[Draft], object]] = []
@@ -47,7 +47,7 @@ def cuts(draft: Draft, schedule: Schedule, history: History, until: int) -> Iter
 
 
 def _groups(steps: list[StepDraft]) -> list[list[int]]:
-    """A step that sets something going stays with those that wait for it. Apart, they would leave a race."""
+    """Group each step that sets something going with those that wait for it. Apart, they would leave a race."""
     groups: list[list[int]] = []
     for index, step in enumerate(steps):
         before = steps[groups[-1][0]] if groups else {}
@@ -59,7 +59,7 @@ def _groups(steps: list[StepDraft]) -> list[list[int]]:
 
 
 def _drop_steps(gone: set[int], begun: list[int], history: History, draft: Draft) -> None:
-    """With the replies that they used up, so that those that stay still meet their own requests."""
+    """Drop steps and the replies that they used up, so that those that stay still meet their own requests."""
     for name, conversation in draft["conversations"].items():
         replies = conversation.get("replies", [])
         used = [(n, sum(seq < request.seq for seq in begun) - 1) for n, request in _served(history, name, replies)]
@@ -69,7 +69,7 @@ def _drop_steps(gone: set[int], begun: list[int], history: History, draft: Draft
 
 
 def _served(history: History, conversation: str, replies: list[dict[str, Any]]) -> Iterator[tuple[int, Request]]:
-    """Each request that used a reply, with that reply's place in the list."""
+    """Yield each request that used a reply, with that reply's place in the list."""
     for script in {reply.get("for", "") for reply in replies}:
         own = [(n, reply) for n, reply in enumerate(replies) if reply.get("for", "") == script]
         places = [n for n, reply in own for _ in range(int(reply.get("times", 1)))]
@@ -95,7 +95,7 @@ def _drop_unused_replies(history: History, draft: Draft) -> None:
 
 
 def _drop_last_wait(draft: Draft) -> None:
-    """After the last step the lab releases, joins and settles by itself."""
+    """Drop the final waits: after the last step the lab releases, joins and settles by itself."""
     while len(draft["steps"]) > 1 and verb_of(draft["steps"][-1]) in ("settle", "release", "join"):
         draft["steps"].pop()
 
@@ -109,7 +109,7 @@ def _drop_servers(draft: Draft) -> None:
 
 
 def _parts(draft: Draft) -> Iterator[_Path]:
-    """Where each thing is that can go by itself."""
+    """Yield the path of each thing that can be cut by itself."""
     for number, when in enumerate(draft.get("when", ())):
         yield "when", number
         yield from (("when", number, "do", n) for n in range(len(when.get("do") or ())))

@@ -34,7 +34,7 @@ class Reached(Struct, frozen=True):
 def explore(
     runner: Runner, target: str, seed: int, *, runs: int | None, minutes: float | None, guided: bool = False
 ) -> None:
-    """The time counts from the first run. Those under way when it is up are finished."""
+    """Play generated schedules. The time counts from the first run, and those under way at its end are finished."""
     guide = Guide(runner, target, seed) if guided else None
     drafts = guide.schedules(schedules(seed)) if guide else schedules(seed)
 

@@ -25,7 +25,7 @@ _MOST_FALLBACKS = 4
 
 
 def group(results: Iterable[RunResult]) -> list[Finding]:
-    """New ones first, then known ones, then advisories."""
+    """Return a finding for each signature: new ones first, then known ones, then advisories."""
     found: dict[str, Finding] = {}
     for result in results:
         for contract in result.contracts:
@@ -36,7 +36,7 @@ def group(results: Iterable[RunResult]) -> list[Finding]:
 
 
 def name_of(signature: str) -> str:
-    """Fit for a file."""
+    """Return a name for a signature that is fit for a file."""
     return "-".join((*signature.split("/")[:2], hashlib.sha256(signature.encode()).hexdigest()[:6])).lower()
 
 
@@ -47,14 +47,14 @@ def stored_scenario(run: RunResult) -> Scenario:
 
 
 class Investigator:
-    """`attempts` is how often a new violation is tried on a stock server."""
+    """A reproducer and shrinker of findings. `attempts` is how often a new violation is tried on a stock server."""
 
     def __init__(self, runner: Runner, *, attempts: int, seed: int | None = None) -> None:
         self._runner, self._attempts, self._seed = runner, attempts, seed
         self._stock_runs: dict[str, list[RunResult]] = {}  # by the run that they repeat
 
     def investigate_all(self, findings: Sequence[Finding], results: Sequence[RunResult], *, strict: bool) -> None:
-        """A known defect is shrunk once, however many signatures it has, and needs no proof that it is real."""
+        """Investigate each finding. A known defect is shrunk once for all its signatures, and is not reproduced."""
         by_id, done = {each.id: each for each in results}, set()
 
         def urgency(finding: Finding) -> tuple[bool, float]:
@@ -104,7 +104,7 @@ class Investigator:
         return Reproduction(count, len(results), len(blocked), cause, why, [each.id for each in results])
 
     def _shrink(self, finding: Finding, run: RunResult, original: Scenario, name: str) -> tuple[Scenario, RunResult]:
-        """The smallest schedule that then shows the violation every time."""
+        """Return the smallest schedule that then shows the violation every time."""
         shrinker = Shrinker(self._runner, run, finding.signature, name)
         for draft in islice(shrinker.shrink(original), _MOST_FALLBACKS):
             scenario = scenario_of(

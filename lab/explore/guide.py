@@ -40,7 +40,7 @@ class Corpus(Struct, kw_only=True):
 
 
 def guided_schedules(corpus: Corpus, seed: int, fresh: Iterator[Draft]) -> Iterator[Draft]:
-    """The corpus may grow while they are drawn."""
+    """Yield fresh schedules and variations of the corpus, which may grow meanwhile."""
     for number in count(1):
         rng = random.Random(f"{seed}/{number}/guide")
         usable = [entry for entry in corpus.entries if entry.since <= number]
@@ -69,7 +69,7 @@ class Guide:
             yield draft
 
     def learn(self) -> None:
-        """From the runs that have ended since the last call."""
+        """Grow the corpus from the runs that have ended since the last call."""
         corpus = self._corpus
         for result in self._runner.results[self._learned :]:
             notes = notes_of(result)

@@ -39,7 +39,7 @@ def scenarios(dialects: Collection[str], rows: Collection[str]) -> Iterator[Scen
 
 
 def _sets_the_model() -> bool:
-    """Without the key `llm`, an agent retries and streams as it does by itself."""
+    """Return whether a schedule can set `llm`. If not, the agent retries and streams as it does by itself."""
     return "llm" in adapter().capabilities.keys
 
 
@@ -98,7 +98,7 @@ def _cell(run: RunResult) -> Cell:
 
 
 def changes(before: Sequence[Cell], after: Sequence[Cell]) -> list[tuple[Cell, Cell]]:
-    """Whether a failure is known is a matter of the lab's list, and no change in the target."""
+    """Return the cells that differ. Whether a failure is known is the lab's matter, and no change in the target."""
 
     def gist(cell: Cell) -> tuple[str, str]:
         return cell.outcome, "fail" if cell.verdict == "known" else cell.verdict

@@ -132,7 +132,7 @@ class Comparison(Struct, frozen=True):
 def compare(
     runner: Runner, scenario: Scenario, names: Sequence[str], target: str, *, controls: bool
 ) -> list[Comparison]:
-    """Under its control a relation passes if the outcome does change. One that does not apply is left out."""
+    """Compare a scenario with each variant that applies. Under its control a relation passes if the outcome changes."""
     base, variants = drafts.from_text(scenario.text), {}
     base.pop("exercises", None)
     for steps in drafts.step_lists(base):  # they may count requests, chunks or frames
@@ -174,7 +174,7 @@ def _judge(twins: Sequence[RunResult], varied: RunResult) -> tuple[Verdict, str]
 
 
 def _as_paged(history: History) -> History:
-    """The fingerprint takes the last read from disk. Where the log was paged, it is given those pages instead."""
+    """Replace the reads from disk with the pages, where the log was paged, for the fingerprint to take."""
     pagers = {call.seq for call in history.calls if call.client == _PAGER}
     paged = [each for each in history.reads if each.seq in pagers]
     others = [each for each in history.reads if each.conversation not in {read.conversation for read in paged}]

@@ -9,13 +9,13 @@ from lab.verdicts.contracts import contracts
 
 
 def scenario_of(name: str, draft: Draft) -> Scenario:
-    """Raises InputError if the draft is no valid schedule."""
+    """Parse a draft into a scenario. Raise InputError if it is no valid schedule."""
     text = as_text(draft)
     return Scenario(name, text, parse_schedule(text, origin=name, contracts=contracts()))
 
 
 def beginnings(history: History, schedule: Schedule) -> list[int]:
-    """The record at which each of a schedule's main steps began, for as many as did."""
+    """Return the record at which each of a schedule's main steps began, for as many as did."""
     found: list[int] = []
     for began in history.steps:
         if len(found) < len(schedule.steps):
@@ -33,7 +33,7 @@ def in_dialect(scenario: Scenario, dialect: str) -> Scenario:
 
 
 def fix_points(draft: Draft, history: History) -> None:
-    """Renames each counted point after what it belonged to in a run of the draft, so that it cannot move."""
+    """Rename each counted point after what it belonged to in a run of the draft, so that it cannot move."""
     moments = {point.name: point.moment for point in history.points if point.moment}
     for when in draft.get("when", ()):
         when["at"] = moments.get(when["at"].removesuffix("#1"), when["at"])

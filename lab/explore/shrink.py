@@ -49,7 +49,7 @@ class Shrinker:
         self.trials, self._deadline = 0, time.monotonic() + _MOST_S
 
     def shrink(self, original: Scenario) -> Iterator[Draft]:
-        """The smallest first. A cut may have left a race that showed by luck, so those before it follow."""
+        """Return drafts that show the violation, smallest first. The rest are fallbacks, as a cut may leave a race."""
         draft = drafts.from_text(original.text)
         draft.pop("exercises", None)
         fix_points(draft, load(RunFolder(Path(self._run.dir)))[1])
@@ -86,7 +86,7 @@ class Shrinker:
         return None
 
     def _fresh(self, best: _Showing) -> Iterator[tuple[Draft, Scenario, str]]:
-        """Each valid cut with a name for what it takes out. What could not go once is not tried again."""
+        """Yield each valid cut with a name for what it takes out. What could not go once is not tried again."""
         before = drafts.as_text(best.draft).splitlines()
         offered = set()
         cold = self._runner.options.stock or self._run.control  # such a server's first run loads much code
@@ -102,14 +102,14 @@ class Shrinker:
 
 
 def _difference(before: list[str], after: list[str]) -> str:
-    """The lines that go and come, with the one before them to tell equal steps apart."""
+    """Return the lines that go and come, with the one before them to tell equal steps apart."""
     start = next((n for n, pair in enumerate(zip(before, after, strict=False)) if pair[0] != pair[1]), len(after))
     old, new = Counter(before), Counter(after)
     return repr((before[start - 1 : start], sorted((old - new).items()), sorted((new - old).items())))
 
 
 def _can_get_going(draft: Draft) -> bool:
-    """False if it would only wait for a run that nothing starts."""
+    """Return False if the draft would only wait for a run that nothing starts."""
     verbs = list(map(drafts.verb_of, draft["steps"]))
     first_wait = next((n for n, verb in enumerate(verbs) if verb in ("reach", "wait")), None)
     return first_wait is None or bool(
@@ -118,7 +118,7 @@ def _can_get_going(draft: Draft) -> bool:
 
 
 def _impatient(draft: Draft, before: History) -> Draft:
-    """A cut may leave a step waiting for what never comes, so it gets little more than the longest wait before."""
+    """Limit each wait to little more than the longest before: a cut may leave a step waiting for what never comes."""
     longest_s = max((wait.seconds for wait in before.waits if wait.met and wait.what != "health"), default=0)
     hurried = deepcopy(draft)
     for step in drafts.all_steps(hurried):

@@ -27,12 +27,12 @@ class _Progress:
 
 
 def _kind(point: Point) -> str:
-    """The file that is written, or the frame that is held."""
+    """Return the file that is written, or the frame that is held."""
     return point.name.split("/")[-1].partition("#")[0]
 
 
 def _place(point: Point) -> str:
-    """Its name without counts, and without the name of an effect or a conversation."""
+    """Return a point's name without counts, and without the name of an effect or a conversation."""
     family, *rest = re.sub(r"#\d+", "", point.name).split("/")
     if family == "provider":
         return "streaming" if "chunk" in rest else "thinking"
@@ -58,7 +58,7 @@ def _progress(history: History, point: Point) -> _Progress:
 
 
 def state_left(history: History, point: Point, fault: str) -> Hashable:
-    """Equal for the points at which this fault leaves the same state."""
+    """Return a key that is equal for the points at which this fault leaves the same state."""
     progress, place = _progress(history, point), _place(point)
     if fault == "reconnect":  # the server's own progress matters to a client only through the frames
         return place
@@ -80,7 +80,7 @@ def state_left(history: History, point: Point, fault: str) -> Hashable:
 
 
 def likelihood(history: History, point: Point) -> int:
-    """Most defects show between an effect and the moment at which its result is safe, and then around an action."""
+    """Rank a point. Most defects show between an effect and the saving of its result, and then around an action."""
     progress = _progress(history, point)
     if progress.effects and not progress.saved:
         return 3

@@ -60,17 +60,17 @@ class _Place:
 
     @property
     def moves(self) -> bool:
-        """Whether another run may pass it at another moment, or not at all."""
+        """Return whether another run may pass it at another moment, or not at all."""
         return self.point.racing or bool(re.fullmatch(r"(frame/[^/]+|webhook)/state(#\d+)?", self.point.name))
 
     def is_named_by(self, pattern: str) -> bool:
-        """An event's name chooses that event, and not the writes that are named after it."""
+        """Return whether a pattern chooses this point. An event's name does not choose the writes named after it."""
         whole = pattern.replace("#1/", "/").removesuffix("#1")
         return _matches(self.point.name, pattern) or fnmatchcase(self.name, whole)
 
     @property
     def steady(self) -> bool:
-        """One server is up, and nothing else is being done to it."""
+        """Return whether one server is up, and nothing else is being done to it."""
         seq, history = self.point.seq, self.history
         lives = [life for life in history.servers if life.open_at(seq)]
         ending = any(each.kind in ("kill", "stop", "freeze") and each.open_at(seq) for each in history.faults)
@@ -104,7 +104,7 @@ def _reconnect(place: _Place) -> list[StepDraft]:
 
 
 def _takeover(place: _Place) -> list[StepDraft]:
-    """A server that is frozen inside a commit holds the lease's lock, so no other can take over there."""
+    """Return the steps of a takeover, if one can happen. A server frozen inside a commit holds the lease's lock."""
     old = {life.server for life in place.history.servers}
     if (
         len(old) > 1
@@ -151,7 +151,7 @@ class Planned:
 
 
 class Sweep:
-    """Its `points` and `cells` hold what has been done, even if it is cut short."""
+    """A trial of each fault at each point. `points` and `cells` hold what has been done, even if it is cut short."""
 
     def __init__(self, runner: Runner, scenario: Scenario, target: str) -> None:
         self._runner, self._scenario, self._target = runner, scenario, target
@@ -162,7 +162,7 @@ class Sweep:
     def play(
         self, faults: Collection[str], patterns: Sequence[str], *, every: bool = False, minutes: float | None = None
     ) -> None:
-        """Points that are asked for by name are all played."""
+        """Play a clean run, and then the faults. Points that are asked for by name are all played."""
         runner = self._runner
         [clean] = runner.play([Wanted(scenario=self._scenario, target=self._target, probe=True)])
         self.points, self._planned = plan(self._scenario, clean, faults, patterns)
@@ -191,7 +191,7 @@ class Sweep:
 
 
 def stand_ins(planned: Iterable[Planned]) -> dict[str, str]:
-    """By the name of each schedule that can be left out, the point that is played in its place.
+    """Return, by the name of each schedule that can be left out, the point that is played in its place.
 
     That is the first of its set. Of a set of writes it is the last, where a call has the least time to land early.
     """
@@ -206,7 +206,7 @@ def stand_ins(planned: Iterable[Planned]) -> dict[str, str]:
 
 
 def _likeliest_first(planned: Iterable[Planned]) -> list[Planned]:
-    """The faults take turns, so that a sweep that is cut short has tried each at its likeliest points."""
+    """Order the runs so that the faults take turns, and a sweep cut short has tried each at its likeliest points."""
     turns: Counter[str] = Counter()
     ranked = []
     for each in sorted(planned, key=lambda each: -each.likelihood):
@@ -216,7 +216,7 @@ def _likeliest_first(planned: Iterable[Planned]) -> list[Planned]:
 
 
 def _expected_s(clean: RunResult, fault: str) -> float:
-    """A swept run also waits at its point, is resumed, and shares the machine with others."""
+    """Estimate a swept run's time. It also waits at its point, is resumed, and shares the machine with others."""
     return _SLOWER * clean.seconds + (_LEASE_S if fault == "takeover" else 0)
 
 
@@ -232,7 +232,7 @@ def _announcement(due: int, possible: int, expected_s: float, minutes: float | N
 def plan(
     scenario: Scenario, clean: RunResult, faults: Collection[str], patterns: Sequence[str]
 ) -> tuple[list[str], list[Planned]]:
-    """The chosen points of a clean run, and a schedule for each with each fault that applies."""
+    """Return the chosen points of a clean run, and a schedule for each with each fault that applies."""
     if clean.is_blocked:
         raise Blocked(f"the scenario is blocked with no fault at all: {clean.reasons[0]}")
     places = _places(load(RunFolder(Path(clean.dir)))[1], scenario.schedule)
@@ -313,7 +313,7 @@ def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Dr
 
 
 def _let_it_land_first(draft: Draft, when: StepDraft, place: _Place) -> None:
-    """A server that is parked in a write takes no call. Afterwards the call would race the model's next answer."""
+    """Hold the model's next answer until the call has landed: a server that is parked in a write takes no call."""
     earlier = (each for each in place.history.requests if each.seq < place.point.seq)
     number = sum((each.conversation, each.script) == (place.conversation, "") for each in earlier) + 1
     when["do"] = [when["do"][0] | {"background": _CALL}, {"join": _CALL}]

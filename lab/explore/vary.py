@@ -27,7 +27,7 @@ _RIVALS: tuple[StepDraft, ...] = (
 
 
 def vary(parent: Draft, shared: Sequence[str], rng: random.Random) -> Draft:
-    """`shared` has the functions that two threads entered in its run."""
+    """Return a random variation of a draft. `shared` has the functions that two threads entered in its run."""
     agent = adapter()
     changes = (*_CHANGES, *(agent.variations() if isinstance(agent, Generators) else ()))
     for _ in range(_TRIES):
@@ -45,7 +45,7 @@ def vary(parent: Draft, shared: Sequence[str], rng: random.Random) -> Draft:
 
 
 def _loosen(draft: Draft) -> None:
-    """For a change after which nobody knows which reply comes when, so that a barrier might never be reached."""
+    """Drop all holds. After a change that reorders the replies, a barrier might never be reached."""
     drafts.drop_holds(draft, {holder[key] for holder, key in drafts.holds(draft)})
 
 
@@ -55,7 +55,7 @@ def _main(draft: Draft) -> dict[str, Any]:
 
 
 def _park(draft: Draft, function: str, rng: random.Random) -> None:
-    """Another client acts while one thread is held where two have been seen."""
+    """Hold one thread in a function where two have been seen, while another client acts."""
     if "servers" not in draft:
         _loosen(draft)
         at = f"code/{function}/{rng.choice(('enter', 'exit'))}#{rng.choice((1, 1, 2, 3, 5, 8))}"

@@ -65,7 +65,7 @@ def _reply_for(place: str, rng: random.Random) -> dict[str, Any]:
 
 
 def _steps_for(op: str, number: int, *, is_parked: bool) -> list[StepDraft]:
-    """A call or a shutdown may wait for what is parked, so it is joined after the release."""
+    """Return an operation's steps. A call or a shutdown may wait for what is parked, so it is joined after release."""
     release: list[StepDraft] = [{"release": _BARRIER}] * is_parked
     if op == "restart":
         return [{"kill": None}, *release, {"start": None}]

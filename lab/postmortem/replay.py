@@ -24,7 +24,7 @@ class Inference:
 
 
 def window(log: Sequence[Event], focus: int | None) -> Sequence[Event]:
-    """Of a long log, the part that leads up to a record, or else its end; from a user's message, if there is one."""
+    """Return a long log's part up to a record, or else its end. Start at a user's message, if there is one."""
     if len(log) <= _MOST_EVENTS:
         return log
     end = min(len(log), next((n for n, each in enumerate(log) if each.seq == focus), len(log)) + 50)
@@ -33,7 +33,7 @@ def window(log: Sequence[Event], focus: int | None) -> Sequence[Event]:
 
 
 class Replay:
-    """It follows the log as the server would have been seen: at rest, thinking, in a tool or waiting for approval."""
+    """A schedule built from a log. It tracks the server's state: at rest, thinking, in a tool or awaiting approval."""
 
     def __init__(self, log: Sequence[Event], final_tool: str | None) -> None:
         self._final_tool = final_tool

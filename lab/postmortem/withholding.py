@@ -17,7 +17,7 @@ _RAISED = re.compile(r"[A-Za-z_.]+(?:Error|Exception|Exceeded|Timeout)(?=:|$)")
 
 
 class Labels:
-    """Names the texts A, B, ... AA, AB as they come, so a label shows only which texts are the same."""
+    """Names for texts: A, B, ... AA, AB as they come, so a label shows only which texts are the same."""
 
     def __init__(self) -> None:
         names = ("".join(letters) for size in count(1) for letters in product(ascii_uppercase, repeat=size))
@@ -28,7 +28,7 @@ class Labels:
 
 
 def novelty_by_position(found: Found) -> dict[int, list[float]]:
-    """Whether a run went round in circles shows only in its words, so its turns are scored while those are at hand."""
+    """Score the turns' novelty while their words are at hand: only those show that a run went round in circles."""
     read, log = details(adapter(), RawTraffic).event_in, dict[str, Event]()
     for position, raw in found.events:
         if (seen := read(raw)) and seen.storable and seen.id not in log:
@@ -39,7 +39,7 @@ def novelty_by_position(found: Found) -> dict[int, list[float]]:
 
 
 def frames_of(log: str) -> str:
-    """Of a server's log, only where its last traceback went and the class of its error."""
+    """Return only the frames and the error's class from the last traceback in a server's log."""
     first, *lines = (last_traceback(log) or "").split("\n")
     frames = [f"  {found[1]}:{found[2]} in {found[3]}" for line in lines if (found := _FRAME.fullmatch(line))]
     raised = [found[0] for line in lines[-1:] if (found := _RAISED.match(line))]

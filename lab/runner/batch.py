@@ -39,7 +39,7 @@ class Progress(Protocol):
     def say(self, doing: str, *, lasting: bool = False) -> None: ...
 
     def plan(self, more: int, minutes: float | None = None) -> None:
-        """`minutes` is the time after which no run will be started."""
+        """Announce more runs. `minutes` is the time after which no run will be started."""
 
     def running(self, scenario: str) -> None: ...
 
@@ -88,7 +88,7 @@ class Options:
 
 
 class Runner:
-    """Installs targets, and keeps the workers and one fork server warm from one call of `play` to the next."""
+    """A player of runs, which installs targets and keeps the workers and one fork server warm between calls."""
 
     def __init__(self, options: Options, progress: Progress) -> None:
         self.options, self.progress = options, progress
@@ -110,7 +110,7 @@ class Runner:
         self.results.sort(key=lambda result: result.id)
 
     def reload(self, *, plugins: bool) -> None:
-        """After an edit of the target, or of the adapter or a contract if `plugins`."""
+        """Forget what was loaded, after an edit of the target, or of the adapter or a contract if `plugins`."""
         if plugins:
             self._pool.close()
             self.adapter = adapter()
@@ -120,7 +120,7 @@ class Runner:
         self.options = replace(self.options, store=store)
 
     def play(self, wanted: Iterable[Wanted], *, trial: bool = False) -> list[RunResult]:
-        """The results, in order. Runs that fork must all have one target. Trials are not shown or counted."""
+        """Play runs and return their results in order. Forked runs need one target. Trials are not shown or counted."""
         folders: list[str] = []
         results: dict[str, RunResult] = {}
 
@@ -141,7 +141,7 @@ class Runner:
     def stream(
         self, wanted: Iterable[Wanted], started: Callable[[Job], None], finished: Callable[[RunResult], None]
     ) -> None:
-        """Keeps nothing. Each run is started before the next is asked for."""
+        """Play runs and keep no results. Each run is started before the next is asked for."""
         self.options.store.create()
         self.options.store.check_room()
 
@@ -152,14 +152,14 @@ class Runner:
         self._pool.play(map(self._job, wanted), self.options.store, started, tell_and_finish)
 
     def _tell_refused(self, sentences: Iterable[str]) -> None:
-        """Each once, and only the first few. A run's own folder has all of its own."""
+        """Say the first few things that containment refused, each once. A run's own folder has all of its own."""
         for sentence in sentences:
             if sentence not in self._refused and len(self._refused) < _MOST_REFUSALS:
                 self._refused.add(sentence)
                 self.progress.say(sentence, lasting=True)
 
     def play_all(self, wanted: Sequence[Wanted]) -> None:
-        """On any targets. Bad input raises before anything runs, and a target that cannot be had is noted."""
+        """Play runs on any targets. Bad input raises before anything runs; a target that cannot be had is noted."""
         for each in wanted:
             check_queries(each.scenario)
         self.options.store.create()
@@ -179,13 +179,13 @@ class Runner:
             self.play(each for each in group for _ in range(self.options.repeat))
 
     def _specs(self, wanted: Wanted) -> list[str]:
-        """The targets that it needs. A scenario that the adapter cannot play may name some that it does not know."""
+        """Return the targets that a run needs. An unplayable scenario may name some that the adapter does not know."""
         if features.lacking(wanted.scenario, self.adapter):
             return [wanted.target]
         return [wanted.target, *_server_targets(wanted).values()]
 
     def _forks(self, wanted: Wanted) -> bool:
-        """A patched copy of a server is started the stock way."""
+        """Return whether a run's server is forked. A patched copy of a server is started the stock way."""
         patched = isinstance(self.adapter, Controls) and wanted.control in self.adapter.patches
         if isinstance(self.adapter, Controls) and wanted.control in self.adapter.in_memory:
             patched = False
@@ -203,7 +203,7 @@ class Runner:
         return forks
 
     def _tracing(self, wanted: Wanted) -> dict[str, Tracing]:
-        """Coverage and a mutant are only for the servers that run the run's own target."""
+        """Return each server's tracing. Only those on the run's own target get coverage or a mutant."""
         found, schedule, coverage = {}, wanted.scenario.schedule, self.options.coverage
         for server, spec in _server_targets(wanted).items():
             if not schedule.servers[server].target and (coverage or wanted.edit):

@@ -37,7 +37,7 @@ class Forks:
 
 class ForkServers:
     def __init__(self, say: Callable[[str], None], containment: Containment | None, shared: Path | None = None) -> None:
-        """Runners in several processes that have one `shared` folder use one fork server for each target."""
+        """Start with none running. Runners with one `shared` folder use one fork server for each target."""
         self._say, self._containment, self._shared = say, containment, shared
         self._running: list[tuple[Target, Forks]] = []
         self._stack = contextlib.ExitStack()
@@ -46,7 +46,7 @@ class ForkServers:
         self._dependencies_stack = contextlib.ExitStack()
 
     def forget(self) -> None:
-        """Ends the targets' fork servers, once the other runners that share them have finished."""
+        """End the targets' fork servers, once the other runners that share them have finished."""
         self._running = []
         with self._stack:
             self._uses.close()
@@ -110,7 +110,7 @@ class ForkServers:
         return self._containment.rules(folders=[scratch], notes=scratch / NOTES, unused=target.unused_folders)
 
     def keep_dependencies(self, adapter: WarmStarts, target: Target, own_modules: Collection[str]) -> None:
-        """Loads what the target imported, less its own code, so that its next fork server has only that to import."""
+        """Load what the target imported, less its own code, so that its next fork server has only that to import."""
         forks = self.running(target)
         if not (forks and forks.address) or (self._dependencies and self._dependencies[0] == target.python):
             return
@@ -130,13 +130,13 @@ class ForkServers:
 
 
 def _outlast_users(record: Path) -> None:
-    """Its forks end with it, so it must stay for as long as another runner may have a run under way."""
+    """Wait until no other runner uses a shared fork server, because its forks end with it."""
     with FileLock(f"{record}.lock"), record.with_suffix(".users").open("a") as users:
         record.unlink()
         fcntl.flock(users, fcntl.LOCK_EX)
 
 
 def _last_error(log: Path, target: Target) -> str:
-    """With the last place in the target's own code that its traceback names."""
+    """Return the log's end, with the last place in the target's own code that its traceback names."""
     places = re.findall(rf'File "{re.escape(target.code)}/([^"]+)", line (\d+)', log.read_text(errors="replace"))
     return (f"{places[-1][0]}:{places[-1][1]}: " if places else "") + log_tail(log)

@@ -32,7 +32,7 @@ from lab.verdicts.signatures import kind_of
 
 
 def _adapter_of(began: RunBegan) -> Agent:
-    """No adapter saw the agent in a run of `serve`, so any can read it."""
+    """Return the adapter that reads a run. No adapter saw the agent in a run of `serve`, so any can read it."""
     return adapter_named(DEFAULT_ADAPTER if began.adapter == NO_ADAPTER else began.adapter)
 
 
@@ -50,7 +50,7 @@ def load(folder: RunFolder) -> tuple[Recording, History]:
 
 
 def judge_run(folder: RunFolder, known: KnownList | None = None) -> RunResult:
-    """`known` takes the place of the list that the run was made with."""
+    """Judge a stored run. `known` takes the place of the list that the run was made with."""
     recording, history = load(folder)
     if known:
         began = msgspec.structs.replace(recording.began, known_file=known.file, known=known.text)
@@ -106,13 +106,13 @@ def judge(folder: RunFolder, recording: Recording, history: History) -> RunResul
 
 
 def _broken(contracts: Sequence[ContractResult]) -> set[str]:
-    """A fingerprint is blind to timing, and whether the health route stalls depends on the machine's speed."""
+    """Return the kinds of required violation, less health stalls, which depend on the machine's speed."""
     required = (one.signature for each in contracts for one in each.violations if not one.advisory)
     return {"/".join(kind_of(each)) for each in required if "/health-stalled" not in each and "op=health" not in each}
 
 
 def recheck(folder: RunFolder, known: KnownList | None = None) -> RunResult:
-    """Also blocked if the stored result has a certificate that its own rule does not give from the journal."""
+    """Judge a run again. Block it if a stored certificate is not what its own rule gives from the journal."""
     result = judge_run(folder, known)
     fresh = [each.certificate for contract in result.contracts for each in contract.violations if each.certificate]
     stored = stored_result(folder)
@@ -131,7 +131,7 @@ def stored_result(folder: RunFolder) -> RunResult | None:
 
 
 def kept_result(folder: RunFolder) -> RunResult | None:
-    """The stored result, unless the journal has been damaged since: then what is left of it is judged again."""
+    """Return the stored result. If the journal has been damaged since, judge what is left of it again."""
     stored = stored_result(folder)
     if stored and (flaw := read_journal(folder.journal).flaw) and flaw not in stored.blocked:
         stored = judge_run(folder)
@@ -152,7 +152,7 @@ def table_rows(folder: RunFolder) -> dict[str, list[msgspec.Struct]]:
 
 
 def rules_digest() -> str:
-    """Changes whenever the same journal might give other rows."""
+    """Return a digest that changes whenever the same journal might give other rows."""
     return _digest_under(in_force())
 
 

@@ -18,7 +18,7 @@ _WEIGH_EVERY_S = 0.01
 
 
 class Linearized(Struct, frozen=True, kw_only=True):
-    """Its fields are public."""
+    """The result of checking one history. Its fields are public."""
 
     verdict: Verdict
     seconds: float  # of CPU, to reach the verdict
@@ -29,7 +29,7 @@ class Linearized(Struct, frozen=True, kw_only=True):
 
 
 def budget(timeout_s: float, memory_bytes: int) -> Budget:
-    """CPU time, and the memory that the process gains from now on."""
+    """Return a budget of cPU time, and the memory that the process gains from now on."""
     process, began = psutil.Process(), time.thread_time()
     ceiling, weighed = process.memory_info().rss + memory_bytes, began
 

@@ -37,7 +37,7 @@ def update(known: KnownList, store: Store) -> Update:
 
 
 def _latest_runs(store: Store, known: KnownList) -> list[RunResult]:
-    """Those on the build that was run last: what an earlier one showed may have been fixed since."""
+    """Return the runs on the build that was run last: what an earlier one showed may have been fixed since."""
     found: list[RunResult] = []
     latest = None
     for folder in reversed(store.runs()):
@@ -53,7 +53,7 @@ def _latest_runs(store: Store, known: KnownList) -> list[RunResult]:
 
 
 def _build(folder: RunFolder) -> object:
-    """An import has none, and a run of the first release has only its target."""
+    """Return what a run was played on. An import has none, and a run of the first release has only its target."""
     try:
         described = json.loads(folder.target.read_bytes())
         return described.get("build") or next(iter(described["servers"].values()))["target"]
@@ -62,7 +62,7 @@ def _build(folder: RunFolder) -> object:
 
 
 def _new_defects(runs: Sequence[RunResult], taken: Collection[str]) -> list[KnownDefect]:
-    """One for each new signature. It is `also` if its scenario shows it only at times, so no pass calls it fixed."""
+    """Return a defect for each new signature. A flaky one goes under `also`, so that one pass does not close it."""
     showing: dict[str, list[RunResult]] = defaultdict(list)
     for run in runs:
         for signed in {each.signature for each in run.violations if each.is_new}:
@@ -89,7 +89,7 @@ def _new_defects(runs: Sequence[RunResult], taken: Collection[str]) -> list[Know
 
 
 def _edited(text: str, dropped: Sequence[bool], added: Sequence[KnownDefect]) -> str:
-    """The same file, with its comments, less some entries and with others at its end."""
+    """Return the same file, with its comments, less some entries and with others at its end."""
     if not (any(dropped) or added):
         return text
     top, lines = yaml.compose(text, Loader=yaml.SafeLoader), text.splitlines(keepends=True)

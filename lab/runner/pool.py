@@ -47,7 +47,7 @@ def _wind_down(process: subprocess.Popen[bytes]) -> None:
 
 
 def default_jobs(*, generated: bool = False) -> int:
-    """What the machine can carry: a core and a gigabyte for each.
+    """Return what the machine can carry: a core and a gigabyte for each.
 
     A generated run on a forked server often waits, as for a lease to lapse. So two go on each core.
     """
@@ -65,7 +65,7 @@ class _Worker:
 
     @property
     def has_ended(self) -> bool:
-        """One that is idle writes nothing, so whatever can be read is the end of its output."""
+        """Return whether an idle worker has exited. It writes nothing, so anything readable is its output's end."""
         poll = select.poll()
         poll.register(self.output, select.POLLIN)
         return not self.folder and bool(poll.poll(0))
@@ -77,7 +77,7 @@ class _Worker:
             self.input.flush()
 
     def take(self) -> RunResult:
-        """If the worker died, what its journal holds is judged here."""
+        """Return the run's result. If the worker died, what its journal holds is judged here."""
         assert self.folder
         line = self.output.readline()
         self._collect(self.folder)
@@ -86,10 +86,10 @@ class _Worker:
         return result
 
     def _collect(self, folder: RunFolder) -> None:
-        """It wrote the run where it belongs."""
+        """Do nothing: a local worker writes straight to the store."""
 
     def wait(self) -> None:
-        """Its spawner waits for it."""
+        """Do nothing: the spawner waits for its workers."""
 
     def stop(self) -> None:
         with contextlib.suppress(BrokenPipeError):
@@ -97,7 +97,7 @@ class _Worker:
 
 
 class _Spawner:
-    """In a session of its own: Ctrl-C reaches only the command, which then winds its workers down."""
+    """The process that forks the workers. It has its own session, so Ctrl-C reaches only the command."""
 
     def __init__(self) -> None:
         self._orders, theirs = socket.socketpair()
@@ -123,8 +123,11 @@ class _Spawner:
 
 
 class _ConfinedWorker(_Worker):
-    """Plays one run, on a loopback of its own. It reads files that the server wrote, so it too must see no secret
-    and no other run: its folder is a temporary one, from which only plain files are copied to the store."""
+    """A worker for one run, on a loopback of its own.
+
+    It reads files that the server wrote, so it too must see no secret and no other run: its folder is a temporary one,
+    from which only plain files are copied to the store.
+    """
 
     def __init__(self, job: Job) -> None:
         self._stack = contextlib.ExitStack()
@@ -154,7 +157,7 @@ class _ConfinedWorker(_Worker):
 
 
 class Pool:
-    """Workers start as they are needed."""
+    """A set of workers, which start as they are needed."""
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -184,7 +187,7 @@ class Pool:
     def play(
         self, jobs: Iterable[Job], store: Store, on_start: Callable[[Job], None], on_result: Callable[[RunResult], None]
     ) -> None:
-        """On Ctrl-C the runs under way are stopped, and their results given, before it is raised again."""
+        """Play the jobs. On Ctrl-C, stop the runs under way and give their results before raising it again."""
         waiting = iter(jobs)
         try:
             while True:

@@ -10,7 +10,7 @@ from lab.runner.job import WITH_MCP
 
 
 def main() -> None:
-    """Its socket is its standard input. When that ends, it waits for its workers and exits."""
+    """Fork a worker for each order on the socket that is standard input. At its end, wait for them and exit."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.disable()
     from lab.runner import worker

@@ -35,7 +35,7 @@ class Supplies:
         return self._code[spec]
 
     def missing_function(self, schedule: Schedule, specs: Iterable[str]) -> str | None:
-        """Why a code point can never be reached on these targets."""
+        """Return why a code point can never be reached on these targets."""
         if not schedule.code_points:
             return None
         try:
@@ -50,7 +50,7 @@ class Supplies:
         return None
 
     def adopt(self, target: Target, sdk: ClientProgram) -> None:
-        """One that was installed in some other way, with its SDK alone."""
+        """Add a target that was installed in some other way, with its SDK alone."""
         self.targets[target.label], self._clients[SDK_ALONE, target.label] = target, sdk
 
     def clients(self, schedule: Schedule, spec: str) -> dict[str, ClientProgram]:
@@ -62,7 +62,7 @@ class Supplies:
         return {name: self._client(self._adapter, name, spec) for name in names}
 
     def _client(self, adapter: ReleasedClients, name: str, spec: str) -> ClientProgram:
-        """One that cannot be had blocks only the runs that need it."""
+        """Install a released client, once. One that cannot be had blocks only the runs that need it."""
         if (name, spec) not in self._clients:
             try:
                 client = adapter.released_client(name, self.targets[spec], self.how, self.install)
@@ -72,7 +72,7 @@ class Supplies:
         return self._clients[name, spec]
 
     def api_baseline(self, schedule: Schedule, target: Target) -> ApiBaseline | None:
-        """Unless one is named, a release is not held to a later one."""
+        """Return the API to compare with. Unless one is named, a release is not held to a later one."""
         default = self._adapter.default_target
         if not (schedule.has(CompareApi) and isinstance(self._adapter, Surface)):
             return None

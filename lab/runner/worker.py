@@ -77,7 +77,7 @@ def _setup(job: Job, folder: RunFolder) -> Setup:
 
 
 def prepare() -> None:
-    """Reads what most runs need, before workers are forked. Whatever is wrong with it is reported by a run."""
+    """Read what most runs need, before workers are forked. Whatever is wrong with it is reported by a run."""
     with contextlib.suppress(InputError):
         adapter()
         contracts()

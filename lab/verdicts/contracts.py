@@ -28,7 +28,7 @@ _MOST_BYTES = 2**20
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> object:
-        """PyYAML would let the last of two equal keys win, and so lose a code or a promise without a word."""
+        """Refuse a repeated key. PyYAML would let the last win, and so lose a code or a promise without a word."""
         keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
         if twice := [key for key in keys if keys.count(key) > 1]:
             raise yaml.YAMLError(f"line {node.start_mark.line + 1}: the key {twice[0]!r} is there twice")
@@ -83,7 +83,7 @@ class Contract(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return ":" in self.oracle
 
     def is_advisory(self, signed: str) -> bool:
-        """Return whether a signature is advisory. So is one whose code an earlier release's manifest lacks."""
+        """Return whether a signature is advisory. Unknown codes, such as an earlier release's, are."""
         name = kind_of(signed)[1]
         code = self.codes.get(name)
         if code is None or code.level == "advisory":
@@ -115,7 +115,7 @@ def read_data(path: Path, shape: type[T]) -> T:
 
 
 def contracts() -> dict[str, Contract]:
-    """Ours, and the user's that are in force."""
+    """Return the shipped contracts, and the user's that are in force."""
     return _read_all(in_force().contracts)[0]
 
 
@@ -188,7 +188,7 @@ def _load_oracle(manifest: Path, contract: Contract) -> Oracle:
 
 
 def harm_of(contract: str, code: str) -> int:
-    """A finding may outlive its contract."""
+    """Return a code's harm, or the least if it is unknown: a finding may outlive its contract."""
     manifest = contracts().get(contract)
     if manifest is None or code not in manifest.codes:
         return 1

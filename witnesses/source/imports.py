@@ -14,7 +14,7 @@ _MOST_SCOPES = 100_000
 
 
 def imports_of(module: Module, evaluator: Evaluator, namespace: str) -> Iterator[tuple[str, int, str]]:
-    """The dotted name, its line and its form. The name may go on past a module, to something in it."""
+    """Yield each import's dotted name, line and form. The name may go on past a module, to something in it."""
     for scope in module.scopes:  # grows, as texts that are run as code are added
         for node in scope.nodes if len(module.scopes) < _MOST_SCOPES else ():
             for name, form in _named(node, scope, evaluator, namespace):
@@ -65,7 +65,7 @@ def _add_as_code(text: str, call: ast.Call, scope: Scope) -> None:
 
 
 def constructions(evaluator: Evaluator, classes: Collection[str]) -> Iterator[tuple[str, str, int]]:
-    """The class, the module and the line. A subclass counts, and so does `functools.partial`."""
+    """Yield the class, module and line of each construction. A subclass counts, and so does `functools.partial`."""
     tops = {name.partition(".")[0] for name in evaluator.modules}
     for call, scope in evaluator.calls():
         called = evaluator.names(call.func, scope)

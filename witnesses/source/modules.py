@@ -35,7 +35,7 @@ class Module:
 
 @dataclass(eq=False)
 class Scope:
-    """The order of statements is ignored: a name may be anything that the scope ever binds it to."""
+    """A scope's bindings. Their order is ignored: a name may be anything that the scope ever binds it to."""
 
     module: Module
     name: str
@@ -46,7 +46,7 @@ class Scope:
 
 
 def find_modules(roots: Sequence[Path], top: str) -> Iterator[Module]:
-    """Those of one top-level name. A folder needs no `__init__.py` to be imported, so it needs none here."""
+    """Yield the modules of one top-level name. As in an import, a folder needs no `__init__.py`."""
     for root in roots:
         if (root / f"{top}.py").is_file():
             yield Module(top, root / f"{top}.py", f"{top}.py")
@@ -126,6 +126,6 @@ def _assign(scope: Scope, target: ast.expr, value: ast.AST) -> None:
 
 
 def absolute(name: str, level: int, package: str) -> str:
-    """`level` counts the dots of a relative import."""
+    """Return an import's absolute name. `level` counts the dots of a relative import."""
     parts = package.split(".")
     return ".".join(filter(None, [*parts[: max(0, len(parts) - level + 1)], name])) if level else name

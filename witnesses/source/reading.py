@@ -13,7 +13,7 @@ from witnesses.source.values import Evaluator
 
 
 def read_layers(roots: Sequence[Path], namespace: str, *, beside: bool, classes: Collection[str]) -> dict[str, object]:
-    """With `beside`, what lies next to the namespace is the program's too, once the program imports it."""
+    """Read the import graph. With `beside`, follow imports into the packages next to the namespace."""
     modules: list[Module] = []
     named: set[tuple[str, str, int, str]] = set()
     tried, tops = set(sys.stdlib_module_names), {namespace}

@@ -55,7 +55,7 @@ class Routing(Evaluator):
             self._calls_to[_last_name(call.func)].append((call, scope))
 
     def routes(self) -> Iterator[tuple[str, str, str]]:
-        """The method, the path and the place."""
+        """Yield each route's method, path and place."""
         declared = [(each, call, scope) for call, scope in self.calls() for each in self._declared(call, scope)]
         for (router, method, path), call, scope in declared:
             for prefix in self._prefixes(router, ()):
@@ -143,7 +143,7 @@ class Routing(Evaluator):
         return _only_routers(union(given))
 
     def _callees(self, node: ast.expr, scope: Scope) -> list[Scope]:
-        """A method of an object whose class is not known may be any of that name."""
+        """Return what a call may reach. A method of an object of unknown class may be any of that name."""
         name = _last_name(node)
         alike = {each.name: each for each in self._functions.get(name, ())}
         if not isinstance(node, ast.Attribute):

@@ -29,7 +29,10 @@ def argument(call: ast.Call, position: int | None, *keywords: str) -> ast.expr |
 
 
 class Evaluator:
-    """A list stands for each of its items, so a loop's variable does too."""
+    """A finder of an expression's possible values.
+
+    A list stands for each of its items, so a loop's variable does too.
+    """
 
     def __init__(self, modules: Iterable[Module]) -> None:
         self.modules = {each.name: each for each in modules if each.scopes}
@@ -48,7 +51,7 @@ class Evaluator:
         return sorted(each.name for each in self.values(node, scope) if isinstance(each, Dotted))
 
     def lineage(self, name: str) -> list[str]:
-        """A class, and then all that it derives from."""
+        """Return a class, and then all that it derives from."""
         found = [name]
         for each in found:
             if (scope := self._definitions.get(each)) and isinstance(scope.node, ast.ClassDef):
@@ -115,7 +118,7 @@ class Evaluator:
         return union(map(value, scope.bindings[name]))
 
     def _member(self, owner: object, name: str | None) -> Values:
-        """Follows what one module takes from another and gives out again."""
+        """Return a module's member, following what one module takes from another and gives out again."""
         if not isinstance(owner, Dotted):
             return UNKNOWN
         module, plain = self.modules.get(owner.name), frozenset({Dotted(f"{owner.name}.{name}") if name else owner})

@@ -90,7 +90,7 @@ def _obey(order: Order) -> object:
 
 
 def _leave_the_folder(order: Order) -> Order:
-    """The user may stand in the candidate, whose files would then tell a version manager what to run."""
+    """Move to an empty folder. The user may stand in the candidate, whose files could steer a version manager."""
     target, python = order.target, order.python and shutil.which(os.path.expanduser(order.python))
     order = msgspec.structs.replace(
         order,

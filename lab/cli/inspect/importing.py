@@ -42,7 +42,7 @@ def import_all(arguments: Namespace) -> int:
 
 
 def _read_log(path: Path) -> str:
-    """A log may have been cut anywhere, so bytes that are not text do not stop it."""
+    """Read a log, replacing bytes that are not text: it may have been cut anywhere."""
     try:
         return read_text(path, MAX_BYTES)
     except InputError as error:

@@ -78,7 +78,7 @@ def _begin(store: Store, arguments: Namespace) -> Ledger:
 
 
 def _unfinished(store: Store, arguments: Namespace) -> Ledger:
-    """The latest of that name or id. Resuming one that has ended only writes its report again."""
+    """Return the latest campaign of that name or id. Resuming one that has ended only writes its report again."""
     word = arguments.file and Path(arguments.file).stem
     found = [each for each in Ledger.all(store) if word in (None, each.id, each.header.name)]
     if not found:

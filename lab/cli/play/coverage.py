@@ -13,7 +13,7 @@ from lab.runner.batch import Runner
 
 
 def prepare_coverage(runner: Runner, arguments: Namespace) -> None:
-    """Finds out now, and not after the runs, that a target's code cannot be had."""
+    """Check that the target's code can be had, before the runs and not after."""
     if arguments.diff is not None and not arguments.coverage:
         raise InputError("--diff goes with --coverage")
     if not arguments.coverage:
@@ -34,7 +34,7 @@ def coverage_of(runner: Runner, arguments: Namespace) -> CodeCoverage | None:
 
 
 def show_coverage(coverage: CodeCoverage | None, arguments: Namespace) -> dict[str, object]:
-    """Prints it, or else gives what it adds to the JSON."""
+    """Print the coverage, unless under `--json`, and return what it adds to the JSON."""
     if coverage and not arguments.json:
         print_coverage(console(), coverage, _file(arguments))
     return {"code_coverage": coverage} if coverage else {}

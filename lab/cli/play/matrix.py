@@ -76,7 +76,7 @@ def compare(arguments: Namespace) -> int:
 
 
 def _agents(arguments: Namespace) -> list[tuple[plugins.Plugins, str]]:
-    """A bad one is refused before anything runs. A command may hold commas, so `acp=COMMAND` is never split."""
+    """Load each agent, to refuse a bad one early. A command may hold commas, so `acp=COMMAND` is never split."""
     given = arguments.adapters or [name for name in SHIPPED_ADAPTERS if name != "acp"]
     words = [word.strip() for each in given for word in ([each] if each.startswith("acp=") else each.split(","))]
     agents = []

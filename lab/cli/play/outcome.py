@@ -38,7 +38,7 @@ def conclude(
     skipped: Sequence[Skipped] = (),
     more: dict[str, object] | None = None,
 ) -> int:
-    """`more` is added to the JSON."""
+    """Report the runs and return the exit code. `more` is added to the JSON."""
     outdated = stale([run for run in results if run.adapter == adapter().name], adapter().data)
     if chosen:
         results = list(map(chosen.required_in, results))

@@ -42,7 +42,7 @@ def options_of(arguments: Namespace, *, generated: bool = False) -> Options:
 
 
 def end_on_signals() -> None:
-    """As on Ctrl-C."""
+    """Treat SIGTERM and SIGHUP as Ctrl-C."""
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
             signal.signal(number, signal.default_int_handler)
@@ -56,7 +56,7 @@ def play(wanted: Sequence[Wanted], options: Options) -> Runner:
 
 @contextlib.contextmanager
 def with_proxy(options: Options) -> Iterator[Options]:
-    """Starts Toxiproxy if it is asked for, so that a missing one is found before any run."""
+    """Start Toxiproxy if it is asked for, so that a missing one is found before any run."""
     if options.proxy != "toxiproxy":
         yield options
         return
@@ -66,9 +66,10 @@ def with_proxy(options: Options) -> Iterator[Options]:
 
 @contextlib.contextmanager
 def running(options: Options, total: int = 0, *, loads: bool = True) -> Iterator[Runner]:
-    """Ctrl-C, and whatever blocks the work, end the `with` block and are noted in the runner's `blocked`.
+    """Yield a runner.
 
-    Without `loads`, the histories are left for `sql` to load when it needs them.
+    Ctrl-C, and whatever blocks the work, end the `with` block and are noted in the runner's `blocked`. Without `loads`,
+    the histories are left for `sql` to load when it needs them.
     """
     structlog.configure(logger_factory=structlog.WriteLoggerFactory(sys.stderr))
     end_on_signals()

@@ -21,7 +21,7 @@ from lab.verdicts.proofs import Proofs, conclude, past_bugs, prove_control, prov
 
 
 def controls(arguments: Namespace) -> int:
-    """Plays each control on the adapter in force. Where no agent was chosen, on the first that the control names."""
+    """Play each control on the adapter in force. Where no agent was chosen, on the first that the control names."""
     names, in_force = arguments.names, plugins.in_force()
     declared = [(contract.id, each) for contract in manifests.contracts().values() for each in contract.controls]
     check_names(
@@ -46,7 +46,7 @@ def controls(arguments: Namespace) -> int:
 
 
 def prove_controls(names: Sequence[str], target: str, options: Options) -> Proofs:
-    """Each scenario also runs without its control, which proves nothing if it fails that way by itself."""
+    """Play each scenario with and without its control, which proves nothing if it fails that way by itself."""
     require(Controls, "controls")
     declared = planting.controls()
     if not declared:

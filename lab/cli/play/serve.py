@@ -58,7 +58,7 @@ def serve(arguments: Namespace) -> int:
 
 @contextlib.contextmanager
 def _store(path: str) -> Iterator[Store]:
-    """It is often started in a container or a folder that cannot be written, and must still serve."""
+    """Yield the store, or else a temporary one: `serve` is often started where nothing can be written."""
     with contextlib.ExitStack() as stack:
         try:
             (store := Store(Path(path))).create()

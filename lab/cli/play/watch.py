@@ -32,7 +32,7 @@ class _Files(NamedTuple):
 
 
 def watch(arguments: Namespace) -> int:
-    """Until Ctrl-C, and then with the last verdict's exit code."""
+    """Play after each edit until Ctrl-C, and return the last verdict's exit code."""
     for option in ("json", "coverage", "diff", "upstream"):
         if getattr(arguments, option):
             raise InputError(f"--watch does not go with --{option}")
@@ -88,7 +88,7 @@ class _Watcher:
             self._out.print(text("\n", ("Edited", "bold"), f": {', '.join(edited[:_MOST_NAMED])}{more}"))
 
     def _round(self, files: _Files) -> bool:
-        """False if a file was edited meanwhile, so that there is no verdict to give."""
+        """Play what is due and give a verdict. Return False, with no verdict, if a file was edited meanwhile."""
         self._reload(files)
         scenarios, skipped = chosen_scenarios(self._arguments)
         due = [each for each in scenarios if self._current.get(each.name, ("", []))[0] != each.text]

@@ -45,7 +45,7 @@ def init(arguments: Namespace) -> int:
 
 
 def _files(chosen: str | None, contracts: str | None) -> dict[Path, str]:
-    """The settings come last, so that an `init` that fails can be run again."""
+    """Return the files to write. The settings come last, so that an `init` that fails can be run again."""
     files = {Path("schedules/first.yaml"): _starter("first.yaml")}
     lines = [f"adapter = {_quoted(chosen or plugins.DEFAULT_ADAPTER)}"]
     if chosen and chosen.endswith(".py"):

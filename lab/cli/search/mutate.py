@@ -74,7 +74,7 @@ def _harmless(file: str) -> dict[str, str]:
 
 
 def _conclude(standings: Sequence[Standing], blocked: list[str], arguments: Namespace) -> int:
-    """The rate measures the lab, so no rate is a failure."""
+    """Report the mutants and return the exit code. The rate measures the lab, so no rate is a failure."""
     counts = Counter(each.fate for each in standings)
     if counts["not-played"]:
         blocked = [*blocked, f"{counts['not-played']} mutants are still to be played; the same command goes on"]

@@ -99,7 +99,7 @@ class Admission:
 
 
 def _release(runner: Runner, release: str) -> Target:
-    """One that the bundle names. That it is missing is no mistake of the user's."""
+    """Install a release that the bundle names. A missing one blocks, since it is no mistake of the user's."""
     try:
         return runner.supplies.install(release)
     except InputError as error:

@@ -64,7 +64,7 @@ class Statement(Struct, frozen=True, kw_only=True):
 
 
 def attest(folder: Path, judged: Judged, bundle: Bundle, confinement: str, signer: CryptoSigner) -> None:
-    """The folder is laid out as a store, so `show` and `report` read it."""
+    """Write the journals and a signed statement. The folder is laid out as a store, for `show` and `report`."""
     assert judged.candidate
     candidate, evidence, hashes = judged.candidate, Store(folder), {}
     for run in judged.runs:
@@ -107,7 +107,7 @@ def read_statement(file: Path, signer: Key) -> Statement:
 def mismatches(
     folder: Path, statement: Statement, bundle: Bundle, *, head: str | None, base: str | None
 ) -> Iterator[str]:
-    """Where the statement is not about this bundle, these commits or the files beside it."""
+    """Yield each way in which the statement is not about this bundle, these commits or the files beside it."""
     said = statement.predicate
     if said.bundle != bundle.digest:
         yield f"it was admitted under the bundle {said.bundle[:12]}, and {bundle.digest[:12]} is active; admit it again"

@@ -26,7 +26,7 @@ _SECRETS = (".key", ".pem")
 
 @dataclass(frozen=True)
 class Bundle:
-    """The bytes that were hashed are the bytes that are used."""
+    """A bundle's archive, held in memory so that the bytes that were hashed are the bytes that are used."""
 
     content: bytes
     origin: str
@@ -87,7 +87,7 @@ def copy_data(source: Path, destination: Path) -> None:
 
 
 def _copy_unless_secret(source: Path, destination: Path) -> None:
-    """A bundle is handed around, so it takes no key, and nothing through a link."""
+    """Copy a folder, refusing keys and links, because a bundle is handed around."""
 
     def left_out(parent: str, names: list[str]) -> set[str]:
         litter = _LITTER(parent, names)
@@ -103,7 +103,7 @@ def _copy_unless_secret(source: Path, destination: Path) -> None:
 
 
 def stage(data: Path, contracts: Sequence[Path], folder: Path) -> None:
-    """This faultlab's code, with `data` in the place of its own, and the user's `contracts` among the others.
+    """Lay out this faultlab's code, with `data` in the place of its own and the user's `contracts` added.
 
     A checkout and a wheel give the same files.
     """
@@ -124,7 +124,7 @@ def stage(data: Path, contracts: Sequence[Path], folder: Path) -> None:
 
 
 def pack(folder: Path) -> Bundle:
-    """The same files give the same bytes: in one order, with no times, and with no compressor's habits."""
+    """Zip a folder so that the same files give the same bytes: in one order, with no times and no compression."""
     names = [str(Path(parent, name).relative_to(folder)) for parent, _, each in os.walk(folder) for name in each]
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         for name in sorted(name for name in names if not name.endswith(".pyc")):

@@ -30,7 +30,7 @@ class Candidate(Struct, frozen=True, kw_only=True):
 
 
 def take(word: str, base: str | None, scratch: Path) -> tuple[Candidate, list[Path]]:
-    """Copies its projects into `scratch/sources`, and returns the copies of those to build. A release has none."""
+    """Copy a candidate's projects into `scratch/sources`. Return it and the copies to build; a release has none."""
     if word.startswith("docker:"):
         raise InputError("an image cannot be admitted: the gate reads and builds a source")
     if release := require(Releases, "admit").release_named(word):
@@ -74,7 +74,7 @@ def digest_of(folder: Path) -> str:
 
 
 def _contents(projects: tuple[Path, ...], listed: set[Path] | None) -> Iterator[tuple[Path, Path, int, bytes]]:
-    """The mode is git's. A link's content is where it points."""
+    """Yield the projects' files with git's mode and their content. A link's content is where it points."""
     wanted = None if listed is None else {each for path in listed for each in (path, *path.parents)}
     files = size = 0
     for project in projects:
@@ -133,7 +133,7 @@ class _Git:
             return None
 
     def blob(self, mode: int, content: bytes) -> str:
-        """As `ls-tree` would list it."""
+        """Return a file's entry as `git ls-tree` would list it."""
         algorithm = "sha256" if len(self.head or "") == 64 else "sha1"
         return f"{mode:06o} blob " + hashlib.new(algorithm, b"blob %d\0%s" % (len(content), content)).hexdigest()
 

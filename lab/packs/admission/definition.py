@@ -46,7 +46,7 @@ class Definition(Struct, frozen=True, kw_only=True):
 
 
 def define(campaign: Path, baseline: str) -> Definition:
-    """From the data that this faultlab holds."""
+    """Build a bundle's definition from the data that this faultlab holds."""
     plan = read_plan(campaign)
     if plan.sweeps:
         raise InputError(f"{campaign.name}: a sweep's runs are known only once it has begun, so no roster can hold one")
@@ -90,7 +90,7 @@ def _check_manifests() -> None:
 
 
 def check_in_force(definition: Definition) -> None:
-    """What was reviewed is the definition, and what judges is the data beside it."""
+    """Raise if the loaded contracts or exceptions differ from bundle.json, which is what was reviewed."""
     stated = definition.contracts, definition.exceptions
     if stated != (tuple(contracts().values()), tuple(known_defects(adapter().data, definition.baseline))):
         raise InputError("the bundle's contracts or exceptions are not those that its bundle.json states")

@@ -66,7 +66,7 @@ def _scenario(old: Required, new: Required, known: list[str]) -> Iterator[Weaken
 
 
 def _shape(text: str) -> drafts.Draft:
-    """All but its words, its layout and the rules that `_relaxed` compares."""
+    """Return a schedule without its words, its layout and the rules that `_relaxed` compares."""
     draft: drafts.Draft = drafts.from_text(text) | {"about": "", "exercises": ()}
     draft["steps"] = [
         {"verb": drafts.verb_of(step)} | step | dict.fromkeys(_RULES) if drafts.verb_of(step) in _RULES else step
@@ -133,7 +133,7 @@ def _contract(old: Contract, new: Contract) -> Iterator[Weakening]:
 
 
 def _narrowed(old: Scope, new: Scope) -> Iterator[str]:
-    """No transports stand for all."""
+    """Yield each way in which the new scope is narrower. An empty list of transports stands for all."""
     if new.transports and (not old.transports or set(old.transports) - set(new.transports)):
         yield f"only {', '.join(new.transports)}"
     try:

@@ -53,7 +53,7 @@ class Gate:
             raise InputError(f"cannot write to the gate {self.path}: {error.strerror}") from None
 
     def find(self, word: str) -> Bundle:
-        """By its file, its digest or the start of that."""
+        """Find a bundle by its file, its digest or the start of that."""
         digests = [each.stem for each in self.path.glob("bundles/*.zip")]
         if len(found := [each for each in digests if word and each.startswith(word.removeprefix("sha256:"))]) == 1:
             return self._intact(found[0])
@@ -94,7 +94,7 @@ class Gate:
         return bundle
 
     def activate(self, bundle: Bundle, owner: CryptoSigner, controls: Sequence[str]) -> None:
-        """It is later than the one before, whatever this machine's clock says."""
+        """Sign a bundle as the active one, dated after the one before, whatever this machine's clock says."""
         activation = Activation(bundle=bundle.digest, at=datetime.now(UTC), controls=tuple(controls))
         before = self._latest(owner.public_key, self.activation(owner.public_key) or activation)
         activation = msgspec.structs.replace(activation, at=max(activation.at, before.at + timedelta(microseconds=1)))

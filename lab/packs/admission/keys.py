@@ -26,7 +26,7 @@ class Untrusted(InputError):
 
 
 def generate(name: str) -> tuple[Path, Path]:
-    """Writes NAME.key and NAME.pub, and overwrites neither."""
+    """Write NAME.key and NAME.pub, and overwrite neither."""
     key, files, pem = (
         Ed25519PrivateKey.generate(),
         (Path(f"{name}.key"), Path(f"{name}.pub")),
@@ -51,7 +51,7 @@ def generate(name: str) -> tuple[Path, Path]:
 
 
 def _passphrase() -> bytes | None:
-    """It is taken out of the environment, so that no process of the lab's inherits it."""
+    """Take the passphrase out of the environment, so that no process of the lab's inherits it."""
     return os.fsencode(os.environ.pop(PASSPHRASE, "")) or None
 
 
@@ -88,7 +88,7 @@ def signed(payload: bytes, kind: str, signer: CryptoSigner) -> dict[str, object]
 
 
 def opened(file: Path, kind: str, key: Key) -> bytes:
-    """The payload, if this key signed it as that kind of thing."""
+    """Return the payload, if this key signed it as that kind of thing."""
     text = read_text(file, _MOST_ENVELOPE_BYTES)
     try:
         envelope = Envelope.from_dict(json.loads(text))

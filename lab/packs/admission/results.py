@@ -37,7 +37,7 @@ class Judged(Struct, frozen=True, kw_only=True):
 
 
 def judge_roster(definition: Definition, folders: Sequence[RunFolder | str], blocked: Sequence[str] = ()) -> Judged:
-    """From the journals alone. For an entry that was not run there is the reason, in the place of its folder."""
+    """Judge the roster from the journals alone. An entry that was not run has the reason in place of a folder."""
     entries, runs = [], []
     for required, folder in zip(definition.roster, folders, strict=True):
         if isinstance(folder, str):

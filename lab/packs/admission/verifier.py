@@ -50,7 +50,7 @@ class Failure(Struct, frozen=True):
 
 
 def own_lock(say: Callable[[str], None]) -> bytes:
-    """The versions that this faultlab runs on, with the hashes of their files."""
+    """Return the versions that this faultlab runs on, with the hashes of their files."""
     needed = [each for each in importlib.metadata.requires("faultlab") or () if "extra ==" not in each]
     pins = sorted({f"{each.name}=={each.version}" for each in importlib.metadata.distributions() if each.name})
 
@@ -96,7 +96,7 @@ def ask(bundle: Bundle, order: Order, answer: type[T], say: Callable[[str], None
 
 
 def ask_folder(python: Path, folder: Path, order: Order, answer: type[T]) -> T:
-    """On Ctrl-C it winds down, and still answers."""
+    """Run the verifier in a folder and return its answer. On Ctrl-C it winds down, and still answers."""
     asked, answered = folder.with_name("order.json"), folder.with_name("answer.json")
     asked.write_bytes(msgspec.json.encode(order))
     with contextlib.ExitStack() as stack:

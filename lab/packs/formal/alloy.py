@@ -90,7 +90,7 @@ def read_command(given: dict[str, Any]) -> Command:
 
 
 def _trace(states: list[dict[str, Any]]) -> Trace:
-    """A trace ends in a loop, which repeats `Stop`."""
+    """Read a trace from Alloy's states, less the repeats of `Stop` in its final loop."""
     runs = [state["values"]["Run$0"] for state in states]
     steps = [_atoms(run["step"])[0] for run in runs]
     while steps[-2:] == ["Stop", "Stop"]:

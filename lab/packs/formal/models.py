@@ -43,7 +43,7 @@ class Model:
     playing: _Playing
 
     def draft(self, steps: Sequence[str]) -> Draft:
-        """`<Step>` in a text stands for how often that step has been taken."""
+        """Turn a trace's steps into a schedule. `<Step>` in a text stands for how often that step has been taken."""
         draft: Draft = {"about": f"{', '.join(steps)}.", "servers": {}, "conversations": {}, "when": [], "steps": []}
         taken: Counter[str] = Counter()
         for step in steps:

@@ -111,7 +111,7 @@ def _surface(context: StepContext) -> Surface:
 
 
 async def _read(target: Target, **asked: object) -> SourceRead:
-    """In the Python that the target's environment was made from, with none of that environment."""
+    """Read the source in the Python that the target's environment was made from, with none of that environment."""
     if target.image:
         raise Blocked("this step reads the target's source, which an image does not give")
     roots = sorted(map(str, Path(target.sources).iterdir())) if target.sources else [target.code]
