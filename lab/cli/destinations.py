@@ -1,5 +1,6 @@
 """The files that a command writes where its user says. It replaces only what faultlab wrote."""
 
+import contextlib
 import os
 import re
 from argparse import Namespace
@@ -52,6 +53,24 @@ def check_replaceable(file: Path, kind: str) -> None:
         raise InputError(f"cannot tell whether faultlab wrote {file}: {error.strerror}") from None
     if head and not re.match(_BEGINNINGS[kind], head):
         raise InputError(f"{file} is not a {kind} that faultlab wrote, so it is left as it is; name another path")
+
+
+@contextlib.contextmanager
+def writing(what: object) -> Iterator[None]:
+    """Turn a failure to write into a sentence for the user."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {what}: {error.strerror}") from None
+
+
+def write_output(file: str | None, content: bytes) -> None:
+    """Write a file, if one is named. With no content, only check that it can be written."""
+    if file:
+        with writing(file):
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
+            with open(file, "wb" if content else "ab") as out:
+                out.write(content)
 
 
 def _destinations(arguments: Namespace) -> Iterator[tuple[Path, str]]:

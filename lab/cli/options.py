@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from lab.agents.optional.packaging import Releases
 from lab.agents.registry import adapter, default_release, require
+from lab.cli.destinations import write_output
 from lab.errors import Blocked, InputError, unknown
 from lab.history.text import clean, read_text
 from lab.hosts.confining.containment import Containment, opened
@@ -57,13 +58,8 @@ def followed(arguments: Namespace) -> Followed | None:
 
 def write_junit(arguments: Namespace, outcome: Outcome | None = None) -> None:
     """Write `--junit`. With no outcome, only check that it can be written, before the runs and not after."""
-    try:
-        if file := arguments.junit:
-            Path(file).parent.mkdir(parents=True, exist_ok=True)
-            with open(file, "wb" if outcome else "ab") as out:
-                out.write(junit_xml(outcome, strict=arguments.strict) if outcome else b"")
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}") from None
+    if arguments.junit:
+        write_output(arguments.junit, junit_xml(outcome, strict=arguments.strict) if outcome else b"")
 
 
 def listed(given: Collection[str] | None) -> list[str]:

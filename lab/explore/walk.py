@@ -35,7 +35,7 @@ def _write(rng: random.Random, features: Collection[str]) -> Draft:
     replies += [_reply_for(place, rng), {"text": ["All ", "done."], "times": 10}]
     steps.append({"send": "The message"})
     if confirms:
-        steps += [{"wait": WAITING}, *[{"approve": None}] * (place == "tool")]
+        steps += [{"wait": WAITING}, {"approve": None}] if place == "tool" else [{"wait": WAITING}]
     steps.append({"reach": _BARRIER} if place in _PARKED else {"settle": None})
     ops = [op for op in operations_of(features) if op not in _NEEDS_A_MODEL]
     acts = [rng.choice(ops) for _ in range(rng.randint(1, 4))]
@@ -61,12 +61,12 @@ def _reply_for(place: str, rng: random.Random) -> dict[str, Any]:
     if place == "streaming":
         return {"text": ["Let me ", {"hold": _BARRIER}, "see."]}
     call = {"effect": "work", **({rng.choice(("hold", "hold_before")): _BARRIER} if place == "tool" else {})}
-    return {"calls": [call, *[{"effect": "more"}] * (rng.random() < 0.3 and place == "finished")]}
+    return {"calls": [call, {"effect": "more"}] if rng.random() < 0.3 and place == "finished" else [call]}
 
 
 def _steps_for(op: str, number: int, *, is_parked: bool) -> list[StepDraft]:
     """Return an operation's steps. A call or a shutdown may wait for what is parked, so it is joined after release."""
-    release: list[StepDraft] = [{"release": _BARRIER}] * is_parked
+    release: list[StepDraft] = [{"release": _BARRIER}] if is_parked else []
     if op == "restart":
         return [{"kill": None}, *release, {"start": None}]
     if op == "reconnect":
@@ -75,4 +75,4 @@ def _steps_for(op: str, number: int, *, is_parked: bool) -> list[StepDraft]:
     steps = [step]
     if is_parked:
         steps = [step | {"background": "call"}, {"elapse": "1s"}, *release, {"join": "call"}]
-    return [*steps, *[{"start": None}] * (op == "stop")]
+    return [*steps, {"start": None}] if op == "stop" else steps

@@ -186,9 +186,8 @@ class Runner:
 
     def _forks(self, wanted: Wanted) -> bool:
         """Return whether a run's server is forked. A patched copy of a server is started the stock way."""
-        patched = isinstance(self.adapter, Controls) and wanted.control in self.adapter.patches
-        if isinstance(self.adapter, Controls) and wanted.control in self.adapter.in_memory:
-            patched = False
+        agent, control = self.adapter, wanted.control
+        patched = isinstance(agent, Controls) and control in agent.patches and control not in agent.in_memory
         return isinstance(self.adapter, WarmStarts) and not (self.options.stock or wanted.stock or patched)
 
     def _fork_server(self, wanted: Wanted, target: Target) -> Forks:

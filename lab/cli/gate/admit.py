@@ -7,7 +7,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from lab.cli.output import print_json
+from lab.cli.destinations import writing
+from lab.cli.output import print_json, print_reasons_blocked
 from lab.errors import InputError
 from lab.history.store import Store, fresh_id
 from lab.packs.admission import attestation, keys
@@ -51,22 +52,18 @@ def admit(arguments: Namespace) -> int:
     )
     judged, confinement = ask(bundle, order, Judged, say), WAIVED if arguments.unconfined else CONFINED
     if out and signer and judged.candidate and judged.candidate.digest:
-        try:
+        with writing(f"to {out}"):
             attestation.attest(out, judged, bundle, confinement, signer)
-        except OSError as error:
-            raise InputError(f"cannot write to {out}: {error.strerror}") from None
     else:
         out = None
     return _conclude(arguments, judged, judged.verdict, bundle, confinement, out)
 
 
 def _empty_folder(folder: Path) -> Path:
-    try:
+    with writing(f"to {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()):
             raise InputError(f"{folder} is not empty, and evidence is never overwritten")
-    except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
     return folder.absolute()
 
 
@@ -91,8 +88,9 @@ def verify(arguments: Namespace) -> int:
             problems.append(f"{arguments.target} is not the source that was attested")
         if judged.verdict == "pass" and said.verdict != "pass" and not said.blocked:
             problems.append(f"the attested verdict is {said.verdict}")
-    waived = said.confinement != CONFINED and not arguments.unconfined
-    blocked = (*judged.blocked, *said.blocked, *["the candidate ran unconfined; --unconfined accepts that"] * waived)
+    blocked = [*judged.blocked, *said.blocked]
+    if said.confinement != CONFINED and not arguments.unconfined:
+        blocked.append("the candidate ran unconfined; --unconfined accepts that")
     judged = structs.replace(judged, blocked=tuple(dict.fromkeys(blocked)), candidate=candidate)
     return _conclude(
         arguments, judged, "fail" if problems else judged.verdict, bundle, said.confinement, file.parent, problems
@@ -121,18 +119,18 @@ def _conclude(
         return code
     out, folders = console(), {run.id: run.dir for run in judged.runs}
     for entry in sorted(judged.entries, key=lambda each: ("fail", "blocked", "pass").index(each.verdict)):
-        known = f"  excepted: {', '.join(entry.exceptions)}" * bool(entry.exceptions)
+        known = f"  excepted: {', '.join(entry.exceptions)}" if entry.exceptions else ""
         out.print(text((f"{entry.verdict:<9}", STYLES[entry.verdict]), entry.name, (known, "dim")))
         for reason in entry.reasons[:_MOST_REASONS] if entry.run or not judged.blocked else ():
             out.print(text(f"  {reason}"))
         if entry.verdict != "pass" and entry.run:
-            more = f"{len(entry.reasons) - _MOST_REASONS} more in: " * (len(entry.reasons) > _MOST_REASONS)
+            more = f"{len(entry.reasons) - _MOST_REASONS} more in: " if len(entry.reasons) > _MOST_REASONS else ""
             out.print(text((f"  {more}faultlab show {near(folders[entry.run])}", "cyan")))
     print_fixed(out, judged.runs)
     print_unjudged(out, judged.runs)
-    for style, lines in (("fail", problems), ("blocked", judged.blocked)):
-        for line in lines:
-            out.print(text((style, STYLES[style]), f": {line}"))
+    for problem in problems:
+        out.print(text(("fail", STYLES["fail"]), f": {problem}"))
+    print_reasons_blocked(judged.blocked)
     if confinement == WAIVED:
         out.print(text(("Confinement was waived: the candidate could have changed this result.", STYLES["known"])))
     counts = "".join(f"{n} {name}, " for name, n in Counter(each.verdict for each in judged.entries).most_common())

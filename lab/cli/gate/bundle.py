@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lab.agents.registry import default_release
 from lab.cli.options import baseline
-from lab.cli.output import print_json
+from lab.cli.output import print_json, tell
 from lab.errors import Blocked, InputError
 from lab.hosts.scratch import scratch_folder
 from lab.packs.admission import keys
@@ -24,14 +24,9 @@ from lab.schedule.catalog import SHIPPED
 from lab.verdicts.proofs import Proofs
 
 
-def _tell(arguments: Namespace, line: str, **fields: object) -> int:
-    print_json(fields) if arguments.json else console().print(text(line))
-    return 0
-
-
 def keygen(arguments: Namespace) -> int:
     private, public = (str(each.absolute()) for each in keys.generate(arguments.name))
-    return _tell(arguments, f"Wrote {near(private)}, to keep secret, and {near(public)}", key=private, public=public)
+    return tell(arguments, f"Wrote {near(private)}, to keep secret, and {near(public)}", key=private, public=public)
 
 
 def init(arguments: Namespace) -> int:
@@ -39,7 +34,7 @@ def init(arguments: Namespace) -> int:
     if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} exists and is no empty folder; nothing is overwritten")
     copy_data(SHIPPED, folder)
-    return _tell(arguments, f"Edit {folder}, then: faultlab bundle build {folder}", dir=str(folder.absolute()))
+    return tell(arguments, f"Edit {folder}, then: faultlab bundle build {folder}", dir=str(folder.absolute()))
 
 
 def build(arguments: Namespace) -> int:
@@ -67,7 +62,7 @@ def build(arguments: Namespace) -> int:
         f"exceptions, in {near(str(file))}. It counts once it is activated."
     )
     roster = [each.name for each in definition.roster]
-    return _tell(
+    return tell(
         arguments, bundle.digest, bundle=bundle.digest, file=str(file), roster=roster, controls=definition.controls
     )
 
@@ -94,7 +89,7 @@ def diff(arguments: Namespace) -> int:
 
 def _print_weakenings(found: list[Weakening], *, stderr: bool) -> None:
     for each in found:
-        detail = f": {each.detail}" * bool(each.detail)
+        detail = f": {each.detail}" if each.detail else ""
         console(stderr=stderr).print(text((f"{each.kind:<22}", STYLES["known"]), each.subject, detail))
 
 

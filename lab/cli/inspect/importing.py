@@ -14,7 +14,8 @@ from lab.postmortem.importing import import_conversation
 
 
 def import_all(arguments: Namespace) -> int:
-    store, paths, release = Store(Path(arguments.store)), list(map(Path, arguments.paths)), baseline(arguments)
+    store, paths = Store(Path(arguments.store)), list(map(Path, arguments.paths))
+    release, known = baseline(arguments) or default_release(), arguments.known
     log = _read_log(Path(arguments.log)) if arguments.log else None
     write_junit(arguments)
     results = []
@@ -25,14 +26,7 @@ def import_all(arguments: Namespace) -> int:
         for found in require(Incidents, "import").find_conversations(paths):
             store.create()
             results.append(
-                import_conversation(
-                    found,
-                    store,
-                    baseline=release or default_release(),
-                    log=log,
-                    known=arguments.known,
-                    keep_text=arguments.keep_text,
-                )
+                import_conversation(found, store, baseline=release, log=log, known=known, keep_text=arguments.keep_text)
             )
     except RecursionError:
         raise InputError(f"{', '.join(arguments.paths)}: something in it is nested too deeply") from None

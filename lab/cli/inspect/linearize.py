@@ -17,6 +17,7 @@ from lab.oracles.linearizability.register import may_have_compared
 from lab.report.terminal import STYLES, console, text
 from lab.runner import linearizing
 from lab.schedule.shapes import DURATION, MEMORY
+from lab.verdicts.results import EXIT_CODES, verdict_of
 
 _FAILED_CAS = (
     "a failed cas was read as not having taken place; if it found another value, use `--model strict-register`"
@@ -37,18 +38,15 @@ def linearize(arguments: Namespace) -> int:
     for file, history in histories:
         found = linearizing.linearize(history.operations, model, timeout_s=timeout_s, memory_bytes=memory_bytes)
         notes = history.notes
-        if (
-            arguments.model == "register"
-            and found.verdict == "pass"
-            and any(map(may_have_compared, history.operations))
-        ):
+        passed_as_register = arguments.model == "register" and found.verdict == "pass"
+        if passed_as_register and any(map(may_have_compared, history.operations)):
             notes = [*notes, _FAILED_CAS]
         result = {"file": file, "operations": len(history.operations), **msgspec.structs.asdict(found)}
         results.append(result | {"unit": history.unit, "notes": notes})
         if not arguments.json:
             _show(file, history, found, notes)
     counts = Counter(each["verdict"] for each in results)
-    code = 1 if counts["fail"] else 3 if counts["blocked"] else 0
+    code = EXIT_CODES[verdict_of(failed="fail" in counts, blocked="blocked" in counts)]
     if arguments.json:
         print_bare_json(results)
     elif len(results) > 1:

@@ -1,4 +1,4 @@
-"""`show` and `sql`."""
+"""`show`, `report`, `diff` and `sql`."""
 
 import math
 from argparse import Namespace
@@ -8,8 +8,8 @@ from typing import Any
 
 from rich.table import Table
 
-from lab.cli.destinations import check_replaceable
-from lab.cli.output import print_bare_json, print_json
+from lab.cli.destinations import check_replaceable, writing
+from lab.cli.output import print_bare_json, print_json, tell
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.report.diff import divergences
@@ -48,7 +48,7 @@ def report(arguments: Namespace) -> int:
     folder = store.find(arguments.run) if arguments.run else None
     file = chosen or (folder.page if folder else store.path / "index.html")
     check_replaceable(file, "page")
-    try:
+    with writing(file):
         if folder:
             file.parent.mkdir(parents=True, exist_ok=True)
             recording, history = load(folder)
@@ -57,13 +57,7 @@ def report(arguments: Namespace) -> int:
             runs = [kept_result(each) or judge_run(each) for each in store.runs()]
             pages = chosen and chosen.with_name(f"{chosen.stem}_files")
             write_report(f"faultlab: {store.path.name}", runs, file, pages, say)
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}") from None
-    if arguments.json:
-        print_json(html=str(file.absolute()))
-    else:
-        console().print(text(near(str(file))))
-    return 0
+    return tell(arguments, near(str(file)), html=str(file.absolute()))
 
 
 def diff(arguments: Namespace) -> int:

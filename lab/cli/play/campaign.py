@@ -1,4 +1,4 @@
-"""`campaign`, `promote` and `prune`."""
+"""`campaign` and `promote`."""
 
 import contextlib
 import errno
@@ -13,8 +13,9 @@ from lab.campaign.investigating import keep_reproducers
 from lab.campaign.ledger import Header, Ledger
 from lab.campaign.plan import find_file, read_plan
 from lab.campaign.roster import roster
+from lab.cli.destinations import write_output, writing
 from lab.cli.options import baseline, quantity
-from lab.cli.output import print_json
+from lab.cli.output import print_json, print_reasons_blocked, tell
 from lab.cli.play.playing import options_of, running
 from lab.errors import Blocked, InputError
 from lab.explore.findings import Investigator
@@ -41,7 +42,7 @@ def campaign(arguments: Namespace) -> int:
         )
     try:
         for option in _COPIES:
-            _copy(getattr(arguments, option), b"")
+            write_output(getattr(arguments, option), b"")
         ledger = _unfinished(store, arguments) if arguments.resume else _begin(store, arguments)
         with ledger.held():
             return _run(ledger, budget_s or ledger.header.budget_s, arguments)
@@ -83,16 +84,15 @@ def _unfinished(store: Store, arguments: Namespace) -> Ledger:
     found = [each for each in Ledger.all(store) if word in (None, each.id, each.header.name)]
     if not found:
         raise InputError(f"the store {store.path} has no campaign {word + ' ' if word else ''}to resume")
-    if arguments.target and tuple(dict.fromkeys(arguments.target)) != found[-1].header.targets:
-        raise InputError(
-            f"campaign {found[-1].id} is on {', '.join(found[-1].header.targets)}; its roster cannot change"
-        )
-    if arguments.known and arguments.known.text != (found[-1].header.known and found[-1].header.known.text):
-        raise InputError(f"campaign {found[-1].id} began with another list of known defects, which cannot change")
-    if own_contracts() != found[-1].header.own_contracts:
-        began_with = ", ".join(found[-1].header.own_contracts) or "none"
-        raise InputError(f"campaign {found[-1].id} began with other --contracts ({began_with}), which cannot change")
-    return found[-1]
+    ledger, header = found[-1], found[-1].header
+    if arguments.target and tuple(dict.fromkeys(arguments.target)) != header.targets:
+        raise InputError(f"campaign {ledger.id} is on {', '.join(header.targets)}; its roster cannot change")
+    if arguments.known and arguments.known.text != (header.known and header.known.text):
+        raise InputError(f"campaign {ledger.id} began with another list of known defects, which cannot change")
+    if own_contracts() != header.own_contracts:
+        began_with = ", ".join(header.own_contracts) or "none"
+        raise InputError(f"campaign {ledger.id} began with other --contracts ({began_with}), which cannot change")
+    return ledger
 
 
 def _run(ledger: Ledger, budget_s: float | None, arguments: Namespace) -> int:
@@ -132,22 +132,12 @@ def _run(ledger: Ledger, budget_s: float | None, arguments: Namespace) -> int:
     )
     for (option, name), content in zip(_COPIES.items(), made, strict=True):
         (ledger.path / name).write_bytes(content)
-        _copy(getattr(arguments, option), content)
+        write_output(getattr(arguments, option), content)
     if arguments.json:
         print_json(found, dir=str(ledger.path), runs=runs)
     else:
         _print(found, list(outcome.runs), ledger, verbose=arguments.verbose)
     return found.exit_code
-
-
-def _copy(file: str | None, content: bytes) -> None:
-    try:
-        if file:
-            Path(file).parent.mkdir(parents=True, exist_ok=True)
-            with open(file, "wb" if content else "ab") as out:
-                out.write(content)
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}") from None
 
 
 def _print(found: summary.Summary, runs: list[RunResult], ledger: Ledger, *, verbose: bool) -> None:
@@ -161,8 +151,7 @@ def _print(found: summary.Summary, runs: list[RunResult], ledger: Ledger, *, ver
     print_unjudged(out, runs, verbose=verbose)
     for proof in (each for each in found.controls if each.verdict == "fail"):
         out.print(text(("missed", STYLES["fail"]), f": the control {proof.name}: {proof.detail}"))
-    for reason in found.blocked[:20]:
-        out.print(text(("blocked", STYLES["blocked"]), f": {reason}"))
+    print_reasons_blocked(found.blocked[:20])
     out.print(text((pages.headline(found), "bold")))
     out.print(text("Report: ", (near(str(ledger.path / _COPIES["html"])), "cyan")))
 
@@ -170,11 +159,8 @@ def _print(found: summary.Summary, runs: list[RunResult], ledger: Ledger, *, ver
 def promote(arguments: Namespace) -> int:
     name, scenario = corpus.as_scenario(Store(Path(arguments.store)), arguments.finding)
     file = Path(arguments.to or f"{name}.yaml")
-    try:
+    with writing(file):
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as out:
             out.write(scenario)
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}") from None
-    print_json(file=str(file.absolute())) if arguments.json else console().print(text(str(file)))
-    return 0
+    return tell(arguments, str(file), file=str(file.absolute()))

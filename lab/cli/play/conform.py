@@ -11,7 +11,7 @@ from lab.agents.decoder import Decoder
 from lab.agents.features import playable
 from lab.agents.registry import adapter
 from lab.cli.options import target_of
-from lab.cli.output import print_json
+from lab.cli.output import print_json, print_reasons_blocked
 from lab.cli.play.playing import options_of, play
 from lab.history.journal import read_journal
 from lab.history.store import RunFolder
@@ -93,5 +93,4 @@ def _print(checks: Sequence[Check], runs: Sequence[RunResult], blocked: Sequence
     for signature, run_id in others.items():
         if not signature.startswith("EXPECT-001/"):
             out.print(text(("note", STYLES["known"]), f": {signature} in {run_id}, by the agent or its adapter"))
-    for reason in blocked:
-        out.print(text(("blocked", STYLES["blocked"]), f": {reason}"))
+    print_reasons_blocked(blocked)

@@ -7,6 +7,7 @@ from lab import plugins
 from lab.agents.features import playable
 from lab.agents.registry import SHIPPED_ADAPTERS, adapter
 from lab.cli import settings
+from lab.cli.destinations import writing
 from lab.cli.options import load_plugins, write_junit
 from lab.cli.output import print_json
 from lab.cli.play.playing import options_of, play
@@ -30,10 +31,8 @@ def compare(arguments: Namespace) -> int:
         raise InputError("compare takes its agents from --adapters, as in --adapters codex,gemini")
     scenarios, agents = select(arguments.scenarios or ["portable"], contracts()), _agents(arguments)
     folder = Path(arguments.out or Path(arguments.store, "comparison"))
-    try:
+    with writing(folder):
         (folder / "runs").mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {folder}: {error.strerror}") from None
     write_junit(arguments)
     runs: list[RunResult] = []
     skipped: list[Skipped] = []

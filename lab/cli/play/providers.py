@@ -17,10 +17,8 @@ from peers.provider.dialects import DIALECTS
 
 
 def providers(arguments: Namespace) -> int:
-    dialects, rows = (
-        listed(arguments.dialects) or list(adapter().capabilities.dialects),
-        listed(arguments.quirks) or list(matrix.ROWS),
-    )
+    dialects = listed(arguments.dialects) or list(adapter().capabilities.dialects)
+    rows = listed(arguments.quirks) or list(matrix.ROWS)
     check_names("dialect", dialects, DIALECTS)
     check_names("quirk", rows, matrix.ROWS)
     targets = list(dict.fromkeys(arguments.target or [adapter().default_target]))
@@ -30,13 +28,11 @@ def providers(arguments: Namespace) -> int:
     scenarios = list(matrix.scenarios(dialects, rows))
     with running(options_of(arguments), len(scenarios) * len(targets)) as runner:
         runner.play_all([Wanted(scenario=each, target=target) for target in targets for each in scenarios])
-    outcome, cells = (
-        outcome_of(runner.results, strict=arguments.strict, blocked=runner.blocked),
-        matrix.cells(runner.results),
-    )
-    by_target = {
-        label: [each for each in cells if each.target == label] for label in dict.fromkeys(e.target for e in cells)
-    }
+    outcome = outcome_of(runner.results, strict=arguments.strict, blocked=runner.blocked)
+    cells = matrix.cells(runner.results)
+    by_target: dict[str, list[matrix.Cell]] = {}
+    for cell in cells:
+        by_target.setdefault(cell.target, []).append(cell)
     changes = matrix.changes(*by_target.values()) if len(by_target) == 2 else []
     write_junit(arguments, outcome)
     if arguments.json:
@@ -46,14 +42,10 @@ def providers(arguments: Namespace) -> int:
     out = console()
     for label, own in by_target.items():
         print_matrix(out, label, rows, dialects, {(each.quirk, each.dialect): _word(each) for each in own})
-        for each in (
-            each
-            for each in own
-            if each.verdict in ("fail", "blocked") or (arguments.verbose and each.verdict != "pass")
-        ):
-            out.print(
-                text((each.verdict, STYLES.get(each.verdict, "dim")), f"  {each.dialect} {each.quirk}: {each.detail}")
-            )
+        for each in own:
+            if each.verdict in ("fail", "blocked") or (arguments.verbose and each.verdict != "pass"):
+                detail = f"  {each.dialect} {each.quirk}: {each.detail}"
+                out.print(text((each.verdict, STYLES.get(each.verdict, "dim")), detail))
         out.print()
     if len(by_target) == 2:
         out.print(text((f"{len(changes)} changed from {' to '.join(by_target)}", "bold")))

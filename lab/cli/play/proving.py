@@ -15,7 +15,7 @@ from lab.report.proofs import print_proofs
 from lab.report.terminal import console
 from lab.runner.batch import Options, Runner, Wanted
 from lab.schedule.catalog import select
-from lab.verdicts import contracts as manifests
+from lab.verdicts.contracts import contracts
 from lab.verdicts.following import Followed
 from lab.verdicts.proofs import Proofs, conclude, past_bugs, prove_control, prove_past_bug
 
@@ -23,11 +23,9 @@ from lab.verdicts.proofs import Proofs, conclude, past_bugs, prove_control, prov
 def controls(arguments: Namespace) -> int:
     """Play each control on the adapter in force. Where no agent was chosen, on the first that the control names."""
     names, in_force = arguments.names, plugins.in_force()
-    declared = [(contract.id, each) for contract in manifests.contracts().values() for each in contract.controls]
+    declared = [(contract.id, each) for contract in contracts().values() for each in contract.controls]
     check_names(
-        "control or contract",
-        names,
-        {*(each.name for _, each in declared), *planting.controls(), *manifests.contracts()},
+        "control or contract", names, {*(each.name for _, each in declared), *planting.controls(), *contracts()}
     )
     if in_force.adapter != plugins.DEFAULT_ADAPTER or arguments.target is not None:
         return _print(prove_controls(names, target_of(arguments), options_of(arguments)), arguments, "Control")
@@ -78,7 +76,7 @@ def prove_controls(names: Sequence[str], target: str, options: Options) -> Proof
 def track_record(arguments: Namespace) -> int:
     names, contract = [name.upper() for name in arguments.names], arguments.contract
     check_names("past bug", names, past_bugs(adapter().data))
-    check_names("contract", [contract] if contract else [], manifests.contracts())
+    check_names("contract", [contract] if contract else [], contracts())
     bugs = [
         bug
         for bug in past_bugs(adapter().data).values()
@@ -91,9 +89,7 @@ def track_record(arguments: Namespace) -> int:
         for bug in bugs
     }
     for each in followed.values():
-        check_names(
-            f"code of {each.contract}", [each.code] if each.code else [], manifests.contracts()[each.contract].codes
-        )
+        check_names(f"code of {each.contract}", [each.code] if each.code else [], contracts()[each.contract].codes)
     arguments.stock = True  # with a run or two on each release, a fork server would save nothing
     batch = _play(
         [(bug.scenario, release, None) for bug in bugs for release in (bug.bad, bug.good)], options_of(arguments)
@@ -110,7 +106,7 @@ def track_record(arguments: Namespace) -> int:
 
 def _play(runs: Sequence[tuple[str, str, str | None]], options: Options) -> Runner:
     wanted = [
-        Wanted(scenario=select([name], manifests.contracts())[0], target=target, control=control)
+        Wanted(scenario=select([name], contracts())[0], target=target, control=control)
         for name, target, control in dict.fromkeys(runs)
     ]
     return play(wanted, options)

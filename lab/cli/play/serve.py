@@ -16,7 +16,7 @@ import uvloop
 
 from lab.agents.features import declared_by_nobody
 from lab.agents.registry import adapter
-from lab.cli.destinations import RECORDED
+from lab.cli.destinations import RECORDED, writing
 from lab.cli.options import upstream
 from lab.cli.output import print_json
 from lab.conductor.serving.provider_alone import Served
@@ -122,10 +122,8 @@ def _listen(port: int) -> socket.socket:
 
 
 def _open(stack: contextlib.ExitStack, name: str | None) -> BinaryIO | None:
-    try:
+    with writing(name):
         return stack.enter_context(open(name, "ab")) if name else None
-    except OSError as error:
-        raise InputError(f"cannot write {name}: {error.strerror}") from None
 
 
 async def _serve(served: Served, listener: socket.socket, url: str) -> None:

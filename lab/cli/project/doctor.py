@@ -46,13 +46,12 @@ def doctor(arguments: Namespace) -> int:
         return code
     out = console()
     for check in checks:
-        missing = (
-            ("missing", STYLES["fail" if check.required else "known"]),
-            f"  blocks {check.blocks}; {check.fix}",
-        )
-        out.print(
-            text(f"{check.name:<18}", *((("ok", STYLES["pass"]), f"  {check.found}") if check.found else missing))
-        )
+        if check.found:
+            word, style, detail = "ok", "pass", check.found
+        else:
+            word, style = "missing", "fail" if check.required else "known"
+            detail = f"blocks {check.blocks}; {check.fix}"
+        out.print(text(f"{check.name:<18}", (word, STYLES[style]), f"  {detail}"))
     out.print(text(f"{'cache':<18}{cache_folder()}"))
     out.print(text(f"{'releases in it':<18}{', '.join(releases) or 'none yet; `run` installs what it needs'}"))
     return code

@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from lab.agents.registry import adapter
+from lab.cli.destinations import writing
 from lab.cli.options import known_list
 from lab.cli.output import print_json
 from lab.cli.settings import read_settings
@@ -44,9 +45,7 @@ def known(arguments: Namespace) -> int:
 
 def _write(file: Path, content: str) -> None:
     partial = file.with_name(f"{file.name}.{os.getpid()}.partial")
-    try:
+    with writing(file):
         file.parent.mkdir(parents=True, exist_ok=True)
         partial.write_text(content, encoding="utf-8")
         partial.replace(file)
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}") from None

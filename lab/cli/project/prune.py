@@ -6,11 +6,10 @@ from pathlib import Path
 from lab.campaign.prune import Pruned
 from lab.campaign.prune import prune as prune_store
 from lab.cli.options import quantity
-from lab.cli.output import print_json
+from lab.cli.output import tell
 from lab.errors import InputError
 from lab.history.store import Store
 from lab.hosts.installing.cache_pruning import prune_cache
-from lab.report.terminal import console, text
 from lab.schedule.shapes import LONG_DURATION, MEMORY
 
 
@@ -37,11 +36,7 @@ def prune(arguments: Namespace) -> int:
             lines.append(f"{verb} {len(cache.removed)} entries of the cache {sizes} {cache.kept_in_use} are in use.")
     except OSError as error:
         raise InputError(f"cannot prune: {error}") from None
-    if arguments.json:
-        print_json(runs, cache=cache)
-    else:
-        console().print(text("\n".join(lines)))
-    return 0
+    return tell(arguments, "\n".join(lines), runs, cache=cache)
 
 
 def _sizes(freed_bytes: int, left_bytes: int) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from packaging.version import Version
 
 from lab.cli.options import check_names, followed, listed, one_scenario, release, target_of
-from lab.cli.output import print_json
+from lab.cli.output import print_json, print_reasons_blocked
 from lab.cli.play.playing import options_of, running
 from lab.errors import InputError
 from lab.explore import relations as metamorphic
@@ -62,6 +62,6 @@ def _conclude(runner: Runner, verdicts: Sequence[str], arguments: Namespace, **m
     said = {"verdict": verdict, "exit_code": EXIT_CODES[verdict], "blocked": runner.blocked}
     if arguments.json:
         print_json(said, more, guarantees=standings(runner.results, runner.blocked), runs=runner.results)
-    for reason in () if arguments.json else runner.blocked:
-        console().print(text(("blocked", STYLES["blocked"]), f": {reason}"))
+    else:
+        print_reasons_blocked(runner.blocked)
     return EXIT_CODES[verdict]

@@ -11,7 +11,7 @@ from lab.agents.optional.details import Project, details
 from lab.agents.optional.packaging import PythonCode
 from lab.agents.registry import adapter, require
 from lab.cli.options import check_names, listed, target_of
-from lab.cli.output import print_json
+from lab.cli.output import print_json, print_reasons_blocked
 from lab.cli.play.playing import options_of, running
 from lab.errors import InputError
 from lab.history.store import Store
@@ -101,8 +101,7 @@ def _conclude(standings: Sequence[Standing], blocked: list[str], arguments: Name
             out.print(
                 text(f"  played {each.played} of the {each.reached_by} scenarios that run it; {each.blocked} blocked")
             )
-    for reason in blocked:
-        out.print(text(("blocked", STYLES["blocked"]), f": {reason}"))
+    print_reasons_blocked(blocked)
     said = ", ".join(f"{count} {fate.replace('-', ' ')}" for fate, count in counts.most_common())
     if rate is not None:
         said += f": {rate:.0%} caught"

@@ -119,7 +119,8 @@ def mismatches(
         if given is not None and given.lower() != attested:
             yield f"the {what} is {given}, and {f'{attested} was' if attested else 'no commit is'} attested"
     runs = [each.run for each in said.roster if each.run]
-    yield from ["one run stands for two entries"] * (len(set(runs)) < len(runs))
+    if len(set(runs)) < len(runs):
+        yield "one run stands for two entries"
     for entry in (each for each in said.roster if each.run and each.journal):
         if (found := _hash(Store(folder).run(entry.run or "").journal)) != entry.journal:
             yield f"the journal of {entry.name} {'was changed after it was attested' if found else 'is missing'}"

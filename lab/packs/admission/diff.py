@@ -46,7 +46,7 @@ def _roster(old: Definition, new: Definition) -> Iterator[Weakening]:
     known = [each.id for each in (*old.contracts, *new.contracts)]
     for entry in dict.fromkeys(old.roster):
         if (count := times_now[entry.name]) < times[entry.name]:
-            yield Weakening("scenario-removed", entry.name, f"{count} runs, from {times[entry.name]}" * bool(count))
+            yield Weakening("scenario-removed", entry.name, f"{count} runs, from {times[entry.name]}" if count else "")
         for other in dict.fromkeys(each for each in new.roster if each.name == entry.name and each != entry):
             yield from _scenario(entry, other, known)
 

@@ -27,11 +27,8 @@ class Untrusted(InputError):
 
 def generate(name: str) -> tuple[Path, Path]:
     """Write NAME.key and NAME.pub, and overwrite neither."""
-    key, files, pem = (
-        Ed25519PrivateKey.generate(),
-        (Path(f"{name}.key"), Path(f"{name}.pub")),
-        serialization.Encoding.PEM,
-    )
+    key, pem = Ed25519PrivateKey.generate(), serialization.Encoding.PEM
+    files = Path(f"{name}.key"), Path(f"{name}.pub")
     secret = _passphrase()
     lock = serialization.BestAvailableEncryption(secret) if secret else serialization.NoEncryption()
     texts = (

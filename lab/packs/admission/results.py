@@ -46,7 +46,7 @@ def judge_roster(definition: Definition, folders: Sequence[RunFolder | str], blo
             entry, run = _judge_entry(definition, required, folder)
             entries.append(entry)
             runs.append(run)
-    reasons = (*blocked, *["the bundle's roster is empty"] * (not entries))
+    reasons = tuple(blocked) if entries else (*blocked, "the bundle's roster is empty")
     return Judged(blocked=reasons, entries=tuple(entries), runs=tuple(runs))
 
 
