@@ -130,7 +130,8 @@ def on_cluster(address: str, campaign: str, containment: Containment | None) -> 
 
 
 def _play(dask: Any, client: Any, engine: Engine, items: Iterable[Item], containment: Containment | None) -> None:
-    waiting, header = iter(items), msgspec.json.encode(engine.ledger.header)
+    waiting, encode = iter(items), msgspec.json.encode
+    shared = encode(engine.ledger.header), encode(in_force()), rules_digest(), encode(containment)
     under_way: dict[Any, Item] = {}
     staffed_at = time.monotonic()
     while True:
@@ -139,15 +140,7 @@ def _play(dask: Any, client: Any, engine: Engine, items: Iterable[Item], contain
         elif time.monotonic() - staffed_at > _NO_WORKERS_S:
             raise Blocked(f"the cluster has had no worker for {_NO_WORKERS_S} s")
         while len(under_way) < max(1, threads) and (item := next(waiting, None)):
-            arguments = (
-                engine.ledger.id,
-                msgspec.json.encode(item),
-                header,
-                msgspec.json.encode(in_force()),
-                rules_digest(),
-                msgspec.json.encode(containment),
-            )
-            under_way[client.submit(play_item, *arguments, pure=False)] = item
+            under_way[client.submit(play_item, engine.ledger.id, encode(item), *shared, pure=False)] = item
         if not under_way:
             return
         with contextlib.suppress(TimeoutError):

@@ -38,11 +38,9 @@ class Engine:
                     player(self, self._due(target, kinds))
 
     def _left(self) -> Iterator[Item]:
-        return (
-            each
-            for each in self.ledger.items()
-            if not (each.id in self._done or {each.id, each.target} & self.troubles.keys())
-        )
+        for item in self.ledger.items():
+            if not (item.id in self._done or item.id in self.troubles or item.target in self.troubles):
+                yield item
 
     def _due(self, target: str, kinds: tuple[str, ...]) -> Iterator[Item]:
         for item in self._left():
@@ -57,14 +55,12 @@ class Engine:
             if item.id in self._done and not self.ledger.has_children(item):
                 clean = judge_run(self.ledger.store.run(self._done[item.id]))
                 try:
-                    planned = [
-                        each.scenario for each in sweep.plan(item.scenario(), clean, item.faults, item.points)[1]
-                    ]
+                    _, planned = sweep.plan(item.scenario(), clean, item.faults, item.points)
                 except (Blocked, InputError) as error:
                     self.troubles[item.id] = str(error)
                     continue
                 swept = [
-                    Item(id=f"{item.id}.{n}", kind="swept", name=e.name, target=target, text=e.text)
+                    Item(id=f"{item.id}.{n}", kind="swept", name=e.scenario.name, target=target, text=e.scenario.text)
                     for n, e in enumerate(planned, 1)
                 ]
                 self._progress.plan(len(swept))

@@ -53,14 +53,12 @@ def _size(folder: Path) -> int:
 def prune(store: Store, *, older_than_s: float | None, most_bytes: float | None, dry_run: bool) -> Pruned:
     """Remove old runs that are not evidence. The database is a cache: it is not counted, and goes with any run."""
     evidence, now = _evidence(store), time.time()
-    pruned = Pruned(
-        [], 0, 0, _size(store.path) - sum(each.stat().st_size for each in store.path.glob(store.database.name))
-    )
+    database_bytes = sum(each.stat().st_size for each in store.path.glob(store.database.name))
+    pruned = Pruned([], 0, 0, _size(store.path) - database_bytes)
     for run in store.runs():
         age_s = now - run.journal.stat().st_mtime
-        due = (older_than_s is not None and age_s > older_than_s) or (
-            most_bytes is not None and pruned.size_bytes > most_bytes
-        )
+        too_old = older_than_s is not None and age_s > older_than_s
+        due = too_old or (most_bytes is not None and pruned.size_bytes > most_bytes)
         if due and run.id in evidence:
             pruned.kept_as_evidence += 1
         elif due and (run.result.exists() or age_s > _UNDER_WAY_S):

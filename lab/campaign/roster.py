@@ -58,10 +58,9 @@ def roster(
     corpus: Sequence[tuple[str, str]],
     skipped: list[Skipped] | None = None,
 ) -> Iterator[Item]:
-    """Yield a campaign's items.
+    """Yield a campaign's items. `corpus` has the name and the text of each reproducer.
 
-    `corpus` has the name and the text of each reproducer. Bad input is raised before the first item. What came with a
-    family, and the adapter cannot play, is added to `skipped` before the first item too.
+    Before the first item, bad input is raised, and what the adapter cannot play of a family is added to `skipped`.
     """
 
     def chosen(word: str) -> list[Scenario]:
@@ -93,22 +92,13 @@ def roster(
             times = (plan.repeat if each.name in scenarios else 1) - (each.text in reproducers)
             yield from [{"kind": "scenario", "name": each.name, "text": each.text}] * times
         for control in planted:
-            yield {
-                "kind": "control",
-                "name": control.scenario,
-                "text": twins[control.scenario].text,
-                "control": control.name,
-            }
+            text = twins[control.scenario].text
+            yield {"kind": "control", "name": control.scenario, "text": text, "control": control.name}
         for each in quirked:
             yield {"kind": "provider", "name": each.name, "text": each.text}
         for each, sweep in sweeps:
-            yield {
-                "kind": "sweep",
-                "name": each.name,
-                "text": each.text,
-                "faults": sweep.faults,
-                "points": sweep.points,
-            }
+            limits = {"faults": sweep.faults, "points": sweep.points}
+            yield {"kind": "sweep", "name": each.name, "text": each.text, **limits}
         for exploring in plan.explore:
             for number, draft in enumerate(islice(schedules(exploring.seed), exploring.runs), 1):
                 yield {"kind": "explore", "name": f"explore/{exploring.seed}/{number}", "text": as_text(draft)}

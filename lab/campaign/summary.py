@@ -97,10 +97,8 @@ def summarise(
     """Sum up a campaign. `stopped` says why the work ended early, if it did."""
     past, header = past_campaigns(ledger.store, ledger.id), ledger.header
     findings, proofs = findings_of(ledger, results, past), list(_proofs(results))
-    roster = [
-        _entry(ledger, item, run, troubles, next(iter(stopped), "its worker was lost each time"))
-        for item, run in results
-    ]
+    otherwise = stopped[0] if stopped else "its worker was lost each time"
+    roster = [_entry(ledger, item, run, troubles, otherwise) for item, run in results]
     plain = [run for item, run in results if run and not item.control]
     explored = [run for item, run in results if run and item.kind == "explore"]
     reached = exploration.reached(explored) if explored else None
@@ -117,18 +115,9 @@ def summarise(
     missed = any(each.verdict == "fail" for each in proofs)
     verdict = verdict_of(failed=missed or any(run.verdict == "fail" for run in plain), blocked=bool(blocked))
     states = Counter(each.state for each in findings if not each.advisory)
-    counts = (
-        len(roster),
-        causes.total(),
-        states["new"],
-        states["regressed"],
-        states["fixed"],
-        states.total() - states["fixed"],
-    )
-    tally, exceptions = (
-        Tally(ledger.id, header.name, list(header.targets), verdict, *counts),
-        [e.id for e in known_defects(adapter().data, None, header.known.text if header.known else None)],
-    )
+    counts = states["new"], states["regressed"], states["fixed"], states.total() - states["fixed"]
+    tally = Tally(ledger.id, header.name, list(header.targets), verdict, len(roster), causes.total(), *counts)
+    exceptions = [each.id for each in known_defects(adapter().data, None, header.known.text if header.known else None)]
     return Summary(
         verdict=verdict,
         exit_code=1 if missed or any(run.fails(strict=strict) for run in plain) else 3 if blocked else 0,

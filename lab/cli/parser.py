@@ -92,11 +92,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     def judges(sub: argparse.ArgumentParser) -> None:
         sub.add_argument("--strict", action="store_true", help="fail on known violations too")
-        sub.add_argument(
-            "--known",
-            metavar="FILE",
-            help="the project's known defects, in place of the shipped list",
-        )
+        sub.add_argument("--known", metavar="FILE", help="the project's known defects, in place of the shipped list")
         sub.add_argument("--junit", metavar="FILE", help="also write JUnit XML")
 
     def covers(

@@ -34,9 +34,7 @@ class Bisection(Struct):
 
 
 def narrow(releases: list[str], like_newest: Callable[[str], bool | None]) -> tuple[str, list[str], str]:
-    """Return the last release like the oldest, those between that could not be judged, and the first like the newest..
-
-    """
+    """Return the last release like the oldest, the unjudged ones between, and the first like the newest."""
     low, high = 0, len(releases) - 1
     skipped: set[int] = set()
     while untried := [index for index in range(low + 1, high) if index not in skipped]:

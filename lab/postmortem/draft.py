@@ -39,7 +39,12 @@ def postmortem(
         _table(
             ("Contract", "Code", "What", "Records"),
             [
-                (contract, each.code + " (advisory)" * each.advisory, each.message, ", ".join(map(str, each.evidence)))
+                (
+                    contract,
+                    each.code + (" (advisory)" if each.advisory else ""),
+                    each.message,
+                    ", ".join(map(str, each.evidence)),
+                )
                 for contract, each in violations
             ],
         ),

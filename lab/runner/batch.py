@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, Protocol, cast
 
@@ -241,15 +242,10 @@ class Runner:
             own_contracts=own_contracts(),
             contained=bool(self.containment),
         )
+        job = partial(Job, began=began, text=wanted.scenario.text, plugins=self.plugins)
         forks = Forks() if refusal else self._fork_server(wanted, target)
         if refusal := refusal or forks.refusal:
-            return Job(
-                began=began,
-                text=wanted.scenario.text,
-                plugins=self.plugins,
-                provisions=Provisions(targets={}),
-                refusal=refusal,
-            )
+            return job(provisions=Provisions(targets={}), refusal=refusal)
         targets = {server: self.supplies.install(spec) for server, spec in specs.items()}
         address = forks.address
         provisions = Provisions(
@@ -266,9 +262,7 @@ class Runner:
             tracing=self._tracing(wanted),
             coverage=bool(options.coverage),
         )
-        return Job(
-            began=began, text=wanted.scenario.text, plugins=self.plugins, provisions=provisions, build=target.build
-        )
+        return job(provisions=provisions, build=target.build)
 
 
 def _server_targets(wanted: Wanted) -> dict[str, str]:

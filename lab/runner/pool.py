@@ -103,10 +103,7 @@ class _Spawner:
         self._orders, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(
-                _argv("spawner"),
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                start_new_session=True,
+                _argv("spawner"), stdin=theirs.fileno(), stdout=subprocess.DEVNULL, start_new_session=True
             )
 
     def spawn(self, order: bytes) -> _Worker:
@@ -170,8 +167,7 @@ class Pool:
             self._workers.append(self._spawn(WITH_MCP if self._size > 1 else WORKER))
 
     def _spawn(self, order: bytes) -> _Worker:
-        last = self._spawners[-1] if self._spawners else None
-        if not last or last.process.poll() is not None:
+        if not self._spawners or self._spawners[-1].process.poll() is not None:
             self._spawners.append(_Spawner())
         return self._spawners[-1].spawn(order)
 

@@ -29,10 +29,7 @@ def argument(call: ast.Call, position: int | None, *keywords: str) -> ast.expr |
 
 
 class Evaluator:
-    """A finder of an expression's possible values.
-
-    A list stands for each of its items, so a loop's variable does too.
-    """
+    """A finder of what an expression may be. A list stands for each of its items, so a loop's variable does too."""
 
     def __init__(self, modules: Iterable[Module]) -> None:
         self.modules = {each.name: each for each in modules if each.scopes}

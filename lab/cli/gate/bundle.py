@@ -51,9 +51,9 @@ def build(arguments: Namespace) -> int:
         try:
             definition = ask_folder(Path(sys.executable), scratch / "verifier", order, Definition)
         except InputError as error:
-            raise InputError(
-                str(error).replace("scenarios/", f"{data}/", str(error).startswith("scenarios/"))
-            ) from None
+            if str(error).startswith("scenarios/"):
+                raise InputError(str(error).replace("scenarios/", f"{data}/", 1)) from None
+            raise
         (scratch / "verifier" / LOCK).write_bytes(own_lock(say))
         bundle = pack(scratch / "verifier")
     file = gate.add(bundle)

@@ -15,7 +15,7 @@ from lab.postmortem.importing import import_conversation
 
 def import_all(arguments: Namespace) -> int:
     store, paths = Store(Path(arguments.store)), list(map(Path, arguments.paths))
-    release, known = baseline(arguments) or default_release(), arguments.known
+    release, known, keep_text = baseline(arguments) or default_release(), arguments.known, arguments.keep_text
     log = _read_log(Path(arguments.log)) if arguments.log else None
     write_junit(arguments)
     results = []
@@ -25,9 +25,8 @@ def import_all(arguments: Namespace) -> int:
     try:
         for found in require(Incidents, "import").find_conversations(paths):
             store.create()
-            results.append(
-                import_conversation(found, store, baseline=release, log=log, known=known, keep_text=arguments.keep_text)
-            )
+            run = import_conversation(found, store, baseline=release, log=log, known=known, keep_text=keep_text)
+            results.append(run)
     except RecursionError:
         raise InputError(f"{', '.join(arguments.paths)}: something in it is nested too deeply") from None
     except OSError as error:

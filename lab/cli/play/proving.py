@@ -52,11 +52,7 @@ def prove_controls(names: Sequence[str], target: str, options: Options) -> Proof
     for name in names:
         if not any(name in (contract.id, control.name) for contract, control in declared.values()):
             raise InputError(f"the adapter {adapter().name!r} has no control for {name!r}; see `faultlab list`")
-    chosen = [
-        (contract, control)
-        for contract, control in declared.values()
-        if not names or {contract.id, control.name} & set(names)
-    ]
+    chosen = [(owner, each) for owner, each in declared.values() if not names or {owner.id, each.name} & set(names)]
     batch = _play([(c.scenario, target, name) for _, c in chosen for name in (c.name, None)], options)
     results = {(run.scenario, run.control): run for run in batch.results}
     proofs = [
@@ -75,21 +71,15 @@ def prove_controls(names: Sequence[str], target: str, options: Options) -> Proof
 
 def track_record(arguments: Namespace) -> int:
     names, contract = [name.upper() for name in arguments.names], arguments.contract
-    check_names("past bug", names, past_bugs(adapter().data))
+    recorded = past_bugs(adapter().data)
+    check_names("past bug", names, recorded)
     check_names("contract", [contract] if contract else [], contracts())
-    bugs = [
-        bug
-        for bug in past_bugs(adapter().data).values()
-        if (bug.id in names if names else contract in (None, bug.contract))
-    ]
-    followed = {
-        bug.id: Followed(
-            contract or bug.contract, arguments.code or (bug.code if contract in (None, bug.contract) else None)
-        )
-        for bug in bugs
-    }
-    for each in followed.values():
-        check_names(f"code of {each.contract}", [each.code] if each.code else [], contracts()[each.contract].codes)
+    bugs = [bug for bug in recorded.values() if (bug.id in names if names else contract in (None, bug.contract))]
+    followed = {}
+    for bug in bugs:
+        code = arguments.code or (bug.code if contract in (None, bug.contract) else None)
+        followed[bug.id] = chosen = Followed(contract or bug.contract, code)
+        check_names(f"code of {chosen.contract}", [code] if code else [], contracts()[chosen.contract].codes)
     arguments.stock = True  # with a run or two on each release, a fork server would save nothing
     batch = _play(
         [(bug.scenario, release, None) for bug in bugs for release in (bug.bad, bug.good)], options_of(arguments)

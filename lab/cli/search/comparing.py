@@ -49,11 +49,11 @@ def relations(arguments: Namespace) -> int:
             found += metamorphic.compare(runner, scenario, names, target, controls=arguments.controls)
     if not (found or runner.blocked):
         runner.blocked.append("none of these relations applies")
-    for each in () if arguments.json else found:
-        word = "caught" if each.control and each.verdict == "pass" else each.verdict
-        console().print(
-            text(f"{each.scenario}  {each.relation:<14}", (f"{word:<8}", STYLES[each.verdict]), each.detail)
-        )
+    if not arguments.json:
+        for each in found:
+            word = "caught" if each.control and each.verdict == "pass" else each.verdict
+            head = f"{each.scenario}  {each.relation:<14}"
+            console().print(text(head, (f"{word:<8}", STYLES[each.verdict]), each.detail))
     return _conclude(runner, [each.verdict for each in found], arguments, relations=found)
 
 

@@ -104,16 +104,13 @@ def shrink(arguments: Namespace) -> int:
         arguments.known = arguments.known or KnownList(began.known_file, began.known)
     run = judge_run(folder, arguments.known)
     stored_scenario(run)
-    chosen = followed(arguments)
-    findings = [each for each in group([run]) if each.contract == chosen.contract] if chosen else group([run])
+    chosen, found = followed(arguments), group([run])
+    findings = [each for each in found if not chosen or each.contract == chosen.contract]
     findings = [each for each in findings if each.code == arguments.code or not (arguments.code or each.advisory)]
     if not findings:
-        shown = ", ".join(f"{each.contract} {each.code}" for each in group([run]))
-        raise InputError(
-            f"run {run.id} has no such violation; it has {shown}"
-            if shown
-            else f"run {run.id} has no violation to shrink"
-        )
+        if shown := ", ".join(f"{each.contract} {each.code}" for each in found):
+            raise InputError(f"run {run.id} has no such violation; it has {shown}")
+        raise InputError(f"run {run.id} has no violation to shrink")
     arguments.baseline = run.baseline
     with running(options_of(arguments)) as runner:
         finding = findings[0]

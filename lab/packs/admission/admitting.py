@@ -81,8 +81,9 @@ class Admission:
                 runner.blocked.append("the bundle's time budget ran out")
                 return
             try:
-                for server in filter(lambda each: each.target, scenario.schedule.servers.values()):
-                    _release(runner, server.target or "")
+                for server in scenario.schedule.servers.values():
+                    if server.target:
+                        _release(runner, server.target)
             except Blocked as error:
                 self._unplayed[scenario.name] = str(error)
             else:
