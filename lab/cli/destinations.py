@@ -78,7 +78,7 @@ def _destinations(arguments: Namespace) -> Iterator[tuple[Path, str]]:
     yield from ((Path(given[option]), kind) for option, kind in _KINDS.items() if given.get(option))
     if given.get("coverage"):
         yield Path(arguments.store, "coverage.txt"), "list of functions"
-    if arguments.handler == "matrix:compare":
+    if arguments.handler == "play.matrix:compare":
         folder = Path(arguments.out or Path(arguments.store, "comparison"))
         yield folder / "matrix.html", "page"
         yield from ((folder / name, "comparison") for name in ("matrix.md", "matrix.json"))

@@ -29,7 +29,7 @@ def load_plugins(arguments: Namespace) -> None:
     contracts()
     promises_in(adapter().data)
     known_defects(adapter().data)
-    if isinstance(file := vars(arguments).get("known"), str) and arguments.handler != "known:known":
+    if isinstance(file := vars(arguments).get("known"), str) and arguments.handler != "project.known:known":
         arguments.known = known_list(file)
 
 
