@@ -1,5 +1,6 @@
 """The files that a command writes where its user says. It replaces only what faultlab wrote."""
 
+import contextlib
 import os
 import re
 from argparse import Namespace
@@ -32,7 +33,7 @@ _HEAD_BYTES = 2**14
 
 
 def check_destinations(arguments: Namespace) -> None:
-    """Refuses before anything is played. Commands that never replace a file, such as `promote`, need no check."""
+    """Refuse unsafe destinations before anything is played. A command that replaces no file needs no check."""
     taken = set()
     for file, kind in _destinations(arguments):
         check_replaceable(file, kind)
@@ -42,7 +43,7 @@ def check_destinations(arguments: Namespace) -> None:
 
 
 def check_replaceable(file: Path, kind: str) -> None:
-    """Nothing can be lost in an empty file, a pipe or a device."""
+    """Refuse a file that faultlab did not write. Nothing can be lost in an empty file, a pipe or a device."""
     if not os.path.isfile(file) or str(file) in ("/dev/stdout", "/dev/stderr"):
         return
     try:
@@ -54,12 +55,30 @@ def check_replaceable(file: Path, kind: str) -> None:
         raise InputError(f"{file} is not a {kind} that faultlab wrote, so it is left as it is; name another path")
 
 
+@contextlib.contextmanager
+def writing(what: object) -> Iterator[None]:
+    """Turn a failure to write into a sentence for the user."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {what}: {error.strerror}") from None
+
+
+def write_output(file: str | None, content: bytes) -> None:
+    """Write a file, if one is named. With no content, only check that it can be written."""
+    if file:
+        with writing(file):
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
+            with open(file, "wb" if content else "ab") as out:
+                out.write(content)
+
+
 def _destinations(arguments: Namespace) -> Iterator[tuple[Path, str]]:
     given = vars(arguments)
     yield from ((Path(given[option]), kind) for option, kind in _KINDS.items() if given.get(option))
     if given.get("coverage"):
         yield Path(arguments.store, "coverage.txt"), "list of functions"
-    if arguments.handler == "matrix:compare":
+    if arguments.handler == "play.matrix:compare":
         folder = Path(arguments.out or Path(arguments.store, "comparison"))
         yield folder / "matrix.html", "page"
         yield from ((folder / name, "comparison") for name in ("matrix.md", "matrix.json"))

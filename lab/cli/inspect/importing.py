@@ -14,7 +14,8 @@ from lab.postmortem.importing import import_conversation
 
 
 def import_all(arguments: Namespace) -> int:
-    store, paths, release = Store(Path(arguments.store)), list(map(Path, arguments.paths)), baseline(arguments)
+    store, paths = Store(Path(arguments.store)), list(map(Path, arguments.paths))
+    release, known, keep_text = baseline(arguments) or default_release(), arguments.known, arguments.keep_text
     log = _read_log(Path(arguments.log)) if arguments.log else None
     write_junit(arguments)
     results = []
@@ -24,16 +25,8 @@ def import_all(arguments: Namespace) -> int:
     try:
         for found in require(Incidents, "import").find_conversations(paths):
             store.create()
-            results.append(
-                import_conversation(
-                    found,
-                    store,
-                    baseline=release or default_release(),
-                    log=log,
-                    known=arguments.known,
-                    keep_text=arguments.keep_text,
-                )
-            )
+            run = import_conversation(found, store, baseline=release, log=log, known=known, keep_text=keep_text)
+            results.append(run)
     except RecursionError:
         raise InputError(f"{', '.join(arguments.paths)}: something in it is nested too deeply") from None
     except OSError as error:
@@ -42,7 +35,7 @@ def import_all(arguments: Namespace) -> int:
 
 
 def _read_log(path: Path) -> str:
-    """A log may have been cut anywhere, so bytes that are not text do not stop it."""
+    """Read a log, replacing bytes that are not text: it may have been cut anywhere."""
     try:
         return read_text(path, MAX_BYTES)
     except InputError as error:

@@ -15,19 +15,17 @@ from lab.report.proofs import print_proofs
 from lab.report.terminal import console
 from lab.runner.batch import Options, Runner, Wanted
 from lab.schedule.catalog import select
-from lab.verdicts import contracts as manifests
+from lab.verdicts.contracts import contracts
 from lab.verdicts.following import Followed
 from lab.verdicts.proofs import Proofs, conclude, past_bugs, prove_control, prove_past_bug
 
 
 def controls(arguments: Namespace) -> int:
-    """Plays each control on the adapter in force. Where no agent was chosen, on the first that the control names."""
+    """Play each control on the adapter in force. Where no agent was chosen, on the first that the control names."""
     names, in_force = arguments.names, plugins.in_force()
-    declared = [(contract.id, each) for contract in manifests.contracts().values() for each in contract.controls]
+    declared = [(contract.id, each) for contract in contracts().values() for each in contract.controls]
     check_names(
-        "control or contract",
-        names,
-        {*(each.name for _, each in declared), *planting.controls(), *manifests.contracts()},
+        "control or contract", names, {*(each.name for _, each in declared), *planting.controls(), *contracts()}
     )
     if in_force.adapter != plugins.DEFAULT_ADAPTER or arguments.target is not None:
         return _print(prove_controls(names, target_of(arguments), options_of(arguments)), arguments, "Control")
@@ -46,7 +44,7 @@ def controls(arguments: Namespace) -> int:
 
 
 def prove_controls(names: Sequence[str], target: str, options: Options) -> Proofs:
-    """Each scenario also runs without its control, which proves nothing if it fails that way by itself."""
+    """Play each scenario with and without its control, which proves nothing if it fails that way by itself."""
     require(Controls, "controls")
     declared = planting.controls()
     if not declared:
@@ -54,11 +52,7 @@ def prove_controls(names: Sequence[str], target: str, options: Options) -> Proof
     for name in names:
         if not any(name in (contract.id, control.name) for contract, control in declared.values()):
             raise InputError(f"the adapter {adapter().name!r} has no control for {name!r}; see `faultlab list`")
-    chosen = [
-        (contract, control)
-        for contract, control in declared.values()
-        if not names or {contract.id, control.name} & set(names)
-    ]
+    chosen = [(owner, each) for owner, each in declared.values() if not names or {owner.id, each.name} & set(names)]
     batch = _play([(c.scenario, target, name) for _, c in chosen for name in (c.name, None)], options)
     results = {(run.scenario, run.control): run for run in batch.results}
     proofs = [
@@ -77,23 +71,15 @@ def prove_controls(names: Sequence[str], target: str, options: Options) -> Proof
 
 def track_record(arguments: Namespace) -> int:
     names, contract = [name.upper() for name in arguments.names], arguments.contract
-    check_names("past bug", names, past_bugs(adapter().data))
-    check_names("contract", [contract] if contract else [], manifests.contracts())
-    bugs = [
-        bug
-        for bug in past_bugs(adapter().data).values()
-        if (bug.id in names if names else contract in (None, bug.contract))
-    ]
-    followed = {
-        bug.id: Followed(
-            contract or bug.contract, arguments.code or (bug.code if contract in (None, bug.contract) else None)
-        )
-        for bug in bugs
-    }
-    for each in followed.values():
-        check_names(
-            f"code of {each.contract}", [each.code] if each.code else [], manifests.contracts()[each.contract].codes
-        )
+    recorded = past_bugs(adapter().data)
+    check_names("past bug", names, recorded)
+    check_names("contract", [contract] if contract else [], contracts())
+    bugs = [bug for bug in recorded.values() if (bug.id in names if names else contract in (None, bug.contract))]
+    followed = {}
+    for bug in bugs:
+        code = arguments.code or (bug.code if contract in (None, bug.contract) else None)
+        followed[bug.id] = chosen = Followed(contract or bug.contract, code)
+        check_names(f"code of {chosen.contract}", [code] if code else [], contracts()[chosen.contract].codes)
     arguments.stock = True  # with a run or two on each release, a fork server would save nothing
     batch = _play(
         [(bug.scenario, release, None) for bug in bugs for release in (bug.bad, bug.good)], options_of(arguments)
@@ -110,7 +96,7 @@ def track_record(arguments: Namespace) -> int:
 
 def _play(runs: Sequence[tuple[str, str, str | None]], options: Options) -> Runner:
     wanted = [
-        Wanted(scenario=select([name], manifests.contracts())[0], target=target, control=control)
+        Wanted(scenario=select([name], contracts())[0], target=target, control=control)
         for name, target, control in dict.fromkeys(runs)
     ]
     return play(wanted, options)

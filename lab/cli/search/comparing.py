@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from packaging.version import Version
 
 from lab.cli.options import check_names, followed, listed, one_scenario, release, target_of
-from lab.cli.output import print_json
+from lab.cli.output import print_json, print_reasons_blocked
 from lab.cli.play.playing import options_of, running
 from lab.errors import InputError
 from lab.explore import relations as metamorphic
@@ -49,11 +49,11 @@ def relations(arguments: Namespace) -> int:
             found += metamorphic.compare(runner, scenario, names, target, controls=arguments.controls)
     if not (found or runner.blocked):
         runner.blocked.append("none of these relations applies")
-    for each in () if arguments.json else found:
-        word = "caught" if each.control and each.verdict == "pass" else each.verdict
-        console().print(
-            text(f"{each.scenario}  {each.relation:<14}", (f"{word:<8}", STYLES[each.verdict]), each.detail)
-        )
+    if not arguments.json:
+        for each in found:
+            word = "caught" if each.control and each.verdict == "pass" else each.verdict
+            head = f"{each.scenario}  {each.relation:<14}"
+            console().print(text(head, (f"{word:<8}", STYLES[each.verdict]), each.detail))
     return _conclude(runner, [each.verdict for each in found], arguments, relations=found)
 
 
@@ -62,6 +62,6 @@ def _conclude(runner: Runner, verdicts: Sequence[str], arguments: Namespace, **m
     said = {"verdict": verdict, "exit_code": EXIT_CODES[verdict], "blocked": runner.blocked}
     if arguments.json:
         print_json(said, more, guarantees=standings(runner.results, runner.blocked), runs=runner.results)
-    for reason in () if arguments.json else runner.blocked:
-        console().print(text(("blocked", STYLES["blocked"]), f": {reason}"))
+    else:
+        print_reasons_blocked(runner.blocked)
     return EXIT_CODES[verdict]

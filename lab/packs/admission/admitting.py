@@ -81,8 +81,9 @@ class Admission:
                 runner.blocked.append("the bundle's time budget ran out")
                 return
             try:
-                for server in filter(lambda each: each.target, scenario.schedule.servers.values()):
-                    _release(runner, server.target or "")
+                for server in scenario.schedule.servers.values():
+                    if server.target:
+                        _release(runner, server.target)
             except Blocked as error:
                 self._unplayed[scenario.name] = str(error)
             else:
@@ -99,7 +100,7 @@ class Admission:
 
 
 def _release(runner: Runner, release: str) -> Target:
-    """One that the bundle names. That it is missing is no mistake of the user's."""
+    """Install a release that the bundle names. A missing one blocks, since it is no mistake of the user's."""
     try:
         return runner.supplies.install(release)
     except InputError as error:

@@ -64,7 +64,7 @@ class Statement(Struct, frozen=True, kw_only=True):
 
 
 def attest(folder: Path, judged: Judged, bundle: Bundle, confinement: str, signer: CryptoSigner) -> None:
-    """The folder is laid out as a store, so `show` and `report` read it."""
+    """Write the journals and a signed statement. The folder is laid out as a store, for `show` and `report`."""
     assert judged.candidate
     candidate, evidence, hashes = judged.candidate, Store(folder), {}
     for run in judged.runs:
@@ -107,7 +107,7 @@ def read_statement(file: Path, signer: Key) -> Statement:
 def mismatches(
     folder: Path, statement: Statement, bundle: Bundle, *, head: str | None, base: str | None
 ) -> Iterator[str]:
-    """Where the statement is not about this bundle, these commits or the files beside it."""
+    """Yield each way in which the statement is not about this bundle, these commits or the files beside it."""
     said = statement.predicate
     if said.bundle != bundle.digest:
         yield f"it was admitted under the bundle {said.bundle[:12]}, and {bundle.digest[:12]} is active; admit it again"
@@ -119,7 +119,8 @@ def mismatches(
         if given is not None and given.lower() != attested:
             yield f"the {what} is {given}, and {f'{attested} was' if attested else 'no commit is'} attested"
     runs = [each.run for each in said.roster if each.run]
-    yield from ["one run stands for two entries"] * (len(set(runs)) < len(runs))
+    if len(set(runs)) < len(runs):
+        yield "one run stands for two entries"
     for entry in (each for each in said.roster if each.run and each.journal):
         if (found := _hash(Store(folder).run(entry.run or "").journal)) != entry.journal:
             yield f"the journal of {entry.name} {'was changed after it was attested' if found else 'is missing'}"
