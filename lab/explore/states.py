@@ -71,7 +71,7 @@ def state_left(history: History, point: Point, fault: str) -> Hashable:
     if fault in ("restart", "takeover"):  # only what is on disk or in the world outlasts the server
         return progress.turn, progress.stored, progress.saved, progress.effects, place == "effect/before"
     results = any(kind not in ("system", "user_message", "status", "action") for kind in progress.stored)
-    if fault in _WAIT_FOR_A_TOOL:  # the server takes it up between two steps, wherever in a step it came
+    if fault in _WAIT_FOR_A_TOOL and history.target.tool_blocks_calls:  # it is taken up only between two steps
         in_tool = progress.calls and not results and place != "thinking"
         return progress.turn, progress.calls, "tool" if in_tool else place.replace("streaming", "thinking")
     if place == "streaming" and not any(not socket.own for socket in history.sockets):
