@@ -141,3 +141,9 @@ def test_a_sweep_reaches_the_points_of_a_configuration(runner, target, name, poi
     swept = sweep.Sweep(runner, select_one(name, contracts()), target.label)
     swept.play(["restart"], [f"{point}#1"])
     assert [(each.point, each.verdict) for each in swept.cells] == [(point, "pass")]
+
+
+def test_the_step_limit_of_any_agent_is_openhands_iterations(play):
+    schedule = "conversations: {main: {max_steps: 2, replies: [{calls: [effect: ping], times: 5}]}}\nsteps: [send: Go]"
+    played = play(schedule)
+    assert (len(played.passed().requests), played.verdicts["LOOP-END-001"]) == (2, "pass")
