@@ -69,7 +69,7 @@ class OpenAiResponses(Dialect):
         super().__init__(answer, reply_id, prompt)
         self._sequence = count()
         self._begun = False
-        self._items: list[dict[str, Any]] = []  # as they stand so far
+        self.output: list[Event] = []  # the items that it has written, as they stand so far
         self._open: list[int] = []
         self._calls: dict[int, int] = {}  # each call's place among the items
         self._real_calls: set[object] = set()  # the places and ids of a real provider's calls
@@ -175,7 +175,7 @@ class OpenAiResponses(Dialect):
     def reasoning(self, text: str) -> str:
         events = self._add({"id": f"rs_{self.id}", "type": "reasoning", "summary": []})
         part, at = {"type": "summary_text", "text": text}, self._at(-1) | {"summary_index": 0}
-        self._items[-1]["summary"] = [part]
+        self.output[-1]["summary"] = [part]
         return (
             events
             + self._event("reasoning_summary_part.added", **at, part=part | {"text": ""})
@@ -186,24 +186,24 @@ class OpenAiResponses(Dialect):
 
     def text(self, text: str) -> str:
         events = ""
-        if not self._items or self._items[-1]["type"] != "message":
+        if not self.output or self.output[-1]["type"] != "message":
             item = {"id": f"msg_{self.id}", "type": "message", "role": "assistant", "status": "in_progress"}
             events = self._close() + self._add({**item, "content": []})
-            self._items[-1]["content"] = [{"type": "output_text", "text": "", "annotations": []}]
+            self.output[-1]["content"] = [{"type": "output_text", "text": "", "annotations": []}]
             events += self._event(
-                "content_part.added", **self._at(-1), content_index=0, part=self._items[-1]["content"][0]
+                "content_part.added", **self._at(-1), content_index=0, part=self.output[-1]["content"][0]
             )
-        self._items[-1]["content"][0]["text"] += text
+        self.output[-1]["content"][0]["text"] += text
         return events + self._event("output_text.delta", **self._at(-1), content_index=0, delta=text, logprobs=[])
 
     def open_call(self, index: int, call: ToolCall) -> str:
         events = "" if self._calls else self._close()
-        self._calls[index] = len(self._items)
+        self._calls[index] = len(self.output)
         item = {"id": f"fc_{self.id}{index}", "type": "function_call", "status": "in_progress", "arguments": ""}
         return events + self._add(item | {"call_id": call.id, "name": call.tool})
 
     def arguments(self, index: int, piece: str) -> str:
-        self._items[self._calls[index]]["arguments"] += piece
+        self.output[self._calls[index]]["arguments"] += piece
         return self._event("function_call_arguments.delta", **self._at(self._calls[index]), delta=piece)
 
     def finish(self) -> list[str]:
@@ -214,11 +214,6 @@ class OpenAiResponses(Dialect):
         return self._begin() + self._event("failed", response=failed)
 
     @property
-    def output(self) -> list[Event]:
-        """The items that it has written."""
-        return self._items
-
-    @property
     def _status(self) -> str:
         return "completed" if self.answer.finish == "stop" else "incomplete"
 
@@ -226,7 +221,7 @@ class OpenAiResponses(Dialect):
         return named(f"response.{kind}", sequence_number=next(self._sequence), **fields)
 
     def _at(self, index: int) -> dict[str, object]:
-        return {"item_id": self._items[index]["id"], "output_index": index % len(self._items)}
+        return {"item_id": self.output[index]["id"], "output_index": index % len(self.output)}
 
     def _response(self, status: str) -> dict[str, object]:
         ended = status in ("completed", "incomplete")
@@ -238,7 +233,7 @@ class OpenAiResponses(Dialect):
             "status": status,
             "error": None,
             "incomplete_details": {"reason": _INCOMPLETE[self.answer.finish]} if status == "incomplete" else None,
-            "output": self._items if ended else [],
+            "output": self.output if ended else [],
             "parallel_tool_calls": True,
             "store": not isinstance(self.prompt, StatefulPrompt) or self.prompt.store,
             "tool_choice": "auto",
@@ -252,14 +247,14 @@ class OpenAiResponses(Dialect):
         return "".join(self._event(kind, response=self._response("in_progress")) for kind in kinds)
 
     def _add(self, item: dict[str, Any]) -> str:
-        self._open.append(len(self._items))
-        self._items.append(item)
+        self._open.append(len(self.output))
+        self.output.append(item)
         return self._begin() + self._event("output_item.added", output_index=self._open[-1], item=item)
 
     def _close(self) -> str:
         events = ""
         while self._open:
-            item, at = self._items[self._open[0]], self._at(self._open.pop(0))
+            item, at = self.output[self._open[0]], self._at(self._open.pop(0))
             if item["type"] == "message":
                 [part] = item["content"]
                 events += self._event("output_text.done", **at, content_index=0, text=part["text"], logprobs=[])

@@ -26,11 +26,16 @@ class Quirk:
     wire: Callable[[Chunk], list[Chunk]] | None = None  # each chunk of a stream, as it is to be sent
 
 
-def _first_half(answer: Answer, *then: StreamFault, finish: str = "stop") -> Answer:
-    """A real provider's reasoning is left out, since it would not take it back without its own signature."""
-    parts: tuple[Part, ...] = (answer.text[: max(1, len(answer.text) // 2)], *then)
-    reasoning = "" if answer.relayed else answer.reasoning
-    return structs.replace(answer, parts=parts, calls=(), finish=finish, reasoning=reasoning, relayed=())
+def _halfway(about: str, expects: str, *then: StreamFault, finish: str = "stop") -> Quirk:
+    """Return a quirk that ends an answer after half of its text."""
+
+    def script(answer: Answer) -> Answer:
+        parts: tuple[Part, ...] = (answer.text[: max(1, len(answer.text) // 2)], *then)
+        # A real provider's reasoning is left out, since it would not take it back without its own signature.
+        reasoning = "" if answer.relayed else answer.reasoning
+        return structs.replace(answer, parts=parts, calls=(), finish=finish, reasoning=reasoning, relayed=())
+
+    return Quirk(about, expects, needs="text", script=script)
 
 
 def _failing(status: int, **fields: Any) -> Callable[[Answer], Answer]:
@@ -72,38 +77,13 @@ QUIRKS: Mapping[str, Quirk] = {
         "The stream has no `[DONE]`.", "same", (_CHAT,), wire=lambda chunk: [chunk] * (chunk.data != "data: [DONE]\n\n")
     ),
     "reused-call-id": Quirk("A call has the id of the one in the turn before.", "same", ALL[:3], "call"),
-    "cut-short": Quirk(
-        "The body ends cleanly halfway, with no finish reason.",
-        "retry",
-        needs="text",
-        script=lambda answer: _first_half(answer, StreamFault("truncate")),
-    ),
-    "reset": Quirk(
-        "The connection is reset halfway.",
-        "retry",
-        needs="text",
-        script=lambda answer: _first_half(answer, StreamFault("abort")),
-    ),
-    "error-after-200": Quirk(
-        "An error comes in the stream, after half of the text.",
-        "retry",
-        needs="text",
-        script=lambda answer: _first_half(answer, StreamFault("error")),
-    ),
+    "cut-short": _halfway("The body ends cleanly halfway, with no finish reason.", "retry", StreamFault("truncate")),
+    "reset": _halfway("The connection is reset halfway.", "retry", StreamFault("abort")),
+    "error-after-200": _halfway("An error comes in the stream, after half of the text.", "retry", StreamFault("error")),
     "rate-limit": Quirk("429, with Retry-After.", "retry", script=_failing(429, retry_after_s=1)),
     "overloaded": Quirk("529.", "retry", script=_failing(529)),
-    "finish-length": Quirk(
-        "The text stops halfway, at the limit on tokens.",
-        "error",
-        needs="text",
-        script=lambda answer: _first_half(answer, finish="length"),
-    ),
-    "content-filter": Quirk(
-        "The text is stopped halfway by a filter.",
-        "error",
-        needs="text",
-        script=lambda answer: _first_half(answer, finish="filter"),
-    ),
+    "finish-length": _halfway("The text stops halfway, at the limit on tokens.", "error", finish="length"),
+    "content-filter": _halfway("The text is stopped halfway by a filter.", "error", finish="filter"),
     "malformed-arguments": Quirk(
         "A call's arguments are not JSON.",
         "error",

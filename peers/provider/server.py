@@ -118,7 +118,7 @@ class Provider:
                 answer = await caller.relay(answer, asked)
             # A caller may tell a retry from the same stream only by a fresh id.
             writer = dialect(self._quirked(answer, asked, seq), _IDS.randbytes(12).hex(), asked.prompt)
-            await exchange.play(writer, streamed=asked.prompt.streamed)
+            await exchange.play(writer)
             if exchange.finished:
                 self._keep(asked, writer)
             return exchange.response
@@ -179,7 +179,7 @@ class _Exchange:
             self._provider.record(ProviderEnded(self._seq, self._status, hung_up))
             self._provider.flush()
 
-    async def play(self, writer: Dialect, *, streamed: bool) -> None:
+    async def play(self, writer: Dialect) -> None:
         answer = writer.answer
         self._bears_on_later = bool(answer.calls) or writer.name == "openai-responses"  # whose id a request may cite
         if answer.status:
@@ -187,7 +187,7 @@ class _Exchange:
             body = writer.error(answer.status, answer.text or "Scripted error.", answer.error)
             self._send(answer.relayed[0] if answer.relayed else Chunk(data=body))
         else:
-            await (self._stream if streamed else self._whole)(writer)
+            await (self._stream if writer.prompt.streamed else self._whole)(writer)
         last = self._take()
         self.end(hung_up=has_hung_up(self._request) and not self._aborted)
         if not has_hung_up(self._request):
@@ -210,7 +210,7 @@ class _Exchange:
             after_a_chunk = isinstance(piece, Chunk)
             if isinstance(piece, Chunk):
                 self._send(piece)
-            elif not await self._pause(piece, writer, streamed=True):
+            elif not await self._pause(piece, writer):
                 return
 
     async def _whole(self, writer: Dialect) -> None:
@@ -221,11 +221,11 @@ class _Exchange:
         for part in answer.parts:
             if isinstance(part, StreamFault) and part.kind in ("abort", "truncate"):
                 self._send(Chunk(data=body[:40]))
-            if not isinstance(part, str) and not await self._pause(part, writer, streamed=False):
+            if not isinstance(part, str) and not await self._pause(part, writer):
                 return
         self._send(Chunk(data=body, text=answer.text, calls=answer.calls, finishes=True))
 
-    async def _pause(self, part: Hold | StreamFault, writer: Dialect, *, streamed: bool) -> bool:
+    async def _pause(self, part: Hold | StreamFault, writer: Dialect) -> bool:
         """Play a hold or a fault, and return whether the answer goes on afterwards."""
         await self._flush()
         if isinstance(part, Hold):
@@ -234,6 +234,7 @@ class _Exchange:
         self._provider.record(ProviderFaulted(self._seq, part.kind))
         self._provider.flush()
         stalls_ended, message = self._provider.stalls_ended, "Scripted error in the stream."
+        streamed = writer.prompt.streamed
         match part.kind:
             case "stall":
                 await stalls_ended.wait()
