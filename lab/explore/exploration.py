@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -13,9 +12,8 @@ from lab.agents.registry import adapter
 from lab.explore import coverage, walk
 from lab.explore.guide import Guide
 from lab.explore.scenarios import scenario_of
-from lab.history.store import RunFolder
 from lab.runner.batch import Runner, Wanted
-from lab.runner.judging import load
+from lab.runner.judging import history_of
 from lab.schedule.drafts import Draft
 from lab.schedule.operations import SITUATIONS, Pair, applies
 from lab.verdicts.results import RunResult
@@ -58,7 +56,7 @@ def reached(results: Iterable[RunResult]) -> Reached:
     pairs: set[Pair] = set()
     milestones: set[str] = set()
     for result in results:
-        history = load(RunFolder(Path(result.dir)))[1]
+        history = history_of(result)
         pairs.update(coverage.pairs(history))
         milestones |= coverage.milestones(history)
     features = declared(adapter()).features

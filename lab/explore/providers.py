@@ -1,16 +1,14 @@
 """The compatibility matrix: one short conversation for each dialect and each quirk."""
 
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from lab.agents.registry import adapter
 from lab.explore.scenarios import scenario_of
-from lab.history.store import RunFolder
 from lab.oracles.runs.quirks import told_failures
-from lab.runner.judging import load
+from lab.runner.judging import history_of
 from lab.schedule.catalog import Scenario
 from lab.verdicts.results import RunResult
 from peers.provider.quirks import QUIRKS
@@ -85,7 +83,7 @@ def _cell(run: RunResult) -> Cell:
         verdict = "known" if worst.known else "fail"
     else:
         verdict = "blocked" if run.is_blocked else "advisory" if worst else "pass"
-    history = load(RunFolder(Path(run.dir)))[1]
+    history = history_of(run)
     expected = QUIRKS[row].expects if row in QUIRKS else "same"
     if any(each.code == "silently-wrong" for each in own):
         outcome = "silent"

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -13,9 +12,8 @@ from lab.agents.features import lacking
 from lab.explore.scenarios import scenario_of
 from lab.history.fingerprint import fingerprint, outcome
 from lab.history.history import History
-from lab.history.store import RunFolder
 from lab.runner.batch import Runner, Wanted
-from lab.runner.judging import load
+from lab.runner.judging import history_of
 from lab.schedule import drafts
 from lab.schedule.catalog import Scenario
 from lab.schedule.drafts import Draft
@@ -27,18 +25,13 @@ SCENARIO = "delivery/two-turns"
 _PAGER = "pager"
 
 
-def _replies(draft: Draft) -> list[dict[str, Any]]:
-    return [reply for each in draft["conversations"].values() for reply in each.get("replies", ())]
-
-
 def _parks_at(draft: Draft, *marks: str) -> bool:
     return any(mark in when["at"] for when in draft.get("when", ()) for mark in marks)
 
 
 def _no_observer(draft: Draft) -> bool:
     had = any("connect" in step for step in drafts.all_steps(draft))
-    for steps in drafts.step_lists(draft):
-        steps[:] = [step for step in steps if "connect" not in step]
+    drafts.drop_steps(draft, "connect")
     drafts.tidy(draft)
     if not had:
         draft["steps"].insert(0, {"connect": "watcher"})
@@ -52,7 +45,7 @@ def _slow_observer(draft: Draft) -> bool:
 
 def _chunks(draft: Draft) -> bool:
     changed = False
-    for reply in _replies(draft):
+    for reply in drafts.replies(draft):
         parts = reply.get("text") or []
         if not reply.get("status"):
             parts = parts if isinstance(parts, list) else [parts]
@@ -73,7 +66,9 @@ def _streaming(draft: Draft) -> bool:
     for each in draft["conversations"].values():
         each["llm"] = each.get("llm", {}) | {"stream": str(each.get("llm", {}).get("stream")).lower() == "false"}
     faulty = any(
-        isinstance(part, dict) and "fault" in part for reply in _replies(draft) for part in reply.get("text") or ()
+        isinstance(part, dict) and "fault" in part
+        for reply in drafts.replies(draft)
+        for part in reply.get("text") or ()
     )
     return not (faulty or _parks_at(draft, "/chunk/", "/delta", "/item_"))
 
@@ -135,8 +130,7 @@ def compare(
     """Compare a scenario with each variant that applies. Under its control a relation passes if the outcome changes."""
     base, variants = drafts.from_text(scenario.text), {}
     base.pop("exercises", None)
-    for steps in drafts.step_lists(base):  # they may count requests, chunks or frames
-        steps[:] = [step for step in steps if "expect" not in step]
+    drafts.drop_steps(base, "expect")  # they may count requests, chunks or frames
     for name in names:
         if RELATIONS[name].change(draft := deepcopy(base)):
             variant = scenario_of(f"{scenario.name} with {name}", draft)
@@ -163,7 +157,7 @@ def _judge(twins: Sequence[RunResult], varied: RunResult) -> tuple[Verdict, str]
         return "blocked", reasons[0]
     if len({each.fingerprint for each in twins}) > 1:
         return "blocked", "the scenario has more than one outcome by itself"
-    before, after = (_as_paged(load(RunFolder(Path(each.dir)))[1]) for each in (twins[0], varied))
+    before, after = (_as_paged(history_of(each)) for each in (twins[0], varied))
     if fingerprint(before) == fingerprint(after):
         return (
             ("fail", "the planted fault changed nothing")

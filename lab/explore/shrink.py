@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 from lab.errors import InputError
 from lab.explore.cuts import cuts
 from lab.explore.scenarios import fix_points, scenario_of
 from lab.history.history import History
-from lab.history.store import RunFolder
 from lab.runner.batch import Runner, Wanted
-from lab.runner.judging import load
+from lab.runner.judging import history_of
 from lab.schedule import drafts
 from lab.schedule.catalog import Scenario
 from lab.schedule.drafts import Draft
@@ -27,9 +25,7 @@ _UNHURRIED = ("start", "stop", "restart", "connect")  # they may start a process
 
 
 def shown(result: RunResult, signature: str) -> ViolationResult | None:
-    return next(
-        (each for contract in result.contracts for each in contract.violations if each.signature == signature), None
-    )
+    return next((each for each in result.violations if each.signature == signature), None)
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,7 @@ class Shrinker:
         """Return drafts that show the violation, smallest first. The rest are fallbacks, as a cut may leave a race."""
         draft = drafts.from_text(original.text)
         draft.pop("exercises", None)
-        fix_points(draft, load(RunFolder(Path(self._run.dir)))[1])
+        fix_points(draft, history_of(self._run))
         found = [self._showing(draft, original, self._run)]
         while smaller := self._smaller(found[-1]):
             found.append(smaller)
@@ -61,7 +57,7 @@ class Shrinker:
     def _showing(self, draft: Draft, scenario: Scenario, result: RunResult) -> _Showing:
         violation = shown(result, self._signature)
         assert violation
-        return _Showing(draft, scenario, load(RunFolder(Path(result.dir)))[1], max(violation.evidence, default=0))
+        return _Showing(draft, scenario, history_of(result), max(violation.evidence, default=0))
 
     def _may_go_on(self) -> bool:
         return self.trials < _MOST_TRIALS and time.monotonic() < self._deadline

@@ -13,7 +13,6 @@ from copy import deepcopy
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import takewhile
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -25,10 +24,9 @@ from lab.explore.scenarios import beginnings, fix_points, scenario_of
 from lab.explore.states import likelihood, state_left
 from lab.history.facts import Point
 from lab.history.history import History
-from lab.history.store import RunFolder
 from lab.report.text import counted, duration
 from lab.runner.batch import Runner, Wanted
-from lab.runner.judging import load
+from lab.runner.judging import history_of
 from lab.schedule import drafts
 from lab.schedule.catalog import Scenario
 from lab.schedule.drafts import Draft, StepDraft
@@ -235,7 +233,7 @@ def plan(
     """Return the chosen points of a clean run, and a schedule for each with each fault that applies."""
     if clean.is_blocked:
         raise Blocked(f"the scenario is blocked with no fault at all: {clean.reasons[0]}")
-    places = _places(load(RunFolder(Path(clean.dir)))[1], scenario.schedule)
+    places = _places(history_of(clean), scenario.schedule)
     for pattern in patterns:
         if not any(each.is_named_by(pattern) for each in places):
             passed = ", ".join(each.name for each in places[:200])
@@ -288,8 +286,7 @@ def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Dr
     if kept and drafts.verb_of(kept[-1]) in _ONLY_WAIT:
         kept.pop()
     draft["steps"] = kept
-    for each in drafts.step_lists(draft):
-        each[:] = [step for step in each if "expect" not in step]
+    drafts.drop_steps(draft, "expect")
     earlier = [point for point in place.history.points if point.seq < seq]
     draft["when"] = [
         when for when in draft.get("when", ()) if when["at"].removesuffix("#1") in {p.name for p in earlier}

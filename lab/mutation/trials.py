@@ -11,13 +11,12 @@ import msgspec
 from msgspec import Struct
 
 from lab.explore.code_coverage import notes_of
-from lab.history.store import RunFolder
 from lab.mutation.ledger import Ledger, Seen, Trial, key_of
 from lab.mutation.mutants import Mutant
 from lab.mutation.ranking import Ranking
 from lab.runner.batch import Runner, Wanted
 from lab.runner.job import Job
-from lab.runner.judging import load, rules_digest
+from lab.runner.judging import history_of, rules_digest
 from lab.schedule.catalog import Scenario
 from lab.verdicts.results import RunResult
 
@@ -118,7 +117,7 @@ class Trials:
             rules=self._rules,
             run=result.dir,
             seconds=result.seconds,
-            started=any(life.ready_seq for life in load(RunFolder(Path(result.dir)))[1].servers),
+            started=any(life.ready_seq for life in history_of(result).servers),
             blocked=result.reasons[0] if result.is_blocked else None,
             seen=[
                 Seen(contract=contract.id, code=violation.code, message=violation.message)

@@ -13,7 +13,7 @@ from lab.history.store import RunFolder
 from lab.plugins import NO_ADAPTER, Plugins, in_force
 from lab.report.text import inert
 from lab.report.timeline import Line, timeline
-from lab.runner.judging import load
+from lab.runner.judging import history_of
 from lab.schedule.catalog import shipped
 from lab.verdicts.contracts import contracts, harm_of
 from lab.verdicts.results import IMPORTED, ContractResult, RunResult, ViolationResult
@@ -129,7 +129,7 @@ def _distinct(violations: Iterable[ViolationResult]) -> list[ViolationResult]:
 
 def _print_story(out: Console, run: RunResult, violations: Sequence[ViolationResult]) -> None:
     evidence = {seq for violation in violations for seq in violation.evidence}
-    lines = timeline(load(RunFolder(Path(run.dir)))[1]) if evidence else []
+    lines = timeline(history_of(run)) if evidence else []
     if story := [line for line in lines if line.seq in evidence]:
         out.print(text("  What happened:"))
         print_lines(out, story[:_MOST_STORY_LINES], indent="  ")

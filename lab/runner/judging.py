@@ -49,6 +49,10 @@ def load(folder: RunFolder) -> tuple[Recording, History]:
     return Recording(recording.began, [], flaw), History()
 
 
+def history_of(run: RunResult) -> History:
+    return load(RunFolder(Path(run.dir)))[1]
+
+
 def judge_run(folder: RunFolder, known: KnownList | None = None) -> RunResult:
     """Judge a stored run. `known` takes the place of the list that the run was made with."""
     recording, history = load(folder)
@@ -114,9 +118,9 @@ def _broken(contracts: Sequence[ContractResult]) -> set[str]:
 def recheck(folder: RunFolder, known: KnownList | None = None) -> RunResult:
     """Judge a run again. Block it if a stored certificate is not what its own rule gives from the journal."""
     result = judge_run(folder, known)
-    fresh = [each.certificate for contract in result.contracts for each in contract.violations if each.certificate]
+    fresh = [each.certificate for each in result.violations if each.certificate]
     stored = stored_result(folder)
-    claimed = [e.certificate for contract in (stored.contracts if stored else ()) for e in contract.violations]
+    claimed = [each.certificate for each in stored.violations] if stored else []
     if all(each in fresh for each in claimed if each and each.get("rule") in progress.RULES):
         return result
     blocked = (*result.blocked, "a certificate in result.json is not what its rule gives from the journal")

@@ -72,21 +72,31 @@ def all_steps(draft: Draft) -> list[StepDraft]:
     return [step for steps in step_lists(draft) for step in steps]
 
 
+def drop_steps(draft: Draft, key: str) -> None:
+    """Take out every step that has this verb or option."""
+    for steps in step_lists(draft):
+        steps[:] = [step for step in steps if key not in step]
+
+
+def replies(draft: Draft) -> list[dict[str, Any]]:
+    return [reply for each in draft["conversations"].values() for reply in each.get("replies", ())]
+
+
 def holds(draft: Draft) -> Iterator[tuple[dict[str, Any], str]]:
-    """Each mapping that declares a barrier, and the key under which it does."""
+    """Return each mapping that declares a barrier, and the key under which it does."""
     holders = list(draft.get("when", ()))
-    for reply in (reply for each in draft["conversations"].values() for reply in each.get("replies", ())):
+    for reply in replies(draft):
         parts = reply["text"] if isinstance(reply.get("text"), list) else ()
         holders += [reply, *(reply.get("calls") or ()), *(part for part in parts if isinstance(part, dict))]
     return ((holder, key) for holder in holders for key in ("hold", "hold_before") if key in holder)
 
 
 def drop_holds(draft: Draft, barriers: set[str]) -> None:
-    """With the steps that reach and release them."""
+    """Take out these barriers, with the steps that reach and release them."""
     for holder, key in list(holds(draft)):
         if holder[key] in barriers:
             del holder[key]
-    for reply in (reply for each in draft["conversations"].values() for reply in each.get("replies", ())):
+    for reply in replies(draft):
         if isinstance(reply.get("text"), list):
             reply["text"] = [part for part in reply["text"] if part != {}]
         if not (reply.get("text") or reply.get("calls") or reply.get("status") or reply.get("hold")):

@@ -143,11 +143,8 @@ def manifests_in(folder: Path) -> list[Path]:
 
 @cached_until_edit
 def _read_all(folders: tuple[str, ...]) -> tuple[dict[str, Contract], dict[str, Oracle]]:
-    if folders:
-        earlier = _read_all(folders[:-1])
-        found, oracles = dict(earlier[0]), dict(earlier[1])
-    else:
-        found, oracles = {}, {}
+    earlier = _read_all(folders[:-1]) if folders else ({}, {})
+    found, oracles = dict(earlier[0]), dict(earlier[1])
     for path in manifests_in(Path(folders[-1]) if folders else SHIPPED / "contracts"):
         contract = read_data(path, Contract)
         _check(path, contract, found, is_own=bool(folders))
