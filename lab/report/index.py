@@ -12,7 +12,7 @@ from lab.report.html import badge, document, escaped
 from lab.report.page import write_page
 from lab.report.terminal import failures, label
 from lab.report.text import counted
-from lab.verdicts.results import RunResult
+from lab.verdicts.results import ContractResult, RunResult
 
 _SWEPT = re.compile(r"(.+) with (\w+) at (\S+)")
 _PROVIDED = re.compile(r"providers/([^/]+)/([^/]+)")
@@ -42,8 +42,8 @@ def write_report(
     index.write_text(_index_page(title, runs, links), encoding="utf-8")
 
 
-def _word(verdict: tuple[str, str]) -> str:
-    return verdict[0].replace("fail (known)", "known")
+def _word(result: RunResult | ContractResult) -> str:
+    return label(result)[0].replace("fail (known)", "known")
 
 
 def _index_page(title: str, runs: Sequence[RunResult], links: Mapping[str, str]) -> str:
@@ -53,16 +53,16 @@ def _index_page(title: str, runs: Sequence[RunResult], links: Mapping[str, str])
     for run in runs:
         if swept := _SWEPT.fullmatch(run.scenario):
             missed = any(each.startswith("nothing reached the point") for each in run.blocked)
-            word = "not reached" if missed else _word(label(run))
+            word = "not reached" if missed else _word(run)
             matrices[f"Sweep of {swept[1]} on {run.target}"][swept[3], swept[2]] = run, word
         elif provided := _PROVIDED.fullmatch(run.scenario):
-            matrices[f"Providers on {run.target}"][provided[2], provided[1]] = run, _word(label(run))
+            matrices[f"Providers on {run.target}"][provided[2], provided[1]] = run, _word(run)
         else:
             plain[_name(run)] = run
     cells: _Cells = {}
     for run in sorted(plain.values(), key=lambda run: (not run.fails(strict=False), run.verdict == "pass", _name(run))):
-        cells[_name(run), "Run"] = run, _word(label(run))
-        cells |= {(_name(run), contract.id): (run, _word(label(contract))) for contract in run.contracts}
+        cells[_name(run), "Run"] = run, _word(run)
+        cells |= {(_name(run), contract.id): (run, _word(contract)) for contract in run.contracts}
     counts = ", ".join(f"{count} {word}" for word, count in Counter(label(run)[0] for run in runs).most_common())
     heading = f"<h1>{escaped(title)} <small>{counted(len(runs), 'run')}: {counts or 'none yet'}</small></h1>"
     sections = {**({"Scenario by contract": cells} if cells else {}), **matrices}
@@ -117,6 +117,6 @@ def _all_runs(runs: Sequence[RunResult], links: Mapping[str, str]) -> str:
     rows = ""
     for run in reversed(runs):
         what = [*(violation.message for violation in failures(run, strict=True)), *run.reasons, ""][0]
-        cells = f"<td>{badge(_word(label(run)))}</td><td>{escaped(_name(run))}</td><td>{escaped(what)}</td>"
+        cells = f"<td>{badge(_word(run))}</td><td>{escaped(_name(run))}</td><td>{escaped(what)}</td>"
         rows += _row([run], f'<a href="{links[run.id]}">{escaped(run.id)}</a>', cells)
     return _section("All runs", head, rows)

@@ -44,13 +44,13 @@ _CONTROLS = """
 
 
 def write_pages(results: Iterable[RunResult], *, strict: bool = False) -> None:
-    """For the first of each kind of failing run, and anew for a blocked run, whose journal may have been damaged.
+    """Write the first page of each kind of failing run, and anew for a blocked one, whose journal may be damaged.
 
     A store that cannot be written to goes without.
     """
     done = set()
     for run in sorted(results, key=lambda each: each.scenario):
-        signatures = frozenset(each.signature for contract in run.contracts for each in contract.violations)
+        signatures = frozenset(each.signature for each in run.violations)
         kind, folder = (run.scenario, run.target, run.control, signatures), RunFolder(Path(run.dir))
         fails = run.verdict == "fail" or run.fails(strict=strict)
         if (fails and kind not in done) or (run.blocked and folder.page.exists()):
