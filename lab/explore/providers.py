@@ -74,11 +74,9 @@ def cells(results: Sequence[RunResult]) -> list[Cell]:
 
 def _cell(run: RunResult) -> Cell:
     _, dialect, row = run.scenario.split("/")
-    violations = [each for contract in run.contracts for each in contract.violations]
-    own = [each for each in violations if each.signature.startswith("PROVIDER-QUIRK-001")]
-    worst = min(
-        [*own, *(each for each in violations if not each.advisory)], key=lambda e: (e.advisory, e.known), default=None
-    )
+    own = [each for each in run.violations if each.signature.startswith("PROVIDER-QUIRK-001")]
+    required = [each for each in run.violations if not each.advisory]
+    worst = min(own + required, key=lambda each: (each.advisory, each.known), default=None)
     if worst and not worst.advisory:
         verdict = "known" if worst.known else "fail"
     else:

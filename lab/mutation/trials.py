@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from lab.explore.code_coverage import notes_of
+from lab.history.kinds import INTERRUPTED
 from lab.mutation.ledger import Ledger, Seen, Trial, key_of
 from lab.mutation.mutants import Mutant
 from lab.mutation.ranking import Ranking
@@ -21,8 +22,6 @@ from lab.schedule.catalog import Scenario
 from lab.verdicts.results import RunResult
 
 Fate = Literal["caught", "survived", "not-reached", "not-started", "not-played"]
-
-_INTERRUPTED = "the run was interrupted"
 
 
 class Standing(Struct, frozen=True, kw_only=True):
@@ -109,7 +108,7 @@ class Trials:
         return time.monotonic() < self._deadline
 
     def _record(self, mutant: str, scenario: Scenario, result: RunResult, lines: list[str]) -> None:
-        if _INTERRUPTED in result.blocked:
+        if INTERRUPTED in result.blocked:
             return
         trial = Trial(
             mutant=mutant,

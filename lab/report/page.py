@@ -44,7 +44,7 @@ _CONTROLS = """
 
 
 def write_pages(results: Iterable[RunResult], *, strict: bool = False) -> None:
-    """Write the first page of each kind of failing run, and anew for a blocked one, whose journal may be damaged.
+    """Write a page for the first of each kind of failing run, and anew for a blocked one: its journal may be damaged.
 
     A store that cannot be written to goes without.
     """

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from lab.verdicts.outcome import Outcome
-from lab.verdicts.results import RunResult, verdict_of
+from lab.verdicts.results import EXIT_CODES, RunResult, verdict_of
 
 
 class Finding(Struct, frozen=True):
@@ -50,11 +50,9 @@ class Followed:
         return run
 
     def decide(self, outcome: Outcome) -> Outcome:
-        """The same runs, with a verdict that only this violation decides, known or not."""
+        """Return the same runs, with a verdict that only this violation decides, known or not."""
         found = [self.find(run) for run in outcome.runs]
         reasons = tuple(dict.fromkeys([*outcome.blocked, *(each.detail for each in found if each.state == "blocked")]))
         failed = any(each.state == "shown" for each in found)
         verdict = verdict_of(failed=failed, blocked=bool(reasons))
-        return structs.replace(
-            outcome, verdict=verdict, exit_code=1 if failed else 3 if reasons else 0, blocked=reasons
-        )
+        return structs.replace(outcome, verdict=verdict, exit_code=EXIT_CODES[verdict], blocked=reasons)
