@@ -47,7 +47,7 @@ def _word(result: RunResult | ContractResult) -> str:
 
 
 def _index_page(title: str, runs: Sequence[RunResult], links: Mapping[str, str]) -> str:
-    """`runs` are oldest first, so each cell of a matrix tells of the latest."""
+    """Return the index. `runs` are oldest first, so each cell of a matrix tells of the latest."""
     plain: dict[str, RunResult] = {}
     matrices: dict[str, _Cells] = defaultdict(dict)
     for run in runs:
