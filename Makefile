@@ -13,15 +13,15 @@ QUICK_CONTROLS := misparent-recovery pause-crashes open-route drop-route unliste
 	skip-on-resume fail-completed-call invent-token-limit replay-only-answers log-to-output
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
+.PHONY: compiled run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
 
-test: $(READY)
+test: compiled
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow' $(ARGS)
 
-slow-tests: $(READY)
+slow-tests: compiled
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow $(ARGS)
 
 scenarios: $(READY)
@@ -49,6 +49,10 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 setup: $(READY)
+
+# As an installed lab is. Under PYTHONDONTWRITEBYTECODE, each command that a test starts would compile the lab again.
+compiled: $(READY)
+	$(BIN)/python -m compileall -q lab peers witnesses
 
 $(READY): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "faultlab needs Python 3.11 or newer: make PYTHON=python3.12")'
@@ -107,9 +111,7 @@ relations: $(READY)
 bench: $(READY)
 	$(BIN)/python benchmarks/fork_server.py
 
-# Compiled first, as an installed lab is.
-bench-explore: $(READY)
-	$(BIN)/python -m compileall -q lab peers witnesses
+bench-explore: compiled
 	$(BIN)/python benchmarks/exploring.py
 
 bench-watch: $(READY)

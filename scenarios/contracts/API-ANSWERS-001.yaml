@@ -15,7 +15,7 @@ needs: [create]
 guarantee: stays-up
 circumstances: [actor, cause, connection, error, logged, of, op, run, says, server, status]
 codes:
-  server-error: {level: required, needs: [http], means: "A request gave a 5xx other than 501 or 503."}
+  server-error: {level: required, needs: [http-answer], means: "A request gave a 5xx other than 501 or 503."}
   waits-for-model:
     level: required
     when: [call-while-thinking]

@@ -32,7 +32,7 @@ codes:
   unreadable:
     level: required
     when: [restarted, damage]
-    needs: [http]
+    needs: [http-answer]
     means: "The history gives 5xx after a crash, or after damage to one event."
   webhook-transient:
     level: required

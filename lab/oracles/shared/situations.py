@@ -182,7 +182,7 @@ SITUATIONS: Mapping[str, Situation] = {
         "a call while the model thought",
         lambda h: _while_thinking(h, "interrupt", "pause", "history", "status", "confirm", "queue", "read"),
     ),
-    "http": Situation("an answer by HTTP", lambda h: any(call.status for call in h.calls)),
+    "http-answer": Situation("an answer by HTTP", lambda h: any(call.status for call in h.calls)),
     "shell-tool": Situation("a shell", lambda h: h.target.shell_tool),
     "paused": Situation("a pause", _has_call("pause")),
     "status-read": Situation("a read of the status", _has_call("status")),
