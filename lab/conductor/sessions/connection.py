@@ -46,7 +46,7 @@ class Connection:
 
     def __post_init__(self) -> None:
         self._scopes: list[trio.CancelScope] = []
-        self._streams: dict[str, Socket] = {}  # by conversation
+        self.streams: dict[str, Socket] = {}  # the lab's own, by conversation
         self._requests: list[tuple[str, OpenRequest]] = []
         self.pipe, self.decoder = Pipe(self.server, self.clock.record, self.clock.pulse), self.decoding.decoder
         self.session = self.adapter.connect(self)
@@ -135,11 +135,11 @@ class Connection:
             self.heard_at = trio.current_time()
             listener(read_frame(self.adapter, text, subscription.transport))
 
-        self._streams[name] = self.open_stream(subscription, None, self.port, on_text)
-        await self._streams[name].run()
+        self.streams[name] = self.open_stream(subscription, None, self.port, on_text)
+        await self.streams[name].run()
 
     async def drain(self, conversation: Handle) -> None:
-        if (stream := self._streams.get(conversation.name)) and stream.opened:
+        if (stream := self.streams.get(conversation.name)) and stream.opened:
             ping = stream.ping()
             await self.until(lambda: stream.pongs >= ping or stream.closed)
 

@@ -32,6 +32,8 @@ class Feed:
         return not (self.closed or self.connection.gone)
 
     def leave(self) -> None:
+        if stream := self.connection.streams.get(self._conversation.name):
+            stream.leave()  # it then says goodbye, where a cancel would only drop the connection
         self._scope.cancel()
 
     def tell(self, status: StatusName) -> None:
