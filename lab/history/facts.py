@@ -11,12 +11,12 @@ from msgspec import Struct, field
 from lab.history.kinds import (
     Actor,
     CallPurpose,
+    EffectVia,
     EventKind,
     FaultKind,
     FileKind,
     FrameKind,
     HookMoment,
-    Means,
     MessageRole,
     Note,
     Occasion,
@@ -422,7 +422,7 @@ class Effect(Span, kw_only=True):
     may_loop: bool = False  # the command or tool that caused it may do so more than once by itself
     suspects: list[str] = []  # if its command came with no tool call, those that were running
     call: int | None = None  # the API call that ran its command, if the model did not
-    via: Literal[Means, "hook", "tool"] = "terminal"
+    via: Literal[EffectVia, "hook", "tool"] = "terminal"
     fails: bool = False  # its tool reports a failure afterwards
     again: bool = False  # the model makes its call once more, unless it is shown that it succeeded
     repeats: str | None = None  # the earlier call, if its own is that second try

@@ -46,7 +46,7 @@ MessageRole = Literal["system", "user", "assistant", "tool", "function"]
 
 SideActor = Literal["subagent", "summary", "title", "judge", "question"]
 Actor = Literal["agent", SideActor]  # on whose behalf the model is asked
-Means = Literal["terminal", "mcp", "file"]  # by which a tool call causes an effect
+EffectVia = Literal["terminal", "mcp", "file"]  # by which a tool call causes an effect
 HookMoment = Literal["start", "message", "action", "result", "done", "end"]
 CallPurpose = Literal[
     "goal",  # start or resume a loop of runs, which a judge ends

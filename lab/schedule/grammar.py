@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, get_args
 
-from lab.history.kinds import SIDE_ACTORS, Means
+from lab.history.kinds import SIDE_ACTORS, EffectVia
 from lab.schedule import model
 from lab.schedule.document import Node, Problem
 from lab.schedule.points import POINT
@@ -72,7 +72,7 @@ _CALL = record(
         "hold": _BARRIER,
         "hold_before": _BARRIER,
         "secret": Key(refers_to("secret")),
-        "via": Key(choice("way to cause an effect", *get_args(Means))),
+        "via": Key(choice("way to cause an effect", *get_args(EffectVia))),
         "fails": Key(FLAG),
         "again": Key(FLAG),
         "shell": Key(TEMPLATE),

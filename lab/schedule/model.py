@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from lab.history.kinds import Means, SideActor
+from lab.history.kinds import EffectVia, SideActor
 from lab.schedule.points import CodePoint, code_point
 from lab.schedule.shapes import Json
 from lab.schedule.steps import Connect, Fork, LinkStep, Serverless, Step, flattened
@@ -21,7 +21,7 @@ class ToolUse:
     hold: str | None = None
     hold_before: str | None = None
     secret: str | None = None  # the command passes it to the sink, as proof that the tool got it
-    via: Means | None = None  # the terminal, unless another is named
+    via: EffectVia | None = None  # the terminal, unless another is named
     fails: bool = False
     again: bool = False  # the model calls once more, unless it is shown that the call succeeded
     shell: str | None = None
