@@ -12,7 +12,7 @@ scope: {releases: "any", transports: [rest, legacy, provider, effect]}
 oracle: run-succeeds
 needs: [create]
 guarantee: goes-on
-circumstances: [across, after, error, fault, how, overlap]
+circumstances: [across, after, error, fault, how, overlap, rejected]
 codes:
   run-failed: {level: required, means: "With no fault before it, a run ended in an error event or status."}
   tool-failed:

@@ -65,6 +65,14 @@ def test_it_conforms(name, tmp_path):
     assert sum(each["verdict"] == "pass" for each in document["checks"]) >= 9
 
 
+def test_a_polled_status_is_looked_at_afresh_after_the_lab_has_left_it_alone(tmp_path):
+    replies = "conversations: {main: {replies: [text: One., text: Two.]}}"
+    steps = "[send: First, settle, elapse: 10ms, send: Second, settle, expect: {sql: SELECT 1 FROM requests, rows: 2}]"
+    (tmp_path / "s.yaml").write_text(f"{replies}\nsteps: {steps}")
+    done = faultlab("run", tmp_path / "s.yaml", "--adapter", "aegra", "--repeat", "2", "--store", tmp_path / "store")
+    assert done.returncode == 0, done.stdout
+
+
 def test_an_agent_has_none_of_the_users_variables(tmp_path):
     (tmp_path / "s.yaml").write_text(
         """

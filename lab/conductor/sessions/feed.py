@@ -21,11 +21,9 @@ class Feed:
         self.server, self.connection = server, server.connection
         self._conversation, self._published, self._pending = conversation, published, pending
         self._session, self._scope = self.connection.session, trio.CancelScope()
-        self._followed = self.closed = False
+        self.closed = False
         self.activity = self._session.tracker()
         self.connection.listeners[conversation.name] = self._saw
-        if status := self.connection.status(conversation):
-            self.tell(status)
 
     @property
     def live(self) -> bool:
@@ -57,13 +55,14 @@ class Feed:
             done.set()
             self.connection.clock.pulse()
 
-        if self._followed and not self.closed:
+        if not self.closed:
             self.connection.spawn(sync)
             await self.connection.until(lambda: done.is_set() or self.closed or give_up(), within_s)
 
     async def _begin(self) -> None:
         await self._sync()
-        self._followed = True
+        if status := self.connection.status(self._conversation):  # an earlier feed's, if nothing has changed since
+            self.tell(status)
         self.connection.clock.record(Followed(self.server.name, self._conversation.name, self._conversation.id))
 
     async def _sync(self) -> None:

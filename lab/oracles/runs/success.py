@@ -124,7 +124,9 @@ class _Runs:
         raised = result.kind == "tool_error" and self._has_plain_arguments(call)
         if raised or (plain and (failed or result.exit_code)):
             message = f"With nothing broken, the call {quoted(action.text)} failed: {quoted(result.text)}."
-            self._judgement.flag("tool-failed", message, call, result)
+            rejects = [each for each in self._history.calls_of(self._name, "reject") if each.outcome != "fail"]
+            raced = any(effect.open_at(e.seq) for effect in effects_of(self._history, call.call_id) for e in rejects)
+            self._judgement.flag("tool-failed", message, call, result, rejected="while-running" if raced else None)
         elif failed:
             message = f"The tool {call.tool!r} reported a failure: {quoted(result.text)}."
             self._judgement.flag("tool-error", message, call, result)

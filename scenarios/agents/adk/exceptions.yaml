@@ -45,3 +45,12 @@
     A shutdown waits with no bound for each open request, so the server stays for as long as the model takes.
   scenario: adk/stop-while-thinking
   promised: false
+- id: K6
+  signatures:
+    - RUN-SUCCEEDS-001/tool-failed/rejected=while-running
+  releases: "==2.17.1"
+  reason: >-
+    A rejection that comes while the approved tool runs is taken as that call's result, and the real result is then lost
+    to a stale session. The model is told that the call was rejected, though its effect happened.
+  scenario: adk/reject-overtakes-result
+  promised: false

@@ -82,3 +82,17 @@ def test_a_tool_may_raise_only_if_its_call_was_not_valid(note):
     story.event("action", call_id="c1", note=note)
     story.event("tool_error", call_id="c1")
     assert codes(judge(story.finish())) == ["tool-failed"] * (note is None)
+
+
+@pytest.mark.parametrize(("during", "rejected"), [(True, "while-running"), (False, None)])
+def test_a_failed_tool_says_whether_a_rejection_came_while_it_ran(during, rejected):
+    story = after_a_good_run()
+    story.add(facts.ToolCall, call_id="c1", arguments='{"command": "${effect.pay}"}')
+    story.event("action", call_id="c1")
+    effect = story.add(facts.Effect, name="pay", token="t", call_id="c1")
+    if not during:
+        story.end(effect)
+    story.call("reject")
+    story.event("tool_error", call_id="c1")
+    [violation] = judge(story.finish()).violations
+    assert (violation.code, violation.circumstances.get("rejected")) == ("tool-failed", rejected)
