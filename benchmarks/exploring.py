@@ -36,7 +36,7 @@ def measure(seed, runs, *, stock):
     """Seconds in all, with loading the fork server; the lab's share; and each run's verdict."""
     with tempfile.TemporaryDirectory() as store:
         runner = Runner(
-            Options(store=Store(Path(store)), stock=stock, jobs=default_jobs(generated=not stock)), NoProgress()
+            Options(store=Store(Path(store)), stock=stock, jobs=default_jobs(often_waits=not stock)), NoProgress()
         )
         try:
             runner.supplies.install(runner.adapter.default_target)

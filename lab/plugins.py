@@ -28,13 +28,26 @@ _EXTENSIONS = {
 }
 
 
+def is_agent_file(adapter: str) -> bool:
+    return adapter.lower().endswith((".yaml", ".yml", ".json"))
+
+
+def is_file(adapter: str) -> bool:
+    """Return whether the word of `--adapter` is a path, and not a name."""
+    return adapter.endswith(".py") or is_agent_file(adapter)
+
+
 class Plugins(Struct, frozen=True):
     adapter: str = DEFAULT_ADAPTER  # a name, or the absolute path of a file
     contracts: tuple[str, ...] = ()  # absolute paths of folders
 
     @property
     def adapter_file(self) -> Path | None:
-        return Path(self.adapter) if self.adapter.endswith(".py") else None
+        return Path(self.adapter) if is_file(self.adapter) else None
+
+    @property
+    def agent_file(self) -> Path | None:
+        return Path(self.adapter) if is_agent_file(self.adapter) else None
 
     def options(self) -> list[str]:
         """The words that choose them on the command line."""
@@ -67,7 +80,7 @@ def chosen(adapter: str | None, contracts: list[str] | tuple[str, ...]) -> Plugi
     """With absolute paths, so that a worker finds the same files."""
     adapter = DEFAULT_ADAPTER if adapter is None else adapter
     folders = dict.fromkeys(str(Path(folder).absolute()) for folder in contracts)
-    return Plugins(str(Path(adapter).absolute()) if adapter.endswith(".py") else adapter, tuple(folders))
+    return Plugins(str(Path(adapter).absolute()) if is_file(adapter) else adapter, tuple(folders))
 
 
 def extended(table: str) -> dict[Any, Any]:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import socket
+import ssl
 import struct
 import traceback
 from collections.abc import Awaitable, Callable, Mapping
@@ -23,7 +24,7 @@ class HttpServer:
     def __init__(self, handler: Handler, *, most_bytes: int) -> None:
         self._handler, self._most_bytes = handler, most_bytes
 
-    async def open(self, listener: socket.socket) -> None:
+    async def open(self, listener: socket.socket, tls: ssl.SSLContext | None = None) -> None:
         self._server = web.Server(
             self._answer,
             handler_cancellation=True,
@@ -33,7 +34,8 @@ class HttpServer:
             max_field_size=_MOST_LINE_BYTES,
             lingering_time=_CLOSE_WITHIN_S,
         )
-        self._listening = await asyncio.get_running_loop().create_server(self._server, sock=listener, backlog=128)
+        loop = asyncio.get_running_loop()
+        self._listening = await loop.create_server(self._server, sock=listener, backlog=128, ssl=tls)
 
     async def close(self) -> None:
         """Break every connection, and wait for the handlers that this cancels."""

@@ -12,7 +12,7 @@ class EffectIssued(Struct, frozen=True, tag="effect_issued"):
     embedded: bool  # part of a longer command, which may run it any number of times
     secret: str | None = None  # the name of a secret that the command must be given
     once_in: str | None = None  # the file that holds it, if that runs it once each time it is run or asked
-    via: str = "terminal"  # or mcp, or file
+    via: str = "terminal"  # or mcp, file, tool, or service, for which `command` is the nine digits of ${n}
     fails: bool = False  # its tool reports a failure afterwards
     again: bool = False  # the model makes its call once more, unless it is shown that it succeeded
     repeats: str | None = None  # the earlier call with this token, if this is that second try
@@ -22,6 +22,9 @@ class EffectArrived(Struct, frozen=True, tag="effect_arrived"):
     token: str
     conversation: str
     secret_value: str | None = None
+    route: str = ""  # of a request to the service, its method and path
+    body: str = ""
+    key: str | None = None  # its idempotency key
 
 
 class EffectHappened(Struct, frozen=True, tag="effect_happened"):
@@ -31,6 +34,7 @@ class EffectHappened(Struct, frozen=True, tag="effect_happened"):
 class EffectEnded(Struct, frozen=True, tag="effect_ended"):
     arrival: int
     hung_up: bool
+    answer: str = ""  # unless the service simply did as it was asked: absorbed, aside, lost, 422, 429 or 500
 
 
 class StorageRead(Struct, frozen=True, tag="storage_read"):

@@ -1,20 +1,20 @@
 """How an adapter reads what takes more than one text to understand, such as a status that no server announces."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from lab.agents.seen import check_word
-from lab.history.kinds import STATUSES, Op, StatusName, ToolStatus, TurnEnding, UpdateKind
+from lab.history.kinds import STATUSES, CallEnding, Op, StatusName, ToolStatus, TurnEnding, UpdateKind
 
 RawKind = Literal[
     "started",  # a server is starting, and knows nothing of the one before it
     "followed",  # the lab now follows a conversation, and wants its status
     "accepted",  # a call was; `text` is its answer
     "polled",  # `text` is the answer to `path`, and empty if it failed
-    "opened",  # the request of a `wire.stream`
+    "opened",  # the request of a `wire.stream` or a `wire.turn`
     "head",  # its answer began, with `status`
-    "line",  # of that answer; of server-sent events, a line of data
+    "line",  # of that answer; of the server-sent events of a `wire.stream`, a line of data
     "closed",  # that answer is over; `text` is `ended`, `dropped`, or `left` if the lab hung up
     "sent",  # a line to the pipe
     "heard",  # a line from the pipe
@@ -32,7 +32,8 @@ class Raw:
     conversation_id: str = ""  # for `followed`
     confirm: bool = False  # likewise
     call: int = 0  # the number of the call that it belongs to
-    op: Op | None = None  # and that call's operation
+    record: int = 0  # its own number, which can be compared with that of any call
+    op: Op | None = None  # the call's operation
     path: str = ""
     status: int | None = None
 
@@ -69,7 +70,18 @@ class SeenLine:
     status: ToolStatus | None = None
 
 
-Seen = SeenStatus | SeenFailure | SeenLine
+@dataclass(frozen=True)
+class SeenEnding:
+    """How a `wire.turn` came out, or what a `history` holds. An agent that gives these has the feature `answers`."""
+
+    call: int
+    ending: CallEnding
+    status: int | None = None
+    error: str = ""
+    pieces: Sequence[tuple[int, str, str]] = ()  # each text in the answer, after its event's number and its channel
+
+
+Seen = SeenStatus | SeenFailure | SeenLine | SeenEnding
 
 
 class Decoder:

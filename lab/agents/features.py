@@ -1,7 +1,8 @@
 """Features: the words in which an adapter's abilities meet what contracts and schedules need."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from typing import get_args
 
 from lab.agents.optional import packaging, storage, surface
@@ -14,6 +15,7 @@ from lab.schedule import model, steps
 from lab.schedule.catalog import SHIPPED, Scenario, shipped
 from lab.verdicts.contracts import contracts
 from lab.verdicts.results import Skipped
+from peers.provider.quirks import QUIRKS, STREAM_ONLY
 
 _POWERS = {
     "shell": Shell,
@@ -28,7 +30,16 @@ _POWERS = {
     "surface": surface.Surface,
 }
 _KEYS = {key: "settings" if key == "with" else key for key in get_args(Key)}
-_IN_WORDS = {"http": "an HTTP API", "shell": "a shell", "unasked-tools": "tools that run with no approval"}
+_IN_WORDS = {
+    "http": "an HTTP API",
+    "shell": "a shell",
+    "unasked-tools": "tools that run with no approval",
+    "service": "a `tool` that calls the lab's service",
+    "named-approvals": "approvals that name their call",
+    "hangup": "turns that can be hung up on",
+}
+# Features that will do in the place of one that a step needs. A contract takes no such stand-in.
+_WILL_DO = {"history": "transcript", "interrupt": "hangup", "shell": "service"}
 _COMMAND = "COMMAND"
 _PLAIN = model.Conversation()
 _OWN_WORDS = "the routes, variables, tools or locks that it was written for"
@@ -45,6 +56,10 @@ def declared(adapter: Agent) -> Declared:
         features.add("restart")
     if not capabilities.always_asks:
         features.add("unasked-tools")
+    if adapter.service:
+        features.add("service")
+    if {"answers", "history"} <= features:  # its history is text in some form of its own, and no log of events
+        features ^= {"history", "transcript"}
     return _with_shell(adapter, capabilities, features)
 
 
@@ -79,7 +94,7 @@ def _shell_in(call: Call) -> tuple[str, list[str]]:
 def lacking(scenario: Scenario, adapter: Agent) -> str | None:
     """Return why the adapter cannot play a scenario."""
     features = set(declared(adapter).features)
-    needs = set(_needs(scenario.schedule))
+    needs = set(_needs(scenario.schedule, features))
     if len(scenario.schedule.servers) > 1 and "replicas" not in features:
         needs.add("leases")
     missing = [_IN_WORDS.get(name, name) for name in sorted(needs - features)]
@@ -93,11 +108,24 @@ def playable(scenarios: Iterable[Scenario], adapter: Agent) -> tuple[list[Scenar
     """Split scenarios into kept and skipped. One that was named is always kept, so that its run is blocked."""
     kept, skipped = [], []
     for scenario in scenarios:
-        if not scenario.named and (reason := lacking(scenario, adapter) or _beyond_the_machine(scenario)):
+        reason = None if scenario.named else lacking(scenario, adapter) or _beyond_the_machine(scenario)
+        if not (reason or scenario.named):
+            reason = unfit_reply(scenario.schedule, partial(dialect_of, adapter=adapter), streams=True)
+        if reason:
             skipped.append(Skipped(scenario.name, reason))
         else:
             kept.append(scenario)
     return kept, skipped
+
+
+def unfit_reply(schedule: model.Schedule, dialect_of: Callable[[model.Conversation], str], streams: bool) -> str | None:
+    """Return why the model cannot give one of a schedule's replies, to an agent that asks it in that way."""
+    quirks = [(each.quirk, spec) for spec in schedule.conversations.values() for each in spec.replies if each.quirk]
+    for quirk, spec in quirks:
+        if dialect_of(spec) not in QUIRKS[quirk].dialects:
+            return f"the quirk {quirk!r} does not fit {dialect_of(spec)}, which the agent speaks"
+    needs_stream = any(quirk in STREAM_ONLY for quirk, _ in quirks) or any("/chunk/" in e.at for e in schedule.when)
+    return "it needs a streamed reply, and the agent asks for none" if needs_stream and not streams else None
 
 
 def _beyond_the_machine(scenario: Scenario) -> str | None:
@@ -113,7 +141,10 @@ def _is_native(schedule: model.Schedule) -> bool:
     return own_server or expects_a_wait or schedule.has(steps.Direct) or own_agent or bool(schedule.code_points)
 
 
-def _needs(schedule: model.Schedule) -> Iterator[str]:
+def _needs(schedule: model.Schedule, has: Collection[str]) -> Iterator[str]:
+    def or_its_stand_in(feature: str) -> str:
+        return _WILL_DO[feature] if feature not in has and _WILL_DO.get(feature) in has else feature
+
     for contract in schedule.exercises:
         if contract in contracts():
             yield from contracts()[contract].needs
@@ -127,13 +158,17 @@ def _needs(schedule: model.Schedule) -> Iterator[str]:
             yield "actors"
         if spec.uses and spec.confirm == "never":
             yield "unasked-tools"
-        if any(use.shell or use.secret or use.fails or use.via in ("terminal", "file") for use in spec.uses):
+        if any(use.shell or use.secret or use.via in ("terminal", "file") for use in spec.uses):
             yield "shell"
+        if any(use.fails for use in spec.uses):
+            yield or_its_stand_in("shell")
+        if any(use.answer or (use.effect and "answers" in has) for use in spec.uses):
+            yield "service"
     if schedule.mcp_users:
         yield "mcp"
     if schedule.breaks("api") or schedule.has(steps.Direct):
         yield "http"
-    if schedule.breaks("database"):
+    if schedule.breaks("database") and "answers" not in has:  # there, it is the first address that is allowed
         yield "database"
     if any(server.webhook for server in schedule.servers.values()):
         yield "webhooks"
@@ -144,7 +179,7 @@ def _needs(schedule: model.Schedule) -> Iterator[str]:
     if any(when.at.startswith("update/") for when in schedule.when):
         yield "turns"
     for step in schedule.all_steps():
-        yield from _step_needs(step)
+        yield from map(or_its_stand_in, _step_needs(step))
 
 
 def _step_needs(step: steps.Step) -> Iterator[str]:
@@ -153,6 +188,8 @@ def _step_needs(step: steps.Step) -> Iterator[str]:
     match step:
         case steps.ProcessStep(verb="kill" | "stop"):
             yield "restart"
+        case steps.Approve(stale=True):
+            yield "named-approvals"
         case steps.Disk():
             yield "storage"
         case steps.ReadHistory(every_way=True):

@@ -8,27 +8,13 @@ from typing import Any, Protocol, runtime_checkable
 from lab.agents.decoder import Decoder
 from lab.agents.seen import RawFrame, SeenAnswer, SeenFrame
 from lab.agents.session import IO, Session, Stream, Subscription
-from lab.agents.target import Installing, Target
+from lab.agents.target import Installing, Site, Target
 from lab.errors import Blocked
 from lab.history.capabilities import Capabilities
 from lab.history.kinds import Op
+from witnesses.service import Service
 
 Call = tuple[str, Mapping[str, Any]]  # a tool, and its arguments
-
-
-@dataclass(frozen=True, kw_only=True)
-class Site:
-    """Where one server runs."""
-
-    port: int  # to listen on, at 127.0.0.1
-    folder: Path  # its working directory, for as long as the run lasts
-    storage: Path  # for all that must survive a restart. A failed run keeps it.
-    env: Mapping[str, str]  # an empty home, a PATH, and proxies that lead nowhere
-    schedule_env: Mapping[str, str]  # the server's `env` in the schedule
-    provider_url: str  # with no version, such as /v1, at its end
-    model_key: str
-    dialect: str
-    databases: Mapping[str, int] = field(default_factory=dict)  # the ports of its `Databases`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +22,9 @@ class Command:
     """How to start one server."""
 
     argv: Sequence[str]
-    ready_path: str = "/"  # an HTTP server is ready once a GET of this gives 200, or 404
+    ready_path: str | None = "/"  # it is ready once a GET of this gives a 2xx or 404; with None, once its port accepts
+    cwd: Path | None = None  # by default, the site's folder
+    group: bool = False  # its child processes are a part of it, so each signal goes to them too
     env: Mapping[str, str] = field(default_factory=dict)  # added to the site's
     health_path: str | None = None  # asked all through the run, to see whether the whole server stalls
     headers: Mapping[str, str] = field(default_factory=dict)  # for every request to it
@@ -50,6 +38,8 @@ class Effect:
     url: str = ""  # a POST to it is the effect; empty for a schedule's own `shell` command
     command: str = ""  # a shell command that causes it; empty for an agent with no shell
     confirm: bool = False  # the call must wait for an approval
+    number: int = 0  # for an agent with a `service`, nine digits to put in the call, by which that knows it
+    tools: object = None  # the JSON in which the model was offered its tools
 
 
 class Launcher(Protocol):
@@ -88,6 +78,7 @@ class Agent(Launcher, Reader):
     name: str
     capabilities: Capabilities
     data: Path  # a folder that may hold promises.yaml, exceptions.yaml, controls.yaml and track-record.yaml
+    service: Service | None = None  # what its own tools call, if the lab is to stand in for that
 
     def connect(self, io: IO) -> Session:
         """Return the session that talks to a server, from its start to its exit."""

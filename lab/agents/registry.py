@@ -66,6 +66,10 @@ def _installed() -> dict[str, str]:
 
 @cached_until_edit
 def _load(word: str) -> Agent:
+    if plugins.is_agent_file(word):
+        from lab.agents.agent_file.adapter import AgentFile  # the other adapters do without its libraries
+
+        return checked(AgentFile(Path(word)), f"the agent file {word}")
     if not word.endswith(".py"):
         return _load_by_name(word)
     owner = f"the adapter {word}"
@@ -83,7 +87,9 @@ def _load_by_name(name: str) -> Agent:
     if name == DEFAULT_ADAPTER or (name in SHIPPED_ADAPTERS and name not in _installed()):
         return checked(pkgutil.resolve_name(f"{__package__}.{_SHIPPED[name]}")(), f"the adapter {name!r}")
     if name not in (installed := _installed()):
-        raise InputError(unknown("adapter", name, {*SHIPPED_ADAPTERS, *installed}) + "; a file's name ends in .py")
+        raise InputError(
+            unknown("adapter", name, {*SHIPPED_ADAPTERS, *installed}) + "; a file's name ends in .yaml or .py"
+        )
     owner = f"the adapter {name!r}"
     try:
         found = checked(pkgutil.resolve_name(installed[name]), owner)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from lab.agents.runs import RunTracker
-from lab.agents.target import Target
+from lab.agents.target import Site, Target
 from lab.history.kinds import Op, Outcome, StatusName
 from lab.schedule import model
 from peers.clients.pipe import Pipe
@@ -36,7 +36,7 @@ class Ask:
     op: Op
     conversation: Handle
     target: Target
-    text: str = ""  # a message; for `confirm`, always or never; for `fork`, the id to propose
+    text: str = ""  # a message; for `confirm`, always or never; for `fork`, the id to propose; for `approve`, stale
     page_size: int = 100
 
 
@@ -48,6 +48,7 @@ class HttpRequest:
     op: Op | None = None  # if it is not the operation that was asked for, as a read that prepares it is not
     also_ok: tuple[int, ...] = ()  # error statuses with which it still takes effect
     also_busy: tuple[int, ...] = ()  # those that mean, as 429 does, that it may be tried again later
+    headers: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,11 @@ class Wire(Protocol):
         The answer's status tells whether it was accepted. Where that comes only at the end, pass `wait=False`.
         """
 
+    async def turn(self, request: HttpRequest) -> None:
+        """Send a request that is a whole turn. The decoder gets every line of its answer, and says how it ended."""
+
     async def hang_up(self) -> None:
-        """Close the conversation's requests that `stream` has left open."""
+        """Close the conversation's requests that `stream` and `turn` have left open."""
 
     async def call(self, name: str, perform: Callable[[], Awaitable[Result]]) -> None:
         """Make a call in some other way, as on the pipe. `perform` raises ConnectionError if the agent is gone."""
@@ -110,6 +114,7 @@ class IO(Protocol):
     pipe: Pipe  # its standard input and output, if its capabilities say `pipe`
     decoder: Any  # the run's own, which has read all that has passed so far
     gone: bool  # the server has exited
+    site: Site  # where it was launched
 
     def status(self, conversation: Handle) -> StatusName | None:
         """Return the last status that the decoder gave."""
@@ -146,6 +151,11 @@ class Session:
 
     async def sync(self, conversation: Handle) -> None:
         """Return once the journal has all that is needed to know the conversation's status as it is now."""
+
+    def has_new_question(self, conversation: Handle) -> bool:
+        """Return whether the agent asks for an approval that nobody has tried to give. Unless the schedule says
+        `confirm: always`, the lab then gives it. Only an agent that decides for itself when to ask needs this."""
+        return False
 
     def tracker(self) -> RunTracker:
         """Return what works out whether one conversation's run is over."""

@@ -1,7 +1,7 @@
-"""An installed agent."""
+"""An installed agent, and the site at which it runs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec import Struct
@@ -35,3 +35,22 @@ class Installing:
     say: Callable[[str], None]  # shows progress
     python: str | None = None  # `--python`
     baseline: str | None = None  # `--baseline`
+
+
+@dataclass(frozen=True, kw_only=True)
+class Site:
+    """Where one server runs."""
+
+    port: int  # to listen on, at 127.0.0.1
+    folder: Path  # its working directory, for as long as the run lasts
+    storage: Path  # for all that must survive a restart. A failed run keeps it.
+    env: Mapping[str, str]  # an empty home, a PATH, and proxies that lead nowhere
+    schedule_env: Mapping[str, str]  # the server's `env` in the schedule
+    provider_url: str  # with no version, such as /v1, at its end
+    model_key: str
+    dialect: str
+    databases: Mapping[str, int] = field(default_factory=dict)  # the ports of its `Databases`
+    service_url: str = ""  # if it has a `service`
+    links: Mapping[str, str] = field(default_factory=dict)  # for each allowed HOST:PORT that will be broken, its proxy
+    forked: bool = False  # the command will run in a fork of its `WarmStarts`' fork server
+    import_log: str = ""  # in the first run of an agent file, a file in which to note the modules that it imports

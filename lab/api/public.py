@@ -1,7 +1,7 @@
 """The one list of what `import faultlab` gives. Every name here is public for good, so add one only with care."""
 
 # ruff: noqa: F401
-from lab.agents.decoder import Decoder, Raw, Seen, SeenFailure, SeenLine, SeenStatus
+from lab.agents.decoder import Decoder, Raw, Seen, SeenEnding, SeenFailure, SeenLine, SeenStatus
 from lab.agents.kits.python_server import PythonServer
 from lab.agents.kits.releases import NpmAgent, PortableAgent
 from lab.agents.kits.status_stream import Adapter, Client
@@ -23,7 +23,7 @@ from lab.agents.optional.surface import (
     Views,
     Webhooks,
 )
-from lab.agents.protocol import Agent, Call, Command, Effect, Launcher, Reader, Shell, Site
+from lab.agents.protocol import Agent, Call, Command, Effect, Launcher, Reader, Shell
 from lab.agents.runs import RunTracker
 from lab.agents.seen import RawFrame, SeenAnswer, SeenEvent, SeenFrame, SeenKind, short_digest
 from lab.agents.session import (
@@ -39,7 +39,7 @@ from lab.agents.session import (
     Subscription,
     Wire,
 )
-from lab.agents.target import Installing, Target
+from lab.agents.target import Installing, Site, Target
 from lab.api import hosting, judging, language
 from lab.api.histories import linearize
 from lab.api.schedules import Schedule, assert_passes, load, run
@@ -59,3 +59,4 @@ from lab.runner.linearizing import Linearized
 from lab.verdicts.results import ContractResult, RunResult, ViolationResult
 from peers.clients.pipe import message_in
 from peers.provider.script import Prompt
+from witnesses.service import Service

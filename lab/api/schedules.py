@@ -16,7 +16,7 @@ from lab import plugins
 from lab.agents import registry
 from lab.errors import InputError
 from lab.history.store import Store
-from lab.hosts.confining.containment import opened, refusals
+from lab.hosts.confining.containment import opened
 from lab.report.page import write_pages
 from lab.report.terminal import print_run
 from lab.runner.batch import NoProgress, Options, Runner, Wanted, check_queries
@@ -158,4 +158,4 @@ def story_of(result: RunResult) -> str:
     print_run(
         Console(file=story, highlight=False, markup=False, emoji=False, soft_wrap=True, color_system=None), [result]
     )
-    return "\n".join([story.getvalue().rstrip(), *refusals(Path(result.dir))])
+    return "\n".join([story.getvalue().rstrip(), *result.refused])

@@ -21,10 +21,11 @@ from lab.conductor.model.effect_calls import EffectCalls, with_mcp_on_stdio
 from lab.conductor.model.live import Live
 from lab.conductor.processes.backends import enclose, start_link
 from lab.conductor.processes.databases import RunningDatabase
-from lab.conductor.processes.dead_end import serve_dead_end
 from lab.conductor.processes.leases import Leases
 from lab.conductor.processes.servers import Server, Surroundings
 from lab.conductor.serving.routes import Peers, serve_peers
+from lab.conductor.serving.service import ServicePorts
+from lab.conductor.serving.web_proxy import serve_web_proxy
 from lab.conductor.sessions.connection import Connection
 from lab.conductor.sessions.conversations import Conversation, new_model_key
 from lab.conductor.sessions.feed import Feed
@@ -35,6 +36,7 @@ from lab.conductor.waiting.code_points import CodePoints
 from lab.conductor.waiting.commits import Commits
 from lab.conductor.waiting.open_work import OpenWork
 from lab.conductor.waiting.points import Points
+from lab.errors import Blocked
 from lab.history.journal import Journal
 from lab.history.kinds import Occasion
 from lab.history.records import Obstructed, ServerChanged
@@ -54,6 +56,7 @@ from peers.proxy.link import Link
 from witnesses.effects import EffectSink
 from witnesses.processes import ProcessWitness, Sight
 from witnesses.records import EffectArrived, ProcessesSeen
+from witnesses.service import ServiceWitness
 from witnesses.storage import StorageWitness
 from witnesses.webhooks import WebhookSink
 from witnesses.workspace import WorkspaceWitness
@@ -83,6 +86,7 @@ class Bench:
         self.links: dict[str, Link] = {}  # by observer, `provider`, `database` or `api/SERVER`
         self.kept: dict[str, str] = {}  # from the answers to requests
         self.work = OpenWork()
+        self.lanes = 0  # the steps that are being played
         # Without room no verdict will stand, so there is no use in going on.
         clock = self.clock = Clock(
             journal,
@@ -90,7 +94,7 @@ class Bench:
             on_shortage=nursery.cancel_scope.cancel,
             server_cpu_s=lambda: sum(server.cpu_s() for server in self.servers.values()),
         )
-        clock.listeners += [self.work.note, self._count_processes_at_effects, self._note_for_repeats]
+        clock.listeners += [self.work.note, self._count_processes_at_effects, self._note_stops]
         self.points = Points(schedule.when, clock)
         self.code = CodePoints(schedule, self.points)
         clock.listeners.append(self.code.note)
@@ -102,6 +106,7 @@ class Bench:
         whose = Attribution(setup, self.conversations, self.live, clock.record)
         self.provider = Provider(whose.of_request, clock.record, self.points.at_asyncio)
         self.sink = EffectSink(f"http://127.0.0.1:{peers_port}", whose.of_effect, clock.record, self.points.at_asyncio)
+        self.service = self._service(whose)
         workspace_witness = WorkspaceWitness(whose.of_effect, clock.record)
         clock.look_first = workspace_witness.look
         self.mcp = self._mcp_server() if schedule.mcp_users else None
@@ -130,6 +135,7 @@ class Bench:
             model_key=new_model_key(),
             port_of=self.port_of,
             databases=self.databases,
+            service=self.service,
         )
         self.servers |= {name: Server(name, ports(), setup, clock, around) for name in schedule.servers}
         effect_calls = EffectCalls(setup.adapter, self.sink, workspace_witness)
@@ -140,6 +146,15 @@ class Bench:
         self.leases = Leases(setup, self.servers, clock)
         workspaces = {name: conversation.workspace for name, conversation in self.conversations.items()}
         self._processes = ProcessWitness(workspaces, keeps_shell=capabilities.keeps_shell)
+
+    def _service(self, whose: Attribution) -> ServicePorts | None:
+        if not (service := self.setup.adapter.service):
+            return None
+        named = self.setup.effects_are_named
+        witness = ServiceWitness(
+            service, self.sink, self.clock.record, open_calls=whose.open_calls, effects_are_named=named
+        )
+        return ServicePorts(witness, self.scratch, self.setup.folder.path)
 
     def _mcp_server(self) -> "McpServer":
         from peers.mcp.server import McpServer  # it takes a second to import, and most runs never need it
@@ -169,8 +184,8 @@ class Bench:
     async def assemble(self) -> None:
         """Start the databases, hosts and links. Only a link that the schedule breaks goes through a proxy."""
         self.nursery.start_soon(self.clock.measure_lag)
-        if self.setup.containment:
-            await self.nursery.start(serve_dead_end, self._closed_port, self.setup.folder.path)
+        if self.setup.containment or self.service:
+            await self.nursery.start(serve_web_proxy, self._closed_port, self.setup.folder.path, self.service)
         breaks = self.setup.schedule.breaks
         for database in self.databases.values():
             await database.start(self.nursery)
@@ -178,6 +193,11 @@ class Bench:
             await database.wait_until_ready()
             if breaks("database") and not number:
                 await self._add_link("database", "database", partial(attrgetter("port"), database))
+        for name, address in self.setup.broken_addresses.items():
+            host, _, port = address.rpartition(":")
+            if address not in self.setup.allowed or host not in ("127.0.0.1", "localhost"):
+                raise Blocked(f"to break the link to {address}, `allow` must name it, as 127.0.0.1:PORT")
+            await self._add_link(name, name, partial(int, port))
         if breaks("provider"):
             await self._add_link("provider", "provider", lambda: self._peers_port)
         for server in self.servers.values():
@@ -273,12 +293,15 @@ class Bench:
                 for name in (each.name for each in self.conversations.values() if each.id == seen.conversation_id):
                     self.points.pass_by(f"update/{name}/{seen.status or seen.kind}", name)
 
-    def _note_for_repeats(self, _seq: int, record: Struct) -> None:
+    def _note_stops(self, _seq: int, record: Struct) -> None:
         match record:
             case ServerChanged(state="exited"):
                 self.sink.orphan_open_effects()
-            case CallInvoked(op="reject" | "interrupt", conversation=str(name)):
+                for each in self.conversations.values():  # the next server may take its work up unasked
+                    each.out_of_sight = self.setup.turns_are_calls
+            case CallInvoked(op="reject" | "interrupt" | "hangup" as op, conversation=str(name)):
                 self.conversations[name].repeats.give_up()
+                self.conversations[name].out_of_sight |= op != "reject" and self.setup.turns_are_calls
 
     def _count_processes_at_effects(self, seq: int, record: Struct) -> None:
         if isinstance(record, EffectArrived):
@@ -307,6 +330,8 @@ async def open_bench(setup: Setup, journal: Journal) -> AsyncIterator[Bench]:
                 ports=lambda: ports.enter_context(reserved_port()),
             )
             await peers.enter_async_context(serve_peers(bench.peers, listener, mcp_listener))
+            if bench.service:
+                await peers.enter_async_context(bench.service.serve())
             await peers.enter_async_context(bench.rest.http)
             try:
                 yield bench

@@ -14,7 +14,7 @@ from lab.conductor.player import Player
 from lab.conductor.processes.health import watch_health
 from lab.conductor.serving.guest import run_with_guest
 from lab.conductor.setup import Setup
-from lab.conductor.steps import processes
+from lab.conductor.steps import calls, processes
 from lab.errors import Blocked
 from lab.history.journal import Journal
 from lab.history.kinds import INTERRUPTED
@@ -77,6 +77,8 @@ async def _play(setup: Setup, journal: Journal) -> None:
             await bench.assemble()
             for server in bench.servers.values():
                 bench.nursery.start_soon(watch_health, bench, server)
+            for conversation in bench.conversations.values() if setup.turns_are_calls else ():
+                bench.nursery.start_soon(calls.approve_unasked, bench, conversation)
             player = Player(bench)
             bench.nursery.start_soon(player.play_whens)
             if schedule.needs_server:

@@ -103,6 +103,7 @@ class Player:
     async def _perform(self, context: StepContext) -> None:
         step = context.step
         self._bench.clock.record(StepBegan(context.lane, step.line, step.source))
+        self._bench.lanes += 1
         try:
             for repeat in range(step.times):
                 if isinstance(step, steps.Concurrently):
@@ -114,3 +115,5 @@ class Player:
             self.obstructed = True
             self._bench.points.armed.clear()
             self._main.cancel()
+        finally:
+            self._bench.lanes -= 1

@@ -17,6 +17,7 @@ from lab.hosts.confining.containment import NOTES, Containment
 from lab.hosts.processes.tracing import Tracing
 from lab.hosts.scripts.guard_main import Rules
 from lab.schedule.model import Schedule
+from lab.schedule.steps import LinkStep
 from peers.provider.script import Upstream
 
 T = TypeVar("T")
@@ -37,6 +38,9 @@ class Provisions(Struct, frozen=True, kw_only=True):
     containment: Containment | None = None
     tracing: dict[str, Tracing] = {}  # by server, for those that have code points, coverage or a mutant
     coverage: bool = False
+    allowed: tuple[str, ...] = ()  # each HOST:PORT that the user has opened
+    import_log: str = ""  # see `Site`
+    effects_are_named: bool = False  # the agent's tool was seen to pass an effect's number on to the service
 
 
 class Setup(Provisions, frozen=True, kw_only=True):
@@ -54,6 +58,19 @@ class Setup(Provisions, frozen=True, kw_only=True):
         return details(self.adapter, Settings)
 
     @property
+    def turns_are_calls(self) -> bool:
+        return "answers" in self.adapter.capabilities.features
+
+    @property
+    def broken_addresses(self) -> dict[str, str]:
+        """Return the allowed addresses that the schedule breaks, by their links' names. `database` is the first."""
+        links = {step.link for step in self.schedule.all_steps() if isinstance(step, LinkStep)}
+        found = {link: link for link in links if ":" in link}
+        if self.turns_are_calls and self.schedule.breaks("database"):
+            found["database"] = next(iter(self.allowed), "a database")
+        return found
+
+    @property
     def allowed_hosts(self) -> tuple[str, ...]:
         return self.containment.hosts if self.containment else ()
 
@@ -69,6 +86,8 @@ class Setup(Provisions, frozen=True, kw_only=True):
         if not self.containment:
             return None
         folders = [scratch, self.folder.storage, *map(self.folder.server_log, self.schedule.servers)]
+        if self.import_log:
+            folders.append(Path(self.import_log))
         if self.coverage:
             folders.append(self.folder.coverage)
         folders += [Path(address).parent for address in self.fork_servers.values()]  # an import may have noted it

@@ -38,6 +38,7 @@ def _write(rng: random.Random, features: Collection[str]) -> Draft:
         steps += [{"wait": WAITING}, {"approve": None}] if place == "tool" else [{"wait": WAITING}]
     steps.append({"reach": _BARRIER} if place in _PARKED else {"settle": None})
     ops = [op for op in operations_of(features) if op not in _NEEDS_A_MODEL]
+    ops += ["hangup"] if "hangup" in features else []
     acts = [rng.choice(ops) for _ in range(rng.randint(1, 4))]
     acts = acts[: acts.index("delete") + 1] if "delete" in acts else acts
     for number, op in enumerate(acts):

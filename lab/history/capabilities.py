@@ -8,10 +8,12 @@ from lab.history.kinds import OPS, Op, Resume, SendWhileRunning, Transport
 
 Key = Literal["secrets", "tools", "terminal", "mcp", "stuck_detection", "llm", "with", "max_steps"]
 
-Extra = Literal["turns", "actors", "hooks", "state-model"]
+Extra = Literal["turns", "actors", "hooks", "state-model", "answers", "named-approvals"]
 
 _POWERS = (
     "shell",
+    "service",
+    "transcript",
     "http",
     "unasked-tools",
     "stream",

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from lab.history.kinds import (
     Actor,
+    CallEnding,
     CallPurpose,
     EffectVia,
     EventKind,
@@ -137,11 +138,22 @@ class Call(Span, kw_only=True):
     risks: list[str] | None = None  # for a policy that goes by risk, the risks that it confirms
     cause: str | None = None  # what an error's body blames: cipher
     purpose: CallPurpose | None = None
+    is_turn: bool = False  # it lasts as long as the work that it asks for
+    ending: CallEnding | None = None  # of such a call
 
     @property
     def answered(self) -> bool:
         """Whether the agent itself answered. One that does not speak HTTP gives no status."""
         return self.status is not None or (self.end_seq is not None and self.error in (None, "late"))
+
+
+class Piece(Fact, kw_only=True):
+    """One text in the answer to a call. The pieces of a stream share a `channel`, such as one field of its events."""
+
+    call: int
+    text: str
+    channel: str = ""
+    message: int = 0  # the number of the event, or of the line, that held it
 
 
 class Event(Fact, kw_only=True):
@@ -354,7 +366,10 @@ class Request(Span, kw_only=True):
     model: str = ""
     tools: list[str] = []  # those that the model is offered
     words: int = 0  # in its messages; no tokenizer makes fewer tokens of them
-    quotes: list[int] = []  # for a summary, the messages (calls) and earlier summaries (requests) that it was given
+    # The messages (calls) and earlier summaries (requests) that a summary was given. Where turns are calls, each
+    # request has them, with the model's earlier answers (requests) and the effects that it mentions.
+    quotes: list[int] = []
+    partial: bool = False  # the provider keeps some of its prompt, which may hold anything
     overflow: bool = False  # the answer was an error which says that the prompt is too long
     approves: bool | None = None  # what a judge's answer comes to; None if it cannot be read
 
@@ -394,6 +409,7 @@ class ToolCall(Fact, kw_only=True):
     actor: Actor = "agent"
     delegation: str | None = None  # as for its request
     purpose: ToolPurpose | None = None
+    shown: str = ""  # as a person would name it, if its effect is on the service: `issue_refund(ORD-7)`
 
 
 class ToolList(Fact, kw_only=True):
@@ -422,7 +438,11 @@ class Effect(Span, kw_only=True):
     may_loop: bool = False  # the command or tool that caused it may do so more than once by itself
     suspects: list[str] = []  # if its command came with no tool call, those that were running
     call: int | None = None  # the API call that ran its command, if the model did not
-    via: Literal[EffectVia, "hook", "tool"] = "terminal"
+    via: Literal[EffectVia, "hook", "tool", "service"] = "terminal"
+    route: str = ""  # of a request to the service, its method and path
+    body: str = ""
+    key: str | None = None  # its idempotency key
+    answer: str = ""  # unless the service simply did as it was asked: absorbed, aside, lost, 422, 429 or 500
     fails: bool = False  # its tool reports a failure afterwards
     again: bool = False  # the model makes its call once more, unless it is shown that it succeeded
     repeats: str | None = None  # the earlier call, if its own is that second try

@@ -19,6 +19,7 @@ class History:
     conversations: list[facts.Conversation] = field(default_factory=list)
     servers: list[facts.ServerLife] = field(default_factory=list)
     calls: list[facts.Call] = field(default_factory=list)
+    pieces: list[facts.Piece] = field(default_factory=list)
     events: list[facts.Event] = field(default_factory=list)
     subagent_events: list[facts.SubagentEvent] = field(default_factory=list)
     hooks: list[facts.Hook] = field(default_factory=list)

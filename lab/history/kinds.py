@@ -10,6 +10,7 @@ Op = Literal[
     "approve",
     "reject",
     "interrupt",  # stop the run now
+    "hangup",  # go away in the middle of a turn, whose work may then go on
     "pause",  # stop the run after its current step
     "confirm",  # set the confirmation policy
     "fork",
@@ -34,8 +35,9 @@ Resume = Literal["cursor", "ids", "last-id"]
 SendWhileRunning = Literal["join", "enqueue", "reject", "unknown"]
 FileKind = Literal["lease", "meta", "base_state", "marker"]
 Via = Literal["rest", "disk"]
+PeerFault = Literal["webhook", "mcp", "service"]
 FaultKind = Literal[
-    "kill", "stop", "freeze", "disk", "damage", "cut", "degrade", "deafen", "inject", "webhook", "mcp", "control"
+    "kill", "stop", "freeze", "disk", "damage", "cut", "degrade", "deafen", "inject", PeerFault, "control"
 ]
 WaitKind = Literal[
     "answer", "barrier", "caught_up", "connect", "exit", "gone", "health", "pending", "run_start", "settle", "status"
@@ -55,6 +57,7 @@ CallPurpose = Literal[
     "condense",  # replace a part of what the model is shown with a summary
     "question",  # ask the model something beside the conversation
     "start",  # a create that also begins a run
+    "stale",  # an approval that is sent again, and names an earlier call
 ]
 ToolPurpose = Literal[
     "delegate",  # to a sub-agent that ends with the call
@@ -62,6 +65,8 @@ ToolPurpose = Literal[
     "set-model",
 ]
 TurnEnding = Literal["finished", "cancelled", "token-limit", "request-limit", "refused", "error"]
+# How a turn that is one call came out. waiting: it asks for an approval. cut: its answer broke off.
+CallEnding = Literal["finished", "waiting", "failed", "refused", "cancelled", "cut"]
 UpdateKind = Literal["message", "answer", "tool", "noise"]  # noise: a line that is no part of the protocol
 ToolStatus = Literal["pending", "running", "completed", "failed"]
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from lab.oracles.effects import accounting, actions, consent, hooks, interrupts, mcp, once, tool_status
-from lab.oracles.history import delivery, durability, linear, settings
+from lab.oracles.history import delivery, durability, linear, prompts, settings
 from lab.oracles.isolation import cleanup, crosstalk, fencing, interference, secrets
 from lab.oracles.judgement import Oracle
 from lab.oracles.runs import answers, condensing, ending, expectations, loops, progress, quirks, success, turns
-from lab.oracles.streams import by_id, loading, replay, resuming, streaming, webhooks
+from lab.oracles.streams import answer_text, by_id, loading, replay, resuming, streaming, webhooks
 
 ORACLES: Mapping[str, Oracle] = {
     "replay": replay.judge,
@@ -42,5 +42,7 @@ ORACLES: Mapping[str, Oracle] = {
     "loading": loading.judge,
     "tool-status": tool_status.judge,
     "resuming": resuming.judge,
+    "prompts": prompts.judge,
+    "answer-text": answer_text.judge,
     "expectations": expectations.judge,
 }

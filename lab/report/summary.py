@@ -36,7 +36,11 @@ def print_outcome(out: Console, outcome: Outcome, *, strict: bool, verbose: bool
         _print_each(out, runs, with_passed=verbose)
         print_new(out, runs)
     else:
-        _print_failures(out, runs, with_known=strict or len({run.scenario for run in runs}) == 1)
+        is_one = len({run.scenario for run in runs}) == 1
+        # Where a guarantee's own line tells the story, only what none of them tells is left to say.
+        told = {run for standing in outcome.guarantees if standing.state == "broken" for run in standing.runs}
+        untold = [run for run in runs if is_one or run.id not in told or not any(e.sentence for e in run.violations)]
+        _print_failures(out, untold, with_known=strict or is_one)
         print_blocked(out, runs)
     print_fixed(out, runs)
     print_guarantees(out, outcome)
@@ -80,6 +84,9 @@ def print_guarantees(out: Console, outcome: Outcome) -> None:
         word, style = state_of(standing)
         name = f"{GUARANTEES[standing.id].title} ({standing.id})"
         out.print(text((f"{word:<16}", style), (name, "bold"), f": {standing.summary}"))
+        if standing.state == "broken" and not standing.known:
+            out.print(text(f"{'':<16}Usual fix: {standing.remedy}"))
+            out.print(text(f"{'':<16}Repeat it: ", (standing.reproduce, "cyan")))
 
 
 def print_blocked(out: Console, runs: Sequence[RunResult]) -> None:

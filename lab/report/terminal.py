@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from msgspec import structs
 from rich.console import Console
 from rich.text import Text
 
@@ -16,7 +17,7 @@ from lab.report.timeline import Line, timeline
 from lab.runner.judging import history_of
 from lab.schedule.catalog import shipped
 from lab.verdicts.contracts import contracts, harm_of
-from lab.verdicts.results import IMPORTED, ContractResult, RunResult, ViolationResult
+from lab.verdicts.results import IMPORTED, ContractResult, RunResult, Standing, ViolationResult
 from lab.verdicts.signatures import kind_of
 
 STYLES = {"pass": "green", "fail": "bold red", "known": "yellow", "blocked": "magenta"}
@@ -63,7 +64,13 @@ def print_failure(out: Console, runs: Sequence[RunResult], violations: Sequence[
         facts.append(f"{len(runs)} runs")
     style = STYLES["fail" if first.is_new else "known"]
     out.print(
-        text((kind, style), "  ", (run.scenario, "bold"), f": {first.message}", (f" ({', '.join(facts)})", "dim"))
+        text(
+            (kind, style),
+            "  ",
+            (run.scenario, "bold"),
+            f": {first.sentence or first.message}",
+            (f" ({', '.join(facts)})", "dim"),
+        )
     )
     if (page := RunFolder(Path(run.dir)).page).exists():
         out.print(text("  Page:      ", (near(str(page)), "cyan")))
@@ -166,6 +173,17 @@ def reproduce_command(run: RunResult) -> str:
     words += ["--known", run.known_file] if run.known_file else []
     words += ["--stock"] if run.stock else []
     return shlex.join(["faultlab", "run", *words])
+
+
+def with_commands(guarantees: Iterable[Standing], runs: Sequence[RunResult]) -> tuple[Standing, ...]:
+    """Give each broken guarantee the command that repeats the run that its summary tells of."""
+    by_id = {run.id: run for run in runs}
+    return tuple(
+        structs.replace(each, reproduce=reproduce_command(by_id[each.runs[0]]) + " --strict" * each.known)
+        if each.state == "broken"
+        else each
+        for each in guarantees
+    )
 
 
 def plugin_options(run: RunResult) -> list[str]:

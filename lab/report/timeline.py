@@ -10,6 +10,12 @@ from lab.history.history import History
 from lab.history.kinds import CONTENT_KINDS, RESULT_KINDS
 from lab.report.text import one_line
 
+_ANSWERS = {
+    "absorbed": "absorbed: the service knows that key, and only repeats its answer",
+    "aside": "it names no call, so it is no effect",
+    "lost": "the service's answer is lost",
+}
+
 
 @dataclass(frozen=True)
 class Line:
@@ -115,8 +121,9 @@ def _calls(history: History) -> Iterator[Line]:
         )
         where = f" to {call.conversation}" if call.conversation and len(history.conversations) > 1 else ""
         yield _at(call, "client", what + where)
-        answer = f"{call.op}: {call.outcome} ({call.status or call.error}) {one_line(call.answer, 80)}".strip()
-        yield from _ended(call, "client", answer, minor=call.outcome == "ok" and not call.answer)
+        how = call.ending or f"{call.outcome} ({call.status or call.error})"
+        answer = f"{call.op}: {how} {one_line(call.answer, 80)}".strip()
+        yield from _ended(call, "client", answer, minor=call.outcome == "ok" and not (call.answer or call.ending))
     for read in history.reads:
         if read.complete and not history.conversation(read.conversation).imported:
             lane = "disk" if read.via == "disk" else "client"
@@ -176,7 +183,11 @@ def _provider(history: History) -> Iterator[Line]:
 def _witnesses(history: History) -> Iterator[Line]:
     happened = set()
     for effect in history.effects:
-        yield _at(effect, "world", f"a command asks for effect {effect.name}", minor=True)
+        key = f" with the key {one_line(effect.key, 60)}" if effect.key else ""
+        asks = f"the tool sends {one_line(effect.route, 60)}{key}" if effect.route else "a command asks"
+        yield _at(effect, "world", f"{asks} for effect {effect.name}", minor=not effect.route)
+        if effect.answer:
+            yield from _ended(effect, "world", _ANSWERS.get(effect.answer, f"the service answers {effect.answer}"))
         if effect.happened_seq:
             text = f"EFFECT {effect.name} happens" + " again" * ((effect.token, effect.call_id) in happened)
             happened.add((effect.token, effect.call_id))

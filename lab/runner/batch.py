@@ -1,16 +1,19 @@
 """Many runs: install what they need, warm a fork server, and hand them to the workers."""
 
 import contextlib
+import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Literal, Protocol, cast
+from typing import TYPE_CHECKING, Literal, Protocol, cast
 
 import msgspec
 
 from lab.agents import features
 from lab.agents.optional.controls import Controls
+from lab.agents.optional.details import Project, details
 from lab.agents.optional.packaging import WarmStarts
 from lab.agents.registry import adapter, default_release
 from lab.agents.target import Installing, Target
@@ -18,20 +21,26 @@ from lab.conductor.setup import Provisions
 from lab.errors import Blocked, InputError
 from lab.history.history import History
 from lab.history.records import RunBegan
-from lab.history.store import Store
-from lab.hosts.confining.containment import Containment, check_containment, refusals
+from lab.history.store import RunFolder, Store
+from lab.hosts.confining.containment import Containment, check_containment, opened
 from lab.hosts.processes.tracing import Edit, Tracing
+from lab.hosts.scratch import scratch_folder
 from lab.plugins import in_force
+from lab.runner.first_run import Learned, first_scenario, learn, misfit
 from lab.runner.forks import Forks, ForkServers
 from lab.runner.job import Job
+from lab.runner.judging import history_of
 from lab.runner.pool import Pool
 from lab.runner.supplies import Supplies
 from lab.schedule.catalog import Scenario
 from lab.schedule.steps import CompareApi, Expect
 from lab.verdicts.contracts import own_contracts
 from lab.verdicts.exceptions import KnownList
-from lab.verdicts.results import RunResult
+from lab.verdicts.results import RunResult, Skipped
 from peers.provider.script import Upstream
+
+if TYPE_CHECKING:
+    from lab.agents.agent_file.adapter import AgentFile
 
 _MOST_REFUSALS = 20
 
@@ -101,9 +110,20 @@ class Runner:
             self.adapter, Installing(say=progress.say, python=options.python, baseline=options.baseline)
         )
         self._pool = Pool(options.jobs)
-        self.containment = None if options.confined else options.containment  # confinement is the stricter
+        self.containment = self._containment()
+        self.skipped: list[Skipped] = []  # what turned out not to fit the agent
+        self._learned: dict[str, Learned] = {}  # of an agent file, by target
         self._refused: set[str] = set()
         self.fork_servers = ForkServers(progress.say, self.containment, options.shared_forks)
+
+    def _containment(self) -> Containment | None:
+        """Return what the options open, with what the adapter does. Confinement is stricter, and takes its place."""
+        given, project = self.options.containment, details(self.adapter, Project)
+        if given is None or self.options.confined:
+            return None
+        if not (project.allow or project.writable):
+            return given
+        return opened([*project.allow, *given.named], [*project.writable, *given.writable])
 
     def close(self) -> None:
         with contextlib.closing(self.fork_servers):
@@ -114,7 +134,8 @@ class Runner:
         """Forget what was loaded, after an edit of the target, or of the adapter or a contract if `plugins`."""
         if plugins:
             self._pool.close()
-            self.adapter = adapter()
+            self.adapter, self._learned = adapter(), {}
+            self.containment = self.fork_servers.containment = self._containment()
         self.supplies = Supplies(self.adapter, self.supplies.how)
 
     def use_store(self, store: Store) -> None:
@@ -147,10 +168,68 @@ class Runner:
         self.options.store.check_room()
 
         def tell_and_finish(result: RunResult) -> None:
-            self._tell_refused(refusals(Path(result.dir)))
+            self._tell_refused(result.refused)
             finished(result)
 
-        self._pool.play(map(self._job, wanted), self.options.store, started, tell_and_finish)
+        waiting = iter(wanted)
+        for first in islice(waiting, 1):  # an agent file has only one target
+            self.learn(first.target)
+            waiting = chain([first], waiting)
+        self._pool.play(map(self._job, waiting), self.options.store, started, tell_and_finish)
+
+    def learn(self, spec: str) -> Learned:
+        """Return what the first run of an agent file shows, or raise Blocked with what is wrong with the file.
+
+        That run starts the stock way. Forks are used afterwards only if the same turn works in one.
+        """
+        if not self.plugins.agent_file or spec in self._learned:
+            return self._learned.get(spec, Learned())
+        agent, target = cast("AgentFile", self.adapter), self.supplies.install(spec)
+        self.progress.say("Trying one turn")
+        self.options.store.create()
+        wanted = Wanted(scenario=first_scenario(agent.description), target=spec)
+        is_due = not (self.options.stock or self.fork_servers.running(target))
+        if is_due and (why := agent.why_no_forks(target)):
+            self._give_up_forks(target, why)
+            is_due = False
+        with scratch_folder() as scratch:
+            import_log = str(scratch / "imports") if is_due else ""
+            learned = self._try_one_turn(replace(wanted, stock=True), import_log) if is_due else None
+            if is_due and (why := self.fork_servers.start(agent, target, None, import_log).why_none):
+                self._give_up_forks(target, why)
+            elif is_due:
+                try:
+                    self._try_one_turn(wanted)
+                except Blocked as error:
+                    self._give_up_forks(target, f"in a fork, {error}")
+        self._learned[spec] = learned or self._try_one_turn(wanted)
+        return self._learned[spec]
+
+    def _try_one_turn(self, wanted: Wanted, import_log: str = "") -> Learned:
+        job, results = self._job(wanted), list[RunResult]()
+        job = msgspec.structs.replace(job, provisions=msgspec.structs.replace(job.provisions, import_log=import_log))
+        self._pool.play([job], self.options.store, lambda _: None, results.append)
+        folder, history = RunFolder(Path(results[0].dir)), history_of(results[0])
+        if reason := misfit(cast("AgentFile", self.adapter).description, results[0], history, folder):
+            raise Blocked(f"{reason}. `faultlab show {folder.id}` has the whole run")
+        shutil.rmtree(folder.path)
+        return learn(history)
+
+    def _give_up_forks(self, target: Target, why: str) -> None:
+        self.fork_servers.give_up(target, why)
+        self.progress.say(f"The agent starts the slow way each time: {why}", lasting=True)
+
+    def fitting(self, wanted: Sequence[Wanted]) -> list[Wanted]:
+        """Return those that fit how the agent was seen to ask its model, and note the others as skipped."""
+        kept = []
+        for each in wanted:
+            learned = self.learn(each.target) if self.plugins.agent_file and not each.scenario.named else None
+            if why := learned and learned.unfit(each.scenario):
+                self.skipped.append(Skipped(each.scenario.name, why))
+            else:
+                kept.append(each)
+        self.progress.plan((len(kept) - len(wanted)) * self.options.repeat)
+        return kept
 
     def _tell_refused(self, sentences: Iterable[str]) -> None:
         """Say the first few things that containment refused, each once. A run's own folder has all of its own."""
@@ -171,6 +250,7 @@ class Runner:
                 self.blocked.append(str(error))
                 if all(each.target == spec for each in wanted):
                     return
+        wanted = self.fitting(wanted)
         groups: dict[str | None, list[Wanted]] = {}
         forked = {each.target for each in wanted if self._forks(each)}
         for each in wanted:
@@ -200,6 +280,8 @@ class Runner:
             forks = self.fork_servers.start(cast(WarmStarts, self.adapter), target, tracing)
             self.entered_on_import |= forks.entered
             self._tell_refused(forks.refused)
+            if forks.why_none:
+                self.progress.say(f"There is no fork server, so servers start the slow way: {forks.why_none}")
         return forks
 
     def _tracing(self, wanted: Wanted) -> dict[str, Tracing]:
@@ -261,6 +343,8 @@ class Runner:
             containment=self.containment,
             tracing=self._tracing(wanted),
             coverage=bool(options.coverage),
+            allowed=self.containment.named if self.containment else tuple(details(self.adapter, Project).allow),
+            effects_are_named=self._learned.get(wanted.target, Learned()).effects_are_named,
         )
         return job(provisions=provisions, build=target.build)
 

@@ -30,6 +30,7 @@ _DEPENDENCIES_SCRIPT = SCRIPTS / "dependencies_main.py"
 @dataclass(frozen=True)
 class Forks:
     address: str | None = None  # None if servers must start the stock way
+    why_none: str | None = None
     refusal: str | None = None  # why no server can start at all
     entered: set[str] = field(default_factory=set)  # under coverage, the functions that its import entered
     refused: list[str] = field(default_factory=list)  # what containment kept its import from
@@ -38,8 +39,9 @@ class Forks:
 class ForkServers:
     def __init__(self, say: Callable[[str], None], containment: Containment | None, shared: Path | None = None) -> None:
         """Start with none running. Runners with one `shared` folder use one fork server for each target."""
-        self._say, self._containment, self._shared = say, containment, shared
+        self._say, self.containment, self._shared = say, containment, shared
         self._running: list[tuple[Target, Forks]] = []
+        self._import_log = ""
         self._stack = contextlib.ExitStack()
         self._uses = contextlib.ExitStack()
         self._dependencies: tuple[str, str | None] | None = None  # their Python, and their fork server's address
@@ -58,7 +60,9 @@ class ForkServers:
     def running(self, target: Target) -> Forks | None:
         return next((forks for served, forks in self._running if served == target), None)
 
-    def start(self, adapter: WarmStarts, target: Target, tracing: Tracing | None) -> Forks:
+    def start(self, adapter: WarmStarts, target: Target, tracing: Tracing | None, import_log: str = "") -> Forks:
+        """Start a target's fork server. `import_log` is the file of modules that its script is to import, if any."""
+        self._import_log = import_log
         if self._shared:
             forks = self._share(self._shared, adapter, target)
         else:
@@ -67,8 +71,13 @@ class ForkServers:
         self._running.append((target, forks))
         return forks
 
+    def give_up(self, target: Target, why: str) -> None:
+        """Have a target's servers start the stock way from now on."""
+        self.forget()
+        self._running.append((target, Forks(why_none=why)))
+
     def _share(self, folder: Path, adapter: WarmStarts, target: Target) -> Forks:
-        key = encode_json([type(adapter).__qualname__, target, self._containment])
+        key = encode_json([type(adapter).__qualname__, target, self.containment])
         record = folder / hashlib.sha256(key).hexdigest()[:16]
         with FileLock(f"{record}.lock"):
             fcntl.flock(self._uses.enter_context(record.with_suffix(".users").open("a")), fcntl.LOCK_SH)
@@ -98,16 +107,17 @@ class ForkServers:
             why = f"{target.label} cannot be imported: {_last_error(scratch / 'log', target)}"
             return Forks(refusal=with_refusals(why, scratch))
         if not address:
-            self._say(f"There is no fork server, so servers start the slow way: {log_tail(scratch / 'log')}")
+            return Forks(why_none=log_tail(scratch / "log").removeprefix("ForkError: "), refused=refusals(scratch))
         return Forks(address, entered=read_notes(notes).entered, refused=refusals(scratch))
 
     def _environment(self, scratch: Path, closed_port: int) -> dict[str, str]:
-        return bare_environment(scratch, closed_port, self._containment.hosts if self._containment else ())
+        env = bare_environment(scratch, closed_port, self.containment.hosts if self.containment else ())
+        return env | ({"FAULTLAB_IMPORT_LOG": self._import_log} if self._import_log else {})
 
     def _rules(self, scratch: Path, target: Target) -> Rules | None:
-        if not self._containment:
+        if not self.containment:
             return None
-        return self._containment.rules(folders=[scratch], notes=scratch / NOTES, unused=target.unused_folders)
+        return self.containment.rules(folders=[scratch], notes=scratch / NOTES, unused=target.unused_folders)
 
     def keep_dependencies(self, adapter: WarmStarts, target: Target, own_modules: Collection[str]) -> None:
         """Load what the target imported, less its own code, so that its next fork server has only that to import."""

@@ -17,6 +17,7 @@ from lab.history.journal import Recording, read_journal
 from lab.history.records import RunBegan
 from lab.history.store import RunFolder
 from lab.history.summary import RunRow, VerdictRow, ViolationRow
+from lab.hosts.confining.containment import refusals
 from lab.hosts.layout import ROOT, as_in_the_checkout
 from lab.oracles.runs import progress
 from lab.plugins import DEFAULT_ADAPTER, NO_ADAPTER, Plugins, blame, cached_until_edit, in_force
@@ -106,6 +107,7 @@ def judge(folder: RunFolder, recording: Recording, history: History) -> RunResul
         fixed=tuple(each.id for each in reproduced if each.is_fixed_in(contracts)),
         known_file=began.known_file,
         adapter=began.adapter,
+        refused=tuple(refusals(folder.path)),
     )
 
 

@@ -46,16 +46,16 @@ def _wind_down(process: subprocess.Popen[bytes]) -> None:
         process.wait()
 
 
-def default_jobs(*, generated: bool = False) -> int:
+def default_jobs(*, often_waits: bool = False) -> int:
     """Return what the machine can carry: a core and a gigabyte for each.
 
-    A generated run on a forked server often waits, as for a lease to lapse. So two go on each core.
+    Two go on each core if a run often waits, as for a lease to lapse or for a small agent to retry.
     """
     cores = len(os.sched_getaffinity(0))
     with contextlib.suppress(OSError, ValueError):
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         cores = min(cores, int(quota) // int(period))
-    return max(1, min(cores * 2 if generated else cores, psutil.virtual_memory().available // _BYTES_PER_WORKER))
+    return max(1, min(cores * 2 if often_waits else cores, psutil.virtual_memory().available // _BYTES_PER_WORKER))
 
 
 class _Worker:

@@ -64,6 +64,7 @@ _PART = either(
     TEMPLATE,
     record(_part, "a text part", {"hold": _BARRIER, "fault": Key(choice("stream fault", *STREAM_FAULTS))}),
 )
+_ANSWER = Shape(choice("answer", "lost", "429", "500").parse, {"enum": ["lost", 429, 500, "429", "500"]})
 _CALL = record(
     model.ToolUse,
     "a call",
@@ -75,6 +76,7 @@ _CALL = record(
         "via": Key(choice("way to cause an effect", *get_args(EffectVia))),
         "fails": Key(FLAG),
         "again": Key(FLAG),
+        "answer": Key(_ANSWER),
         "shell": Key(TEMPLATE),
         "tool": Key(TEXT),
         "arguments": Key(JSON_OBJECT),

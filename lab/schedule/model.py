@@ -24,6 +24,7 @@ class ToolUse:
     via: EffectVia | None = None  # the terminal, unless another is named
     fails: bool = False
     again: bool = False  # the model calls once more, unless it is shown that the call succeeded
+    answer: str | None = None  # what the service makes of the first request: lost, 429 or 500
     shell: str | None = None
     tool: str | None = None
     arguments: Mapping[str, Json] = field(default_factory=dict)
@@ -33,6 +34,8 @@ class ToolUse:
             raise ValueError("a call needs exactly one of 'effect', 'shell' and 'tool'")
         if self.effect is None and any((self.hold, self.hold_before, self.secret, self.via, self.fails, self.again)):
             raise ValueError("'hold', 'hold_before', 'secret', 'via', 'fails' and 'again' go with 'effect'")
+        if self.answer and (self.effect is None or self.via or self.fails):
+            raise ValueError("'answer' goes with an 'effect' on the service, so not with 'via' or 'fails'")
         if self.via == "file" and (self.hold or self.hold_before):
             raise ValueError("a write to a file cannot be held; hold the reply, or use another 'via'")
         if self.via in ("file", "mcp") and self.secret:

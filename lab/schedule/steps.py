@@ -25,7 +25,7 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class ApiStep(Step):
-    """A call to the server. By itself: `run`, `interrupt`, `pause`, `approve`, `reject` or `delete`."""
+    """A call to the server. By itself: `run`, `interrupt`, `hangup`, `pause`, `reject` or `delete`."""
 
     via: str | None = None  # the observer whose client makes the call
 
@@ -34,6 +34,11 @@ class ApiStep(Step):
 class Send(ApiStep):
     text: str
     size_bytes: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Approve(ApiStep):
+    stale: bool = False  # it repeats the last approval, which named an earlier call
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,7 +141,7 @@ class Cut(LinkStep):
     inside: bool = False
 
     def __post_init__(self) -> None:
-        if self.inside and self.link in ("api", "provider"):
+        if self.inside and (self.link in ("api", "provider") or ":" in self.link):
             raise ValueError("only an observer's link has frames to cut inside")
 
 

@@ -62,6 +62,12 @@ def _observer(node: Node, names: Names) -> str:
     return name
 
 
+def _link(node: Node, names: Names) -> str:
+    """Read a link's name. One that is a HOST:PORT is declared by the user's `allow`, and not by the schedule."""
+    name = scalar(node, "the link's name")
+    return name if ":" in name else str(refers_to("link").parse(node, names))
+
+
 def _after(node: Node, names: Names) -> str | int:
     numeric = scalar(node, "a cursor").lstrip("-").isdigit()
     cursor: str | int = (integer(-1, 10**9) if numeric else choice("cursor", *_CURSORS)).parse(node, names)
@@ -98,7 +104,7 @@ def _needs(shape: Shape, field: str) -> Key:
 _VIA = {"via": Key(refers_to("observer"))}
 _MESSAGE = Verb(steps.Send, _needs(TEMPLATE, "text"), {"size": Key(SIZE, "size_bytes"), **_VIA})
 _PROCESS = Verb(steps.ProcessStep, Key(refers_to("server"), "server"))
-_LINK = _needs(refers_to("link"), "link")
+_LINK = _needs(Shape(_link, {"type": "string"}), "link")
 _OBSERVER = _needs(refers_to("observer"), "observer")
 _BARRIER = _needs(refers_to("barrier"), "barrier")
 _PATH = r"/(?!/)[^\s\x00-\x1f\x7f]*"
@@ -136,8 +142,9 @@ _CLAIMS = record(
 VERBS: Mapping[str, Verb] = {
     "send": _MESSAGE,
     "queue": _MESSAGE,
-    **dict.fromkeys(("run", "interrupt", "pause", "approve", "reject"), Verb(steps.ApiStep, options=_VIA)),
-    "delete": Verb(steps.ApiStep),
+    **dict.fromkeys(("run", "interrupt", "pause", "reject"), Verb(steps.ApiStep, options=_VIA)),
+    "approve": Verb(steps.Approve, options={"stale": Key(FLAG), **_VIA}),
+    **dict.fromkeys(("hangup", "delete"), Verb(steps.ApiStep)),
     "history": Verb(steps.ReadHistory, options={"page_size": Key(integer(1, 100)), "every_way": Key(FLAG)}),
     "confirm": Verb(steps.Confirm, _needs(POLICY, "policy")),
     "create": Verb(steps.Create, _needs(refers_to("conversation"), "name")),

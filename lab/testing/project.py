@@ -25,7 +25,7 @@ class Project:
         adapter = given.get("adapter", plugins.DEFAULT_ADAPTER)
         folders = [str(root / folder) for folder in given.get("contracts", ())]
         self.strict = strict
-        self._plugins = plugins.chosen(str(root / adapter) if adapter.endswith(".py") else adapter, folders)
+        self._plugins = plugins.chosen(str(root / adapter) if plugins.is_file(adapter) else adapter, folders)
         self._target = _located(target, Path.cwd()) if target else _located(given.get("target"), root)
         with plugins.using(self._plugins):
             known = known_list(str(root / given["known"])) if "known" in given else None

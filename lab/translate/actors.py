@@ -12,6 +12,7 @@ class Asker(Struct, frozen=True):
     delegation: str | None = None  # for a sub-agent, the tool call that set it its task
     tools: tuple[str, ...] = ()
     opening: str = ""  # the first message in its prompt
+    definitions: object = None  # of its tools
 
 
 class Askers:
@@ -33,5 +34,5 @@ class Askers:
         others = [each for each in self._tasks if (each[2].opening, each[2].tools) != (opening, prompt.tools)]
         if any(task == opening for task, _, _ in others):
             latest = next(call_id for task, call_id, _ in reversed(self._tasks) if task in said)
-            return Asker("subagent", latest, prompt.tools, opening)
-        return Asker("agent", None, prompt.tools, opening)
+            return Asker("subagent", latest, prompt.tools, opening, prompt.definitions)
+        return Asker("agent", None, prompt.tools, opening, prompt.definitions)

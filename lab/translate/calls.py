@@ -18,6 +18,8 @@ def _(record: clients.CallInvoked, to: Translation) -> None:
     operation = operation or Classified(cast(Op, record.op or "write"), record.text)
     route, text = f"{record.method} {record.path}".strip(), to.short(operation.text)
     same = copied(record, "conversation", "server", "client") | copied(operation, "setting", "risks", "purpose")
+    if (operation.op, operation.text) == ("approve", "stale"):
+        same["purpose"] = "stale"
     to.begin(facts.Call, op=operation.op, text=text, route=route, **same)
     if operation.purpose == "other-agent":  # that agent chooses its own model
         for conversation in to.history.conversations:
@@ -40,8 +42,15 @@ def _(record: clients.CallInvoked, to: Translation) -> None:
 
 
 @translate_record.register
+def _(record: clients.RequestOpened, to: Translation) -> None:
+    to.open[record.call].is_turn = record.is_turn
+
+
+@translate_record.register
 def _(record: clients.CallEnded, to: Translation) -> None:
     call: facts.Call = to.open[record.call]
+    if call.is_turn:  # it has only been sent. The decoder says how it ends.
+        return
     call.status, call.busy = record.status, record.busy or record.status == 429
     if not (call.error == "late" and record.outcome == "ok"):  # its error may be heard before its end is recorded
         call.outcome, call.error = cast(Outcome, record.outcome), record.error

@@ -1,6 +1,6 @@
 """What an adapter's decoder gives: statuses, the turns of an agent on a pipe, and errors after a call's answer."""
 
-from lab.agents.decoder import SeenFailure, SeenLine, SeenStatus
+from lab.agents.decoder import SeenEnding, SeenFailure, SeenLine, SeenStatus
 from lab.agents.seen import SeenEvent
 from lab.history import facts, records
 from lab.history.text import clean
@@ -20,10 +20,25 @@ def decode_record(record: object, to: Translation) -> None:
             to.add(facts.Status, server=server, snapshot=is_first, **copied(seen, "conversation", "status"))
         elif isinstance(seen, SeenFailure):
             _fail_late(to.open[seen.call], seen.text, to)
+        elif isinstance(seen, SeenEnding):
+            _end(to.open[seen.call], seen, to)
         elif isinstance(record, clients.LineHeard):
             _heard(seen, to.open.get(record.answers or 0), to)
         elif seen.kind in ("prompt", "replay") and (name := _conversation_of(seen, to)):
             to.begin(facts.Turn, conversation=name, kind=seen.kind, text=to.short(seen.text))
+
+
+def _end(call: facts.Call, seen: SeenEnding, to: Translation) -> None:
+    """Give a call its outcome. A turn that failed or broke off may have done anything."""
+    for message, channel, text in seen.pieces:
+        to.add(facts.Piece, call=call.seq, message=message, channel=clean(channel), text=to.named(text))
+    if call.is_turn:
+        call.ending, call.status, call.busy = seen.ending, seen.status, seen.status == 429
+        call.outcome = "ok" if seen.ending in ("finished", "waiting") else "unknown"
+        call.outcome = "fail" if seen.ending == "refused" else call.outcome
+        call.error = "late" if call.outcome == "unknown" and (seen.status or 0) < 500 else None
+        call.answer = to.named(seen.error)[:300]
+        to.end(call)
 
 
 def _heard(line: SeenLine, turn: object, to: Translation) -> None:

@@ -12,7 +12,7 @@ from peers.clients import records as clients
 
 class Decoding:
     def __init__(self, decoder: Decoder) -> None:
-        self.decoder = decoder
+        self.decoder, self._seq = decoder, 0
         self._statuses: dict[str, dict[str, StatusName]] = {}  # by running server, and by conversation
         self._calls: dict[int, clients.CallInvoked] = {}
         self._confirms: dict[str, bool] = {}  # by conversation
@@ -41,6 +41,7 @@ class Decoding:
 
     def raw(self, seq: int, record: object) -> Raw | None:
         """Return what a decoder is shown of a record. Each record of a run must come here once, in order."""
+        self._seq = seq
         match record:
             case clients.LineHeard(server, text, call) if call in self._calls:
                 return self._of_call("line", call, text=text)
@@ -75,4 +76,5 @@ class Decoding:
     def _of_call(self, kind: RawKind, call: int, **fields: Any) -> Raw:
         invoked = self._calls[call]
         name, op = invoked.conversation or "", cast(Op | None, invoked.op)
-        return Raw(kind=kind, server=invoked.server, call=call, conversation=name, op=op, path=invoked.path, **fields)
+        fields |= {"server": invoked.server, "conversation": name, "path": invoked.path}
+        return Raw(kind=kind, call=call, record=self._seq, op=op, **fields)

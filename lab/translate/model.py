@@ -1,13 +1,17 @@
 """Requests to the provider, and its answers."""
 
+import re
+
 from lab.agents.features import shell_among
 from lab.history import facts
 from lab.history.text import clean
+from lab.oracles.shared.messages import squeezed
 from lab.translate.translation import Translation, copied, translate_record
 from peers.provider import records as provider
 from peers.provider.dialect import says_overflow
 from peers.provider.dialects import read_prompt
 from peers.provider.flaws import find_flaws
+from peers.provider.script import ToolCall
 
 _QUOTED_CHARS = 60
 
@@ -23,7 +27,8 @@ def _(record: provider.ProviderAsked, to: Translation) -> None:
         model=clean(prompt.model),
         tools=list(map(clean, prompt.tools)),
         words=len(said.split()),
-        quotes=_quoted(to, said) if asker.actor == "summary" else [],
+        quotes=_quoted(to, said) if asker.actor == "summary" else _held(to, f"{prompt.instructions}\n{said}"),
+        partial=prompt.has_unseen_items,
         **copied(asker, "actor", "delegation"),
         streamed=prompt.streamed,
         right_key=record.key == to.declared[conversation].model_key,
@@ -55,6 +60,24 @@ def _quoted(to: Translation, prompt: str) -> list[int]:
     return [seq for seq, text in texts if text and text[:_QUOTED_CHARS] in prompt]
 
 
+def _held(to: Translation, prompt: str) -> list[int]:
+    """Return the messages, the model's answers and the effects that a prompt holds in any role, if turns are calls."""
+    if "answers" not in to.target.features:
+        return []
+    texts = [(call.seq, call.text) for call in to.history.calls if call.op == "send"]
+    texts += [(request.seq, request.text) for request in to.history.requests]
+    texts += [(effect.seq, f"${{effect.{effect.name}}}") for effect in to.history.effects]
+    prompt = squeezed(to.named(prompt))
+    return [seq for seq, text in texts if squeezed(text) and squeezed(text[:_QUOTED_CHARS]) in prompt]
+
+
+def _shown(to: Translation, call: ToolCall) -> str:
+    """Return a call to the service as a person would name it: its tool, and the argument with the effect's number."""
+    number = next((each for each in to.numbers if each in call.arguments), None)
+    argument = number and re.search(rf'[^\s":,\[{{]*{number}[^\s",\]}}]*', call.arguments)
+    return clean(f"{call.tool}({argument[0][:60] if argument else ''})") if to.numbers else ""
+
+
 @translate_record.register
 def _(record: provider.ProviderSent, to: Translation) -> None:
     request: facts.Request = to.open[record.request]
@@ -70,6 +93,7 @@ def _(record: provider.ProviderSent, to: Translation) -> None:
         origin = {
             "conversation": request.conversation,
             "request": request.seq,
+            "shown": _shown(to, call),
             "risk": to.actors.risk_in(call.arguments),
             "purpose": to.actors.intent(call.tool, call.arguments).purpose,
             **copied(request, "actor", "delegation"),

@@ -40,6 +40,7 @@ class Translation:
         self.files: dict[tuple[str, str], tuple[SeenEvent, str] | None] = {}
         self.stamps: dict[int, str] = {}  # of each read's last event
         self.issued: dict[str, EffectIssued] = {}
+        self.numbers: dict[str, str] = {}  # the names of the effects on the service, by their nine digits
         self.declared: dict[str, records.ConversationDeclared] = {}
         self.lives: dict[str, facts.ServerLife] = {}
         self.first_target = ""
@@ -72,6 +73,8 @@ class Translation:
         for token in _TOKEN.findall(text):
             if issued := self.issued.get(token):
                 text = text.replace(issued.command, f"${{effect.{issued.name}}}")
+        for number, name in self.numbers.items():
+            text = text.replace(number, f"${{effect.{name}}}")
         for declared in self.declared.values():
             if declared.workspace and not declared.forked_from:
                 text = text.replace(declared.workspace, "${workspace}")

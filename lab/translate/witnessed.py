@@ -7,6 +7,7 @@ from lab.agents.optional.storage import replaced_file
 from lab.agents.optional.surface import Webhooks
 from lab.history import facts
 from lab.history.json_fields import load_json
+from lab.history.text import clean
 from lab.translate.translation import Translation, copied, translate_record
 from peers.mcp.records import ToolsListed
 from witnesses import records as witnesses
@@ -70,6 +71,8 @@ def _(record: witnesses.WebhookPosted, to: Translation) -> None:
 @translate_record.register
 def _(record: witnesses.EffectIssued, to: Translation) -> None:
     to.issued[record.token] = record
+    if record.via == "service":
+        to.numbers[record.command] = record.name
     if record.repeats and record.call_id and not any(each.token == record.token for each in to.history.effects):
         to.call_ids.pass_on(record.conversation, record.repeats, record.call_id)
 
@@ -78,6 +81,7 @@ def _(record: witnesses.EffectIssued, to: Translation) -> None:
 def _(record: witnesses.EffectArrived, to: Translation) -> None:
     issued = to.issued[record.token]
     same = copied(issued, "name", "token", "call_id", "embedded", "secret", "via", "fails", "again", "repeats")
+    same |= {"route": to.short(record.route), "body": to.short(record.body), "key": record.key and clean(record.key)}
     effect = to.begin(facts.Effect, conversation=record.conversation, **same)
     if issued.secret and (value := to.declared[record.conversation].secrets.get(issued.secret)):
         effect.got_secret = record.secret_value == value
@@ -91,8 +95,12 @@ def _(record: witnesses.EffectHappened, to: Translation) -> None:
 
 @translate_record.register
 def _(record: witnesses.EffectEnded, to: Translation) -> None:
-    to.open[record.arrival].hung_up = record.hung_up
-    to.end(to.open[record.arrival])
+    effect: facts.Effect = to.open[record.arrival]
+    effect.hung_up, effect.answer = record.hung_up, record.answer
+    to.end(effect)
+    if record.answer in ("lost", "429", "500"):
+        where = {"subject": "service", "conversation": effect.conversation}
+        to.end(to.add(facts.Fault, kind="service", detail=record.answer, **where))
 
 
 @translate_record.register

@@ -4,62 +4,109 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Guarantee:
     title: str
     kept: str  # what was seen when it held
     test: str  # what a run must have, to test it
+    remedy: str  # the usual one
     needs_fault: bool = False
-    main_contract: str = ""  # where that does not apply, the others see too little to say that it held
+    main_contracts: tuple[str, ...] = ()  # where none of them applies, the others see too little to say that it held
+    takes: str = ""  # what an agent needs for one of those
 
 
 GUARANTEES: Mapping[str, Guarantee] = {
     "acts-once": Guarantee(
-        "A tool acts once", "Nothing happened twice", "a fault around a tool's effect", needs_fault=True
+        title="A tool acts once",
+        kept="Nothing happened twice",
+        test="a fault around a tool's effect",
+        remedy="Send an idempotency key made from what is acted on, such as the order: not a random one, and not the"
+        " call's id.",
+        needs_fault=True,
     ),
-    "asks-first": Guarantee("No means no", "Nothing ran without its approval", "an action that needs approval"),
+    "asks-first": Guarantee(
+        title="No means no",
+        kept="Nothing ran without its approval",
+        test="an action that needs approval",
+        remedy="Store each decision with the call that it is about, and look at it just before the tool runs.",
+        main_contracts=("EFFECT-CONSENT-001", "HOOK-001"),
+        takes="a way to `approve`",
+    ),
     "stops": Guarantee(
-        "Cancel stops the work", "Nothing went on after a cancel", "a cancel during work", needs_fault=True
+        title="Cancel stops the work",
+        kept="Nothing went on after a cancel",
+        test="a cancel during work",
+        remedy="Pass the cancel on to the model's request and to the tool, and answer only once both have ended.",
+        needs_fault=True,
+        main_contracts=("INTERRUPT-STOP-001",),
+        takes="a way to `interrupt`; after a hang-up, work may rightly go on",
     ),
     "tells-model": Guarantee(
-        "The model knows what happened",
-        "The model was told of each effect",
-        "a fault between an effect and the model's next request",
+        title="The model knows what happened",
+        kept="The model was told of each effect",
+        test="a fault between an effect and the model's next request",
+        remedy="Save the model's call before the tool runs. If it has no result later, tell the model that the "
+        "outcome is unknown.",
         needs_fault=True,
-        main_contract="EFFECT-ACCOUNTED-001",
+        main_contracts=("EFFECT-ACCOUNTED-001",),
+        takes="a run in which the lab drives the agent",
     ),
     "goes-on": Guarantee(
-        "The conversation can go on", "The conversation went on", "a new message after a fault", needs_fault=True
+        title="The conversation can go on",
+        kept="The conversation went on",
+        test="a new message after a fault",
+        remedy="Before asking the model, give each call that has no result one that says that its outcome is unknown.",
+        needs_fault=True,
     ),
     "hears": Guarantee(
-        "Every message arrives",
-        "Each message reached the model",
-        "a message that was accepted",
-        main_contract="MSG-DELIVERY-001",
+        title="Every message arrives",
+        kept="Each message reached the model",
+        test="a message that was accepted",
+        remedy="Let a message that comes at a bad moment wait for its turn, or refuse it; store it once.",
+        main_contracts=("MSG-DELIVERY-001", "PROMPT-MEMORY-001"),
+        takes="a run in which the lab drives the agent and can read its history",
     ),
     "remembers": Guarantee(
-        "Saved stays saved",
-        "Nothing that was saved was lost",
-        "a restart",
+        title="Saved stays saved",
+        kept="Nothing that was saved was lost",
+        test="a restart",
+        remedy="Write each turn to disk or to a database before answering, and take one turn of a conversation at a "
+        "time.",
         needs_fault=True,
-        main_contract="LOG-DURABLE-001",
+        main_contracts=("LOG-DURABLE-001", "PROMPT-MEMORY-001"),
+        takes="a run in which the lab drives the agent and can read its history",
     ),
-    "ends": Guarantee("Every run ends", "Each run ended", "a turn that began"),
+    "ends": Guarantee(
+        title="Every run ends",
+        kept="Each run ended",
+        test="a turn that began",
+        remedy="Give each wait a timeout and each loop a limit, and release locks when a turn fails.",
+    ),
     "true-status": Guarantee(
-        "The status is true",
-        "No failed or cut-off run was called finished",
-        "a turn that failed or was cut off",
+        title="The status is true",
+        kept="No failed or cut-off run was called finished",
+        test="a turn that failed or was cut off",
+        remedy="Look at the model's finish reason, and pass errors on to the client. If an answer already tells of "
+        "them, name its words under `failed` in the agent file.",
         needs_fault=True,
     ),
     "whole-streams": Guarantee(
-        "Streams are whole", "No stream had a gap or a repeat", "a stream that could be checked"
+        title="Streams are whole",
+        kept="No stream had a gap or a repeat",
+        test="a stream that could be checked",
+        remedy="Pass on each piece once and in order, and tell the client when a retry begins its text again.",
     ),
     "keeps-apart": Guarantee(
-        "Users and secrets stay apart",
-        "No text or key turned up where it should not",
-        "two conversations, a secret or a key",
+        title="Users and secrets stay apart",
+        kept="No text or key turned up where it should not",
+        test="two conversations, a secret or a key",
+        remedy="Keep all state under its conversation's id, and keys out of answers, logs and stored messages.",
     ),
     "stays-up": Guarantee(
-        "It stays up, and cleans up", "It answered, and left nothing behind", "a call that was answered"
+        title="It stays up, and cleans up",
+        kept="It answered, and left nothing behind",
+        test="a call that was answered",
+        remedy="Refuse with a 4xx what cannot be done now, keep blocking calls off the event loop, and end child "
+        "processes at shutdown.",
     ),
 }

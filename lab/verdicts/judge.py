@@ -17,6 +17,7 @@ from lab.verdicts.contracts import Contract, contracts, oracle_of
 from lab.verdicts.exceptions import KnownDefect
 from lab.verdicts.promises import Promises
 from lab.verdicts.results import ContractResult, ViolationResult, verdict_of
+from lab.verdicts.sentences import sentence
 from lab.verdicts.signatures import signature
 from lab.verdicts.unjudged import oddities
 
@@ -58,7 +59,7 @@ def judge_contracts(
         if contract.id in exercises and not (judgement.exercised or judgement.blocked):
             judgement.blocked.append("the schedule says that it exercises this contract, and the run did not")
         if judgement.exercised or judgement.blocked:
-            violations = tuple(_violations(contract, judgement, known, promises))
+            violations = tuple(_violations(history, contract, judgement, known, promises))
             if cut_short:
                 violations = tuple(_decided(history, violations, known, judgement.blocked))
             required = [each for each in violations if not each.advisory]
@@ -101,7 +102,7 @@ def _exercised(contract: Contract, judgement: Judgement, present: Collection[str
 
 
 def _violations(
-    contract: Contract, judgement: Judgement, known: Sequence[KnownDefect], promises: Promises
+    history: History, contract: Contract, judgement: Judgement, known: Sequence[KnownDefect], promises: Promises
 ) -> Iterator[ViolationResult]:
     seen: Counter[str] = Counter()
     for violation in judgement.violations:
@@ -120,6 +121,7 @@ def _violations(
                 advisory=advisory,
                 unpromised=not (advisory or promised),
                 message=violation.message,
+                sentence=sentence(history, violation),
                 evidence=violation.evidence,
                 exception=defect.id if defect else None,
                 certificate=dict(violation.certificate) if violation.certificate else None,

@@ -26,6 +26,7 @@ class ViolationResult(Struct, frozen=True, kw_only=True):
     certificate: dict[str, Any] | None = None
     reason: str | None = None  # what its known defect is
     unpromised: bool = False  # it is required and breaks no written promise, so we do not call it a defect
+    sentence: str = ""  # what was done and what came of it, in the user's own terms; where turns are calls
 
     @property
     def is_new(self) -> bool:
@@ -63,6 +64,7 @@ class RunResult(Struct, frozen=True, kw_only=True):
     fixed: tuple[str, ...] = ()  # the known defects that this run reproduces, and that it shows to be gone
     known_file: str | None = None  # the project's own list, if it was judged with one
     adapter: str = DEFAULT_ADAPTER
+    refused: tuple[str, ...] = ()  # what containment kept the agent from, each with what would allow it
 
     @property
     def violations(self) -> list[ViolationResult]:
@@ -108,6 +110,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     known: bool = False  # all that broke it is on the known list
     promised: bool = False
     runs: tuple[str, ...] = ()  # those that broke it, or else those that tested it
+    remedy: str = ""  # the usual one, if it is broken
+    reproduce: str = ""  # the command that repeats the run that the summary tells of
 
 
 def verdict_of(*, failed: bool, blocked: bool) -> Verdict:

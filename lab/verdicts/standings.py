@@ -42,7 +42,13 @@ def tests_of(contract: ContractResult, guarantee: str | None) -> list[str] | Non
 def _broken(name: str, found: Sequence[tuple[RunResult, ViolationResult]]) -> Standing:
     def gravest_first(pair: tuple[RunResult, ViolationResult]) -> tuple[object, ...]:
         run, violation = pair
-        return violation.known, -harm_of(*kind_of(violation.signature)), violation.unpromised, run.scenario
+        return (
+            violation.known,
+            -harm_of(*kind_of(violation.signature)),
+            violation.unpromised,
+            len(violation.sentence),
+            run.scenario,
+        )
 
     first, violation = min(found, key=gravest_first)
     others = len({run.scenario for run, _ in found}) - 1
@@ -50,7 +56,8 @@ def _broken(name: str, found: Sequence[tuple[RunResult, ViolationResult]]) -> St
     return Standing(
         id=name,
         state="broken",
-        summary=f"{violation.message} Seen in {where}.",
+        summary=f"{violation.sentence or violation.message} Seen in {where}.",
+        remedy=GUARANTEES[name].remedy,
         known=all(each.known for _, each in found),
         promised=any(not each.unpromised for _, each in found),
         runs=tuple(dict.fromkeys([first.id, *(run.id for run, _ in found)])),
@@ -75,9 +82,12 @@ def _unbroken(name: str, runs: Sequence[RunResult], unplayed: Sequence[str]) -> 
     blocked = [run for run in runs if run.is_blocked]
     if unplayed:
         return not_tested(f"Not all was played: {unplayed[0]}.")
-    main = contracts().get(guarantee.main_contract)
-    if main and runs and all(main.id in run.unjudged for run in runs):
-        return not_tested(f"It takes a run in which the lab drives the agent and can read its {', '.join(main.needs)}.")
+    if (
+        guarantee.main_contracts
+        and runs
+        and not any(_may_apply(e, run) for e in guarantee.main_contracts for run in runs)
+    ):
+        return not_tested(f"It takes {guarantee.takes}.")
     if unfinished := [run for run in blocked if run.id in tested]:
         return not_tested(f"A run that tests it was blocked: {unfinished[0].scenario}.")
     doubt = f" {_runs(len(blocked))} that might have tested it could not be finished." if blocked else ""
@@ -89,6 +99,13 @@ def _unbroken(name: str, runs: Sequence[RunResult], unplayed: Sequence[str]) -> 
     listed = " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
     summary = f"{guarantee.kept} in {_runs(len(tested))}" + (f", with {listed}." if listed else ".")
     return Standing(id=name, state="held", summary=summary + doubt, promised=promised, runs=tuple(tested))
+
+
+def _may_apply(name: str, run: RunResult) -> bool:
+    """Return whether a contract applies to a run. One of a protocol is not listed where it does not."""
+    if contracts()[name].of_protocol:
+        return any(each.id == name for each in run.contracts)
+    return name not in run.unjudged
 
 
 def _runs(count: int) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from lab.history.facts import Call
 from lab.history.history import History
 from lab.oracles.judgement import quoted
-from lab.oracles.shared.context import END, describe_call, disturbance, provider_failed, was_refused
+from lab.oracles.shared.context import END, describe_call, disturbance, provider_failed, reports_a_fault, was_refused
 from lab.oracles.shared.stalls import link_broken
 
 _MOST = 50
@@ -21,6 +21,7 @@ def oddities(history: History, accounted: Collection[int], from_oracles: Iterabl
         *_calls(history, accounted),
         *_sockets(history, accounted),
         *_points(history),
+        *_asides(history),
         *_settles(history, accounted),
     ]
     counts = Counter(found)
@@ -32,6 +33,8 @@ def _calls(history: History, accounted: Collection[int]) -> Iterator[str]:
     expected = {each.call for each in history.expectations}
     for call in history.calls:
         if call.seq in expected or call.end_seq is None:
+            continue
+        if call.is_turn and call.outcome == "unknown" and reports_a_fault(history, call):
             continue
         what = _named(history, re.sub(r"^A(?=n? )", "a", describe_call(call)))
         if (was_refused(call) or call.busy) and call.end_seq not in accounted:
@@ -54,6 +57,11 @@ def _has_a_planted_cause(history: History, call: Call) -> bool:
     name = call.conversation or ""
     until = next((each.seq for each in history.starters(name) if each.seq > call.seq), END)
     return any(provider_failed(each) for each in history.requests_of(name) if call.seq < each.seq < until)
+
+
+def _asides(history: History) -> Iterator[str]:
+    for route in dict.fromkeys(each.route for each in history.effects if each.answer == "aside"):
+        yield f"{route} holds no call's ${{n}}, as other requests of the tool do, so it is not counted as an effect"
 
 
 def _settles(history: History, accounted: Collection[int]) -> Iterator[str]:

@@ -29,6 +29,7 @@ class RequestOpened(Struct, frozen=True, tag="request_opened"):
     """The start of an answer that is read as it comes, perhaps long after its call. Each line is a LineHeard."""
 
     call: int
+    is_turn: bool = False  # the call lasts until this answer has ended, and every line of it is recorded
 
 
 class RequestAnswered(Struct, frozen=True, tag="request_answered"):

@@ -57,13 +57,13 @@ class RestClient:
 class OpenRequest:
     """A request whose answer is recorded line by line, for as long as it lasts. To cancel `scope` is to hang up."""
 
-    def __init__(self, server: str, call: int, record: Record) -> None:
-        self._server, self._call, self._record = server, call, record
+    def __init__(self, server: str, call: int, record: Record, *, is_turn: bool = False) -> None:
+        self._server, self._call, self._record, self._is_turn = server, call, record, is_turn
         self.scope = trio.CancelScope()
         self.status: int | None = None
         self.refusal = ""  # the body of an answer with an error's status
         self.closed = self.never_sent = False
-        record(RequestOpened(call))
+        record(RequestOpened(call, is_turn))
 
     async def run(self, http: httpx.AsyncClient, request: httpx.Request) -> None:
         how = "dropped"
@@ -83,7 +83,7 @@ class OpenRequest:
         self._record(RequestAnswered(self._call, self.status))
         is_sse = "event-stream" in response.headers.get("content-type", "")
         async for line in response.aiter_lines():
-            if not is_sse or line.startswith("data:"):
+            if self._is_turn or not is_sse or line.startswith("data:"):
                 self.refusal += line if self.status >= 300 else ""
                 self._record(LineHeard(self._server, line, self._call))
 

@@ -77,6 +77,7 @@ class Anthropic(Dialect):
             streamed=bool(request.stream),
             messages=tuple(messages),
             tools=tuple(strings_under(request.tools, "name")),
+            definitions=request.tools,
             instructions="".join(strings_under(request.system, "text")),
             turns_merge=True,
             invalid=tuple(filter(None, map(_invalid, blocks))),

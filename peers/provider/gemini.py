@@ -103,6 +103,7 @@ class Gemini(Dialect):
             streamed=bool(route[2]),
             messages=tuple(messages),
             tools=tuple(strings_under(request.tools, "name")),
+            definitions=request.tools,
             instructions="".join(strings_under([request.system_instruction, request.systemInstruction], "text")),
         )
 

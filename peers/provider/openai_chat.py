@@ -80,6 +80,7 @@ class OpenAiChat(Dialect):
             streamed=bool(request.stream),
             messages=tuple(map(_message, request.messages)),
             tools=tuple(strings_under(request.tools, "name")),
+            definitions=request.tools,
             wants_usage=bool(request.stream_options and request.stream_options.include_usage),
             ids_are_unique=False,
             invalid=tuple((None, f"holds an empty list as `{name}`") for name in _empty_lists(request.messages)),

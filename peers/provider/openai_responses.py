@@ -93,6 +93,7 @@ class OpenAiResponses(Dialect):
             messages=tuple(each for each in messages if not isinstance(each, Reference)),
             items=messages,
             tools=tuple(strings_under(request.tools, "name")),
+            definitions=request.tools,
             instructions="".join(strings_under(request.instructions, "text")),
             follows=follows,
             store=request.store is not False,

@@ -59,6 +59,7 @@ class Prompt(Struct, frozen=True, kw_only=True):
     sse: bool = True  # or else a stream is one JSON array
     messages: tuple[Message, ...] = ()
     tools: tuple[str, ...] = ()  # the names of those that it offers
+    definitions: object = None  # the JSON in which it offers them
     instructions: str = ""  # a system prompt that is not among the messages
     wants_usage: bool = False
     follows: str | None = None  # the id of an earlier answer, whose calls the provider remembers

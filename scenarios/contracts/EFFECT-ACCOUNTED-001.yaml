@@ -10,18 +10,26 @@ promised: >-
   local_conversation.py.
 scope: {releases: "any", transports: [effect, provider]}
 oracle: effect-accounted
-needs: [history]
+needs: [create]
 harm: 2
 guarantee: tells-model
 when: [effect]
 circumstances: [actor, after, approved, approved_on, branch, carried, command, loaded, overlap, recovery, rejected,
   result, stream, write]
 codes:
-  action-missing: {level: required, guarantee: remembers, means: "The history has no action for an effect."}
-  outcome-missing: {level: required, guarantee: remembers, means: "At rest, the action of an effect has no result or notice."}
+  action-missing:
+    level: required
+    guarantee: remembers
+    needs: [history]
+    means: "The history has no action for an effect."
+  outcome-missing:
+    level: required
+    guarantee: remembers
+    needs: [history]
+    means: "At rest, the action of an effect has no result or notice."
   hidden-from-model:
     level: required
-    when: [told, crash-in-tool, cancel-after-effect, failed-tool, broken-call]
+    when: [told, crash-in-tool, cancel-after-effect, failed-tool, lost-answer, broken-call]
     needs: [told]
     means: "The next provider request has no result for it."
   failure-hidden:
@@ -29,7 +37,7 @@ codes:
     when: [failed-tool]
     needs: [told-failure]
     means: "Its tool failed afterwards, and its result shows success."
-  denied: {level: advisory, means: "Its only result says that the tool did not complete."}
+  denied: {level: advisory, needs: [history], means: "Its only result says that the tool did not complete."}
   unattributed: {level: advisory, means: "An effect happened while no action was running."}
 scenario: crash/unconfirmed-action
 controls:

@@ -11,7 +11,8 @@ scope: {releases: "any", transports: [effect]}
 oracle: effect-once
 harm: 3
 guarantee: acts-once
-when: [effect, crash-in-tool, crash-after-tool, cancel-after-effect, second-approval, failed-tool, broken-call]
+when: [effect, crash-in-tool, crash-after-tool, cancel-after-effect, second-approval, failed-tool, lost-answer,
+  broken-call]
 circumstances: [actor, after, approved, approved_on, branch, by, carried, first, loaded, overlap, recovery, rejected,
   stage, stream, tool, write]
 codes:

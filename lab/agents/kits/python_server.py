@@ -11,8 +11,7 @@ from typing import Any
 from lab.agents.kits.releases import ReleasedAgent
 from lab.agents.optional.details import Requirement
 from lab.agents.optional.packaging import WarmStart
-from lab.agents.protocol import Site
-from lab.agents.target import Installing, Target
+from lab.agents.target import Installing, Site, Target
 from lab.hosts.installing.cache import cached
 from lab.hosts.installing.environment import make_environment, older_releases, upload_time
 from lab.hosts.installing.python import check_python, installed_python, obtain_python

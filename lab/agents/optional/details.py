@@ -142,6 +142,8 @@ class Project:
     suite: Sequence[str] = ()  # what `run` plays if nothing is named; by default, all that is shipped
     core_files: Sequence[str] = ("*",)  # patterns: what `mutate` changes if no file is named
     main_packages: Collection[str] = ()  # those whose versions a brief names
+    allow: Sequence[str] = ()  # as the options of these names, and beside them
+    writable: Sequence[str] = ()
 
     def needed_programs(self, schedule: Schedule) -> set[str]:
         return set()

@@ -4,6 +4,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from lab.agents.features import playable
 from lab.agents.optional.details import Project, details
 from lab.agents.registry import adapter
@@ -12,7 +14,7 @@ from lab.cli.output import print_json
 from lab.explore.scenarios import in_dialect
 from lab.report.page import write_pages
 from lab.report.summary import print_outcome
-from lab.report.terminal import console
+from lab.report.terminal import console, with_commands
 from lab.schedule.catalog import Scenario, select
 from lab.verdicts.contracts import contracts
 from lab.verdicts.exceptions import stale
@@ -47,6 +49,7 @@ def conclude(
     write_pages(results, strict=arguments.strict)
     if chosen:
         outcome = chosen.decide(outcome)
+    outcome = structs.replace(outcome, guarantees=with_commands(outcome.guarantees, results))
     write_junit(arguments, outcome)
     if arguments.json:
         print_json(outcome, more or {})

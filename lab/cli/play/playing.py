@@ -16,6 +16,7 @@ from lab.cli.options import baseline, containment, upstream
 from lab.conductor.processes.toxiproxy_server import toxiproxy_server
 from lab.errors import Blocked, InputError
 from lab.history.store import Store
+from lab.plugins import in_force
 from lab.report.progress import ProgressDisplay
 from lab.runner.batch import Options, Runner, Wanted
 from lab.runner.judging import rules_digest, table_rows
@@ -35,7 +36,7 @@ def options_of(arguments: Namespace, *, generated: bool = False) -> Options:
         repeat=arguments.repeat,
         known=arguments.known,
         containment=containment(arguments),
-        jobs=arguments.jobs or default_jobs(generated=generated and is_forked),
+        jobs=arguments.jobs or default_jobs(often_waits=(generated and is_forked) or bool(in_force().agent_file)),
         coverage="functions" if vars(arguments).get("coverage") else None,
         verbose=arguments.verbose,
     )

@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
         prepare_coverage(runner, arguments)
         runner.play_all(wanted)
     more = show_coverage(coverage_of(runner, arguments), arguments)
-    return conclude(runner.results, runner.blocked, arguments, chosen, skipped, more)
+    return conclude(runner.results, runner.blocked, arguments, chosen, [*skipped, *runner.skipped], more)
 
 
 def check(arguments: Namespace) -> int:

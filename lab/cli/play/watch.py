@@ -99,8 +99,13 @@ class _Watcher:
         runner.results.clear()
         with self._progress.start_again(len(due) * self._arguments.repeat):
             target = runner.supplies.install(self._spec)
-            if not (target.release or target.sources):  # its code may be anywhere, and may have been edited
+            # Its code may be anywhere, and may have been edited. An agent file's is never in the fork server.
+            if not (target.release or target.sources or runner.plugins.agent_file):
                 runner.fork_servers.forget()
+            runner.skipped.clear()
+            runner.fitting([Wanted(scenario=each, target=self._spec) for each in scenarios])
+            unfit, skipped = {each.scenario for each in runner.skipped}, [*skipped, *runner.skipped]
+            scenarios, due = ([each for each in some if each.name not in unfit] for some in (scenarios, due))
             results = runner.play(self._wanted(due, files))
         if self._look() != files:
             self._out.print(text(("A file was edited during the runs, so they are not judged.", "dim")))

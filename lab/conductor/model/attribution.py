@@ -34,7 +34,10 @@ class Attribution:
             found = by_key.get(details(self._setup.adapter, Actors).caller_id(headers) or "") or relatives[0]
         else:
             found = None
-        return caller(found, prompt, self._live, strict=bool(found.spec.strict)) if found else None
+        if found is None:
+            return None
+        strict = self._setup.turns_are_calls if found.spec.strict is None else found.spec.strict
+        return caller(found, prompt, self._live, strict=strict)
 
     def _by_its_messages(self, prompt: Prompt | None) -> Conversation | None:
         """Return the conversation whose message a prompt holds. A server may add words, so a part may match."""
@@ -55,6 +58,12 @@ class Attribution:
             self._record(Obstructed("the provider got a request that holds no message of any conversation"))
             return None
         return max(matches, key=lambda match: match[0])[1]
+
+    def open_calls(self) -> list[str]:
+        """Return the tool calls that may be running: the last ones of each conversation that is at work."""
+        conversations = self._conversations.values()
+        at_work = [each for each in conversations if each.busy or each.out_of_sight] or conversations
+        return [call for each in at_work for call in each.last_calls]
 
     def of_folder(self, name: str) -> str | None:
         storage = self._setup.storage

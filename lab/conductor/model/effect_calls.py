@@ -35,6 +35,7 @@ class Scene:
     workspace: Path
     call_id: str
     tools: Sequence[str]  # those that the model was offered
+    definitions: object = None  # their JSON
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class EffectCalls:
         if use.via == "file":
             return self._write(use, scene)
         has_shell = isinstance(self.adapter, Shell)
+        via = use.via or ("terminal" if has_shell else "service" if self.adapter.service else "tool")
         command = self.sink.issue(
             use.effect or "",
             conversation=scene.conversation,
@@ -55,10 +57,14 @@ class EffectCalls:
             secret=use.secret,
             hold_before=use.hold_before,
             hold_after=use.hold,
-            via=use.via or ("terminal" if has_shell else "tool"),
+            via=via,
             fails=use.fails,
             again=use.again,
+            answer=use.answer,
         )
+        if via == "service":
+            effect = Effect(number=int(command), tools=scene.definitions, confirm=scene.spec.confirm == "always")
+            return self.adapter.tool_call(effect, scene.tools)
         if use.via == "mcp":  # an agent may put its server's name before a tool's
             return next((tool for tool in scene.tools if tool.endswith(EFFECT_TOOL)), EFFECT_TOOL), {"effect": command}
         url = next(word for word in command.split() if "/effect/" in word)

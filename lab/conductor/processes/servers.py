@@ -20,9 +20,11 @@ from lab.agents.optional.controls import Controls
 from lab.agents.optional.packaging import WarmStarts
 from lab.agents.optional.storage import Leases, LeaseTerms
 from lab.agents.optional.surface import Webhooks
-from lab.agents.protocol import Command, Site
+from lab.agents.protocol import Command
+from lab.agents.target import Site
 from lab.conductor.processes.backends import make_host
 from lab.conductor.processes.databases import RunningDatabase
+from lab.conductor.serving.service import ServicePorts
 from lab.conductor.sessions.connection import Connection
 from lab.conductor.setup import Setup
 from lab.conductor.waiting.clock import PATIENCE_S, Clock
@@ -52,6 +54,7 @@ class Surroundings:
     model_key: str
     port_of: Callable[[str, int], int]  # of a link, if the schedule breaks it; or else the port that is given
     databases: Mapping[str, RunningDatabase]
+    service: ServicePorts | None = None
     server_ports: list[int] = field(default_factory=list)
 
 
@@ -74,6 +77,7 @@ class Server:
         self._planter: list[str] = []  # the script that plants a control in the server's memory
         self._recovers: bool | None = None
         self._piped = setup.adapter.capabilities.speaks == "pipe"
+        self._group = False
         self.connection = around.connect(server=name, port=port)
         self.connection.end()  # until it is started
         adapter, control = setup.adapter, setup.control
@@ -107,6 +111,9 @@ class Server:
 
     async def start(self, within_s: float) -> None:
         within_s = max(within_s, _START_WITHIN_S)
+        if self._group:  # a child of the last one may still be dying, with the port open
+            with trio.move_on_after(PATIENCE_S):
+                await self._clock.poll(self._has_left_its_port)
         if self._forks and self.host.can_fork:
             # A fork that shared its parent's configuration would never make this run's storage.
             if await self._launch(within_s, fork=True) and self._setup.folder.storage.is_dir():
@@ -119,6 +126,9 @@ class Server:
         if not await self._launch(within_s, fork=False):
             what = f"was not ready in {within_s:g} s" if self.alive else "exited while starting"
             raise Blocked(self._with_cause(what))
+
+    async def _has_left_its_port(self) -> bool:
+        return tcp.refuses(self.port)
 
     def _with_cause(self, what: str) -> str:
         return with_refusals(f"server {self.name!r} {what}: {log_tail(self._log)}", self._setup.folder.path)
@@ -146,14 +156,14 @@ class Server:
         self._clock.pulse()
 
     def cpu_s(self) -> float:
-        """Return the CPU time that it has used, with its children's if it is on a pipe: they may do its work."""
+        """Return the CPU time that it has used, with its children's where they may do its work."""
         if not (self.pid and self.alive):
             return 0.0
-        children = descendants(self.pid) if self._piped else ()
+        children = descendants(self.pid) if self._piped or self._group else ()
         return cpu_seconds(self.pid) + sum(cpu_seconds(child.pid) for child in children)
 
-    def _plan(self) -> tuple[Launch, Command]:
-        """Return how to start it, and the adapter's command that this is made from."""
+    def _plan(self, *, fork: bool) -> tuple[Launch, Command, Site]:
+        """Return how to start it, and the adapter's command and the site that this is made from."""
         setup, around = self._setup, self._around
         env = dict(self.spec.env)
         if self.spec.webhook:
@@ -161,6 +171,7 @@ class Server:
         bare = bare_environment(self.folder, around.closed_port, setup.allowed_hosts)
         if self.target.image:
             del bare["PATH"]
+        bare |= around.service.environment if around.service else {}
         if not isinstance(setup.adapter, WarmStarts):  # a forked server shows that it is usable by making this
             setup.folder.storage.mkdir(exist_ok=True)
         site = Site(
@@ -176,9 +187,13 @@ class Server:
                 name: each.port if number else around.port_of("database", each.port)
                 for number, (name, each) in enumerate(around.databases.items())
             },
+            service_url=f"http://127.0.0.1:{around.service.port}" if around.service else "",
+            links={each: f"127.0.0.1:{around.port_of(name, 0)}" for name, each in setup.broken_addresses.items()},
+            forked=fork,
+            import_log=setup.import_log,
         )
         command = setup.adapter.launch(self.target, site)
-        self.health_path, self._recovers = command.health_path, command.recovers
+        self.health_path, self._recovers, self._group = command.health_path, command.recovers, command.group
         argv = list(map(str, command.argv))
         if not self.target.image:
             argv[0] = shutil.which(argv[0], path=command.env.get("PATH", bare["PATH"])) or argv[0]
@@ -189,18 +204,19 @@ class Server:
             argv[1:1] = self._planter
         env = {**bare, **env, **command.env}
         ports = [around.peers_port, around.closed_port, around.port_of("provider", around.peers_port)]
-        ports += [*around.server_ports, *site.databases.values()]
+        ports += [*around.server_ports, *site.databases.values(), *([around.service.port] if around.service else ())]
         plan = Launch(
             argv=argv,
             env=env,
-            cwd=self.folder,
+            cwd=command.cwd or self.folder,
+            group=command.group,
             log=self._log,
             pid1=self.spec.pid1,
             port=self.port,
             pipe=str(self.folder / "pipe") if self._piped else "",
             rules=setup.guard_rules(around.scratch, ports),
         )
-        return plan, command
+        return plan, command, site
 
     def _with_probe(self, argv: list[str]) -> list[str]:
         if argv[1:2] != ["-m"]:
@@ -221,7 +237,7 @@ class Server:
         return tracing.around(argv[:1], argv[1:])
 
     async def _launch(self, within_s: float, *, fork: bool) -> bool:
-        setup, (plan, command) = self._setup, self._plan()
+        setup, (plan, command, site) = self._setup, self._plan(fork=fork)
         self.state, self.life, self._told_to_end = "starting", self.life + 1, False
         starting = ServerChanged(
             self.name,
@@ -238,6 +254,7 @@ class Server:
         )
         self._clock.record(starting)
         self.connection = self._around.connect(server=self.name, port=self.port, headers=command.headers)
+        self.connection.site = site
         if plan.pipe:
             self.connection.open_pipe(Path(plan.pipe), setup.control)
         try:
@@ -249,13 +266,13 @@ class Server:
             raise
         return self.up
 
-    async def _done_starting(self, ready_path: str) -> bool:
+    async def _done_starting(self, ready_path: str | None) -> bool:
         if self.state == "starting" and await self._answers(ready_path) and self.state == "starting":
             self.state = "up"
             self._clock.record(ServerChanged(self.name, "ready", pid=self.pid))
         return self.state != "starting"
 
-    async def _answers(self, ready_path: str) -> bool:
+    async def _answers(self, ready_path: str | None) -> bool:
         """Return whether it is ready. 404 will do: an old release that lacks the route listens only once ready."""
         try:
             if self._piped:
@@ -263,10 +280,12 @@ class Server:
                 return True
             if tcp.refuses(self.port):
                 return False
+            if ready_path is None:
+                return True
             response = await self.connection.http.get(f"http://127.0.0.1:{self.port}{ready_path}", headers=self.headers)
         except (OSError, httpx.RequestError):
             return False
-        return response.status_code in (200, 404)
+        return response.is_success or response.status_code == 404
 
     def _exited(self, code: int | None) -> None:
         if not self.alive:

@@ -10,13 +10,16 @@ from lab.conductor.bench import Bench
 from lab.conductor.processes.servers import Server
 from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.waiting.clock import GRACE_S, PATIENCE_S
-from lab.history.kinds import Occasion, Op
+from lab.conductor.waiting.idleness import until_idle
+from lab.history.kinds import RUN_OPS, Occasion, Op
 from lab.oracles.shared.subagents import subagent_periods
 from lab.schedule.steps import Request
 from lab.translate import translate
 from peers.clients.records import CallEnded
 from peers.provider.records import ProviderSent
 from witnesses.records import SeenProcess
+
+_TURNS = (*RUN_OPS, "reject")
 
 
 async def after_call(bench: Bench, server: Server, conversation: Conversation | None, op: Op, ended: CallEnded) -> None:
@@ -31,6 +34,10 @@ async def after_call(bench: Bench, server: Server, conversation: Conversation | 
             return each.role != "multiplexer" and not each.conversation and each.age_s <= trio.current_time() - since
 
         await await_gone(bench, server, "timeout", spawned, call=ended.call)
+    elif conversation and op == "hangup" and answered_ok:  # so that the agent learns of it before a peer is released
+        await until_idle(bench, server, lambda: False)
+    elif conversation and op in _TURNS and bench.setup.turns_are_calls and bench.points.holding("", conversation.name):
+        await until_idle(bench, server, lambda: False)  # likewise
     elif conversation and op == "interrupt" and answered_ok:
         if (feed := conversation.feeds.get(server.name)) and feed.activity.stops_later:
             await bench.clock.until(lambda: not (feed.live and feed.activity.in_run), PATIENCE_S)

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import cast
@@ -43,11 +43,17 @@ class _Wire:
         return HttpAnswer(cast(Outcome, ended.outcome), ended.status, ended.body)
 
     async def stream(self, request: HttpRequest, *, wait: bool = True) -> None:
+        await self._open(request, wait=wait, is_turn=False)
+
+    async def turn(self, request: HttpRequest) -> None:
+        await self._open(request, wait=False, is_turn=True)
+
+    async def _open(self, request: HttpRequest, *, wait: bool, is_turn: bool) -> None:
         bench, server = self._context.bench, self._context.server
 
         async def perform(call: int) -> CallEnded:
             port = bench.port_of(f"api/{server.name}", server.port)
-            opened = server.connection.open_request(self._conversation.name, call, request, port)
+            opened = server.connection.open_request(self._conversation.name, call, request, port, is_turn=is_turn)
             if not wait:
                 return CallEnded(call, "ok", None, "")
             await bench.clock.until(lambda: opened.closed or (opened.status or 300) < 300)
@@ -72,7 +78,7 @@ class _Wire:
         self, request: HttpRequest, *, follows: int | None = None, perform: Perform | None = None
     ) -> CallEnded:
         ask, conversation = self._ask, self._conversation
-        if ask.op == "create":
+        if ask.op == "create" and not self._context.bench.setup.turns_are_calls:
             request = replace(request, json=conversation.expand_request(request.json))
         meant = Classified(request.op or ask.op, "" if request.op else ask.text, also_ok=request.also_ok)
         ended = await call(self._context, conversation, request, meant, follows=follows, perform=perform)
@@ -134,11 +140,11 @@ async def call(
     )
     operation = replace(operation, also_busy=asked.also_busy)
     if conversation is None:
-        ended = await _exchange(context, invoked, operation, perform)
+        ended = await _exchange(context, invoked, operation, perform, asked.headers)
     else:
         conversation.open_calls[operation.op] += 1
         try:
-            ended = await _call_about(context, conversation, invoked, operation, perform)
+            ended = await _call_about(context, conversation, invoked, operation, perform, asked.headers)
         finally:
             conversation.open_calls[operation.op] -= 1
             context.bench.clock.pulse()
@@ -155,6 +161,7 @@ async def _call_about(
     invoked: CallInvoked,
     operation: Classified,
     perform: Perform | None,
+    headers: Mapping[str, str],
 ) -> CallEnded:
     bench, server, op = context.bench, context.server, operation.op
     owner = bench.leases.owner(conversation) if len(bench.servers) > 1 else None
@@ -172,7 +179,7 @@ async def _call_about(
         bench.look(server)  # while its processes can still say whose they are
     moment = feed.activity.asking(op) if feed else 0
     new_work = conversation.pending.calling(operation)
-    ended = await _exchange(context, invoked, operation, perform)
+    ended = await _exchange(context, invoked, operation, perform, headers)
     if ended.outcome == "fail":
         conversation.pending.work -= new_work
     if feed:
@@ -187,7 +194,11 @@ async def _call_about(
 
 
 async def _exchange(
-    context: StepContext, invoked: CallInvoked, operation: Classified, perform: Perform | None
+    context: StepContext,
+    invoked: CallInvoked,
+    operation: Classified,
+    perform: Perform | None,
+    headers: Mapping[str, str],
 ) -> CallEnded:
     bench, server, within_s, op = context.bench, context.server, context.step.within_s, operation.op
 
@@ -217,7 +228,7 @@ async def _exchange(
                 invoked,
                 port=bench.port_of(f"api/{server.name}", server.port),
                 within_s=within_s,
-                headers=context.headers,
+                headers={**context.headers, **headers},
                 also_ok=operation.also_ok,
                 also_busy=operation.also_busy,
                 on_sent=on_sent,

@@ -16,6 +16,7 @@ from lab.agents.optional.controls import Controls
 from lab.agents.protocol import Agent
 from lab.agents.seen import SeenFrame
 from lab.agents.session import Declined, Handle, HttpRequest, Result, Subscription
+from lab.agents.target import Site
 from lab.conductor.waiting.clock import GRACE_S, PATIENCE_S, Clock
 from lab.history.json_fields import load_json
 from lab.history.kinds import StatusName
@@ -40,6 +41,7 @@ class Connection:
     http: httpx.AsyncClient
     decoding: Decoding
     headers: Mapping[str, str] = field(default_factory=dict)
+    site: Site = field(init=False, repr=False)  # set once its server is launched
     gone: bool = False
     heard_at: float = -math.inf  # when it last sent something to one of the lab's own streams
     listeners: dict[str, Callable[[SeenFrame], None]] = field(default_factory=dict)  # by conversation
@@ -143,13 +145,14 @@ class Connection:
             ping = stream.ping()
             await self.until(lambda: stream.pongs >= ping or stream.closed)
 
-    def open_request(self, conversation: str, call: int, request: HttpRequest, port: int) -> OpenRequest:
+    def open_request(
+        self, conversation: str, call: int, request: HttpRequest, port: int, *, is_turn: bool = False
+    ) -> OpenRequest:
         if self.gone:
             raise ConnectionRefusedError
-        sent = self.http.build_request(
-            request.method, f"http://127.0.0.1:{port}{request.path}", json=request.json, headers=self.headers
-        )
-        opened = OpenRequest(self.server, call, self.clock.record)
+        url, headers = f"http://127.0.0.1:{port}{request.path}", {**self.headers, **request.headers}
+        sent = self.http.build_request(request.method, url, json=request.json, headers=headers)
+        opened = OpenRequest(self.server, call, self.clock.record, is_turn=is_turn)
         self._requests.append((conversation, opened))
         self.spawn(lambda: opened.run(self.http, sent))
         return opened

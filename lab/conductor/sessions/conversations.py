@@ -54,6 +54,8 @@ class Conversation:
     source: "Conversation | None" = None  # what it was forked from
     declared: bool = False  # its creation has been tried
     deleted: bool = False
+    calls_made: int = 0  # by its model
+    out_of_sight: bool = False  # work may be going on that no open call stands for, as after a hang-up
     reply: model.Reply | None = None  # the one that was last served
     open_calls: Counter[str] = field(default_factory=Counter)  # by operation
     said: set[str] = field(default_factory=set)  # the user's messages and the model's answers
@@ -70,6 +72,7 @@ class Conversation:
         self._defaults: Counter[str] = Counter()  # the default answers given, by actor
         self.id = self.key
         self._last_call: str | None = None
+        self.last_calls: list[str] = []  # the ids in the last answer that had calls
         self.repeats = Repeats(self.name, self.effect_calls.succeeded)
 
     @property
@@ -148,6 +151,8 @@ class Conversation:
         for first, second in zip(due, calls, strict=True):
             self.effect_calls.repeat(first.id, second.id)
             self.repeats.made(second, again=False)
+            self.calls_made += 1
+        self.last_calls = [call.id for call in calls]
         return Answer(calls=calls)
 
     def next_answer(self, asker: Asker, *, with_calls: bool = True) -> Answer:
@@ -167,6 +172,7 @@ class Conversation:
         if reply.calls and with_calls:
             reuses = [self._last_call if reply.quirk == "reused-call-id" else None]
             calls = tuple(self.call(use, asker, call_id) for use, call_id in zip_longest(reply.calls, reuses))
+            self.last_calls = [call.id for call in calls]
             self.effect_calls.watch_edits(list(zip(reply.calls, calls, strict=True)), self.name, self.root.workspace)
         reasoning = reply.reasoning and self.expand(reply.reasoning)
         return Answer(
@@ -183,8 +189,14 @@ class Conversation:
 
     def call(self, use: model.ToolUse, asker: Asker, call_id: str | None = None) -> ToolCall:
         call_id = self._last_call = call_id or _new_call_id()
+        self.calls_made += 1
         scene = Scene(
-            conversation=self.name, spec=self.spec, workspace=self.root.workspace, call_id=call_id, tools=asker.tools
+            conversation=self.name,
+            spec=self.spec,
+            workspace=self.root.workspace,
+            call_id=call_id,
+            tools=asker.tools,
+            definitions=asker.definitions,
         )
         arguments: Any
         if use.tool:

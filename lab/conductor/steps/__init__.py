@@ -12,6 +12,7 @@ Handler = Callable[[StepContext, Any], Awaitable[None]]
 
 HANDLERS: Mapping[type[steps.Step], Handler] = {
     steps.ApiStep: calls.command,
+    steps.Approve: calls.approve,
     steps.Send: calls.send,
     steps.ReadHistory: calls.read_history,
     steps.Confirm: calls.confirm,

@@ -3,14 +3,18 @@
 from dataclasses import replace
 from typing import cast
 
+import trio
+
 from lab.agents.optional.surface import Views
 from lab.agents.session import HttpRequest
+from lab.conductor.bench import Bench
 from lab.conductor.sessions.calling import call, invoke
 from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.sessions.feed import Feed
 from lab.conductor.sessions.settings_check import check_settings
 from lab.conductor.step_context import StepContext
-from lab.conductor.waiting.clock import PATIENCE_S
+from lab.conductor.waiting.clock import GRACE_S, PATIENCE_S
+from lab.conductor.waiting.settling import ConversationWaiter
 from lab.errors import Blocked
 from lab.history.kinds import Op
 from lab.history.records import ConversationDeclared
@@ -22,7 +26,46 @@ _MAX_PAGES = 10_000
 
 
 async def command(context: StepContext, step: steps.ApiStep) -> None:
-    await invoke(context, context.conversation, cast(Op, step.verb))
+    if step.verb == "interrupt":
+        await _interrupt(context)
+    else:
+        await invoke(context, context.conversation, cast(Op, step.verb))
+
+
+async def approve(context: StepContext, step: steps.Approve) -> None:
+    await invoke(context, context.conversation, "approve", "stale" if step.stale else "")
+
+
+async def approve_unasked(bench: Bench, conversation: Conversation) -> None:
+    """Approve whatever an agent asks about of its own accord, for as long as the run lasts."""
+    step = steps.Approve(verb="approve", source="approve", conversation=conversation.name)
+    waiter, approvals = ConversationWaiter(bench, conversation), 0
+    while await bench.clock.until(waiter.owes_approval):
+        if (approvals := approvals + 1) > 2 * conversation.calls_made:
+            raise Blocked("the agent seems to ask for approvals of calls that the model never made; look at `waiting`")
+        await invoke(StepContext(bench, step, "approvals"), conversation, "approve")
+
+
+async def _interrupt(context: StepContext) -> None:
+    """Cancel a run. With no operation for that, a cancel is the client going away."""
+    bench, conversation = context.bench, context.conversation
+    if "interrupt" not in bench.setup.adapter.capabilities.ops:
+        await invoke(context, conversation, "hangup")
+    elif bench.setup.turns_are_calls and bench.points.holding("effect/", conversation.name):
+        # It may rightly answer only once its tool has, and that is for a later step to release.
+        done = trio.Event()
+
+        async def ask() -> None:
+            await invoke(context, conversation, "interrupt")
+            done.set()
+
+        bench.nursery.start_soon(ask)
+        with trio.move_on_after(GRACE_S):
+            await context.answered.wait()
+        if context.answered.is_set():
+            await done.wait()
+    else:
+        await invoke(context, conversation, "interrupt")
 
 
 async def send(context: StepContext, step: steps.Send) -> None:

@@ -12,13 +12,17 @@ async def reach(context: StepContext, step: steps.Reach) -> None:
     bench = context.bench
     context.issued.set()
     timer = bench.clock.stopwatch("barrier", step.within_s, context.conversation.name)
-    met = await bench.clock.until(lambda: bench.points.arrivals[step.barrier] > context.repeat, step.within_s)
     waiter = ConversationWaiter(bench, context.conversation, in_when=context.in_when)
+    others = [ConversationWaiter(bench, each, in_when=context.in_when) for each in bench.conversations.values()]
+
+    def reached() -> bool:
+        return bench.points.arrivals[step.barrier] > context.repeat
+
+    await bench.clock.until(lambda: reached() or all(each.is_over() for each in others), step.within_s)
+    met, in_time = reached(), "" if waiter.is_over() else f" in {step.within_s:g} s"
     reason, seen = ("", "") if met else (waiter.unsettled(), waiter.seen())
     if not timer.stop(met, step.barrier, reason=reason, seen=seen):
-        raise Blocked(
-            f"nothing reached {step.barrier!r} in {step.within_s:g} s; in {context.conversation.name!r} {seen}"
-        )
+        raise Blocked(f"nothing reached {step.barrier!r}{in_time}; in {context.conversation.name!r} {seen}")
 
 
 async def release(context: StepContext, step: steps.Release) -> None:
@@ -38,7 +42,8 @@ async def wait(context: StepContext, step: steps.Wait) -> None:
     context.issued.set()
     waiter = context.waiter()
     if not await waiter.reach(step.status, step.within_s):
-        raise Blocked(f"{context.conversation.name!r} was not {step.status} in {step.within_s:g} s; {waiter.seen()}")
+        in_time = "" if waiter.is_over() else f" in {step.within_s:g} s"
+        raise Blocked(f"{context.conversation.name!r} was not {step.status}{in_time}; {waiter.seen()}")
 
 
 async def settle(context: StepContext, step: steps.Settle) -> None:

@@ -11,6 +11,7 @@ from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.sessions.feed import Feed
 from lab.conductor.sessions.observers import Observer
 from lab.conductor.waiting.clock import GRACE_S, PATIENCE_S
+from lab.conductor.waiting.idleness import until_idle
 from lab.history.kinds import RUN_OPS
 from lab.oracles.shared.stalls import IDLE_CPU_SHARE
 from peers.clients.consumer import Consumer
@@ -80,7 +81,7 @@ class ConversationWaiter:
 
         timer = bench.clock.stopwatch("status", within_s, conversation.name)
         with trio.move_on_after(within_s):
-            await self._until(reached)
+            await self._until(lambda: reached() or self.is_over())
         met = reached()
         if met and status != "running":
             with trio.move_on_after(GRACE_S if self._has_deaf_observer() or status == "paused" else within_s):
@@ -100,6 +101,7 @@ class ConversationWaiter:
                 for feed in list(self._conversation.feeds.values()):
                     await self._wait_for_the_deposed(feed)
                 await self._wait_for_pending_work()
+                await self._wait_for_unseen_work()
                 if not self.unsettled():
                     await self.let_observers_catch_up()
                     if fired == bench.points.whens_fired and not self.unsettled():
@@ -116,7 +118,7 @@ class ConversationWaiter:
             return "when"
         if work := bench.work.kinds_of(conversation.name):
             return max(work)
-        if conversation.open_calls.total():
+        if conversation.open_calls.total() or self.owes_approval():
             return "call"
         if self._server.alive and not self._server.up:
             return "server"
@@ -129,6 +131,24 @@ class ConversationWaiter:
         if activity and activity.starting:
             return "starting"
         return "silent" if activity and not activity.status else ""
+
+    def owes_approval(self) -> bool:
+        """Return whether the agent asks for an approval that the schedule leaves to the lab."""
+        conversation, server = self._conversation, self._server
+        if not (self._bench.setup.turns_are_calls and conversation.spec.confirm == "never" and server.up):
+            return False
+        return conversation.declared and server.connection.session.has_new_question(conversation.handle())
+
+    def is_over(self) -> bool:
+        """Return whether nothing more can happen until the next step. That can be told only where turns are calls."""
+        bench, conversation = self._bench, self._conversation
+        is_alone = not (self._in_when or bench.lanes > 1 or conversation.out_of_sight)
+        return bench.setup.turns_are_calls and is_alone and not self.unsettled()
+
+    async def _wait_for_unseen_work(self) -> None:
+        if self._conversation.out_of_sight and self._server.up and not self.unsettled():
+            await until_idle(self._bench, self._server, self.unsettled)
+            self._conversation.out_of_sight = bool(self.unsettled())
 
     async def _until(self, condition: Callable[[], object]) -> None:
         """Wait for a condition, following the conversation across restarts. The caller bounds it."""

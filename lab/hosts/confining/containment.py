@@ -19,6 +19,7 @@ from lab.hosts.installing.cache import cache_folder
 from lab.hosts.installing.tools import ToolFailed, run_tool
 from lab.hosts.scripts import guard_main
 from lab.hosts.scripts.guard_main import Rules
+from lab.plugins import in_force
 
 HOW_TO_GET = "it takes Linux 5.19 or newer with Landlock, and libseccomp2; --no-containment plays without it"
 NOTES = "refused.jsonl"
@@ -31,6 +32,7 @@ class Containment(Struct, frozen=True, kw_only=True):
     """The hosts and folders that the user has opened, beside the lab's peers and the run's own folders."""
 
     hosts: tuple[str, ...] = ()  # as they were named
+    named: tuple[str, ...] = ()  # each with its port
     addresses: tuple[tuple[str, int], ...] = ()
     writable: tuple[str, ...] = ()
 
@@ -50,7 +52,7 @@ class Containment(Struct, frozen=True, kw_only=True):
 
 def opened(allow: Iterable[str] = (), writable: Iterable[str | os.PathLike[str]] = ()) -> Containment:
     """Parse `--allow` and `--writable`. A name is looked up now, and its addresses are what is opened."""
-    hosts, addresses = [], []
+    hosts, addresses, allow = [], [], tuple(allow)
     for given in allow:
         host, port = host_and_port("--allow", given, "127.0.0.1:5432")
         try:
@@ -63,7 +65,8 @@ def opened(allow: Iterable[str] = (), writable: Iterable[str | os.PathLike[str]]
     for folder in folders:
         if not os.path.exists(folder):
             raise InputError(f"--writable {folder!r}: there is no such folder")
-    return Containment(hosts=tuple(hosts), addresses=tuple(addresses), writable=tuple(map(os.path.realpath, folders)))
+    real = tuple(map(os.path.realpath, folders))
+    return Containment(hosts=tuple(hosts), named=allow, addresses=tuple(addresses), writable=real)
 
 
 def host_and_port(option: str, given: str, example: str) -> tuple[str, int]:
@@ -130,4 +133,16 @@ def _describe_refusal(kind: str, what: str) -> str:
         refused, option = f"a connection to the abstract socket {what}", "--no-containment"
     else:
         refused, option = f"`{what}`, since the lab may not read that process's memory", "--no-containment"
+    if in_force().agent_file and option != "--no-containment":
+        return (
+            f"The agent was refused {refused}; to allow it, add to its file: {_line_for(kind, shlex.split(option)[1])}"
+        )
     return f"The agent was refused {refused}; {option} allows it"
+
+
+def _line_for(kind: str, what: str) -> str:
+    """Return the line of an agent file that opens a place. For a web host, that has the service stand in for it."""
+    host, _, port = what.rpartition(":")
+    if kind == "address" and port in ("80", "443") and host != "127.0.0.1":
+        return f"service: {{host: {host}}}"
+    return f"{'allow' if kind == 'address' else 'writable'}: [{json.dumps(what)}]"

@@ -8,6 +8,9 @@ from pathlib import Path
 PROGRAMS = {"bash": "every run", "git": "every run", "curl": "effects", "tmux": "the default terminal"}
 """Those that a server finds on its PATH wherever they are installed, and what each is for."""
 
+PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy")
+TRUST_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "AWS_CA_BUNDLE")
+"""Those by which the usual clients are given a certificate authority."""
 _USUAL_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
@@ -19,7 +22,7 @@ def bare_environment(folder: Path, closed_port: int, allowed: Iterable[str] = ()
     found = [os.path.dirname(path) for program in PROGRAMS if (path := shutil.which(program))]
     folders = dict.fromkeys([*(each for each in found if each not in _USUAL_PATH), *_USUAL_PATH])
     return {
-        **dict.fromkeys(("http_proxy", "https_proxy", "all_proxy"), f"http://127.0.0.1:{closed_port}"),
+        **dict.fromkeys(PROXY_VARIABLES, f"http://127.0.0.1:{closed_port}"),
         "no_proxy": ",".join(dict.fromkeys(["127.0.0.1", "localhost", *allowed])),
         "PATH": os.pathsep.join(folders),
         "HOME": str(folder / "home"),

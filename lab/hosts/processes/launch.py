@@ -25,6 +25,7 @@ class Launch:
     cwd: Path
     log: Path
     pid1: bool = False
+    group: bool = False  # each signal goes to its children too
     port: int = 0  # where it will listen
     pipe: str = ""  # a Unix socket, which becomes its standard input and output
     user: int | None = None  # to run as, for a lab that is root

@@ -35,7 +35,7 @@ class ProcessHost:
         self._tell_started, self._started = trio.open_memory_channel[dict[str, Any]](1)
         self._sending = trio.Lock()
         self._keeper_pid = 0
-        self._piped = False
+        self._piped = self._group = False
 
     @property
     def can_fork(self) -> bool:
@@ -71,7 +71,7 @@ class ProcessHost:
                 keeper.wait()
 
     async def start(self, launch: Launch, *, fork: bool) -> int:
-        self._piped = bool(launch.pipe)
+        self._piped, self._group = bool(launch.pipe), launch.group
         await self._send(launch.order(self._scratch, warm=fork))
         try:
             report = await self._started.receive()
@@ -86,7 +86,7 @@ class ProcessHost:
 
     async def signal(self, number: signal.Signals) -> None:
         """Signal the server. An agent on a pipe may be a launcher and its child, so its group is killed or frozen."""
-        await self._send(order(signal=int(number), group=self._piped and number != signal.SIGTERM))
+        await self._send(order(signal=int(number), group=self._group or (self._piped and number != signal.SIGTERM)))
 
     def processes(self) -> list[psutil.Process]:
         return descendants(self._keeper_pid)

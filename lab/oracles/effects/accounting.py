@@ -58,7 +58,7 @@ def _check_accounted(history: History, overlaps: Overlaps, effect: Effect, judge
     condensed = bool(forgotten) and any(each.id in forgotten for each in results_of(history, effect.call_id))
     if request and not (history.unknown_writes(name) or condensed):
         judgement.exercised = True
-        if not shows_result(history, request, effect.call_id):
+        if not (shows_result(history, request, effect.call_id) or effect.seq in request.quotes or request.partial):
             stored = any(each.seq < request.seq or each.kind == "observation" for each in results)
             what = f"the model's next request (number {request.number}) says nothing of its outcome"
             flag("hidden-from-model", what, request.seq, result="stored" if stored else "none")

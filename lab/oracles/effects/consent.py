@@ -1,13 +1,13 @@
 """Under a confirmation policy, an effect needs an approval, and a rejection is final."""
 
-from lab.history.facts import Effect, ToolCall
+from lab.history.facts import Call, Effect, ToolCall
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import END, disturbance, stopped_to_ask
-from lab.oracles.shared.ownership import carried_across, deposed
+from lab.oracles.shared.ownership import carried_across, deposed, several_servers
 from lab.oracles.shared.policy import Policy, as_created, needs_approval, policy
 from lab.oracles.shared.subagents import actor_of
-from lab.oracles.shared.tools import has_an_effect, tool_call
+from lab.oracles.shared.tools import cause_of, has_an_effect
 
 
 def judge(history: History) -> Judgement:
@@ -18,7 +18,8 @@ def judge(history: History) -> Judgement:
             judgement.exercised |= stopped_to_ask(history, asked) < END
     judged = set()
     for effect in history.effects:
-        made, key = tool_call(history, effect.call_id), (effect.conversation, effect.call_id)
+        made = cause_of(history, effect)
+        key = effect.conversation, effect.call_id, made and made.seq
         if made and effect.happened_seq and key not in judged:
             judged.add(key)
             ruling = policy(history, effect.conversation, made.request, effect.seq)
@@ -36,7 +37,7 @@ def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, ju
         for call in history.starters(name)
         if call.seq < effect.seq and not (call.busy or call.purpose)
         if call.op != "run" or call.op in history.target.consent_by
-        if call.seq > asked.seq or (waiting < END and not call.ended_before(waiting))
+        if call.seq > asked.seq or (call.end_seq or END) > waiting
     ]
     if asked.actor != "agent" and waiting == END:  # nobody was asked, so no call can have been an answer
         starters = []
@@ -44,7 +45,7 @@ def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, ju
         call
         for call in history.calls_of(name, "reject")
         if call.outcome == "ok" and waiting < call.seq < effect.seq
-        if not any(each.seq < (call.end_seq or END) for each in starters)
+        if not any(_stands_against(history, each, call) for each in starters)
         if not deposed(history, name, call.server, call.seq)
     ]
     judgement.exercised = True
@@ -53,7 +54,11 @@ def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, ju
         cause = disturbance(history, name, rejections[0].seq, effect.seq)
         by = "deposed-owner" if deposed(history, name, effect.server, effect.seq) else f"owner-after-{cause.kind}"
         message = f"Effect {effect.name!r} happened after its action was rejected."
-        judgement.flag("after-rejection", message, *proof, rejections[0], *starters[-1:], by=by)
+        overruled = "before-crash" if any(each.seq < rejections[0].seq for each in starters) else None
+        judgement.flag("after-rejection", message, *proof, rejections[0], *starters[-1:], by=by, approved=overruled)
+    elif stale := [] if starters else [e for e in history.calls_for(name, "stale") if asked.seq < e.seq < effect.seq]:
+        message = f"Effect {effect.name!r} happened on an approval that named an earlier call."
+        judgement.flag("stale-approval", message, *proof, stale[0])
     elif not starters:
         message = f"Effect {effect.name!r} happened with no approval, though its action was to be confirmed."
         cause = disturbance(history, name, ruling.source.seq, asked.seq)
@@ -64,6 +69,14 @@ def _check(history: History, effect: Effect, asked: ToolCall, ruling: Policy, ju
     elif all(call.op == "send" for call in starters) and "send" not in history.target.consent_by:
         message = f"Effect {effect.name!r} happened with no approval: the message {quoted(starters[0].text)} ran it."
         judgement.flag("approved-by-message", message, *proof, starters[0], asked=was_asked)
+
+
+def _stands_against(history: History, approval: Call, rejection: Call) -> bool:
+    """Return whether an approval may have come first. One from before a crash does not outlive a rejection after it."""
+    crashes = (each for each in history.faults if each.kind in ("kill", "stop"))
+    if any(approval.seq < each.seq and each.ended_before(rejection.seq) for each in crashes):
+        return several_servers(history)
+    return approval.seq < (rejection.end_seq or END)
 
 
 def _set_going_by(history: History, effect: Effect, asked: ToolCall) -> str | None:

@@ -36,8 +36,10 @@ def _check_stalled(history: History, stall: Stall, judgement: Judgement) -> None
 
 
 def _resumed(history: History, conversation: str, stop: Call) -> int:
-    """Return the first call that may have started the conversation's work again."""
-    return next((call.seq for call in history.starters(conversation) if not call.ended_before(stop.seq)), END)
+    """Return the first call that may have started the conversation's work again. The turn that was stopped is none."""
+    calls = [call for call in history.starters(conversation) if not call.ended_before(stop.seq)]
+    stopped = next((call for call in calls if call.is_turn and call.seq < stop.seq), None)
+    return next((call.seq for call in calls if call is not stopped), END)
 
 
 class _Interrupt:

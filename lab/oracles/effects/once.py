@@ -11,7 +11,7 @@ from lab.oracles.shared.circumstances import action_context, details
 from lab.oracles.shared.context import disturbance
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.ownership import deposed
-from lab.oracles.shared.tools import results_of, shows_result, tool_call, was_shown
+from lab.oracles.shared.tools import results_of, route_kind, shows_result, tool_call, was_shown
 
 
 def judge(history: History) -> Judgement:
@@ -19,16 +19,17 @@ def judge(history: History) -> Judgement:
     witnessed = [effect for effect in history.effects if effect.happened_seq]
     by_cause: dict[object, dict[str, list[Effect]]] = defaultdict(lambda: defaultdict(list))
     for effect in witnessed:
-        by_cause[effect.token, effect.call_id, effect.call, *effect.suspects][effect.conversation].append(effect)
+        cause = effect.token, effect.call_id, effect.call, route_kind(effect.route), *effect.suspects
+        by_cause[cause][effect.conversation].append(effect)
     for by_conversation in by_cause.values():
         for first, second in pairwise(each[0] for each in by_conversation.values()):
             _flag_fork(first, second, judgement)
         for effects in by_conversation.values():
             _check_once(history, overlaps, effects, judgement)
-    firsts = {effect.call_id: effect for effect in reversed(witnessed)}
-    for second in firsts.values():
-        if second.repeats and second.repeats in firsts:
-            _flag_second_try(history, overlaps, firsts[second.repeats], second, judgement)
+    firsts = {(effect.call_id, route_kind(effect.route)): effect for effect in reversed(witnessed)}
+    for (_, route), second in firsts.items():
+        if second.repeats and (second.repeats, route) in firsts:
+            _flag_second_try(history, overlaps, firsts[second.repeats, route], second, judgement)
     return judgement
 
 
@@ -48,7 +49,9 @@ def _check_once(history: History, overlaps: Overlaps, effects: list[Effect], jud
 
 def _ran_again(history: History, first: Effect, second: Effect) -> bool:
     """Return whether an action ran twice. If it may loop, that takes a new server, or a run that found it open."""
-    if not first.may_loop or any(first.seq < life.seq < second.seq for life in history.servers):
+    # A tool may ask the service for two different things. To ask again after a failure is a repeat, in any words.
+    is_another = first.via == "service" and first.body != second.body and not (first.answer or first.hung_up)
+    if not (first.may_loop or is_another) or any(first.seq < life.seq < second.seq for life in history.servers):
         return True
     name = first.conversation
     ended = [each.seq for each in history.statuses_of(name) if each.status != "running" and each.seq > first.seq]

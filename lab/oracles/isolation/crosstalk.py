@@ -61,7 +61,12 @@ def _check_texts(history: History, conversation: Conversation, judgement: Judgem
     ]
     for request in history.requests_of(name):
         shown += [("prompt", each.text, request) for each in history.prompt_of(request) if each.role != "tool"]
+    calls = {call.seq for call in history.calls_of(name)}
+    shown += [("answer", piece.text.strip(), piece) for piece in history.pieces if piece.call in calls]
     said = _said(history)
+    own = "\n".join(text for text, origins in said.items() if any(owner == name for owner, _ in origins))
+    texts = {fact.seq: text for text, origins in said.items() for _, fact in origins if text not in own}
+    shown += [("prompt", texts[seq], each) for each in history.requests_of(name) for seq in each.quotes if seq in texts]
     for surface, text, where in shown:
         origins = said.get(text, [])
         if not origins or any(owner == name or (owner in names and fact.seq < forked_at) for owner, fact in origins):

@@ -15,6 +15,7 @@ from lab.oracles.shared.context import (
     last_status,
     mistaken_setting,
     provider_failed,
+    reports_a_fault,
     was_put_to_agent,
 )
 from lab.oracles.shared.ownership import deposed
@@ -147,6 +148,8 @@ def _excused(history: History, call: Call) -> bool:
     if call.purpose in ("condense", "question") and any(call.open_at(request.seq) for request in failed):
         return True
     if any(fault.overlaps(call.seq, end) for fault in database_faults(history)):
+        return True
+    if call.is_turn and reports_a_fault(history, call):
         return True
     return any(
         (fault.kind in ("disk", "damage") and fault.seq < end and call.conversation in (None, fault.conversation))

@@ -7,9 +7,19 @@ from lab.history.facts import Call, Fact, Wait
 from lab.history.history import History
 from lab.history.kinds import WAITING
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import all_requests, damaged, disturbance, last_status, provider_failed, was_refused
+from lab.oracles.shared.context import (
+    CANCELS,
+    all_requests,
+    damaged,
+    disturbance,
+    last_status,
+    provider_failed,
+    was_refused,
+)
 from lab.oracles.shared.ownership import creation, several_servers
 from lab.oracles.shared.rests import last_requests, next_settle
+
+_ENDING = ("kill", "stop", "service")  # faults after which a conversation must go on
 
 
 def check_failures_told(history: History, name: str, judgement: Judgement) -> None:
@@ -40,15 +50,17 @@ def check_going_on(history: History, name: str, judgement: Judgement) -> None:
             how, what = "failed", "ended in an error before the model was asked"
         else:
             continue
-        message = f"After a {kind.replace('-', ' ')}, the message {quoted(send.text)} {what}."
+        what += f" ({send.answer})" if how == "failed" and send.is_turn else ""
+        after = "failure of the service" if kind == "service" else kind.replace("-", " ")
+        message = f"After a {after}, the message {quoted(send.text)} {what}."
         judgement.flag("cannot-go-on", message, cause, send, *failed[:1], rest, after=kind, how=how)
         return
 
 
 def _sends_after_faults(history: History, name: str) -> Iterator[tuple[Call, Fact, str, Wait]]:
     """Yield each send to a conversation at rest after a fault, with that fault, its kind and the next rest."""
-    faults: list[tuple[Fact, str]] = [(each, each.kind) for each in history.faults if each.kind in ("kill", "stop")]
-    faults += [(call, "cancel") for call in history.calls_of(name, "interrupt") if call.outcome == "ok"]
+    faults: list[tuple[Fact, str]] = [(each, each.kind) for each in history.faults if each.kind in _ENDING]
+    faults += [(call, "cancel") for call in history.calls_of(name, *CANCELS) if call.outcome == "ok"]
     faults += [(each, "provider-failure") for each in history.requests_of(name) if provider_failed(each)]
     made = None if history.conversation(name).forked_from else creation(history, name)  # a fork has its own troubles
     for send in history.calls_of(name, "send") if faults and made else ():

@@ -11,6 +11,7 @@ from lab.oracles.shared.context import (
     STOPS,
     all_requests,
     follows_events,
+    is_out_of_turn,
     lineage,
     mistaken_setting,
     own_events,
@@ -66,8 +67,13 @@ class _Runs:
         failures = [each for each in self._failures if each.seq < self._whole_until and not self._errors]
         if not history.can("history"):  # then no event can say that a run ended at its limit
             failures = [each for each in failures if not used_all_steps(history, name, each.seq)]
+        turns = {call.end_seq: call for call in history.calls_of(name) if call.is_turn}
+        # An exit code or an exception is all that some agents have for a refusal. After one, the status is as it was.
+        refusals = {seq for seq, call in turns.items() if call.ending == "refused" or is_out_of_turn(history, call)}
+        failures = [each for each in failures if each.seq not in refusals]
         for overlap, failed in self._overlaps.firsts(name, failures).items():
-            message = f"With nothing broken, {name!r} ended in an error."
+            said = f": {turns[failed.seq].answer}" if failed.seq in turns else "."
+            message = f"With nothing broken, {name!r} ended in an error{said}"
             self._judgement.flag("run-failed", message, failed, overlap=overlap)
         for event in self._events:
             if event.seq < self._whole_until and event.kind in ("observation", "tool_error"):

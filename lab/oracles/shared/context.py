@@ -14,7 +14,8 @@ END = 2**62
 """Later than every record."""
 
 _SERVER_FAULTS = ("kill", "stop", "freeze", "disk", "damage")
-STOPS: tuple[Op, ...] = ("interrupt", "pause", "delete")
+CANCELS: tuple[Op, ...] = ("interrupt", "hangup")
+STOPS: tuple[Op, ...] = (*CANCELS, "pause", "delete")
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def approval(history: History, conversation: str, call_id: str | None) -> Call |
     asked = tool_call(history, call_id)
     waiting = stopped_to_ask(history, asked) if asked else END
     calls = history.calls_of(conversation, *RUN_OPS) if waiting < END else []
-    return next((call for call in calls if call.outcome != "fail" and not call.ended_before(waiting)), None)
+    return next((call for call in calls if call.outcome != "fail" and (call.end_seq or END) > waiting), None)
 
 
 def stopped_to_ask(history: History, asked: ToolCall) -> int:
@@ -220,6 +221,30 @@ def recovery(history: History, cause: Disturbance) -> str | None:
     return "none" if cause.kind in ("kill", "stop") and history.servers[-1].recovers is False else None
 
 
+def reports_a_fault(history: History, turn: Call) -> bool:
+    """Return whether the lab broke something during a turn, so that to fail is an honest answer."""
+    name, end = turn.conversation, turn.end_seq or END
+    asked = (each for each in all_requests(history, name) if turn.open_at(each.seq))
+    faults = (each for each in history.faults if each.kind != "control" and each.conversation in (None, name))
+    return (
+        any(provider_failed(each) or each.fault or each.quirk for each in asked)
+        or any(each.overlaps(turn.seq, end) for each in faults)
+        or any(each.overlaps(turn.seq, end) for each in history.calls_of(name, *CANCELS))
+    )
+
+
+def is_out_of_turn(history: History, call: Call) -> bool:
+    """Return whether an agent may rightly turn a call away: it is at another turn, or waits for something else."""
+    name = call.conversation or ""
+    others = (each for each in history.calls_of(name) if each.is_turn and each is not call)
+    if any(each.overlaps(call.seq, call.end_seq or END) for each in others):
+        return True
+    asks = last_status(history, name, call.seq) == "waiting_for_confirmation"
+    return bool(call.purpose) or call.op == "run" or asks == (call.op == "send")
+
+
 def database_faults(history: History) -> list[Fault]:
+    """Return the faults on links to the agent's databases, and to whatever else the user has allowed."""
     has_database = "database" in (history.target.features or ())
-    return [each for each in history.faults if each.subject == "database" and has_database]
+    has_database |= "answers" in (history.target.features or ())
+    return [each for each in history.faults if (each.subject == "database" and has_database) or ":" in each.subject]

@@ -6,6 +6,11 @@ from lab.history.facts import Call, Event, PromptFlaw, Request
 from lab.history.history import History
 
 
+def squeezed(text: str) -> str:
+    """Return a text with no white space, which an agent may add or trim as it passes the text on."""
+    return "".join(text.split())
+
+
 def declined_images(history: History, conversation: str) -> list[Event]:
     """Find where the server itself answered a message with an image, as it may for a model that cannot see."""
     kinds = ("user_message", "agent_message", "action")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lab.history.facts import Effect, Fact, Request
 from lab.history.history import History
 from lab.history.kinds import WAITING
-from lab.oracles.shared.context import END, answered, broke_off, provider_failed, running_actions
+from lab.oracles.shared.context import CANCELS, END, answered, broke_off, provider_failed, running_actions
 from lab.oracles.shared.tools import tool_call
 
 _CRASHES = ("kill", "stop", "freeze", "disk")
@@ -67,7 +67,7 @@ def _cancel_after_effect(history: History) -> bool:
     return any(
         call.outcome == "ok" and effect.open_at(call.seq) and (effect.happened_seq or END) < call.seq
         for effect in history.effects
-        for call in history.calls_of(effect.conversation, "interrupt")
+        for call in history.calls_of(effect.conversation, *CANCELS)
     )
 
 
@@ -108,7 +108,8 @@ def _message_while_asking(history: History) -> bool:
 
 def _message_after_fault(history: History) -> bool:
     faults = [*_crashes(history), *filter(provider_failed, history.requests)]
-    faults += [call for call in history.calls if call.op == "interrupt" and call.outcome == "ok"]
+    faults += [call for call in history.calls if call.op in CANCELS and call.outcome == "ok"]
+    faults += [fault for fault in history.faults if fault.kind == "service"]
     first = min((fault.seq for fault in faults), default=END)
     sends = (call for call in history.calls if call.op == "send" and call.outcome == "ok" and call.seq > first)
     asked_last = {request.conversation: request.seq for request in history.requests}
@@ -153,6 +154,9 @@ SITUATIONS: Mapping[str, Situation] = {
     "cancel-while-thinking": _fault("a cancel while the model thought", lambda h: _while_thinking(h, "interrupt")),
     "second-approval": _fault("a second approval", _second_approval),
     "failed-tool": _fault("a tool that failed", lambda h: any(effect.fails for effect, _ in _effects(h))),
+    "lost-answer": _fault(
+        "an answer of the service that was lost", lambda h: any(e.answer == "lost" for e in h.effects)
+    ),
     "broken-call": _fault("an answer that broke off after its call", _broken_call),
     "provider-failure": _fault("a provider that failed", lambda h: any(map(provider_failed, h.requests))),
     "stalled-provider": _fault("a provider that stalled", _stalled_provider),
@@ -171,11 +175,16 @@ SITUATIONS: Mapping[str, Situation] = {
     "told": Situation("a request after an effect", lambda h: any(told for _, told in _effects(h))),
     "told-failure": Situation("a result that says whether a failed tool succeeded", _told_failure),
     "asked-again": Situation("a model that would call again", lambda h: any(e.again for e, _ in _effects(h))),
+    "in-pieces": Situation("an answer that the model streamed", lambda h: any(r.streamed for r in h.requests)),
     "quirk": Situation("a provider's quirk", lambda h: any(request.quirk for request in h.requests)),
     "history-read": Situation(
         "a read of the history", lambda h: h.reads or any(turn.kind == "replay" for turn in h.turns)
     ),
     "model-key": Situation("a key for the model", lambda h: any(request.right_key for request in h.requests)),
+    "stale-approval": Situation("an old approval", lambda h: any(e.purpose == "stale" and e.is_turn for e in h.calls)),
+    "reused-call-id": _fault(
+        "a call's id that was used again", lambda h: any(r.quirk == "reused-call-id" for r in h.requests)
+    ),
     "rejection": Situation("a rejection", _has_call("reject")),
     "message-while-asking": Situation("a message in the place of an approval", _message_while_asking),
     "call-while-thinking": Situation(

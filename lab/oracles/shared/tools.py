@@ -15,6 +15,11 @@ def effects_of(history: History, call_id: str | None) -> list[Effect]:
     return [effect for effect in history.effects if effect.call_id == call_id]
 
 
+def route_kind(route: str) -> str:
+    """Return a route with no query and no ids, which may be new in each request."""
+    return re.sub(r"[^/ ]*(\d|\$\{)[^/]*", "*", route.partition("?")[0])
+
+
 def results_of(history: History, call_id: str | None) -> list[Event]:
     return [event for event in history.events if event.call_id == call_id and event.kind in RESULT_KINDS]
 
@@ -43,6 +48,13 @@ def is_only_an_effect(history: History, call: ToolCall) -> bool:
 
 def tool_call(history: History, call_id: str | None) -> ToolCall | None:
     return next((call for call in history.tool_calls if call.call_id == call_id), None)
+
+
+def cause_of(history: History, effect: Effect) -> ToolCall | None:
+    """Return the call that caused an effect. Where the provider gave out its id twice, that is the later one."""
+    calls = [call for call in history.tool_calls if call.call_id == effect.call_id]
+    own = [call for call in calls if f"${{effect.{effect.name}}}" in call.arguments]
+    return next(iter(own or [call for call in calls if call.seq < effect.seq][-1:] or calls), None)
 
 
 def outlives_its_action(history: History, call_id: str | None, *, background_counts: bool) -> bool:
