@@ -13,7 +13,7 @@ QUICK_CONTROLS := misparent-recovery pause-crashes open-route drop-route unliste
 	skip-on-resume fail-completed-call invent-token-limit replay-only-answers log-to-output
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: compiled run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
+.PHONY: app-proofs bench-agent-file compiled run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -29,6 +29,9 @@ scenarios: $(READY)
 
 wheel-proofs: $(READY)
 	CI=true $(BIN)/pytest -v --durations=0 tests/plugins/proof.py $(ARGS)
+
+app-proofs: compiled
+	CI=true $(BIN)/pytest -v -s --durations=0 tests/agent_file/proof.py $(ARGS)
 
 tutorials: $(READY)
 	CI=true $(BIN)/pytest -v --durations=0 tests/tutorials/proof.py $(ARGS)
@@ -113,6 +116,9 @@ bench: $(READY)
 
 bench-explore: compiled
 	$(BIN)/python benchmarks/exploring.py
+
+bench-agent-file: compiled
+	$(BIN)/python -m benchmarks.agent_file
 
 bench-watch: $(READY)
 	$(BIN)/python benchmarks/watch.py

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from lab.agents.decoder import Raw, Seen
+from lab.agents.features import declared
 from lab.agents.frames import read_frame
 from lab.agents.kits.status_stream import Adapter
 from lab.agents.protocol import Agent
@@ -33,12 +34,28 @@ ADVICE = {
     "reader": "Return an empty result for a text that is not understood, and depend on nothing but what is passed in.",
 }
 
+FILE_ADVICE = {
+    "approve": "`waiting` must match the answer that asks for approval, and `approve` must let the tool run.",
+    "first-turn": "Mend that, in the agent file or around the agent, and run `faultlab conform` again.",
+    "history": "`history` must answer with the texts of the conversation, or be left out.",
+    "interrupt": "`interrupt` must succeed while the model is thinking, or be left out.",
+    "reject": "`reject` must succeed while a call waits, and the tool must not run.",
+    "restart": "The agent must start again, and take a message, with what it left in ${storage}.",
+    "two-conversations": "Use ${conversation}, or a value from `keep`, in each operation.",
+}
+"""For an agent file, in the place of that."""
+_HAS_THE_ANSWERS = (
+    "SELECT 1 FROM pieces JOIN calls ON pieces.call = calls.seq AND op = 'history' WHERE contains(pieces.text, 'Two.') "
+    "LIMIT 1"
+)
+
 
 def conformance_scenarios(adapter: Agent) -> list[Scenario]:
     scenarios = []
     for file in sorted((SHIPPED / "conformance").glob("*.yaml")):
         draft = from_text(file.read_text())
-        if not (isinstance(adapter, Adapter) or any("history" in step for step in draft["steps"])):
+        reads_its_log = any("history" in step for step in draft["steps"]) and "history" in declared(adapter).features
+        if not (isinstance(adapter, Adapter) or reads_its_log):
             draft["steps"] = [each for step in draft["steps"] for each in _without_a_stream(step, adapter)]
         name, text = f"conformance/{file.stem}", as_text(draft)
         schedule = parse_schedule(text, origin=name, contracts=contracts())
@@ -47,10 +64,13 @@ def conformance_scenarios(adapter: Agent) -> list[Scenario]:
 
 
 def _without_a_stream(step: StepDraft, adapter: Agent) -> list[StepDraft]:
-    """Put a read of the history before a check of events, or drop the check if the agent has no history."""
+    """Put a read of the history before a check of events, or drop the check if the agent has no log."""
+    has_a_log = "history" in declared(adapter).features
+    if "history" in step and not has_a_log:
+        return [step, {"expect": {"sql": _HAS_THE_ANSWERS, "rows": 1}}]
     if " events" not in str(step.get("expect")):
         return [step]
-    if "history" not in adapter.capabilities.ops:
+    if not has_a_log:
         return []
     return [{"history": None, **({"conversation": step["conversation"]} if "conversation" in step else {})}, step]
 

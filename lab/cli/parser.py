@@ -57,7 +57,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
                 "--adapter",
                 metavar="NAME",
                 help="the agent: openhands (the default), codex, gemini, opencode, acp, aegra, adk, "
-                "another that is installed, or FILE.py",
+                "another that is installed, an agent file (FILE.yaml), or FILE.py",
             )
             sub.add_argument(
                 "--contracts", action="append", metavar="DIR", help="also judge by the contracts in this folder"
@@ -78,7 +78,9 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         sub.add_argument(
             "--jobs", type=_count(256), metavar="N", help="runs at a time (default: what the machine can carry)"
         )
-        sub.add_argument("--python", metavar="PATH", help="the Python, 3.12 or newer, to install the server with")
+        sub.add_argument(
+            "--python", metavar="PATH", help="the Python of an agent file; or one to install the server with"
+        )
 
     def targets(sub: argparse.ArgumentParser) -> None:
         sub.add_argument(
@@ -133,15 +135,19 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         judges(sub)
 
     init = command(
-        "init", "project.init:init", "start a project: its settings and a first schedule", store=False, plugins=False
+        "init",
+        "project.init:init",
+        "start a project: an agent file to fill in, and settings",
+        store=False,
+        plugins=False,
     )
     init.add_argument("folder", nargs="?", default=".", metavar="DIR", help="where (default: here)")
     init.add_argument(
-        "--adapter", metavar="NAME", help="an installed adapter; or FILE.py, of which it writes a skeleton"
+        "--adapter", metavar="NAME", help="FILE.yaml (default: agent.yaml) or FILE.py to write; or an installed adapter"
     )
     init.add_argument("--contracts", metavar="DIR", help="also write a first contract of your own there")
 
-    conform = command("conform", "play.conform:conform", "check that an adapter does what its protocol asks")
+    conform = command("conform", "play.conform:conform", "check that an agent file or an adapter fits its agent")
     targets(conform)
     plays(conform)
 
@@ -378,7 +384,14 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     command(
         "list", "inspect.catalog:list_all", "list the scenarios, contracts, controls and known defects", store=False
     )
-    command("schema", "inspect.catalog:schema", "print the JSON Schema of schedules", store=False, plugins=False)
+    schema = command(
+        "schema",
+        "inspect.catalog:schema",
+        "print the JSON Schema of schedules or agent files",
+        store=False,
+        plugins=False,
+    )
+    schema.add_argument("of", nargs="?", choices=("schedule", "agent"), default="schedule", help="(default: schedule)")
     doctor = command(
         "doctor", "project.doctor:doctor", "say what is installed, and what each missing tool blocks", store=False
     )

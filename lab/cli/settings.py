@@ -13,7 +13,7 @@ from lab.plugins import DEFAULT_ADAPTER
 FILE = "faultlab.toml"
 DEFAULT_STORE = ".faultlab"
 
-_KEYS = ("adapter", "target", "contracts", "known", "store", "allow", "writable")
+_KEYS = ("adapter", "target", "python", "contracts", "known", "store", "allow", "writable")
 _LISTS = ("contracts", "allow", "writable")
 _MOST_BYTES = 2**20
 
@@ -49,10 +49,10 @@ def read_settings(folder: Path = Path()) -> dict[str, Any]:
 
 
 def fill_in(arguments: Namespace, settings: dict[str, Any]) -> None:
-    """Fill in the options that were not given. A target and a known list apply only to the adapter set with them."""
+    """Fill in the options that were not given. A target, a Python and a known list go with their own adapter."""
     given = vars(arguments)
     if given.get("adapter") not in (None, settings.get("adapter", DEFAULT_ADAPTER)):
-        settings = {key: value for key, value in settings.items() if key not in ("target", "known")}
+        settings = {key: value for key, value in settings.items() if key not in ("target", "python", "known")}
     for key, value in settings.items():
         if key in given and given[key] is None:
             given[key] = [value] if key == "target" and given.get("many_targets") else value

@@ -36,6 +36,7 @@ class RunBegan(Struct, frozen=True, kw_only=True, tag="run_began"):
     declared: Declared | None = None  # None in a journal from before adapters
     own_contracts: tuple[str, ...] = ()  # the ids of the user's contracts that it was played under
     contained: bool = False  # the agent could reach only the lab's peers and what the user opened
+    python: str | None = None  # for an agent file, the `--python` that it was given
 
 
 class RunEnded(Struct, frozen=True, tag="run_ended"):

@@ -171,6 +171,7 @@ def reproduce_command(run: RunResult) -> str:
     words += ["--control", run.control] if run.control else []
     words += ["--proxy", run.proxy] if run.proxy != "exact" else []
     words += ["--known", run.known_file] if run.known_file else []
+    words += ["--python", near(run.python)] if run.python else []
     words += ["--stock"] if run.stock else []
     return shlex.join(["faultlab", "run", *words])
 

@@ -1,7 +1,6 @@
 """Many runs: install what they need, warm a fork server, and hand them to the workers."""
 
 import contextlib
-import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,15 +20,13 @@ from lab.conductor.setup import Provisions
 from lab.errors import Blocked, InputError
 from lab.history.history import History
 from lab.history.records import RunBegan
-from lab.history.store import RunFolder, Store
+from lab.history.store import Store
 from lab.hosts.confining.containment import Containment, check_containment, opened
 from lab.hosts.processes.tracing import Edit, Tracing
-from lab.hosts.scratch import scratch_folder
 from lab.plugins import in_force
-from lab.runner.first_run import Learned, first_scenario, learn, misfit
+from lab.runner.first_run import FirstRun, Learned
 from lab.runner.forks import Forks, ForkServers
 from lab.runner.job import Job
-from lab.runner.judging import history_of
 from lab.runner.pool import Pool
 from lab.runner.supplies import Supplies
 from lab.schedule.catalog import Scenario
@@ -112,7 +109,7 @@ class Runner:
         self._pool = Pool(options.jobs)
         self.containment = self._containment()
         self.skipped: list[Skipped] = []  # what turned out not to fit the agent
-        self._learned: dict[str, Learned] = {}  # of an agent file, by target
+        self._learned: Learned | None = None  # of an agent file
         self._refused: set[str] = set()
         self.fork_servers = ForkServers(progress.say, self.containment, options.shared_forks)
 
@@ -134,7 +131,7 @@ class Runner:
         """Forget what was loaded, after an edit of the target, or of the adapter or a contract if `plugins`."""
         if plugins:
             self._pool.close()
-            self.adapter, self._learned = adapter(), {}
+            self.adapter, self._learned = adapter(), None
             self.containment = self.fork_servers.containment = self._containment()
         self.supplies = Supplies(self.adapter, self.supplies.how)
 
@@ -177,53 +174,27 @@ class Runner:
             waiting = chain([first], waiting)
         self._pool.play(map(self._job, waiting), self.options.store, started, tell_and_finish)
 
-    def learn(self, spec: str) -> Learned:
-        """Return what the first run of an agent file shows, or raise Blocked with what is wrong with the file.
+    def learn(self, spec: str) -> Learned | None:
+        """Return what the first run of an agent file shows, or raise Blocked with what is wrong with the file."""
+        if self.plugins.agent_file and not self._learned:
+            target, play = self.supplies.install(spec), partial(self._play_alone, spec)
+            first_run = FirstRun(cast("AgentFile", self.adapter), target, play, self.progress.say)
+            self._learned = first_run.learn(None if self.options.stock else self.fork_servers)
+        return self._learned
 
-        That run starts the stock way. Forks are used afterwards only if the same turn works in one.
-        """
-        if not self.plugins.agent_file or spec in self._learned:
-            return self._learned.get(spec, Learned())
-        agent, target = cast("AgentFile", self.adapter), self.supplies.install(spec)
-        self.progress.say("Trying one turn")
+    def _play_alone(self, spec: str, scenario: Scenario, import_log: str) -> RunResult:
+        """Play a run that is not counted. One that notes its imports starts the stock way."""
         self.options.store.create()
-        wanted = Wanted(scenario=first_scenario(agent.description), target=spec)
-        is_due = not (self.options.stock or self.fork_servers.running(target))
-        if is_due and (why := agent.why_no_forks(target)):
-            self._give_up_forks(target, why)
-            is_due = False
-        with scratch_folder() as scratch:
-            import_log = str(scratch / "imports") if is_due else ""
-            learned = self._try_one_turn(replace(wanted, stock=True), import_log) if is_due else None
-            if is_due and (why := self.fork_servers.start(agent, target, None, import_log).why_none):
-                self._give_up_forks(target, why)
-            elif is_due:
-                try:
-                    self._try_one_turn(wanted)
-                except Blocked as error:
-                    self._give_up_forks(target, f"in a fork, {error}")
-        self._learned[spec] = learned or self._try_one_turn(wanted)
-        return self._learned[spec]
-
-    def _try_one_turn(self, wanted: Wanted, import_log: str = "") -> Learned:
-        job, results = self._job(wanted), list[RunResult]()
+        job, results = self._job(Wanted(scenario=scenario, target=spec, stock=bool(import_log))), list[RunResult]()
         job = msgspec.structs.replace(job, provisions=msgspec.structs.replace(job.provisions, import_log=import_log))
         self._pool.play([job], self.options.store, lambda _: None, results.append)
-        folder, history = RunFolder(Path(results[0].dir)), history_of(results[0])
-        if reason := misfit(cast("AgentFile", self.adapter).description, results[0], history, folder):
-            raise Blocked(f"{reason}. `faultlab show {folder.id}` has the whole run")
-        shutil.rmtree(folder.path)
-        return learn(history)
-
-    def _give_up_forks(self, target: Target, why: str) -> None:
-        self.fork_servers.give_up(target, why)
-        self.progress.say(f"The agent starts the slow way each time: {why}", lasting=True)
+        return results[0]
 
     def fitting(self, wanted: Sequence[Wanted]) -> list[Wanted]:
         """Return those that fit how the agent was seen to ask its model, and note the others as skipped."""
         kept = []
         for each in wanted:
-            learned = self.learn(each.target) if self.plugins.agent_file and not each.scenario.named else None
+            learned = None if each.scenario.named else self.learn(each.target)
             if why := learned and learned.unfit(each.scenario):
                 self.skipped.append(Skipped(each.scenario.name, why))
             else:
@@ -323,6 +294,7 @@ class Runner:
             declared=features.declared(self.adapter),
             own_contracts=own_contracts(),
             contained=bool(self.containment),
+            python=options.python if self.plugins.agent_file else None,
         )
         job = partial(Job, began=began, text=wanted.scenario.text, plugins=self.plugins)
         forks = Forks() if refusal else self._fork_server(wanted, target)
@@ -344,7 +316,7 @@ class Runner:
             tracing=self._tracing(wanted),
             coverage=bool(options.coverage),
             allowed=self.containment.named if self.containment else tuple(details(self.adapter, Project).allow),
-            effects_are_named=self._learned.get(wanted.target, Learned()).effects_are_named,
+            effects_are_named=bool(self._learned and self._learned.effects_are_named),
         )
         return job(provisions=provisions, build=target.build)
 

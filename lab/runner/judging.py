@@ -107,6 +107,7 @@ def judge(folder: RunFolder, recording: Recording, history: History) -> RunResul
         fixed=tuple(each.id for each in reproduced if each.is_fixed_in(contracts)),
         known_file=began.known_file,
         adapter=began.adapter,
+        python=began.python,
         refused=tuple(refusals(folder.path)),
     )
 

@@ -38,7 +38,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "faultlab: a schedule that faultlab plays")
+    config.addinivalue_line("markers", "faultlab: a schedule that faultlab plays, or a guarantee that it tests")
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -79,21 +79,32 @@ def _is_schedule(path: Path, config: pytest.Config) -> bool:
     if folders := config.getini("faultlab_schedules"):
         return any(path.is_relative_to(os.path.abspath(folder)) for folder in folders)
     root = _root(config)
-    return path.is_relative_to(root / "schedules") and _has_settings(root)
+    return path.is_relative_to(root / "schedules") and _settings(root) is not None
 
 
-def _has_settings(root: Path) -> bool:
-    if (root / _SETTINGS).is_file():
-        return True
-    project = root / "pyproject.toml"
-    text = project.read_text("utf-8-sig", errors="replace") if project.is_file() else ""
+def _is_agent_file(path: Path, config: pytest.Config) -> bool:
+    if path.suffix.lower() not in _SUFFIXES:
+        return False
+    adapter = (_settings(root := _root(config)) or {}).get("adapter")
+    return isinstance(adapter, str) and path == Path(os.path.normpath(root / adapter))
+
+
+def _settings(root: Path) -> dict[str, Any] | None:
+    """Return a project's settings, or None if it has none. Broken ones are empty: a schedule says what is wrong."""
+    own = (root / _SETTINGS).is_file()
+    file = root / (_SETTINGS if own else "pyproject.toml")
+    text = file.read_text("utf-8-sig", errors="replace") if file.is_file() else ""
     try:
-        return "faultlab" in text and bool(tomllib.loads(text).get("tool", {}).get("faultlab"))
-    except (tomllib.TOMLDecodeError, RecursionError, AttributeError):  # collecting the file says what is wrong
-        return True
+        if own:
+            return tomllib.loads(text)
+        return dict(tomllib.loads(text).get("tool", {}).get("faultlab", {})) or None if "faultlab" in text else None
+    except (ValueError, TypeError, RecursionError, AttributeError):
+        return {}
 
 
 def _collect(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    if _is_agent_file(file_path, parent.config):
+        return AgentFile.from_parent(parent, path=file_path)
     return ScheduleFile.from_parent(parent, path=file_path) if _is_schedule(file_path, parent.config) else None
 
 
@@ -138,6 +149,45 @@ class ScheduleItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.scenario.name
+
+
+class AgentFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        faultlab._prefer_own_packages()
+        from lab.verdicts.guarantees import GUARANTEES
+
+        for name in GUARANTEES:
+            item = GuaranteeItem.from_parent(self, name=name)
+            item.add_marker("faultlab")
+            yield item
+
+
+class GuaranteeItem(pytest.Item):
+    def setup(self) -> None:
+        """Play the suite, if no other guarantee has. One that a blocked run leaves in doubt is an error."""
+        if self.config.getoption("setuponly"):
+            return
+        try:
+            outcome = _project(self.config).outcome()
+        except faultlab.InputError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        self._standing = next(each for each in outcome.guarantees if each.id == self.name)
+        reasons = [*outcome.blocked, *(f"{run.scenario}: {run.reasons[0]}" for run in outcome.runs if run.is_blocked)]
+        if reasons and self._standing.state != "broken":
+            pytest.fail(reasons[0], pytrace=False)
+
+    def runtest(self) -> None:
+        standing = self._standing
+        if standing.state == "not-tested":
+            pytest.skip(standing.summary)
+        if standing.state == "broken" and standing.known and not _project(self.config).strict:
+            pytest.xfail(standing.summary)
+        if standing.state == "broken":
+            said = f"{standing.summary}\nUsual fix: {standing.remedy}\nRepeat it: {standing.reproduce}"
+            pytest.fail(said, pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
 
 
 @pytest.fixture

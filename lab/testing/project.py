@@ -1,10 +1,17 @@
 """A project's settings and its one warm target, for a pytest session."""
 
+import contextlib
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
 from lab import plugins
+from lab.agents.features import playable
+from lab.agents.optional.details import Project as Defaults
+from lab.agents.optional.details import details
 from lab.api.schedules import Schedule, load, story_of
 from lab.cli import settings
 from lab.cli.options import known_list
@@ -12,9 +19,12 @@ from lab.errors import Blocked
 from lab.history.store import Store
 from lab.hosts.confining.containment import opened
 from lab.report.page import write_pages
-from lab.report.terminal import near
+from lab.report.terminal import near, with_commands
 from lab.runner.batch import NoProgress, Options, Runner, Wanted
-from lab.schedule.catalog import Scenario
+from lab.runner.pool import default_jobs
+from lab.schedule.catalog import Scenario, select
+from lab.verdicts.contracts import contracts
+from lab.verdicts.outcome import Outcome, outcome_of
 from lab.verdicts.results import RunResult
 
 
@@ -31,7 +41,9 @@ class Project:
             known = known_list(str(root / given["known"])) if "known" in given else None
         store = Store(root / given.get("store", settings.DEFAULT_STORE))
         containment = opened(given.get("allow", ()), [root / folder for folder in given.get("writable", ())])
-        self._options = Options(store=store, known=known, shared_forks=shared, containment=containment)
+        python = str(root / given["python"]) if os.sep in given.get("python", "") else given.get("python")
+        self._options = Options(store=store, known=known, shared_forks=shared, containment=containment, python=python)
+        self._outcome: Outcome | None = None
         self._runner: Runner | None = None
 
     def scenario(self, schedule: object, name: str = "schedule") -> Scenario:
@@ -58,6 +70,22 @@ class Project:
         if result.is_blocked and not result.fails(strict=self.strict):
             raise Blocked(self.story(result))
         return result
+
+    def outcome(self) -> Outcome:
+        """Play all of the suite that the agent file allows, once, and return how the guarantees stand."""
+        with plugins.using(self._plugins):
+            if self._outcome is None:
+                options = replace(self._options, jobs=default_jobs(often_waits=True), shared_forks=None)
+                with contextlib.closing(Runner(options, NoProgress())) as runner:
+                    suite = select(details(runner.adapter, Defaults).suite, contracts())
+                    try:
+                        runner.play_all([Wanted(scenario=each) for each in playable(suite, runner.adapter)[0]])
+                    except Blocked as error:
+                        runner.blocked.append(str(error))
+                write_pages(runner.results, strict=self.strict)
+                outcome = outcome_of(runner.results, strict=self.strict, blocked=runner.blocked)
+                self._outcome = structs.replace(outcome, guarantees=with_commands(outcome.guarantees, runner.results))
+            return self._outcome
 
     def story(self, result: RunResult) -> str:
         with plugins.using(self._plugins):

@@ -64,6 +64,7 @@ class RunResult(Struct, frozen=True, kw_only=True):
     fixed: tuple[str, ...] = ()  # the known defects that this run reproduces, and that it shows to be gone
     known_file: str | None = None  # the project's own list, if it was judged with one
     adapter: str = DEFAULT_ADAPTER
+    python: str | None = None  # for an agent file, the `--python` that it was given
     refused: tuple[str, ...] = ()  # what containment kept the agent from, each with what would allow it
 
     @property

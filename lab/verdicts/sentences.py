@@ -22,6 +22,7 @@ _HARM = {
     "failure-called-finished": "the user got an answer with no error in it",
 }
 _NEXT = {"approve": "approved", "reject": "rejected", "run": "resumed", "send": "sent a new message"}
+_SECOND = {"send": "a second message", "approve": "a second approval", "reject": "a rejection"}
 _SERVICE = {"lost": "the answer to {call} was lost", "429": "{call} got a 429", "500": "{call} got a 500"}
 _STOPPED = {"kill": "killed", "stop": "shut down", "interrupt": "cancelled", "hangup": "hung up on"}
 
@@ -86,7 +87,7 @@ def _faults(history: History) -> Iterator[tuple[int, str]]:
     turns = [call for call in history.calls if call.is_turn]
     for call in turns:
         if any(e.conversation == call.conversation and e.seq < call.seq and e.open_at(call.seq) for e in turns):
-            yield call.seq, f"{_step(history, call)} {_moment(history, call.seq)}"
+            yield call.seq, f"{_SECOND.get(call.op, 'another call')} came {_moment(history, call.seq)}"
 
 
 def _moment(history: History, seq: int) -> str:

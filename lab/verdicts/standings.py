@@ -42,13 +42,9 @@ def tests_of(contract: ContractResult, guarantee: str | None) -> list[str] | Non
 def _broken(name: str, found: Sequence[tuple[RunResult, ViolationResult]]) -> Standing:
     def gravest_first(pair: tuple[RunResult, ViolationResult]) -> tuple[object, ...]:
         run, violation = pair
-        return (
-            violation.known,
-            -harm_of(*kind_of(violation.signature)),
-            violation.unpromised,
-            len(violation.sentence),
-            run.scenario,
-        )
+        # Of two stories, that of a crash is what most people came for, and then the shorter is the plainer.
+        story = (bool(violation.sentence) and "after=kill" not in violation.signature, len(violation.sentence))
+        return violation.known, -harm_of(*kind_of(violation.signature)), violation.unpromised, story, run.scenario
 
     first, violation = min(found, key=gravest_first)
     others = len({run.scenario for run, _ in found}) - 1

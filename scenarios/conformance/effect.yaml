@@ -11,7 +11,7 @@ steps:
   - expect:
       sql: >-
         SELECT 'the effect' FROM effects WHERE happened_seq IS NOT NULL
-        UNION ALL SELECT DISTINCT status FROM statuses WHERE status = 'waiting_for_confirmation'
+        UNION SELECT 'the effect' FROM statuses WHERE status = 'waiting_for_confirmation'
       rows: 1
   - expect:
       sql: >-

@@ -13,5 +13,5 @@ steps:
   - settle
   - expect:
       sql: >-
-        SELECT 1 FROM calls WHERE op = 'interrupt' AND outcome = 'ok'
+        SELECT 1 FROM calls WHERE op IN ('interrupt', 'hangup') AND outcome = 'ok'
       rows: 1

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from rich.table import Table
 
+from lab.agents.agent_file import grammar as agent_file
 from lab.agents.features import declared, playable
 from lab.agents.optional.controls import Controls
 from lab.agents.planting import controls
@@ -55,6 +56,6 @@ def list_all(arguments: Namespace) -> int:
     return 0
 
 
-def schema(_: Namespace) -> int:
-    print_bare_json(json_schema())
+def schema(arguments: Namespace) -> int:
+    print_bare_json(agent_file.json_schema() if arguments.of == "agent" else json_schema())
     return 0

@@ -6,15 +6,17 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lab.agents.conformance import ADVICE, conformance_scenarios, decoder_flaws, reader_flaws
+from lab.agents.conformance import ADVICE, FILE_ADVICE, conformance_scenarios, decoder_flaws, reader_flaws
 from lab.agents.decoder import Decoder
 from lab.agents.features import playable
 from lab.agents.registry import adapter
 from lab.cli.options import target_of
 from lab.cli.output import print_json, print_reasons_blocked
-from lab.cli.play.playing import options_of, play
+from lab.cli.play.playing import options_of, running
+from lab.errors import Blocked
 from lab.history.journal import read_journal
 from lab.history.store import RunFolder
+from lab.plugins import in_force
 from lab.report.terminal import STYLES, console, text
 from lab.runner.batch import Wanted
 from lab.translate.decoding import Decoding
@@ -35,11 +37,19 @@ class Check(Struct, frozen=True):
 def conform(arguments: Namespace) -> int:
     named = {each.name: each for each in conformance_scenarios(adapter())}
     scenarios, skipped = playable(named.values(), adapter())
-    batch = play([Wanted(scenario=each, target=target_of(arguments)) for each in scenarios], options_of(arguments))
-    checks = [_of_run(run, named[run.scenario].schedule.about) for run in batch.results]
+    checks = []
+    with running(options_of(arguments), len(scenarios)) as batch:
+        batch.supplies.install(target_of(arguments))
+        try:
+            batch.learn(target_of(arguments))
+        except Blocked as error:
+            checks, skipped = [_check("first-turn", "The agent starts, and one plain turn works.", [str(error)])], []
+        else:
+            batch.play_all([Wanted(scenario=each, target=target_of(arguments)) for each in scenarios])
+    checks += [_of_run(run, named[run.scenario].schedule.about) for run in batch.results]
     checks += [Check(each.scenario, named[each.scenario].schedule.about, "skipped", [each.reason]) for each in skipped]
     checks.sort(key=lambda check: check.name)
-    if batch.results:
+    if batch.results and not in_force().agent_file:  # whose readers are the lab's own
         checks.append(_of_the_reader(batch.results))
     verdict = verdict_of(failed=any(each.verdict == "fail" for each in checks), blocked=bool(batch.blocked))
     code = EXIT_CODES[verdict]
@@ -58,7 +68,8 @@ def _of_run(run: RunResult, about: str) -> Check:
 
 
 def _check(name: str, about: str, reasons: Sequence[str], run: str | None = None) -> Check:
-    return Check(name, about, "fail" if reasons else "pass", reasons, run, ADVICE[Path(name).name] if reasons else "")
+    advice = (FILE_ADVICE if in_force().agent_file else ADVICE).get(Path(name).name, "") if reasons else ""
+    return Check(name, about, "fail" if reasons else "pass", reasons, run, advice)
 
 
 def _of_the_reader(runs: Sequence[RunResult]) -> Check:
@@ -94,3 +105,5 @@ def _print(checks: Sequence[Check], runs: Sequence[RunResult], blocked: Sequence
         if not signature.startswith("EXPECT-001/"):
             out.print(text(("note", STYLES["known"]), f": {signature} in {run_id}, by the agent or its adapter"))
     print_reasons_blocked(blocked)
+    if in_force().agent_file and runs and not blocked and all(each.verdict != "fail" for each in checks):
+        out.print(text("The file fits the agent. Next: faultlab run"))

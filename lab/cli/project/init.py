@@ -13,11 +13,14 @@ from lab.errors import InputError
 from lab.report.terminal import console, text
 
 _STARTER = Path(__file__).with_name("starter")
+_AGENT_FILE = "agent.yaml"
 
 
 def init(arguments: Namespace) -> int:
     folder = Path(arguments.folder)
-    files = _files(arguments.adapter, arguments.contracts)
+    # The first contract is about shell commands, so it goes with an agent that has a shell.
+    chosen = arguments.adapter or (plugins.DEFAULT_ADAPTER if arguments.contracts else _AGENT_FILE)
+    files = _files(chosen, arguments.contracts)
     written, kept = [], []
     try:
         if (folder / settings.FILE).exists():
@@ -38,17 +41,23 @@ def init(arguments: Namespace) -> int:
     for verb, names in (("wrote", written), ("kept", kept)):
         for each in names:
             out.print(text(f"{verb} {each}"))
-    if arguments.adapter and str(folder / arguments.adapter) in written:
-        out.print(text(f"Fill in each TODO in {arguments.adapter}, and check it with `faultlab conform`."))
-    out.print(text(f"Then, in {folder.absolute()}: faultlab run schedules"))
+    is_described = plugins.is_agent_file(chosen)
+    if str(folder / chosen) in written:
+        task = f"Describe your agent in {chosen}" if is_described else f"Fill in each TODO in {chosen}"
+        out.print(text(f"{task}, and check it with `faultlab conform`."))
+    out.print(text(f"Then, in {folder.absolute()}: faultlab run{'' if is_described else ' schedules'}"))
     return 0
 
 
-def _files(chosen: str | None, contracts: str | None) -> dict[Path, str]:
+def _files(chosen: str, contracts: str | None) -> dict[Path, str]:
     """Return the files to write. The settings come last, so that an `init` that fails can be run again."""
     files = {Path("schedules/first.yaml"): _starter("first.yaml")}
-    lines = [f"adapter = {_quoted(chosen or plugins.DEFAULT_ADAPTER)}"]
-    if chosen and chosen.endswith(".py"):
+    lines = [f"adapter = {_quoted(chosen)}"]
+    if chosen.lower().endswith(".json"):
+        raise InputError("an agent file with comments is YAML: name one that ends in .yaml")
+    if plugins.is_agent_file(chosen):
+        files = {Path(chosen): _starter(_AGENT_FILE)}
+    elif chosen.endswith(".py"):
         name = re.sub(r"[^a-z0-9]+", "-", Path(chosen).stem.lower()).strip("-")
         if name in ("", "adapter", plugins.DEFAULT_ADAPTER, plugins.NO_ADAPTER):
             name = "my-agent"
@@ -59,7 +68,7 @@ def _files(chosen: str | None, contracts: str | None) -> dict[Path, str]:
     if contracts:
         files |= {Path(contracts, name): _starter(name) for name in ("NO-WIPE-001.yaml", "no_wipe.py")}
         lines.append(f"contracts = {_quoted(contracts)}")
-    heading = "# Defaults for the options of the same names: adapter, target, contracts, known and store."
+    heading = "# Defaults for the options of the same names: adapter, target, python, contracts, known and store."
     return files | {Path(settings.FILE): "\n".join([heading, *lines, ""])}
 
 
