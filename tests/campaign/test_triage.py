@@ -8,7 +8,7 @@ from lab.campaign.roster import Item, roster
 from lab.campaign.triage import triage
 from lab.errors import InputError
 from lab.explore.coverage import OPERATIONS
-from lab.history.kinds import Means
+from lab.history.kinds import EffectVia
 from lab.schedule.catalog import select
 from lab.verdicts.contracts import contracts
 from lab.verdicts.findings import Reproduction
@@ -96,7 +96,7 @@ def test_the_pull_request_roster_has_every_operation_and_kind_of_effect():
     spelled = {"reconnect": "connect", "restart": "kill", "takeover": "freeze"}
     assert verbs >= {spelled.get(op, op) for op in OPERATIONS}
     uses = [use for each in schedules for spec in each.conversations.values() for use in spec.uses if use.effect]
-    assert {use.via or "terminal" for use in uses} == set(get_args(Means))
+    assert {use.via or "terminal" for use in uses} == set(get_args(EffectVia))
     assert any(use.fails for use in uses)
 
 
