@@ -40,7 +40,11 @@ def measure(*options):
         seconds, in_all = time.monotonic() - began, machine_cpu_s() - machine - (time.process_time() - own)
         output.seek(0)
         outcome = json.load(output)
-    return seconds, sum(used.values()) / in_all, (states(outcome), {e["scenario"]: e["verdict"] for e in outcome["runs"]})
+    return (
+        seconds,
+        sum(used.values()) / in_all,
+        (states(outcome), {e["scenario"]: e["verdict"] for e in outcome["runs"]}),
+    )
 
 
 def main():

@@ -15,7 +15,9 @@ from lab.history.store import RunFolder
 from lab.hosts.scratch import reserved_port
 from lab.runner.judging import load
 from lab.schedule.catalog import shipped
-from tests.support import ROOT, faultlab_json, parse
+from tests.agent_file.apps import broken
+from tests.agent_file.test_commands import FILE, SCRIPT
+from tests.support import ROOT, faultlab_json, parse, write_files
 
 BASE, TARGET = "faultlab-base", "docker:faultlab-server"
 A_USER = 54321  # whom no image knows
@@ -108,6 +110,14 @@ def test_the_process_witness_sees_the_same_in_a_container(both):
 
 def test_the_runs_leave_no_container(both, engine):
     assert engine.containers(all=True) == []
+
+
+def test_an_agent_file_is_played_inside_the_labs_image(built, engine, tmp_path):
+    write_files(tmp_path, {"agent.py": SCRIPT, "agent.yaml": FILE, "faultlab.toml": 'adapter = "agent.yaml"'})
+    [image] = [tag for each in engine.images.list() for tag in each.tags if "faultlab-lab" in tag]
+    argv = ["docker", "run", "--rm", "--network", "none", "-v", f"{tmp_path}:/app", "-w", "/app", image]
+    done = subprocess.run([*argv, "run", "--no-containment", "--json"], capture_output=True, text=True)
+    assert (done.returncode, broken(json.loads(done.stdout)) >= {"acts-once", "tells-model"}) == (1, True)
 
 
 def test_compose_runs_the_scenarios_for_a_user_who_owns_all_that_they_leave(built, engine):
