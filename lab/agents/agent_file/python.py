@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 from lab.errors import InputError
 
 _HARMLESS_FLAGS = ("-u", "-B")  # its output is never buffered here, and it can write no bytecode
+_PYTHON_SCRIPT = re.compile(rb"#!(/bin/sh\n'''exec')?.*python")  # the longer form is for a long or a relative path
 _ASK = "import sys; print(sys.executable); print('%d.%d' % sys.version_info[:2])"
 
 
@@ -59,6 +61,6 @@ def python_words(argv: Sequence[str], python: str) -> list[str] | None:
         return words if words and (words[0] == "-m" or not words[0].startswith("-")) else None
     if os.path.dirname(argv[0]) == os.path.dirname(python):  # a program that pip has installed, such as uvicorn
         with contextlib.suppress(OSError), open(argv[0], "rb") as file:
-            if (first := file.readline(1000)).startswith(b"#!") and b"python" in first:
+            if _PYTHON_SCRIPT.match(file.read(1000)):
                 return list(argv)
     return None

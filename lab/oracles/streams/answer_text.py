@@ -46,12 +46,12 @@ def _channels(pieces: list[Piece]) -> list[list[Piece]]:
 
 
 def _joined(channel: list[Piece], whole: str) -> str:
-    """Return what a client makes of a channel. A piece that repeats all before it and goes on takes their place."""
+    """Return what a client makes of a channel. The whole, or a piece that repeats all so far, takes its place."""
     text = ""
-    for piece in (squeezed(each.text) for each in channel):
-        replaces = text and piece.startswith(text) and (piece != text or piece == whole)
+    for piece in (each.text for each in channel):
+        replaces = squeezed(piece) == whole or (text and piece.startswith(text) and piece != text)
         text = piece if replaces else text + piece
-    return text
+    return squeezed(text)
 
 
 def _check_whole(history: History, turn: Call, last: Request, pieces: list[Piece], judgement: Judgement) -> None:
