@@ -139,7 +139,10 @@ def _events(updates: Sequence[fl.SeenLine]) -> Iterator[fl.SeenEvent]:
         else:
             joined.append(line)
     seen = Counter[object]()
+    names: dict[str | None, str] = {}  # of the calls, by id. Once a call is over, a later turn's may have its id.
     for line in joined:
+        if line.kind == "message":
+            names = {call_id: name + "+" * bool(seen[name, "over"]) for call_id, name in names.items()}
         if line.kind != "tool":
             seen[said := short_digest([line.kind, line.text])] += 1
             yield fl.SeenEvent(
@@ -148,10 +151,10 @@ def _events(updates: Sequence[fl.SeenLine]) -> Iterator[fl.SeenEvent]:
                 text=line.text,
             )
             continue
-        seen[line.call_id] += 1
-        if seen[line.call_id] == 1:
-            yield fl.SeenEvent(id=f"call-{line.call_id}", kind="action", text=line.text, call_id=line.call_id)
-        if line.status in ("completed", "failed") and not seen[line.call_id, "over"]:
-            seen[line.call_id, "over"] += 1
+        seen[name := names.setdefault(line.call_id, str(line.call_id))] += 1
+        if seen[name] == 1:
+            yield fl.SeenEvent(id=f"call-{name}", kind="action", text=line.text, call_id=line.call_id)
+        if line.status in ("completed", "failed") and not seen[name, "over"]:
+            seen[name, "over"] += 1
             kind: Literal["observation", "tool_error"] = "observation" if line.status == "completed" else "tool_error"
-            yield fl.SeenEvent(id=f"result-{line.call_id}", kind=kind, text=line.status, call_id=line.call_id)
+            yield fl.SeenEvent(id=f"result-{name}", kind=kind, text=line.status, call_id=line.call_id)

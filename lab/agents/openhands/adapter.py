@@ -44,7 +44,7 @@ class OpenHands(fl.Adapter, fl.Actors, fl.Controls, fl.Project, fl.RawTraffic, f
     data = language.SHIPPED
     default_target = DEFAULT_RELEASE
     capabilities = fl.Capabilities(
-        ops=kinds.OPS,
+        ops=tuple(op for op in kinds.OPS if op != "hangup"),
         streams=(fl.StreamKind("session", "cursor", syncs=True), fl.StreamKind("legacy", "ids")),
         own_stream="legacy",  # every release has it
         dialects=tuple(language.DIALECTS),

@@ -59,6 +59,8 @@ async def answer(peers: Peers, request: web.BaseRequest, body: bytes) -> web.Str
     except Exception as error:
         if blamed := str(error) if isinstance(error, Blocked) else blame(error):
             peers.record(Obstructed(blamed, voids=True))
+        if isinstance(error, Blocked) and not request.writer.output_size:
+            return text_response(str(error), 400)  # which the agent does not try again
         raise
 
 

@@ -4,7 +4,7 @@ from lab.history.facts import ToolCall, Update
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.context import END, Disturbance, disturbance
-from lab.oracles.shared.tools import effects_of, is_only_an_effect
+from lab.oracles.shared.tools import cause_of, effects_of, is_only_an_effect
 
 
 def judge(history: History) -> Judgement:
@@ -12,15 +12,16 @@ def judge(history: History) -> Judgement:
     judgement = Judgement()
     for call in history.tool_calls:
         replays = (each.seq for each in history.turns_of(call.conversation, "replay") if each.seq > call.seq)
-        replay = min(replays, default=END)
-        told = [each for each in history.updates if each.call_id == call.call_id and each.status and each.seq < replay]
+        namesakes = (each.seq for each in history.tool_calls if each.call_id == call.call_id and each.seq > call.seq)
+        own = range(call.seq, min([*replays, *namesakes], default=END))
+        told = [each for each in history.updates if each.call_id == call.call_id and each.status and each.seq in own]
         if told and is_only_an_effect(history, call):
             _check(history, call, told[-1], judgement)
     return judgement
 
 
 def _check(history: History, call: ToolCall, last: Update, judgement: Judgement) -> None:
-    effects = effects_of(history, call.call_id)
+    effects = [each for each in effects_of(history, call.call_id) if cause_of(history, each) is call]
     turn = next((each for each in reversed(history.turns_of(call.conversation)) if each.open_at(call.seq)), None)
     cause = disturbance(history, call.conversation, call.seq, last.seq)
     sends = (each for each in history.calls_of(call.conversation, "send") if call.seq < each.seq < last.seq)

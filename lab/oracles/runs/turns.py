@@ -6,7 +6,6 @@ from lab.history.facts import Request, Turn, Update
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import END, answered, provider_failed
-from lab.oracles.shared.tools import tool_call
 from lab.oracles.streams.streaming import joined_attempts
 
 
@@ -106,7 +105,7 @@ def _late_for(history: History, update: Update) -> Turn | None:
     begun = [each for each in history.turns if each.conversation == update.conversation and each.seq < update.seq]
     if not begun or begun[-1].kind == "replay" or update.kind == "message":
         return None
-    call = tool_call(history, update.call_id)
+    call = next((e for e in reversed(history.tool_calls) if e.call_id == update.call_id and e.seq < update.seq), None)
     life = next(each for each in reversed(history.servers) if each.seq < update.seq)
     own = [each for each in begun if each.seq > life.seq and each.open_at(call.seq if call else update.seq)]
     turns = own or ([] if call else begun[-1:])
