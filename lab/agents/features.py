@@ -36,6 +36,7 @@ _IN_WORDS = {
     "unasked-tools": "tools that run with no approval",
     "service": "a `tool` that calls the lab's service",
     "named-approvals": "approvals that name their call",
+    "slow-disk": "a storage whose writes can be held",
     "hangup": "turns that can be hung up on",
 }
 # Features that will do in the place of one that a step needs. A contract takes no such stand-in.
@@ -190,6 +191,8 @@ def _step_needs(step: steps.Step) -> Iterator[str]:
             yield "restart"
         case steps.Approve(stale=True):
             yield "named-approvals"
+        case steps.Disk(damage="slow"):
+            yield "slow-disk"
         case steps.Disk():
             yield "storage"
         case steps.ReadHistory(every_way=True):

@@ -1,5 +1,6 @@
 """The command line: from words to a handler, and from errors to exit codes."""
 
+import gc
 import importlib
 import os
 import signal
@@ -9,6 +10,8 @@ from lab.cli.keys import without_keys
 from lab.cli.parser import make_parser
 from lab.errors import Blocked, InputError, unknown
 from lab.report.text import inert
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # by default, it would go through all that is imported again and again
 
 
 def dispatch(argv: list[str]) -> int:
@@ -46,6 +49,7 @@ def _run(argv: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from lab import plugins
     from lab.cli import settings
     from lab.cli.destinations import check_destinations

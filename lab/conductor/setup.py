@@ -13,7 +13,7 @@ from lab.agents.protocol import Agent
 from lab.agents.target import Target
 from lab.errors import Blocked
 from lab.history.store import RunFolder
-from lab.hosts.confining.containment import NOTES, Containment
+from lab.hosts.confining.containment import NOTES, Containment, SlowDisk
 from lab.hosts.processes.tracing import Tracing
 from lab.hosts.scripts.guard_main import Rules
 from lab.schedule.model import Schedule
@@ -92,7 +92,8 @@ class Setup(Provisions, frozen=True, kw_only=True):
             folders.append(self.folder.coverage)
         folders += [Path(address).parent for address in self.fork_servers.values()]  # an import may have noted it
         unused = [each for target in self.targets.values() for each in target.unused_folders]
-        return self.containment.rules(folders=folders, notes=self.folder.path / NOTES, ports=ports, unused=unused)
+        rules = self.containment.rules(folders=folders, notes=self.folder.path / NOTES, ports=ports, unused=unused)
+        return SlowDisk(scratch).added_to(rules, self.folder.storage) if self.schedule.slows_disk else rules
 
     def folder_of(self, conversation_id: str) -> Path:
         return self.folder.storage / (self.storage.folder_name(conversation_id) if self.storage else "")

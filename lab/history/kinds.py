@@ -83,3 +83,5 @@ FRAME_KINDS: tuple[FrameKind, ...] = get_args(FrameKind)
 FILE_KINDS: tuple[FileKind, ...] = get_args(FileKind)
 SIDE_ACTORS: tuple[SideActor, ...] = get_args(SideActor)
 ACTORS: tuple[Actor, ...] = get_args(Actor)
+UNSAVED = "before a save had reached the disk"
+"""The detail of a kill that found a write waiting for a slow disk."""

@@ -30,7 +30,7 @@ from lab.runner.job import Job
 from lab.runner.pool import Pool
 from lab.runner.supplies import Supplies
 from lab.schedule.catalog import Scenario
-from lab.schedule.steps import CompareApi, Expect
+from lab.schedule.steps import CompareApi, Elapse, Expect
 from lab.verdicts.contracts import own_contracts
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import RunResult, Skipped
@@ -195,7 +195,10 @@ class Runner:
         kept = []
         for each in wanted:
             learned = None if each.scenario.named else self.learn(each.target)
-            if why := learned and learned.unfit(each.scenario):
+            why = learned and learned.unfit(each.scenario)
+            if learned and each.scenario.schedule.slows_disk and not self.containment:
+                why = "it needs containment, whose guard holds the writes"
+            if why:
                 self.skipped.append(Skipped(each.scenario.name, why))
             else:
                 kept.append(each)
@@ -222,6 +225,8 @@ class Runner:
                 if all(each.target == spec for each in wanted):
                     return
         wanted = self.fitting(wanted)
+        if self._learned:  # its runs are short, so those that let time pass go first and the others fill it
+            wanted.sort(key=lambda each: not each.scenario.schedule.has(Elapse))
         groups: dict[str | None, list[Wanted]] = {}
         forked = {each.target for each in wanted if self._forks(each)}
         for each in wanted:

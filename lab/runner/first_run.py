@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -55,10 +56,19 @@ class FirstRun:
         if why := self.agent.why_no_forks(self.target):
             self._give_up(forks, why)
             return self._try()
-        with scratch_folder() as scratch:
+        with scratch_folder() as scratch, ThreadPoolExecutor(1) as beside:
             (import_log := scratch / "imports").touch()
-            learned = self._try(str(import_log))
-            why = forks.start(self.agent, self.target, None, str(import_log)).why_none
+            starting = beside.submit(forks.start, self.agent, self.target, None, str(import_log))
+            try:
+                learned = self._try(str(import_log))
+            except BaseException:
+                import_log.unlink()  # the fork server then gives up
+                starting.result()
+                forks.forget()
+                raise
+            with import_log.open("a") as log:
+                log.write("\nend\t\t\n")
+            why = starting.result().why_none
         try:
             why = why or (None if self._try() == learned else "in a fork, it asks its model in another way")
         except Blocked as error:

@@ -96,7 +96,8 @@ class ForkServers:
         python, parent = self._dependencies or (None, None)
         if python != start.python:
             parent = None
-            self._say(f"Loading {'its libraries' if self._import_log else target.label} into a fork server")
+            if not self._import_log:  # or else it loads while a first turn is tried
+                self._say(f"Loading {target.label} into a fork server")
         notes = scratch / "coverage"
         tracing = tracing and msgspec.structs.replace(tracing, notes=str(notes))
         server = fork_server(

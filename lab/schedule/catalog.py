@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lab.errors import InputError, unknown
 from lab.history.text import read_text
-from lab.plugins import in_force
+from lab.plugins import cached_until_edit, in_force
 from lab.schedule.document import MAX_FILE_BYTES
 from lab.schedule.model import Schedule
 from lab.schedule.parse import parse_schedule
@@ -27,7 +27,12 @@ class Scenario:
 
 def shipped() -> dict[str, Path]:
     """With the family of the adapter in force, if it has one."""
-    paths, adapter = sorted(SHIPPED.glob("*/*.yaml")), in_force().adapter
+    return dict(_shipped_for(in_force().adapter))
+
+
+@cached_until_edit
+def _shipped_for(adapter: str) -> dict[str, Path]:
+    paths = sorted(SHIPPED.glob("*/*.yaml"))
     own = [path for path in sorted(AGENTS.glob("*/schedules/*.yaml")) if path.parents[1].name == adapter]
     found = {f"{path.parent.name}/{path.stem}": path for path in paths if path.parent.name not in _NOT_FAMILIES}
     return found | {f"{adapter}/{path.stem}": path for path in own}

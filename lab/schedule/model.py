@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from lab.history.kinds import EffectVia, SideActor
 from lab.schedule.points import CodePoint, code_point
 from lab.schedule.shapes import Json
-from lab.schedule.steps import Connect, Fork, LinkStep, Serverless, Step, flattened
+from lab.schedule.steps import Connect, Disk, Fork, LinkStep, Serverless, Step, flattened
 from peers.provider.quirks import QUIRKS
 from peers.provider.script import Part
 
@@ -143,6 +143,10 @@ class Schedule:
     @property
     def needs_probe(self) -> bool:
         return any(when.at.startswith("store/") for when in self.when)
+
+    @property
+    def slows_disk(self) -> bool:
+        return any(isinstance(step, Disk) and step.damage == "slow" for step in self.all_steps())
 
     @property
     def code_points(self) -> list[tuple[When, CodePoint]]:

@@ -187,6 +187,8 @@ class Disk(Step):
     def __post_init__(self) -> None:
         if self.damage == "fail" and self.file:
             raise ValueError("'disk: fail' fails the write that is parked; it takes no 'file'")
+        if self.damage == "slow" and self.file:
+            raise ValueError("'disk: slow' holds every write to the storage; it takes no 'file'")
         if self.damage != "fail" and self.error:
             raise ValueError("'error' goes with 'disk: fail'")
 

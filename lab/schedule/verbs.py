@@ -201,7 +201,7 @@ VERBS: Mapping[str, Verb] = {
     **dict.fromkeys(("kill", "stop", "freeze", "thaw", "start"), _PROCESS),
     "disk": Verb(
         steps.Disk,
-        _needs(choice("disk fault", "fail", "empty", "truncate", "garble", "remove"), "damage"),
+        _needs(choice("disk fault", "fail", "slow", "empty", "truncate", "garble", "remove"), "damage"),
         {
             "error": Key(choice("error", "ENOSPC", "EIO")),
             "file": Key(choice("file", "last-event", "first-event", "base-state", "meta", "lease")),

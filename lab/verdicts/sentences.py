@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lab.history.facts import Call, Effect, Fault, ToolCall
 from lab.history.history import History
+from lab.history.kinds import UNSAVED
 from lab.oracles.judgement import Violation
 from lab.oracles.shared.context import CANCELS, provider_failed
 from lab.oracles.shared.tools import cause_of
@@ -75,7 +76,8 @@ def _faults(history: History) -> Iterator[tuple[int, str]]:
     stops: list[Fault | Call] = [fault for fault in history.faults if fault.kind in _STOPPED]
     stops += [call for call in history.calls if call.op in CANCELS and call.outcome == "ok"]
     for stop in stops:
-        yield stop.seq, f"{_STOPPED[stop.kind if isinstance(stop, Fault) else stop.op]} {_moment(history, stop.seq)}"
+        words = f"{_STOPPED[stop.kind if isinstance(stop, Fault) else stop.op]} {_moment(history, stop.seq)}"
+        yield stop.seq, words + (f", {UNSAVED}" if isinstance(stop, Fault) and stop.detail == UNSAVED else "")
     for effect in (each for each in history.effects if each.answer in _SERVICE):
         words = _SERVICE[effect.answer].format(call=_named(cause_of(history, effect)))
         yield effect.end_seq or effect.seq, words + (" after it had gone through" if effect.happened_seq else "")

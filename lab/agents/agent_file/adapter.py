@@ -46,7 +46,8 @@ class AgentFile(Agent, Actors, Project):
         self.writable = [str(path.parent / os.path.expanduser(each)) for each in description.writable]
         if missing := [each for each in self.writable if not os.path.exists(each)]:
             raise InputError(f"{path}: `writable` names {missing[0]}, and there is no such folder")
-        features: tuple[Extra, ...] = ("answers", "named-approvals") if self._approvals_name_a_call() else ("answers",)
+        features: tuple[Extra, ...] = ("answers", "slow-disk")
+        features += ("named-approvals",) if self._approvals_name_a_call() else ()
         self.capabilities = Capabilities(
             ops=(*description.operations, "hangup"),
             dialects=tuple(DIALECTS),
@@ -106,7 +107,7 @@ class AgentFile(Agent, Actors, Project):
         return Turns(self.description)
 
     def tool_call(self, effect: Effect, offered: Sequence[str]) -> Call:
-        tool = self.description.tool
+        tool = (effect.confirm and self.description.tool_with_approval) or self.description.tool
         assert tool
         if tool.name not in offered:
             others = f"it offers {', '.join(offered)}" if offered else "it offers none"

@@ -37,6 +37,14 @@ from lab.schedule.shapes import (
 _MOST_BYTES = 2**20
 _METHODS = ("post", "get", "put", "patch", "delete")
 _FORMS = {**dict.fromkeys(_METHODS, ("json", "headers")), "run": ("stdin",), "call": ("args", "kwargs")}
+_NEEDS = (
+    ("ready", "start"),
+    ("approve", "waiting"),
+    ("waiting", "approve"),
+    ("reject", "approve"),
+    ("tool_with_approval", "tool"),
+    ("tool_with_approval", "approve"),
+)
 _OF_A_RUN = ("port", "storage", "service", "provider")
 
 
@@ -123,7 +131,10 @@ _OPERATION = record(
         "keep": Key(_about(map_of(_VARIABLE, Shape(_place, TEXT.schema), "values"), "NAME: a JMESPath in the answer.")),
     },
 )
-_TOOL = record(Tool, "'tool'", {"name": Key(TEXT, required=True), "arguments": Key(JSON_OBJECT)})
+_TOOL = either(
+    mapped(TEXT, lambda name: Tool(name=name)),
+    record(Tool, "'tool'", {"name": Key(TEXT, required=True), "arguments": Key(JSON_OBJECT)}),
+)
 _HOST = mapped(matching(r"[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*", "a host alone, such as api.example.com"), str.lower)
 _SERVICE = record(
     ServiceSpec,
@@ -155,7 +166,8 @@ _FILE = record(
         **{key: Key(_about(_OPERATION, words), required=key == "send") for key, words in _OPERATIONS_ABOUT.items()},
         "waiting": Key(_about(_PATTERN, "A regular expression. An answer that matches asks for approval.")),
         "failed": Key(_about(_PATTERN, "A regular expression. An answer that matches reports an error.")),
-        "tool": Key(_about(either(mapped(TEXT, lambda name: Tool(name=name)), _TOOL), "The tool with an effect.")),
+        "tool": Key(_about(_TOOL, "The tool with an effect.")),
+        "tool_with_approval": Key(_about(_TOOL, "Another, which asks first, if `tool` does not.")),
         "service": Key(_about(_SERVICE, "The stand-in for what that tool calls.")),
         "allow": Key(_about(_one_or_more(_ADDRESS, "addresses"), "What it may reach, such as its database.")),
         "writable": Key(_about(_one_or_more(_WORD, "folders"), "Folders that it may change.")),
@@ -194,7 +206,7 @@ def _check_keys(description: Description, top: Pairs) -> None:
         if key in lines and bool(description.operations[op].method) != bool(description.start):
             why = "there is a `start`, so each operation is a request to that server"
             raise Problem(lines[key], why if description.start else "a request needs `start`, the server's command")
-    for key, needed in (("ready", "start"), ("approve", "waiting"), ("waiting", "approve"), ("reject", "approve")):
+    for key, needed in _NEEDS:
         if key in lines and needed not in lines:
             raise Problem(lines[key], f"`{key}` needs `{needed}`")
     if "service" in lines and "tool" not in lines:
@@ -216,8 +228,7 @@ def _check_placeholders(description: Description, top: Pairs) -> None:
         "send": {*of_a_turn, "text"},
         "start": _OF_A_RUN,
         "env": {*of_a_turn, "text"} if per_turn else _OF_A_RUN,
-        "tool": ("n",),
-        "service": ("n",),
+        **dict.fromkeys(("tool", "tool_with_approval", "service"), ("n",)),
     }
     for key, node in top.values.items():
         for text in _texts(node) if key not in ("waiting", "failed") else ():

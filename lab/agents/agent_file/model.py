@@ -68,6 +68,7 @@ class Description:
     waiting: re.Pattern[str] | None = None
     failed: re.Pattern[str] | None = None
     tool: Tool | None = None
+    tool_with_approval: Tool | None = None
     service: ServiceSpec = field(default_factory=ServiceSpec)
     allow: tuple[str, ...] = ()
     writable: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """Imports what an agent was seen to import from its environment, and exits with the reason if a fork would differ.
 
-The fork server's script, for the agent's own Python. FAULTLAB_IMPORT_LOG names the file that `python_main.py` wrote,
-and FAULTLAB_VARYING the variables that differ from run to run, none of which is set here.
+The fork server's script, for the agent's own Python. FAULTLAB_IMPORT_LOG names the file that `python_main.py` is still
+writing, and FAULTLAB_VARYING the variables that differ from run to run, none of which is set here.
 """
 
 import contextlib
@@ -11,9 +11,12 @@ import re
 import site
 import sys
 import sysconfig
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
 _PATCH_OTHERS = ("gevent", "eventlet")  # they must be imported before what they patch
+_LOOK_EVERY_S = 0.03
 _HASH = re.compile(rb"(?<![\w.])hash\(")
 
 
@@ -49,22 +52,39 @@ def _threads() -> int:
     return len(os.listdir("/proc/self/task")) - 1
 
 
-def preload(lines: list[list[str]], varying: set[str]) -> str | None:
+def follow(path: str) -> Iterator[list[str]]:
+    """Yield each line of the log as it comes, up to the lab's `end`. Exit if the lab removes the log."""
+    read = 0
+    while os.path.exists(path):
+        with open(path, "rb") as file:
+            file.seek(read)
+            whole = file.read().rpartition(b"\n")[0]
+        read += len(whole)
+        for line in (each.split("\t", 2) for each in os.fsdecode(whole).split("\n") if each.count("\t") >= 2):
+            if line[0] == "end":
+                return
+            yield line
+        time.sleep(_LOOK_EVERY_S)
+    os._exit(1)
+
+
+def preload(log: Iterator[list[str]], varying: set[str]) -> str | None:
     """Import the environment's modules, and return why they cannot be forked."""
     folders = (*site.getsitepackages(), *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib")))
     installed = tuple(os.path.join(each, "") for each in folders)
-    files = {name: file for kind, name, file in lines if kind == "module"}
-    own = {name: file for name, file in files.items() if not file.startswith(installed)}
-    if patcher := next((name for name in _PATCH_OTHERS if name in files), None):
-        return f"it uses {patcher}, which must be imported first"
-    if hasher := next((file for file in own.values() if _HASH.search(Path(file).read_bytes())), None):
-        return f"{hasher} calls hash(), whose values differ in a new process and not in a fork"
-    before = _descriptors()
-    for name in files:
-        if name not in own and not name.endswith("__main__"):
+    before, own = _descriptors(), {}
+    for kind, name, file in log:
+        if kind == "variable":
+            varying |= {name} - os.environ.keys()
+        elif name in _PATCH_OTHERS:
+            return f"it uses {name}, which must be imported first"
+        elif not file.startswith(installed):
+            own[name] = file
+        elif not name.endswith("__main__"):
             with contextlib.suppress(Exception):  # it may need what the agent's own code does first
                 importlib.import_module(name)
-    varying |= {name for kind, name, _ in lines if kind == "variable" and name not in os.environ}
+    if hasher := next((file for file in own.values() if _HASH.search(Path(file).read_bytes())), None):
+        return f"{hasher} calls hash(), whose values differ in a new process and not in a fork"
     if read := sorted(varying & asked.keys()):
         return f"{asked[read[0]]} reads {read[0]} as it is imported, and that is set only later"
     if early := [name for name in own if name != "__main__" and name in sys.modules]:
@@ -77,10 +97,10 @@ def preload(lines: list[list[str]], varying: set[str]) -> str | None:
 asked: dict[str, str] = {}  # by variable, the first module that asked for it
 
 if __name__ == "__main__":
-    log = Path(os.environ.pop("FAULTLAB_IMPORT_LOG")).read_text(errors="surrogateescape")
+    log = follow(os.environ.pop("FAULTLAB_IMPORT_LOG"))
     names = set(os.environ.pop("FAULTLAB_VARYING").split())
     os.environ._data = os.environb._data = _Unset(os.environ._data)  # type: ignore[attr-defined]
-    reason = preload([line.split("\t", 2) for line in log.splitlines() if line.count("\t") >= 2], names)
+    reason = preload(log, names)
     os.environ._data = os.environb._data = dict(os.environ._data)  # type: ignore[attr-defined]
     if reason:
         print(f"ForkError: {reason}", flush=True)

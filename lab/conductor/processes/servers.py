@@ -39,6 +39,7 @@ from lab.hosts.processes.launch import Launch, log_tail
 from peers import tcp
 
 _START_WITHIN_S = 120
+_CHILDREN_EVERY_S = 0.15  # less than any wait whose CPU time is judged
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +79,8 @@ class Server:
         self._recovers: bool | None = None
         self._piped = setup.adapter.capabilities.speaks == "pipe"
         self._group = False
+        self._children: list[int] = []
+        self._children_due = 0.0  # when to look for them again
         self.connection = around.connect(server=name, port=port)
         self.connection.end()  # until it is started
         adapter, control = setup.adapter, setup.control
@@ -159,8 +162,10 @@ class Server:
         """Return the CPU time that it has used, with its children's where they may do its work."""
         if not (self.pid and self.alive):
             return 0.0
-        children = descendants(self.pid) if self._piped or self._group else ()
-        return cpu_seconds(self.pid) + sum(cpu_seconds(child.pid) for child in children)
+        if (self._piped or self._group) and trio.current_time() > self._children_due:
+            self._children = [child.pid for child in descendants(self.pid)]
+            self._children_due = trio.current_time() + _CHILDREN_EVERY_S
+        return sum(map(cpu_seconds, [self.pid, *self._children]))
 
     def _plan(self, *, fork: bool) -> tuple[Launch, Command, Site]:
         """Return how to start it, and the adapter's command and the site that this is made from."""

@@ -8,8 +8,11 @@ from lab.conductor.sessions.aftermath import await_gone
 from lab.conductor.sessions.feed import Feed
 from lab.conductor.step_context import StepContext
 from lab.conductor.waiting.clock import PATIENCE_S
+from lab.conductor.waiting.idleness import until_idle
 from lab.errors import Blocked
+from lab.history.kinds import UNSAVED
 from lab.history.records import FaultInjected
+from lab.hosts.confining.containment import SlowDisk
 from lab.schedule import steps
 from peers.clients.socket import Socket
 
@@ -35,7 +38,11 @@ async def _end(context: StepContext, step: steps.ProcessStep) -> None:
     bench, server, life = context.bench, context.server, context.server.life
     if step.verb == "stop":
         bench.look(server)  # while their parents can still say whose they are
-    bench.clock.record(FaultInjected(step.verb, server.name))
+    detail = ""
+    if step.verb == "kill" and bench.setup.turns_are_calls and bench.points.holding("") and not server.frozen:
+        await until_idle(bench, server)  # or else the kill would race with what it saves in the background
+        detail = UNSAVED if SlowDisk(bench.scratch).holds_a_write else ""
+    bench.clock.record(FaultInjected(step.verb, server.name, detail))
     await server.end(signal.SIGKILL if step.verb == "kill" else signal.SIGTERM)
     context.issued.set()
     timer = bench.clock.stopwatch("exit", step.within_s)

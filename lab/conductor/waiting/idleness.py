@@ -11,10 +11,10 @@ from lab.conductor.processes.servers import Server
 from lab.conductor.waiting.clock import PATIENCE_S
 from lab.oracles.shared.stalls import IDLE_CPU_SHARE
 
-_QUIET_S = 0.3
+_QUIET_S = 0.2
 
 
-async def until_idle(bench: Bench, server: Server, or_else: Callable[[], object]) -> None:
+async def until_idle(bench: Bench, server: Server, or_else: Callable[[], object] = bool) -> None:
     """Return once the agent has used no CPU for a moment and waits for none, or as soon as `or_else` holds."""
     with trio.move_on_after(2 * PATIENCE_S):
         while server.up:

@@ -50,6 +50,28 @@ class Containment(Struct, frozen=True, kw_only=True):
         }
 
 
+class SlowDisk:
+    """The two files by which a run tells its guard to hold writes, and learns that it holds one."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._switch, self._held = scratch / "slow-disk", scratch / "slow-disk.held"
+
+    def added_to(self, rules: Rules, folder: Path) -> Rules:
+        slow = {"folder": os.path.realpath(folder), "switch": str(self._switch), "held": str(self._held)}
+        return rules | compiled_filter(with_writes=True) | {"slow_disk": slow}
+
+    def begin(self) -> None:
+        self._held.write_bytes(b"")
+        self._switch.touch()
+
+    def end(self) -> None:
+        self._switch.unlink(missing_ok=True)
+
+    @property
+    def holds_a_write(self) -> bool:
+        return self._switch.exists() and self._held.stat().st_size > 0
+
+
 def opened(allow: Iterable[str] = (), writable: Iterable[str | os.PathLike[str]] = ()) -> Containment:
     """Parse `--allow` and `--writable`. A name is looked up now, and its addresses are what is opened."""
     hosts, addresses, allow = [], [], tuple(allow)

@@ -31,7 +31,7 @@ class _Comparison(ctypes.Structure):
 
 
 @cache
-def compiled_filter() -> dict[str, Any]:
+def compiled_filter(*, with_writes: bool = False) -> dict[str, Any]:
     """Return the part of a guard's rules that is the same for all. Raise OSError if there is no libseccomp."""
     library = ctypes.CDLL("libseccomp.so.2")
     library.seccomp_init.restype = ctypes.c_void_p
@@ -48,7 +48,8 @@ def compiled_filter() -> dict[str, Any]:
         array = (_Comparison * len(comparisons))(*(_Comparison(*each) for each in comparisons))
         check(library.seccomp_rule_add_array(context, action, call, len(comparisons), array))
 
-    calls = {number(name): name for name in (*FILE_CALLS, *SOCKET_CALLS) if number(name) >= 0}
+    names = [name for name in (*FILE_CALLS, *SOCKET_CALLS) if with_writes or not name.startswith("pwrite")]
+    calls = {number(name): name for name in names if number(name) >= 0}
     for call, name in calls.items():
         if name in _FLAGS_IN:
             for flag in (os.O_WRONLY, os.O_RDWR, os.O_CREAT, os.O_TRUNC):

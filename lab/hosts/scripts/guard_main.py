@@ -46,6 +46,7 @@ FILE_CALLS: dict[str, list[tuple[int | None, int | None, bool, str]]] = {
     },
     **{name: [(0, 1, True, OLD)] for name in ("fchmodat", "fchownat", "futimesat", "utimensat")},
     **{name: [(0, None, True, OLD)] for name in ("fchmod", "fchown", "fsetxattr", "fremovexattr")},
+    **{name: [(0, None, True, OLD)] for name in ("pwrite64", "pwritev")},  # filtered only for a slow disk
 }
 SOCKET_CALLS = ("connect", "bind", "sendto", "sendmsg", "sendmmsg")
 
@@ -60,7 +61,8 @@ _OWN_NAMES = {
     **{f"/dev/std{name}": f"fd/{number}" for number, name in enumerate(("in", "out", "err"))},
 }
 _MOST_NOTES = 100
-_SEEM_TO_SUCCEED = -1  # in the place of an error
+_SEEM_TO_SUCCEED, _HOLD = -1, -2  # in the place of an error
+_LOOK_EVERY_MS = 10  # whether the disk is still slow
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
@@ -81,6 +83,7 @@ class Guard:
         self._writable, self._devices = _prefixes(rules["writable"]), _prefixes(_DEVICES)
         self._owner = os.getpid()
         self._noted: set[bytes] = set()
+        self._held: list[int] = []  # the calls that wait for a slow disk
         self._others_memory = set(os.listdir(_SHARED_MEMORY)) if os.path.isdir(_SHARED_MEMORY) else set()
         self._listener = -1
         self._woken, self._wake = os.pipe()
@@ -93,13 +96,14 @@ class Guard:
         finally:
             ready.release()
         self._notes = os.open(rules["notes"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+        self._held_note = os.open(rules.get("slow_disk", {}).get("held", os.devnull), os.O_WRONLY | os.O_CREAT, 0o644)
 
     def fork(self) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DeprecationWarning)  # the guard's thread holds no lock that a child needs
             pid = os.fork()
         if pid == 0:
-            for descriptor in (self._listener, self._notes, self._woken, self._wake):
+            for descriptor in (self._listener, self._notes, self._held_note, self._woken, self._wake):
                 os.close(descriptor)
         return pid
 
@@ -109,9 +113,9 @@ class Guard:
         self._serving.acquire()
         self.retired = True
 
-    def _serve(self, ready: Any) -> None:
+    def _serve(self, installed: Any) -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-        ready.acquire()
+        installed.acquire()
         if self._listener < 0:
             return
         with contextlib.suppress(OSError):  # since Linux 6.6, the two sides can take turns on one core
@@ -121,17 +125,28 @@ class Guard:
             poll.register(descriptor, select.POLLIN)
         try:
             caller_is_gone = contextlib.suppress(FileNotFoundError, InterruptedError)
-            while self._woken not in dict(poll.poll()):
+            while self._woken not in (ready := dict(poll.poll(_LOOK_EVERY_MS if self._held else None))):
+                while self._held and not os.path.exists(self.rules["slow_disk"]["switch"]):
+                    with caller_is_gone:
+                        self._answer(self._held.pop(0), 0)
+                if not ready:
+                    continue
                 with caller_is_gone:
                     notice = bytearray(_NOTICE.size)
                     fcntl.ioctl(self._listener, _RECEIVE, notice)
                     number, thread, _, call, _, _, *arguments = _NOTICE.unpack(notice)
                     error = 0 if thread == self._owner else self._decide(thread, call, arguments)
-                    answer = _ANSWER.pack(number, 0, -max(error, 0), 0 if error else _CONTINUE)
-                    fcntl.ioctl(self._listener, _SEND, answer)
+                    if error == _HOLD:
+                        self._held.append(number)
+                        os.write(self._held_note, b".")
+                    else:
+                        self._answer(number, error)
         finally:
             os.close(self._listener)
             self._serving.release()
+
+    def _answer(self, number: int, error: int) -> None:
+        fcntl.ioctl(self._listener, _SEND, _ANSWER.pack(number, 0, -max(error, 0), 0 if error else _CONTINUE))
 
     def _decide(self, thread: int, number: int, arguments: list[int]) -> int:
         """Return the error for a call, or 0 to let it go on. What cannot be examined is refused."""
@@ -169,7 +184,11 @@ class Guard:
                     return _SEEM_TO_SUCCEED
                 # Python tries to keep bytecode beside all that it imports, and does as well without.
                 return errno.EACCES if "/__pycache__" in path else self._refuse("write", path)
-        return 0
+        return _HOLD if self._is_slow(path) else 0
+
+    def _is_slow(self, path: str) -> bool:
+        slow = self.rules.get("slow_disk")
+        return bool(slow and path.startswith(slow["folder"] + "/") and os.path.exists(slow["switch"]))
 
     def _may_write(self, path: str) -> bool:
         if f"{path}/".startswith(self._writable + self._devices):
