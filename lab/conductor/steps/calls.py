@@ -14,6 +14,7 @@ from lab.conductor.sessions.feed import Feed
 from lab.conductor.sessions.settings_check import check_settings
 from lab.conductor.step_context import StepContext
 from lab.conductor.waiting.clock import GRACE_S, PATIENCE_S
+from lab.conductor.waiting.idleness import until_saved
 from lab.conductor.waiting.settling import ConversationWaiter
 from lab.errors import Blocked
 from lab.history.kinds import Op
@@ -43,7 +44,9 @@ async def approve_unasked(bench: Bench, conversation: Conversation) -> None:
     while await bench.clock.until(waiter.owes_approval):
         if (approvals := approvals + 1) > 2 * conversation.calls_made:
             raise Blocked("the agent seems to ask for approvals of calls that the model never made; look at `waiting`")
-        await invoke(StepContext(bench, step, "approvals"), conversation, "approve")
+        await until_saved(bench, bench.home_of(conversation))
+        if waiter.owes_approval():
+            await invoke(StepContext(bench, step, "approvals"), conversation, "approve")
 
 
 async def _interrupt(context: StepContext) -> None:

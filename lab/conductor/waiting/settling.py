@@ -11,8 +11,8 @@ from lab.conductor.sessions.conversations import Conversation
 from lab.conductor.sessions.feed import Feed
 from lab.conductor.sessions.observers import Observer
 from lab.conductor.waiting.clock import GRACE_S, PATIENCE_S
-from lab.conductor.waiting.idleness import until_idle
-from lab.history.kinds import RUN_OPS
+from lab.conductor.waiting.idleness import until_idle, until_saved
+from lab.history.kinds import RUN_OPS, WAITING
 from lab.oracles.shared.stalls import IDLE_CPU_SHARE
 from peers.clients.consumer import Consumer
 
@@ -86,6 +86,7 @@ class ConversationWaiter:
         if met and status != "running":
             with trio.move_on_after(GRACE_S if self._has_deaf_observer() or status == "paused" else within_s):
                 await self._wait_until_quiet(self._server, self._activity, let_go)
+        await self._let_it_save()
         return timer.stop(True, status) if met else timer.stop(False, status, reason=self.unsettled(), seen=self.seen())
 
     async def settle(self, within_s: float) -> bool:
@@ -102,6 +103,7 @@ class ConversationWaiter:
                     await self._wait_for_the_deposed(feed)
                 await self._wait_for_pending_work()
                 await self._wait_for_unseen_work()
+                await self._let_it_save()
                 if not self.unsettled():
                     await self.let_observers_catch_up()
                     if fired == bench.points.whens_fired and not self.unsettled():
@@ -144,6 +146,10 @@ class ConversationWaiter:
         bench, conversation = self._bench, self._conversation
         is_alone = not (self._in_when or bench.lanes > 1 or conversation.out_of_sight)
         return bench.setup.turns_are_calls and is_alone and not self.unsettled()
+
+    async def _let_it_save(self) -> None:
+        if self._bench.setup.turns_are_calls and self._activity and self._activity.status == WAITING:
+            await until_saved(self._bench, self._server)
 
     async def _wait_for_unseen_work(self) -> None:
         if self._conversation.out_of_sight and self._server.up and not self.unsettled():
