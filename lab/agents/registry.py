@@ -26,12 +26,19 @@ _SHIPPED = {
     "aegra": "aegra.adapter:Aegra",
     "adk": "adk.adapter:Adk",
 }
-SHIPPED_ADAPTERS = tuple(_SHIPPED)
+LIBRARIES = ("langgraph", "pydantic-ai", "openai-agents", "strands", "ai-sdk")
+SHIPPED_ADAPTERS = (*_SHIPPED, *LIBRARIES)
 
 
 def adapter() -> Agent:
     """Return the adapter in force."""
     return _load(plugins.in_force().adapter)
+
+
+def has_agent_file() -> bool:
+    """Return whether the adapter in force is an agent file: the user's, or a library's."""
+    word = plugins.in_force().adapter
+    return plugins.is_agent_file(word) or (word in LIBRARIES and word not in _installed())
 
 
 def adapter_named(name: str) -> Agent:
@@ -84,6 +91,10 @@ def _load(word: str) -> Agent:
 
 @cache
 def _load_by_name(name: str) -> Agent:
+    if name in LIBRARIES and name not in _installed():
+        from lab.agents.libraries import Library
+
+        return checked(Library(name), f"the adapter {name!r}")
     if name == DEFAULT_ADAPTER or (name in SHIPPED_ADAPTERS and name not in _installed()):
         return checked(pkgutil.resolve_name(f"{__package__}.{_SHIPPED[name]}")(), f"the adapter {name!r}")
     if name not in (installed := _installed()):

@@ -8,7 +8,18 @@ from lab.history.kinds import OPS, Op, Resume, SendWhileRunning, Transport
 
 Key = Literal["secrets", "tools", "terminal", "mcp", "stuck_detection", "llm", "with", "max_steps"]
 
-Extra = Literal["turns", "actors", "hooks", "state-model", "answers", "named-approvals", "slow-disk"]
+Extra = Literal[
+    "turns",
+    "actors",
+    "hooks",
+    "state-model",
+    "answers",
+    "named-approvals",
+    "slow-disk",
+    "client-history",
+    "ag-ui",
+    "ai-sdk",
+]
 
 _POWERS = (
     "shell",

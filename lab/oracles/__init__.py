@@ -7,7 +7,7 @@ from lab.oracles.history import delivery, durability, linear, prompts, settings
 from lab.oracles.isolation import cleanup, crosstalk, fencing, interference, secrets
 from lab.oracles.judgement import Oracle
 from lab.oracles.runs import answers, condensing, ending, expectations, loops, progress, quirks, success, turns
-from lab.oracles.streams import answer_text, by_id, loading, replay, resuming, streaming, webhooks
+from lab.oracles.streams import answer_text, by_id, event_rules, loading, replay, resuming, streaming, webhooks
 
 ORACLES: Mapping[str, Oracle] = {
     "replay": replay.judge,
@@ -44,5 +44,6 @@ ORACLES: Mapping[str, Oracle] = {
     "resuming": resuming.judge,
     "prompts": prompts.judge,
     "answer-text": answer_text.judge,
+    "event-rules": event_rules.judge,
     "expectations": expectations.judge,
 }

@@ -14,7 +14,7 @@ from lab.agents import features
 from lab.agents.optional.controls import Controls
 from lab.agents.optional.details import Project, details
 from lab.agents.optional.packaging import WarmStarts
-from lab.agents.registry import adapter, default_release
+from lab.agents.registry import adapter, default_release, has_agent_file
 from lab.agents.target import Installing, Target
 from lab.conductor.setup import Provisions
 from lab.errors import Blocked, InputError
@@ -109,7 +109,8 @@ class Runner:
         self._pool = Pool(options.jobs)
         self.containment = self._containment()
         self.skipped: list[Skipped] = []  # what turned out not to fit the agent
-        self._learned: Learned | None = None  # of an agent file
+        self._learned: Learned | None = None  # of an agent file, on the target that was played last
+        self._learned_on = ""
         self._refused: set[str] = set()
         self.fork_servers = ForkServers(progress.say, self.containment, options.shared_forks)
 
@@ -169,17 +170,18 @@ class Runner:
             finished(result)
 
         waiting = iter(wanted)
-        for first in islice(waiting, 1):  # an agent file has only one target
+        for first in islice(waiting, 1):  # the runs of an agent file come one target at a time
             self.learn(first.target)
             waiting = chain([first], waiting)
         self._pool.play(map(self._job, waiting), self.options.store, started, tell_and_finish)
 
     def learn(self, spec: str) -> Learned | None:
         """Return what the first run of an agent file shows, or raise Blocked with what is wrong with the file."""
-        if self.plugins.agent_file and not self._learned:
+        if has_agent_file() and not (self._learned and self._learned_on == spec):
             target, play = self.supplies.install(spec), partial(self._play_alone, spec)
             first_run = FirstRun(cast("AgentFile", self.adapter), target, play, self.progress.say)
-            self._learned = first_run.learn(None if self.options.stock else self.fork_servers)
+            self._learned = None
+            self._learned, self._learned_on = first_run.learn(None if self.options.stock else self.fork_servers), spec
         return self._learned
 
     def _play_alone(self, spec: str, scenario: Scenario, import_log: str) -> RunResult:
@@ -224,15 +226,14 @@ class Runner:
                 self.blocked.append(str(error))
                 if all(each.target == spec for each in wanted):
                     return
-        wanted = self.fitting(wanted)
-        if self._learned:  # its runs are short, so those that let time pass go first and the others fill it
-            wanted.sort(key=lambda each: not each.scenario.schedule.has(Elapse))
         groups: dict[str | None, list[Wanted]] = {}
-        forked = {each.target for each in wanted if self._forks(each)}
+        forked = {each.target for each in wanted if self._forks(each) or has_agent_file()}
         for each in wanted:
             if all(spec in self.supplies.targets for spec in self._specs(each)):
                 groups.setdefault(each.target if each.target in forked else None, []).append(each)
-        for group in groups.values():
+        for group in map(self.fitting, groups.values()):
+            if has_agent_file():  # its runs are short, so those that let time pass go first and the others fill it
+                group.sort(key=lambda each: not each.scenario.schedule.has(Elapse))
             self.play(each for each in group for _ in range(self.options.repeat))
 
     def _specs(self, wanted: Wanted) -> list[str]:

@@ -1,7 +1,7 @@
 """The first run of an agent file: one plain turn, which shows whether the file fits its agent and how that works."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from lab.agents.features import unfit_reply
 from lab.agents.target import Target
 from lab.errors import Blocked
+from lab.history.kinds import Op
 from lab.history.store import RunFolder
 from lab.hosts.processes.launch import log_tail
 from lab.hosts.scratch import scratch_folder
@@ -36,9 +37,14 @@ class Learned:
     dialect: str
     streams: bool
     effects_are_named: bool  # its tool passes the effect's number on to the service
+    lacks: Mapping[Op, str]  # why, for each operation that its file has and this target does not
 
     def unfit(self, scenario: Scenario) -> str | None:
-        return unfit_reply(scenario.schedule, lambda _: self.dialect, self.streams)
+        schedule = scenario.schedule
+        needed = {step.verb for step in schedule.all_steps()}
+        needed |= {"approve" for each in schedule.conversations.values() if each.confirm == "always"}
+        lacking = (why for op, why in self.lacks.items() if op in needed)
+        return next(lacking, None) or unfit_reply(schedule, lambda _: self.dialect, self.streams)
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,8 @@ class FirstRun:
             tools = ", ".join(request.tools)
             self.say(f"No tool is tested. The agent offers {tools}: name the one that acts as `tool`", lasting=True)
         named = any("${effect." in f"{each.route} {each.body} {each.key}" for each in history.effects)
-        return Learned(request.dialect, request.streamed, named)
+        lacks = self.agent.lacks(self.target, asked=any(call.ending == "waiting" for call in history.calls))
+        return Learned(request.dialect, request.streamed, named, lacks)
 
 
 def _scenario(*, with_a_call: bool) -> Scenario:

@@ -71,7 +71,7 @@ def judge(folder: RunFolder, recording: Recording, history: History) -> RunResul
     if recording.entries:
         data = _adapter_of(began).data
         if not began.control and (began.adapter != NO_ADAPTER or began.known):
-            known = known_defects(data, began.baseline, began.known)
+            known = known_defects(data, began.baseline, began.known, target=began.target)
         looked_last = not history.servers or any(census.occasion == "end" for census in history.censuses)
         contracts, unjudged = judge_contracts(
             history,

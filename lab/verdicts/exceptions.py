@@ -27,6 +27,7 @@ class KnownDefect(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     signatures: tuple[str, ...] = ()  # one defect may show in several ways; none if its scenario shows it by chance
     also: tuple[str, ...] = ()  # how it shows under circumstances that its scenario does not have
     releases: str = ""  # all of them, if empty
+    settings: tuple[str, ...] = ()  # what follows the + of a target, or `default`; all of them, if empty
     reason: str = ""
     scenario: str = ""
     promised: bool | None = None  # whether it breaks a written promise; None leaves that to the adapter's promises
@@ -67,17 +68,23 @@ def _listed_in(data: Path) -> tuple[KnownDefect, ...]:
     return parse_list(listed.text, listed.file)
 
 
-def known_defects(data: Path, release: str | None = None, own_list: str | None = None) -> list[KnownDefect]:
-    """Those of one release, or all. `own_list` is the text of a project's list, which replaces the adapter's.
+def setting_of(target: str) -> str:
+    return target.partition("+")[2] or "default"
 
+
+def known_defects(
+    data: Path, release: str | None = None, own_list: str | None = None, *, target: str = ""
+) -> list[KnownDefect]:
+    """Return those of one release under the setting of `target`, or all.
+
+    `own_list` is the text of a project's list, which replaces the adapter's.
     A target with no releases has the release "", and only the defects that name none.
     """
     listed = _listed_in(data) if own_list is None else parse_list(own_list, "the list of known defects")
     if release is None:
         return list(listed)
-    return [
-        defect for defect in listed if not defect.releases or (release and release in SpecifierSet(defect.releases))
-    ]
+    fitting = (defect for defect in listed if not defect.settings or setting_of(target) in defect.settings)
+    return [each for each in fitting if not each.releases or (release and release in SpecifierSet(each.releases))]
 
 
 @cache
@@ -138,6 +145,7 @@ def stale(results: Iterable[RunResult], data: Path) -> list[str]:
         shown |= result.defects
         clear |= set(result.fixed)
         if not (result.known_file or result.control or result.is_blocked):
-            own = (each for each in known_defects(data, result.baseline) if each.scenario == result.scenario)
+            listed = known_defects(data, result.baseline, target=result.target)
+            own = (each for each in listed if each.scenario == result.scenario)
             clear |= {each.id for each in own if each.signatures}
     return sorted(clear - shown)

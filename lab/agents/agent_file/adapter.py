@@ -6,11 +6,13 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
 from lab.agents.agent_file.arguments import make_arguments, schema_of
 from lab.agents.agent_file.grammar import read_description
 from lab.agents.agent_file.model import TURNS
 from lab.agents.agent_file.placeholders import fill, fill_text, names_in
+from lab.agents.agent_file.protocols.session import ProtocolSession
 from lab.agents.agent_file.python import find_python, python_words
 from lab.agents.agent_file.reading import Turns
 from lab.agents.agent_file.session import Operations
@@ -23,7 +25,7 @@ from lab.agents.session import IO, Session
 from lab.agents.target import Installing, Site, Target
 from lab.errors import Blocked, InputError
 from lab.history.capabilities import Capabilities, Extra
-from lab.history.kinds import SideActor
+from lab.history.kinds import Op, SideActor
 from lab.hosts.confining.surroundings import PROXY_VARIABLES, TRUST_VARIABLES
 from lab.plugins import DEFAULT_ADAPTER, NO_ADAPTER
 from peers.provider.dialects import DIALECTS
@@ -48,6 +50,7 @@ class AgentFile(Agent, Actors, Project):
             raise InputError(f"{path}: `writable` names {missing[0]}, and there is no such folder")
         features: tuple[Extra, ...] = ("answers", "slow-disk")
         features += ("named-approvals",) if self._approvals_name_a_call() else ()
+        features += ("client-history", cast(Extra, description.protocol)) if description.protocol else ()
         self.capabilities = Capabilities(
             ops=(*description.operations, "hangup"),
             dialects=tuple(DIALECTS),
@@ -101,7 +104,7 @@ class AgentFile(Agent, Actors, Project):
         return Command(argv=argv, env=env, ready_path=description.ready, cwd=description.folder, group=True)
 
     def connect(self, io: IO) -> Session:
-        return Operations(io, self.description)
+        return (ProtocolSession if self.description.protocol else Operations)(io, self.description)
 
     def decoder(self) -> Decoder:
         return Turns(self.description)
@@ -123,6 +126,12 @@ class AgentFile(Agent, Actors, Project):
         """Take a request with no tools and no earlier turn, from an agent that has tools, for a title or the like."""
         is_bare = not prompt.tools and all(each.role in ("system", "user") for each in prompt.messages)
         return "question" if self.description.tool and is_bare and not prompt.unreadable else None
+
+    def lacks(self, target: Target, *, asked: bool) -> dict[Op, str]:
+        """Return why a target lacks each operation that it does. `asked`: in its first turn, it asked for approval."""
+        if self.description.protocol and not (asked or self.description.tool_with_approval):
+            return {"approve": "it needs a tool that asks for approval; name one as `tool_with_approval`"}
+        return {}
 
     def why_no_forks(self, target: Target) -> str | None:
         """Return why its starts cannot be forks, as far as the file shows."""

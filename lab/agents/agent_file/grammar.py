@@ -11,6 +11,7 @@ import jmespath
 
 from lab.agents.agent_file.model import OPERATIONS, Description, Operation, ServiceSpec, Tool
 from lab.agents.agent_file.placeholders import names_in
+from lab.agents.agent_file.protocols import PROTOCOLS
 from lab.errors import InputError, unknown
 from lab.history.text import read_text
 from lab.schedule.document import Items, Node, Pairs, Problem, Scalar, parse_document
@@ -23,6 +24,7 @@ from lab.schedule.shapes import (
     Key,
     Names,
     Shape,
+    choice,
     either,
     integer,
     list_of,
@@ -107,7 +109,10 @@ def _operation(**given: Any) -> Operation:
 
 
 def _description(format: int = FORMAT, **given: Any) -> Description:
-    return Description(operations={op: given.pop(key) for key, op in OPERATIONS.items() if key in given}, **given)
+    operations = {op: given.pop(key) for key, op in OPERATIONS.items() if key in given}
+    if "protocol" in given:  # a decision goes to the same route
+        operations |= {"approve": operations["send"], "reject": operations["send"]}
+    return Description(operations=operations, **given)
 
 
 _WORD = Shape(_word, TEXT.schema)
@@ -162,6 +167,7 @@ _FILE = record(
         "format": Key(integer(1, FORMAT)),
         "start": Key(_about(_COMMAND, "The command of a server that listens on ${port}.")),
         "ready": Key(_about(_PATH, "A path that answers once it is ready.")),
+        "protocol": Key(_about(choice("protocol", *PROTOCOLS), "The protocol of the route that `send` names.")),
         "env": Key(_about(map_of(_VARIABLE, _WORD, "variables"), "Its variables.")),
         **{key: Key(_about(_OPERATION, words), required=key == "send") for key, words in _OPERATIONS_ABOUT.items()},
         "waiting": Key(_about(_PATTERN, "A regular expression. An answer that matches asks for approval.")),
@@ -200,6 +206,8 @@ def parse_description(text: str, origin: str) -> Description:
 def _check_keys(description: Description, top: Pairs) -> None:
     """Refuse keys that do not go together, and those that would do nothing."""
     lines = top.key_lines
+    if description.protocol:
+        _check_protocol(description, top)
     for key, op in OPERATIONS.items():
         if key in lines and bool(description.operations[op].call) != bool(description.operations["send"].call):
             raise Problem(lines[key], "if one operation is a `call`, all must be: they share one process")
@@ -207,14 +215,23 @@ def _check_keys(description: Description, top: Pairs) -> None:
             why = "there is a `start`, so each operation is a request to that server"
             raise Problem(lines[key], why if description.start else "a request needs `start`, the server's command")
     for key, needed in _NEEDS:
-        if key in lines and needed not in lines:
+        if key in lines and needed not in lines and not (needed == "approve" and description.protocol):
             raise Problem(lines[key], f"`{key}` needs `{needed}`")
     if "service" in lines and "tool" not in lines:
         raise Problem(lines["service"], "`service` needs `tool`, the tool that calls it")
-    if "text" not in names_in([description.operations["send"].templates, description.env]):
+    if not description.protocol and "text" not in names_in([description.operations["send"].templates, description.env]):
         raise Problem(lines["send"], "`send` must pass the message on, as ${text}")
     if description.start and "port" not in names_in([description.start, description.env]):
         raise Problem(lines["start"], "`start` or `env` must tell the server its port, as ${port}")
+
+
+def _check_protocol(description: Description, top: Pairs) -> None:
+    send = description.operations["send"]
+    if send.method != "POST" or send.json is not None or send.keep or "text" in names_in(send.templates):
+        raise Problem(top.key_lines["send"], "with a `protocol`, write `send: {post: PATH}`, with `headers` if need be")
+    for key in ("waiting", "failed", *OPERATIONS):
+        if key != "send" and key in top.key_lines:
+            raise Problem(top.key_lines[key], f"`{key}` does not go with a `protocol`, which has its own way")
 
 
 def _check_placeholders(description: Description, top: Pairs) -> None:

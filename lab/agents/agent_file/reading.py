@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 from lab.agents.agent_file.answers import from_the_worker, kept_from, messages_in, pieces_of
 from lab.agents.agent_file.model import Description
+from lab.agents.agent_file.protocols import PROTOCOLS
+from lab.agents.agent_file.protocols.client import events_in
 from lab.agents.decoder import Decoder, Raw, Seen, SeenEnding, SeenStatus
 from lab.history.kinds import WAITING, CallEnding, Op, StatusName
 
@@ -19,11 +21,12 @@ _AT_REST: dict[CallEnding, StatusName] = {
 
 
 @dataclass
-class _Turn:
+class Turn:
     op: Op
     status: int | None = None
     lines: list[str] = field(default_factory=list)
     closed_at: int = 0
+    ending: CallEnding | None = None
     is_over: bool = False  # it was cancelled, or its server has gone, so its end changes no status
 
 
@@ -31,7 +34,7 @@ class _Turn:
 class Known:
     """What is known of one conversation."""
 
-    turns: dict[int, _Turn] = field(default_factory=dict)  # by call
+    turns: dict[int, Turn] = field(default_factory=dict)  # by call
     at_rest: StatusName = "idle"
     is_asking: bool = False
     has_new_question: bool = False
@@ -59,7 +62,7 @@ class Turns(Decoder):
         known = self.conversations[raw.conversation]
         turn = known.turns.get(raw.call)
         if raw.kind == "opened" and raw.op:
-            known.turns[raw.call], known.has_new_question = _Turn(raw.op), False
+            known.turns[raw.call], known.has_new_question = Turn(raw.op), False
         elif raw.kind == "head" and turn:
             turn.status = raw.status
         elif raw.kind == "line" and turn:
@@ -71,10 +74,10 @@ class Turns(Decoder):
         if raw.kind not in ("head", "line") and raw.conversation:
             yield SeenStatus(raw.conversation, known.status)
 
-    def _close(self, raw: Raw, known: Known, turn: _Turn) -> SeenEnding:
+    def _close(self, raw: Raw, known: Known, turn: Turn) -> SeenEnding:
         body, error = self._unwrapped("\n".join(turn.lines))
         ending, words = self._ending(raw.text, turn, body, error)
-        messages, turn.closed_at = messages_in(body), raw.record
+        messages, turn.closed_at, turn.ending = messages_in(body), raw.record, ending
         if ending != "refused":
             known.kept |= kept_from(messages, self._description.operations[turn.op].keep)
         if ending == "waiting":
@@ -86,7 +89,7 @@ class Turns(Decoder):
         status = turn.status if self._description.start else None
         return SeenEnding(raw.call, ending, status, " ".join(words.split()), pieces_of(messages))
 
-    def _ending(self, how: str, turn: _Turn, body: str, error: str | None) -> tuple[CallEnding, str]:
+    def _ending(self, how: str, turn: Turn, body: str, error: str | None) -> tuple[CallEnding, str]:
         """Return how a turn ended, and the agent's words if it did not end well."""
         if 300 <= (turn.status or 0) < 500:
             return "refused", body
@@ -94,6 +97,8 @@ class Turns(Decoder):
             return "cancelled", ""
         if how == "dropped" or error is None:
             return "cut", "its answer broke off"
+        if self._description.protocol and (turn.status or 0) < 300:
+            return PROTOCOLS[self._description.protocol].ending(events_in(body))
         if failure := _found(self._description.failed, body):
             return "failed", body[body.rfind("\n", 0, failure.start()) + 1 :]
         if _found(self._description.waiting, f"{body}\n{error}") and (turn.status or 0) < 500:

@@ -4,11 +4,10 @@ import hashlib
 import json
 import shutil
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from lab.agents.kits.releases import ReleasedAgent
+from lab.agents.kits.releases import SETTLING, ReleasedAgent
 from lab.agents.optional.details import Requirement
 from lab.agents.optional.packaging import WarmStart
 from lab.agents.target import Installing, Site, Target
@@ -18,7 +17,6 @@ from lab.hosts.installing.python import check_python, installed_python, obtain_p
 
 _HERE = Path(__file__).parent
 _PYTHON = (3, 12)
-_SETTLING = timedelta(days=3)  # a release gets the dependencies of its own day
 
 
 class PythonServer(ReleasedAgent):
@@ -29,23 +27,10 @@ class PythonServer(ReleasedAgent):
     offline: Mapping[str, str]  # the variables that keep it from calling out
 
     def install_release(self, release: str, entry: str, how: Installing) -> Target:
-        def build(folder: Path) -> None:
-            how.say(f"Installing {self.package} {release} (once)")
-            python, pinned = _python(how), f"{self.package}=={release}"
-            day = upload_time(pinned, python)
-            packages = make_environment(
-                folder / "venv", python, [pinned, *self.companions], as_of=day and day + _SETTLING
-            )
-            (folder / "packages.json").write_text(json.dumps(packages))
-
-        suffix = "-" + hashlib.sha256(bytes(_python(how))).hexdigest()[:8] if how.python else ""
-        folder = cached(entry + suffix, build, lambda each: (each / "venv/bin/python").exists())
-        packages = json.loads((folder / "packages.json").read_text())
-        python, code = folder / "venv/bin/python", next(folder.glob("venv/lib/python*/site-packages"))
-        return Target(label=release, release=release, python=str(python), code=str(code), packages=packages)
+        return install_from_pypi(self.package, release, self.companions, entry, how)
 
     def releases_above(self, low: str, high: str, how: Installing) -> list[str]:
-        return older_releases(self.package, low, high, _python(how))
+        return older_releases(self.package, low, high, python_for(how))
 
     def effect_call(self, command: str) -> tuple[str, Mapping[str, Any]]:
         return "shell", {"command": command}
@@ -72,5 +57,23 @@ class PythonServer(ReleasedAgent):
         return [*super().requirements(python), own]
 
 
-def _python(how: Installing) -> Path:
+def install_from_pypi(package: str, release: str, companions: Sequence[str], entry: str, how: Installing) -> Target:
+    """Install a release with the dependencies of its own day. `entry` is its name in the cache."""
+
+    def build(folder: Path) -> None:
+        how.say(f"Installing {package} {release} (once)")
+        python, pinned = python_for(how), f"{package}=={release}"
+        day = upload_time(pinned, python)
+        wanted = [pinned, *companions]
+        packages = make_environment(folder / "venv", python, wanted, as_of=day and day + SETTLING)
+        (folder / "packages.json").write_text(json.dumps(packages))
+
+    suffix = "-" + hashlib.sha256(bytes(python_for(how))).hexdigest()[:8] if how.python else ""
+    folder = cached(entry + suffix, build, lambda each: (each / "venv/bin/python").exists())
+    packages = json.loads((folder / "packages.json").read_text())
+    python, code = folder / "venv/bin/python", next(folder.glob("venv/lib/python*/site-packages"))
+    return Target(label=release, release=release, python=str(python), code=str(code), packages=packages)
+
+
+def python_for(how: Installing) -> Path:
     return check_python(how.python, _PYTHON) if how.python else obtain_python(_PYTHON)

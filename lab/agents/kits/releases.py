@@ -3,7 +3,8 @@
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import timedelta
 from pathlib import Path
 
 from packaging.version import Version
@@ -20,6 +21,8 @@ from lab.hosts.installing.tools import ToolFailed
 from lab.schedule.catalog import AGENTS
 from peers.provider.script import Prompt
 
+SETTLING = timedelta(days=3)
+"""A release gets the dependencies that there were this long after it came out."""
 _RELEASE = re.compile(r"v?([0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4})")
 
 
@@ -78,18 +81,29 @@ class NpmAgent(ReleasedAgent):
         return [f"{self.package}@{release}"]
 
     def install_release(self, release: str, entry: str, how: Installing) -> Target:
-        def build(folder: Path) -> None:
-            how.say(f"Installing {self.package} {release} (once)")
-            npm_install(folder, self.packages(release))
-
-        if not has_node():
-            raise Blocked(f"{self.package} needs Node 20 or newer, and npm, on PATH; see `faultlab doctor`")
-        code = str(cached(entry, build) / "node_modules")
-        return Target(label=release, release=release, code=code, interpreter=node(), packages={self.package: release})
+        return install_from_npm(self.package, release, lambda: self.packages(release), entry, how)
 
     def releases_above(self, low: str, high: str, how: Installing) -> list[str]:
         return npm_versions(self.package)
 
     def requirements(self, python: str | None) -> list[Requirement]:
-        own = [Requirement(name, shutil.which(name), "every run", "install Node 20 or newer") for name in NODE_TOOLS]
-        return [*super().requirements(python), *own]
+        return [*super().requirements(python), *node_requirements()]
+
+
+def node_requirements() -> list[Requirement]:
+    return [Requirement(name, shutil.which(name), "every run", "install Node 20 or newer") for name in NODE_TOOLS]
+
+
+def install_from_npm(
+    package: str, release: str, wanted: Callable[[], Sequence[str]], entry: str, how: Installing
+) -> Target:
+    """Install a release. `wanted` gives the words for `npm install`, and `entry` is its name in the cache."""
+
+    def build(folder: Path) -> None:
+        how.say(f"Installing {package} {release} (once)")
+        npm_install(folder, wanted())
+
+    if not has_node():
+        raise Blocked(f"{package} needs Node 20 or newer, and npm, on PATH; see `faultlab doctor`")
+    code = str(cached(entry, build) / "node_modules")
+    return Target(label=release, release=release, code=code, interpreter=node(), packages={package: release})

@@ -9,14 +9,13 @@ from msgspec import Struct
 from lab.agents.conformance import ADVICE, FILE_ADVICE, conformance_scenarios, decoder_flaws, reader_flaws
 from lab.agents.decoder import Decoder
 from lab.agents.features import playable
-from lab.agents.registry import adapter
+from lab.agents.registry import adapter, has_agent_file
 from lab.cli.options import target_of
 from lab.cli.output import print_json, print_reasons_blocked
 from lab.cli.play.playing import options_of, running
 from lab.errors import Blocked
 from lab.history.journal import read_journal
 from lab.history.store import RunFolder
-from lab.plugins import in_force
 from lab.report.terminal import STYLES, console, text
 from lab.runner.batch import Wanted
 from lab.translate.decoding import Decoding
@@ -49,7 +48,7 @@ def conform(arguments: Namespace) -> int:
     checks += [_of_run(run, named[run.scenario].schedule.about) for run in batch.results]
     checks += [Check(each.scenario, named[each.scenario].schedule.about, "skipped", [each.reason]) for each in skipped]
     checks.sort(key=lambda check: check.name)
-    if batch.results and not in_force().agent_file:  # whose readers are the lab's own
+    if batch.results and not has_agent_file():  # whose readers are the lab's own
         checks.append(_of_the_reader(batch.results))
     verdict = verdict_of(failed=any(each.verdict == "fail" for each in checks), blocked=bool(batch.blocked))
     code = EXIT_CODES[verdict]
@@ -68,7 +67,7 @@ def _of_run(run: RunResult, about: str) -> Check:
 
 
 def _check(name: str, about: str, reasons: Sequence[str], run: str | None = None) -> Check:
-    advice = (FILE_ADVICE if in_force().agent_file else ADVICE).get(Path(name).name, "") if reasons else ""
+    advice = (FILE_ADVICE if has_agent_file() else ADVICE).get(Path(name).name, "") if reasons else ""
     return Check(name, about, "fail" if reasons else "pass", reasons, run, advice)
 
 
@@ -105,5 +104,5 @@ def _print(checks: Sequence[Check], runs: Sequence[RunResult], blocked: Sequence
         if not signature.startswith("EXPECT-001/"):
             out.print(text(("note", STYLES["known"]), f": {signature} in {run_id}, by the agent or its adapter"))
     print_reasons_blocked(blocked)
-    if in_force().agent_file and runs and not blocked and all(each.verdict != "fail" for each in checks):
+    if has_agent_file() and runs and not blocked and all(each.verdict != "fail" for each in checks):
         out.print(text("The file fits the agent. Next: faultlab run"))

@@ -11,12 +11,11 @@ from pathlib import Path
 import structlog
 
 from lab.agents.optional.packaging import WarmStarts
-from lab.agents.registry import adapter
+from lab.agents.registry import adapter, has_agent_file
 from lab.cli.options import baseline, containment, upstream
 from lab.conductor.processes.toxiproxy_server import toxiproxy_server
 from lab.errors import Blocked, InputError
 from lab.history.store import Store
-from lab.plugins import in_force
 from lab.report.progress import ProgressDisplay
 from lab.runner.batch import Options, Runner, Wanted
 from lab.runner.judging import rules_digest, table_rows
@@ -36,7 +35,7 @@ def options_of(arguments: Namespace, *, generated: bool = False) -> Options:
         repeat=arguments.repeat,
         known=arguments.known,
         containment=containment(arguments),
-        jobs=arguments.jobs or default_jobs(often_waits=(generated and is_forked) or bool(in_force().agent_file)),
+        jobs=arguments.jobs or default_jobs(often_waits=(generated and is_forked) or has_agent_file()),
         coverage="functions" if vars(arguments).get("coverage") else None,
         verbose=arguments.verbose,
     )

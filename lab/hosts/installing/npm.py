@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from lab.hosts.installing.tools import run_tool
@@ -29,3 +30,9 @@ def npm_install(folder: Path, packages: Sequence[str]) -> None:
 
 def npm_versions(package: str) -> list[str]:
     return list(json.loads(run_tool(["npm", "view", *_QUIET, "--json", package, "versions"], cwd=Path("/"))))
+
+
+def npm_publish_time(package: str, release: str) -> datetime | None:
+    """Return when a release came out, or None if the registry does not say."""
+    times = json.loads(run_tool(["npm", "view", *_QUIET, "--json", package, "time"], cwd=Path("/")) or "{}")
+    return datetime.fromisoformat(times[release]) if release in times else None
