@@ -56,9 +56,7 @@ def main():
     verdicts = [each[2] for pair in rounds for each in pair]
     same = all(each == verdicts[0] for each in verdicts)
     print(f"{len(verdicts[0][1])} runs: {warm_s:.1f} s warm and {stock_s:.1f} s with --stock")
-    print(
-        f"ratio {stock_s / warm_s:.2f} (at least {LEAST_RATIO}); the verdicts are {'' if same else 'not '}the same"
-    )
+    print(f"ratio {stock_s / warm_s:.2f} (at least {LEAST_RATIO}); the verdicts are {'' if same else 'not '}the same")
     print(f"the lab's CPU is {share:.1%} (under {MOST_SHARE:.0%})")
     return 0 if same and stock_s / warm_s >= LEAST_RATIO and share < MOST_SHARE else 1
 

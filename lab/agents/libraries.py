@@ -26,13 +26,14 @@ from lab.verdicts.exceptions import setting_of
 
 
 class Setting(Struct, frozen=True, forbid_unknown_fields=True):
-    title: str = ""  # of its row in the table. One with none is there to show a past bug.
+    row: str | None = None  # its words in the table. One with no row is there to show a past bug.
     env: dict[str, str] = {}
     folder: str = "app"
     extras: tuple[str, ...] = ()
 
 
 class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    title: str
     package: str
     registry: Literal["pypi", "npm"] = "pypi"
     release: str
@@ -49,12 +50,15 @@ class Library(AgentFile, ReleasedAgent):
         super().__init__(AGENTS / name / "app/agent.yaml")
         self.name, self.data = name, AGENTS / name
         self.manifest = read_data(self.data / "library.yaml", Manifest)
-        self.package, self.default_target = self.manifest.package, self.manifest.release
+        self.title, self.package, self.default_target = (
+            self.manifest.title,
+            self.manifest.package,
+            self.manifest.release,
+        )
 
     def rows(self) -> dict[str, str]:
-        """Return the title of each target that has a row in the table."""
-        settings = self.manifest.settings.items()
-        return {f"{self.default_target}+{name}".removesuffix("+default"): e.title for name, e in settings if e.title}
+        rows = ((name, each.row) for name, each in self.manifest.settings.items() if each.row is not None)
+        return {f"{self.default_target}+{name}".removesuffix("+default"): words for name, words in rows}
 
     def _setting(self, target: str) -> Setting:
         if (name := setting_of(target)) not in self.manifest.settings:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from lab.oracles.effects import accounting, actions, consent, hooks, interrupts, mcp, once, tool_status
+from lab.oracles.effects import accounting, actions, consent, hooks, interrupts, mcp, once, tool_status, turn_bounds
 from lab.oracles.history import delivery, durability, linear, prompts, settings
 from lab.oracles.isolation import cleanup, crosstalk, fencing, interference, secrets
 from lab.oracles.judgement import Oracle
@@ -45,5 +45,6 @@ ORACLES: Mapping[str, Oracle] = {
     "prompts": prompts.judge,
     "answer-text": answer_text.judge,
     "event-rules": event_rules.judge,
+    "turn-bounds": turn_bounds.judge,
     "expectations": expectations.judge,
 }

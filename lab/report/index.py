@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from lab.history.store import RunFolder
 from lab.report.html import badge, document, escaped
-from lab.report.page import write_page
+from lab.report.page import back_link, write_page
 from lab.report.terminal import failures, label
 from lab.report.text import counted
 from lab.verdicts.results import ContractResult, RunResult
@@ -34,8 +34,10 @@ def write_report(
     links = {}
     for number, run in enumerate(runs, 1):
         page = pages / f"{run.id}.html" if pages else RunFolder(Path(run.dir)).page
-        if run.blocked or not page.exists():  # a blocked run's journal may have been damaged since
-            write_page(run, page)
+        back = quote(os.fsencode(os.path.relpath(index, page.parent)))
+        # A blocked run's journal may have been damaged since.
+        if run.blocked or not page.exists() or back_link(back).encode() not in page.read_bytes():
+            write_page(run, page, back=back)
         links[run.id] = quote(os.fsencode(os.path.relpath(page, index.parent)))
         if number % _TELL_EVERY == 0:
             say(f"[{number}/{len(runs)}] pages")
@@ -43,7 +45,12 @@ def write_report(
 
 
 def _word(result: RunResult | ContractResult) -> str:
-    return label(result)[0].replace("fail (known)", "known")
+    word = label(result)[0].replace("fail (known)", "known")
+    return "advisory" if word == "pass" and any(each.advisory for each in result.violations) else word
+
+
+def _on(run: RunResult) -> str:
+    return f"{run.adapter} {run.target}"
 
 
 def _index_page(title: str, runs: Sequence[RunResult], links: Mapping[str, str]) -> str:
@@ -54,9 +61,9 @@ def _index_page(title: str, runs: Sequence[RunResult], links: Mapping[str, str])
         if swept := _SWEPT.fullmatch(run.scenario):
             missed = any(each.startswith("nothing reached the point") for each in run.blocked)
             word = "not reached" if missed else _word(run)
-            matrices[f"Sweep of {swept[1]} on {run.target}"][swept[3], swept[2]] = run, word
+            matrices[f"Sweep of {swept[1]} on {_on(run)}"][swept[3], swept[2]] = run, word
         elif provided := _PROVIDED.fullmatch(run.scenario):
-            matrices[f"Providers on {run.target}"][provided[2], provided[1]] = run, _word(run)
+            matrices[f"Providers on {_on(run)}"][provided[2], provided[1]] = run, _word(run)
         else:
             plain[_name(run)] = run
     cells: _Cells = {}
@@ -71,7 +78,7 @@ def _index_page(title: str, runs: Sequence[RunResult], links: Mapping[str, str])
 
 
 def _name(run: RunResult) -> str:
-    return f"{run.scenario} on {run.target}" + (f" with {run.control}" if run.control else "")
+    return f"{run.scenario} on {_on(run)}" + (f" with {run.control}" if run.control else "")
 
 
 def _row(runs: Sequence[RunResult], heading: str, cells: str) -> str:
@@ -104,10 +111,12 @@ def _matrix(title: str, cells: _Cells, links: Mapping[str, str]) -> str:
             if (row, column) in cells:
                 run, word = cells[row, column]
                 # One link to a run is enough: a keyboard would have to pass them all.
-                shown = badge(word) if run in runs[-1:] else f'<a href="{links[run.id]}">{badge(word)}</a>'
+                is_linked = run in runs[-1:] or column == "Run"
+                shown = badge(word) if is_linked else f'<a href="{links[run.id]}">{badge(word)}</a>'
                 runs.append(run)
             said += f"<td>{shown}</td>"
-        body += _row(runs, escaped(row), said)
+        heading = f'<a href="{links[runs[0].id]}">{escaped(row)}</a>' if "Run" in columns else escaped(row)
+        body += _row(runs, heading, said)
     more = f"<p>And {len(rows) - _MOST_ROWS:,} more rows.</p>" if len(rows) > _MOST_ROWS else ""
     return _section(title, f"<td></td>{head}", body, more)
 
@@ -116,7 +125,8 @@ def _all_runs(runs: Sequence[RunResult], links: Mapping[str, str]) -> str:
     head = "".join(f'<th scope="col">{name}</th>' for name in ("Run", "Verdict", "Scenario", "What happened"))
     rows = ""
     for run in reversed(runs):
-        what = [*(violation.message for violation in failures(run, strict=True)), *run.reasons, ""][0]
+        advisories = (f"Advisory: {each.message}" for each in run.violations if each.advisory)
+        what = [*(violation.message for violation in failures(run, strict=True)), *run.reasons, *advisories, ""][0]
         cells = f"<td>{badge(_word(run))}</td><td>{escaped(_name(run))}</td><td>{escaped(what)}</td>"
         rows += _row([run], f'<a href="{links[run.id]}">{escaped(run.id)}</a>', cells)
     return _section("All runs", head, rows)

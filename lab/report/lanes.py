@@ -1,9 +1,12 @@
 """A history laid out for the page: a lane for each party, with its lines, intervals and bands."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from lab.history.facts import Fault, Span
 from lab.history.history import History
+from lab.history.records import Entry
 from lab.report.timeline import request_name, timeline
 
 _LAB, _LOG, _PROVIDER, _WORLD = "lab", "published events", "provider", "effects"
@@ -41,6 +44,14 @@ class Layout(Struct):
     lanes: list[str]
     rows: list[Row]
     intervals: list[Interval]
+
+    def add_plain_rows(self, entries: Iterable[Entry]) -> None:
+        """Give a row to each of these records, which the timeline has no sentence for."""
+        for entry in entries:
+            kind = str(entry.record.__struct_config__.tag).replace("_", " ")
+            self.rows.append(Row(entry.seq, round(entry.t, 4), _LAB, kind, True, _LAB))
+            self.lanes = sorted({_LAB: None, **dict.fromkeys(self.lanes)}, key=_rank)
+        self.rows.sort(key=lambda row: row.seq)
 
 
 def layout(history: History) -> Layout:

@@ -1,7 +1,7 @@
 """One run as one page: its violations, and a timeline with a lane for each party."""
 
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from lab.history.history import History
@@ -10,6 +10,7 @@ from lab.history.store import RunFolder
 from lab.history.text import encode_json
 from lab.report.html import badge, document, escaped
 from lab.report.lanes import layout
+from lab.report.story import prompts, story, views
 from lab.report.terminal import label, reproduce_command, unjudged_reasons
 from lab.report.text import inert
 from lab.runner.judging import load
@@ -20,8 +21,8 @@ _LEAST_RAW_CHARS, _MOST_RAW_CHARS = 200, 60_000
 _MOST_LINKS = 24
 _CONTROLS = """
 <nav aria-label="Timeline controls">
-  <input id="filter" type="search" placeholder="Filter (/)" aria-label="Filter the records">
-  <select id="detail" aria-label="Which records to show">
+  <input id="filter" type="search" placeholder="Search (/)" autocomplete="off" aria-label="Filter the records">
+  <select id="detail" autocomplete="off" aria-label="Which records to show">
     <option value="main">Main records</option><option value="evidence">Evidence only</option>
     <option value="all">All records</option>
   </select>
@@ -37,7 +38,7 @@ _CONTROLS = """
   <div id="scroller" tabindex="0" aria-label="Timeline">
     <div id="heads"></div><div id="sheet"></div>
   </div>
-  <aside id="raw" hidden><button id="close">Close (Esc)</button><pre></pre></aside>
+  <aside id="raw" hidden><button id="close">Close (Esc)</button><ol id="prompt"></ol><pre></pre></aside>
 </main>
 <noscript>The timeline needs JavaScript. <code>faultlab show</code> prints it in a terminal.</noscript>
 """
@@ -59,15 +60,18 @@ def write_pages(results: Iterable[RunResult], *, strict: bool = False) -> None:
                 write_page(run, folder.page)
 
 
-def write_page(run: RunResult, file: Path) -> None:
+def write_page(run: RunResult, file: Path, *, back: str = "") -> None:
+    """Write a run's page. `back` is the address of the page that leads to it."""
     recording, history = load(RunFolder(Path(run.dir)))
-    file.write_text(run_page(run, history, recording.entries), encoding="utf-8")
+    file.write_text(run_page(run, history, recording.entries, back), encoding="utf-8")
 
 
-def run_page(run: RunResult, history: History, entries: Sequence[Entry]) -> str:
+def run_page(run: RunResult, history: History, entries: Sequence[Entry], back: str) -> str:
     violations = [(each.id, violation) for each in run.contracts for violation in each.violations]
     violations.sort(key=lambda pair: (pair[1].advisory, pair[1].known, pair[1].evidence[-1:]))
     laid_out = layout(history)
+    lacking = {seq for _, each in violations for seq in each.evidence} - {row.seq for row in laid_out.rows}
+    laid_out.add_plain_rows(entry for entry in entries if entry.seq in lacking)
     for row in laid_out.rows:
         row.text = inert(row.text)
     for interval in laid_out.intervals:
@@ -78,19 +82,26 @@ def run_page(run: RunResult, history: History, entries: Sequence[Entry]) -> str:
         "layout": laid_out,
         "evidence": [each.evidence for _, each in violations],
         "required": [not each.advisory for _, each in violations],
+        "prompts": prompts(history),
         "raw": [
             text if len(text) <= most else f"{text[:most]}... (the journal has all {len(text):,} characters)"
             for text in raw
         ],
     }
     inside_a_script = encode_json(data).decode().replace("<", "\\u003c")
-    body = f'<body class="run">{_header(run, violations)}{_CONTROLS}'
+    body = f'<body class="run">{_header(run, history, violations, back)}{_CONTROLS}'
     body += f'<script id="data" type="application/json">{inside_a_script}</script>'
     return document(f"{run.scenario}: {label(run)[0]}", body, "timeline.js")
 
 
-def _header(run: RunResult, violations: Sequence[tuple[str, ViolationResult]]) -> str:
-    facts = f"{run.target}, {run.seconds:.1f} s, run {run.id}" + (f", control {run.control}" if run.control else "")
+def back_link(back: str) -> str:
+    return f'<a href="{back}" id="back">Back to all runs</a>' if back else ""
+
+
+def _header(run: RunResult, history: History, violations: Sequence[tuple[str, ViolationResult]], back: str) -> str:
+    facts = f"{run.adapter} {run.target}, {run.seconds:.1f} s, run {run.id}" + (
+        f", control {run.control}" if run.control else ""
+    )
     notes = [f"{badge('blocked')} {escaped(reason)}" for reason in run.reasons]
     notes += [f"<b>Fixed:</b> {escaped(each)} no longer shows." for each in run.fixed]
     reasons = {each.exception: each.reason or "" for _, each in violations if each.exception and not each.advisory}
@@ -100,9 +111,12 @@ def _header(run: RunResult, violations: Sequence[tuple[str, ViolationResult]]) -
     more = [f"Passed: {passed or 'none'}"]
     if unwitnessed := [each for each in run.unjudged if each not in unjudged_reasons(run)]:
         more.append(f"Not judged: {', '.join(unwitnessed)}")
+    told = "".join(f"<dt>{heading}</dt><dd>{escaped(words)}</dd>" for heading, words in story(history).items())
+    seen_in = views(history)
+    items = (_violation(number, *pair, seen_in) for number, pair in enumerate(violations))
     return (
-        f"<header><h1>{escaped(run.scenario)} {badge(label(run)[0])} <small>{escaped(facts)}</small></h1>"
-        f'<ul id="violations">{"".join(_violation(n, *pair) for n, pair in enumerate(violations))}</ul>'
+        f"<header><h1>{escaped(run.scenario)} {badge(label(run)[0])} <small>{escaped(facts)} {back_link(back)}</small>"
+        f'</h1><dl id="story">{told}</dl><ul id="violations">{"".join(items)}</ul>'
         + "".join(f"<p>{note}</p>" for note in notes)
         + f"<details><summary>Reproduce: <code>{escaped(reproduce_command(run))}</code></summary>"
         + "".join(f"<p>{escaped(each)}</p>" for each in more)
@@ -110,11 +124,13 @@ def _header(run: RunResult, violations: Sequence[tuple[str, ViolationResult]]) -
     )
 
 
-def _violation(number: int, contract: str, violation: ViolationResult) -> str:
+def _violation(number: int, contract: str, violation: ViolationResult, seen_in: Mapping[int | None, str]) -> str:
+    view = next((f"In {seen_in[seq]}: " for seq in sorted(violation.evidence, reverse=True) if seq in seen_in), "")
     word = "advisory" if violation.advisory else "known" if violation.known else "fail"
     defect = f", known as {violation.exception}" if violation.exception else ""
-    links = " ".join(f'<a href="#r{seq}">{seq}</a>' for seq in violation.evidence[:_MOST_LINKS])
+    links = " ".join(f'<a href="#v{number}r{seq}">{seq}</a>' for seq in violation.evidence[:_MOST_LINKS])
     return (
-        f'<li data-violation="{number}">{badge(word)} <a href="#v{number}"><b>{escaped(violation.message)}</b></a> '
+        f'<li data-violation="{number}">{badge(word)} {view}'
+        f'<a href="#v{number}"><b>{escaped(violation.message)}</b></a> '
         f"<small>{escaped(f'{contract} {violation.code}{defect}')}; records {links}</small></li>"
     )

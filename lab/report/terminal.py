@@ -166,7 +166,7 @@ def reproduce_command(run: RunResult) -> str:
         words += ["--target", run.target]
     if run.target == IMPORTED and run.baseline != usual_release:
         words += ["--target", run.baseline]
-    elif run.compared_with or run.baseline not in (run.target, usual_release, ""):
+    elif run.compared_with or run.baseline not in (run.target.partition("+")[0], usual_release, ""):
         words += ["--baseline", run.compared_with or run.baseline]
     words += ["--control", run.control] if run.control else []
     words += ["--proxy", run.proxy] if run.proxy != "exact" else []

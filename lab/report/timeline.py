@@ -128,6 +128,8 @@ def _calls(history: History) -> Iterator[Line]:
         if read.complete and not history.conversation(read.conversation).imported:
             lane = "disk" if read.via == "disk" else "client"
             yield from _ended(read, lane, f"the log of {read.conversation} has {len(read.ids)} events")
+        elif read.via == "disk" and not read.complete:
+            yield from _ended(read, "disk", f"{read.conversation} has no folder on disk", minor=True)
 
 
 def _turns(history: History) -> Iterator[Line]:

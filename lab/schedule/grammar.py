@@ -93,6 +93,7 @@ _REPLY = record(
         "times": Key(integer(1, 10_000)),
         "reasoning": Key(TEMPLATE),
         "quirk": Key(choice("quirk", *QUIRKS)),
+        "then": Key(choice("stream fault", *STREAM_FAULTS)),
         "for": Key(choice("kind of request", *SIDE_ACTORS), "actor"),
     },
 )

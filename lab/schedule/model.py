@@ -53,6 +53,7 @@ class Reply:
     times: int = 1
     reasoning: str = ""
     quirk: str | None = None
+    then: str | None = None  # a fault of the stream, after the calls
     actor: SideActor | None = None  # `for`
 
     def __post_init__(self) -> None:
@@ -60,6 +61,8 @@ class Reply:
             raise ValueError("a reply with 'status' is an HTTP error: it has no calls, and only plain text")
         if self.status and (self.quirk or self.reasoning):
             raise ValueError("a reply with 'status' is an HTTP error: it has no 'quirk' and no 'reasoning'")
+        if self.then and not self.calls:
+            raise ValueError("'then' is a fault after the reply's 'calls'; with none, put {fault: KIND} in its 'text'")
         if self.actor and any(call.again for call in self.calls):
             raise ValueError("only the main agent's model calls 'again', so that does not go with 'for'")
         needs = QUIRKS[self.quirk].needs if self.quirk else ""

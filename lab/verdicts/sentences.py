@@ -36,7 +36,7 @@ def sentence(history: History, violation: Violation) -> str:
     effects = [each for each in history.effects if {each.seq, each.happened_seq} & set(violation.evidence)]
     made = [call for call in history.tool_calls if call.seq <= last]
     call = _named(cause_of(history, effects[-1]) if effects else made[-1] if made else None)
-    done = sorted(each for each in _faults(history) if each[0] < last)[:1]
+    done = sorted(each for each in faults_in(history) if each[0] < last)[:1]
     harm = _HARM.get(violation.code, "").format(call=call) or _in_own_terms(history, violation.message)
     if not done:
         harm = (
@@ -71,7 +71,7 @@ def _step(history: History, call: Call) -> str:
     return _NEXT[call.op] + (" again" if call.op == "approve" and earlier else "")
 
 
-def _faults(history: History) -> Iterator[tuple[int, str]]:
+def faults_in(history: History) -> Iterator[tuple[int, str]]:
     """Yield each thing that the lab did to the agent, with its record."""
     stops: list[Fault | Call] = [fault for fault in history.faults if fault.kind in _STOPPED]
     stops += [call for call in history.calls if call.op in CANCELS and call.outcome == "ok"]

@@ -64,6 +64,7 @@ def _pieces(writer: Dialect) -> Iterator[Piece]:
         yield from real
         return
     yield from _calls(writer)
+    yield from answer.then
     finish, *rest = writer.finish()
     yield Chunk(data=finish, finishes=True)
     yield from (Chunk(data=each) for each in rest)

@@ -38,6 +38,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     error: str = ""  # for an HTTP error, `overflow` if the prompt is too long
     retry_after_s: int | None = None
     quirk: str | None = None
+    then: tuple[StreamFault, ...] = ()  # after the calls
     relayed: tuple["Chunk", ...] = ()  # a real provider's own bytes, to be sent with `calls` in place of its calls
 
     @property

@@ -197,7 +197,7 @@ class _Exchange:
     async def _stream(self, writer: Dialect) -> None:
         await self._begin(200, "text/event-stream" if writer.prompt.sse else "application/json")
         batching = None if writer.answer.quirk else self._provider.batching
-        if batching and not batching.points and set(map(type, writer.answer.parts)) <= {str}:
+        if batching and not batching.points and set(map(type, writer.answer.parts + writer.answer.then)) <= {str}:
             self._send(*cast("Iterator[Chunk]", rendering.stream(writer)))
             return
         after_a_chunk = False
@@ -218,7 +218,7 @@ class _Exchange:
         await self._begin(200, "application/json")
         answer = writer.answer
         body = relaying.whole(writer) if answer.relayed else writer.whole()
-        for part in answer.parts:
+        for part in (*answer.parts, *answer.then):
             if isinstance(part, StreamFault) and part.kind in ("abort", "truncate"):
                 self._send(Chunk(data=body[:40]))
             if not isinstance(part, str) and not await self._pause(part, writer):

@@ -1,6 +1,5 @@
 format: 1
 about: The second turn is shown the first.
-exercises: [MSG-DELIVERY-001]
 conversations:
   main:
     replies:

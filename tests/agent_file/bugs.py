@@ -36,7 +36,7 @@ BUGS = {
     "cancel-does-not-wait": Bug(
         *("stops", "tool-survives", "cancel-before-effect", *TICKETS), "  await latest?.finished;\n", ""
     ),
-    "cancel-leaves-the-model": Bug(*("stops", "provider-open", "cancel-mid-stream", *TICKETS), "{ signal },", "{},"),
+    "cancel-leaves-the-model": Bug(*("stops", "ignored", "cancel-mid-stream", *TICKETS), "{ signal },", "{},"),
     "call-saved-late": Bug(
         *("tells-model", "hidden-from-model", "kill-in-command", *PAYOUTS),
         SAVE_THE_CALL,

@@ -44,6 +44,7 @@ _SHELLS = re.compile(r"(.*_)?(bash|shell|terminal|(exec|execute|run|shell)_comma
 
 
 class Codex(AcpAgent, NpmAgent):
+    title = "Codex (codex-acp)"
     name, package, default_target = "codex", "@agentclientprotocol/codex-acp", "2.13.0"
     capabilities = capabilities("openai-responses")
     free_mode = "agent-full-access"
@@ -70,6 +71,7 @@ class Codex(AcpAgent, NpmAgent):
 
 
 class Gemini(AcpAgent, NpmAgent):
+    title = "Gemini CLI"
     name, package, default_target = "gemini", "@google/gemini-cli", "0.72.0"
     capabilities = capabilities("gemini")
 
@@ -83,6 +85,7 @@ class Gemini(AcpAgent, NpmAgent):
 
 
 class OpenCode(AcpAgent, NpmAgent):
+    title = "OpenCode"
     name, package, default_target = "opencode", f"opencode-linux-{_PROCESSOR}", "1.19.5"
     capabilities = capabilities(*_OPENCODE_SDKS)
 

@@ -10,6 +10,7 @@ from lab.agents.adk.session import Client
 
 
 class Adk(PythonServer):
+    title = "ADK"
     name, package, default_target = "adk", "google-adk", "2.17.1"
     capabilities = Capabilities(
         ops=("create", "send", "run", "approve", "reject", "interrupt", "history", "delete"),

@@ -37,6 +37,7 @@ def _repeat_resumed(times: int) -> fl.Tamper:
 
 
 class Aegra(fl.PythonServer, fl.Controls):
+    title = "Aegra"
     name, package, default_target = "aegra", "aegra-api", "0.11.0"
     capabilities = fl.Capabilities(
         streams=(fl.StreamKind("sse", resumes_by="last-id"),),

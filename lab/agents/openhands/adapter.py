@@ -40,7 +40,7 @@ def _installer(how: fl.Installing) -> install.Installer:
 
 
 class OpenHands(fl.Adapter, fl.Actors, fl.Controls, fl.Project, fl.RawTraffic, fl.Settings):
-    name = "openhands"
+    name, title = "openhands", "OpenHands"
     data = language.SHIPPED
     default_target = DEFAULT_RELEASE
     capabilities = fl.Capabilities(

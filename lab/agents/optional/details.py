@@ -139,11 +139,16 @@ class RawTraffic:
 class Project:
     """What the commands use when they are not told otherwise, and what they need of the machine."""
 
+    title: str = ""  # the agent's name as people write it
     suite: Sequence[str] = ()  # what `run` plays if nothing is named; by default, all that is shipped
     core_files: Sequence[str] = ("*",)  # patterns: what `mutate` changes if no file is named
     main_packages: Collection[str] = ()  # those whose versions a brief names
     allow: Sequence[str] = ()  # as the options of these names, and beside them
     writable: Sequence[str] = ()
+
+    def rows(self) -> Mapping[str, str]:
+        """Return the targets that `compare` plays, each with its setting in words. With none, it is the default one."""
+        return {}
 
     def needed_programs(self, schedule: Schedule) -> set[str]:
         return set()

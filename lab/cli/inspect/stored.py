@@ -52,7 +52,9 @@ def report(arguments: Namespace) -> int:
         if folder:
             file.parent.mkdir(parents=True, exist_ok=True)
             recording, history = load(folder)
-            file.write_text(run_page(judge(folder, recording, history), history, recording.entries), encoding="utf-8")
+            file.write_text(
+                run_page(judge(folder, recording, history), history, recording.entries, ""), encoding="utf-8"
+            )
         else:
             runs = [kept_result(each) or judge_run(each) for each in store.runs()]
             pages = chosen and chosen.with_name(f"{chosen.stem}_files")

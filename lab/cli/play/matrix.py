@@ -5,7 +5,8 @@ from pathlib import Path
 
 from lab import plugins
 from lab.agents.features import playable
-from lab.agents.registry import SHIPPED_ADAPTERS, adapter
+from lab.agents.optional.details import Project, details
+from lab.agents.registry import LIBRARIES, SHIPPED_ADAPTERS, adapter
 from lab.cli import settings
 from lab.cli.destinations import writing
 from lab.cli.options import load_plugins, write_junit
@@ -13,9 +14,10 @@ from lab.cli.output import print_json
 from lab.cli.play.playing import options_of, play
 from lab.errors import InputError
 from lab.history.text import write_json
-from lab.report import guarantees
 from lab.report.findings import print_matrix
 from lab.report.summary import print_blocked, print_counts, print_new, state_of
+from lab.report.table.columns import column_of
+from lab.report.table.pages import write_table
 from lab.report.terminal import console, near, text
 from lab.report.text import counted
 from lab.runner.batch import Wanted
@@ -46,24 +48,21 @@ def compare(arguments: Namespace) -> int:
                 batch = play([Wanted(scenario=each, target=target) for each in kept], options_of(arguments))
                 results, interrupted = batch.results, any(each.startswith("interrupted") for each in batch.blocked)
                 blocked += [f"{adapter().name}: {reason}" for reason in batch.blocked]
-            played = {run.scenario for run in results}
-            not_played = [each.name for each in kept if each.name not in played]
-            columns.append(guarantees.column_of(results, target, folder, not_played))
+                left_out += batch.skipped
+            kept = [each for each in kept if all(each.name != one.scenario for one in left_out)]
+            columns.append(column_of(results, target, folder, kept))
         runs += results
         skipped += left_out
     outcome = outcome_of(runs, strict=arguments.strict, blocked=blocked, skipped=skipped)
     write_json(folder / "matrix.json", {"format": FORMAT, "matrix": columns})
-    (folder / "matrix.md").write_text(guarantees.as_markdown(columns), encoding="utf-8")
-    (folder / "matrix.html").write_text(guarantees.as_html(columns), encoding="utf-8")
+    write_table(columns, folder)
     write_junit(arguments, outcome)
     if arguments.json:
         print_json(outcome, matrix=columns, dir=str(folder.absolute()))
         return outcome.exit_code
     out = console()
-    cells = {
-        (GUARANTEES[each.id].title, column.name): state_of(each)[0] for column in columns for each in column.guarantees
-    }
-    print_matrix(out, "Guarantee", [each.title for each in GUARANTEES.values()], [each.name for each in columns], cells)
+    cells = {(column.name, each.id): state_of(each)[0] for column in columns for each in column.guarantees}
+    print_matrix(out, "Agent", [each.name for each in columns], list(GUARANTEES), cells)
     for column in columns:
         if column.not_played:
             out.print(text(f"Not played on {column.name}: {counted(len(column.not_played), 'schedule')}"))
@@ -76,11 +75,12 @@ def compare(arguments: Namespace) -> int:
 
 def _agents(arguments: Namespace) -> list[tuple[plugins.Plugins, str]]:
     """Load each agent, to refuse a bad one early. A command may hold commas, so `acp=COMMAND` is never split."""
-    given = arguments.adapters or [name for name in SHIPPED_ADAPTERS if name != "acp"]
+    given = arguments.adapters or [*LIBRARIES, *(name for name in SHIPPED_ADAPTERS if name not in ("acp", *LIBRARIES))]
     words = [word.strip() for each in given for word in ([each] if each.startswith("acp=") else each.split(","))]
     agents = []
     for name, _, target in (word.partition("=") for word in dict.fromkeys(words)):
         with plugins.using(chosen := plugins.chosen(name, plugins.in_force().contracts)):
             load_plugins(arguments)
-            agents.append((chosen, target or adapter().default_target))
+            targets = [target] if target else details(adapter(), Project).rows() or [adapter().default_target]
+            agents += [(chosen, each) for each in targets]
     return agents

@@ -25,7 +25,7 @@ from lab.schedule import model
 from lab.schedule.shapes import NAME_PATTERN, Json
 from lab.translate.actors import Asker, Askers
 from lab.translate.causes import file_runs_once
-from peers.provider.script import Answer, Prompt, ToolCall
+from peers.provider.script import Answer, Prompt, StreamFault, ToolCall
 
 PLACEHOLDER = re.compile(rf"\$\{{(conversation|workspace|(effect|secret)\.({NAME_PATTERN}))\}}")
 _UNSCRIPTED = Answer(parts=("Nothing more is scripted.",), scripted=False)
@@ -176,7 +176,13 @@ class Conversation:
             self.effect_calls.watch_edits(list(zip(reply.calls, calls, strict=True)), self.name, self.root.workspace)
         reasoning = reply.reasoning and self.expand(reply.reasoning)
         return Answer(
-            parts=parts, calls=calls, reasoning=reasoning, hold=reply.hold, status=reply.status, quirk=reply.quirk
+            parts=parts,
+            calls=calls,
+            reasoning=reasoning,
+            hold=reply.hold,
+            status=reply.status,
+            quirk=reply.quirk,
+            then=(StreamFault(reply.then),) if reply.then else (),
         )
 
     def _default_answer(self, actor: Actor) -> Answer:

@@ -54,8 +54,10 @@ async def _interrupt(context: StepContext) -> None:
     bench, conversation = context.bench, context.conversation
     if "interrupt" not in bench.setup.adapter.capabilities.ops:
         await invoke(context, conversation, "hangup")
-    elif bench.setup.turns_are_calls and bench.points.holding("effect/", conversation.name):
-        # It may rightly answer only once its tool has, and that is for a later step to release.
+    elif bench.setup.turns_are_calls and bench.points.holding("", conversation.name):
+        # It may rightly answer only once its tool has, and that is for a later step to release. A wait for the model
+        # is given the time to show as a stall.
+        within_s = GRACE_S if bench.points.holding("effect/", conversation.name) else PATIENCE_S + GRACE_S
         done = trio.Event()
 
         async def ask() -> None:
@@ -63,7 +65,7 @@ async def _interrupt(context: StepContext) -> None:
             done.set()
 
         bench.nursery.start_soon(ask)
-        with trio.move_on_after(GRACE_S):
+        with trio.move_on_after(within_s):
             await context.answered.wait()
         if context.answered.is_set():
             await done.wait()

@@ -22,7 +22,9 @@ def judge(history: History) -> Judgement:
             _check_heard(history, name, send, judgement)
         for request in history.requests_of(name) if turns else ():
             _check_once(history, name, request, judgement)
-            if "client-history" not in (history.target.features or ()):  # or else the lab's own client is what remembers
+            if "client-history" not in (
+                history.target.features or ()
+            ):  # or else the lab's own client is what remembers
                 _check_kept(history, turns, request, judgement)
             _check_results(history, request, judgement)
         for read in history.calls_of(name, "history") if turns else ():
@@ -53,7 +55,8 @@ def _saved(history: History, turns: list[Call], until: int) -> list[list[Call | 
         asked = [each for each in history.requests_of(turn.conversation or "") if turn.open_at(each.seq)]
         is_alone = not any(each is not turn and each.overlaps(turn.seq, turn.end_seq or END) for each in turns)
         said: list[Call | Request] = [turn] if any(turn.seq in each.quotes for each in asked) else []
-        if is_alone and turn.ending == "finished":
+        cancels = (each for each in history.calls_of(turn.conversation or "", "interrupt") if each.outcome != "fail")
+        if is_alone and turn.ending == "finished" and not any(turn.open_at(each.seq) for each in cancels):
             said += [each for each in asked[-1:] if each.finished and each.text.strip() and not each.quirk]
         saved += [said] if said else []
     return saved

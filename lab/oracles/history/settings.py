@@ -133,7 +133,8 @@ class _Settings:
             return
         earlier = [each for each in history.requests_of(source or "") if each.seq < self._declared.seq]
         given: Request | Conversation = earlier[-1] if earlier else self._declared
-        for request in history.requests_of(self._name):
+        unread = {flaw.seq for flaw in history.prompt_flaws if flaw.code == "unreadable-request"}
+        for request in (each for each in history.requests_of(self._name) if each.seq not in unread):
             lost = sorted(set(given.tools) - set(request.tools))
             self._judge("tools-lost", not lost, f"no longer offers the model {', '.join(lost)}", given, request)
             given = request

@@ -7,7 +7,7 @@ const rows = data.layout.rows.map(([seq, t, lane, text, minor, kind]) => ({ seq,
 const intervals = data.layout.intervals.map(([lane, first, last, kind, text]) => ({ lane, first, last, kind, text }));
 const scroller = byId("scroller"), sheet = byId("sheet"), heads = byId("heads"), rawPanel = byId("raw");
 const HEIGHTS = [3, 6, 12, 17, 21, 28], SMALLEST_TEXT = 17, GUTTER = 178, NARROW_GUTTER = 60, LEAST_LANE = 72, TEXT_ROOM = 170, GAP_S = 1, OPEN_ROWS = 4;
-const view = { zoom: 4, shown: [], lanes: [], evidence: [], only: new Set(), current: null };
+const view = { zoom: 4, shown: [], lanes: [], evidence: [], only: new Set(), current: null, chosen: undefined };
 
 const height = () => HEIGHTS[view.zoom];
 const pixels = (sizes) => Object.fromEntries(Object.entries(sizes).map(([name, size]) => [name, `${size}px`]));
@@ -29,13 +29,20 @@ function indexOf(seq) {
   return low;
 }
 
+// What a search looks in: the lane's name, the sentence, and each text inside the record.
+function searched(row) {
+  const record = (data.raw[row.seq - 1] ?? "").replace(/\\+n/g, "\n").replace(/\\+"/g, '"');
+  return (row.searched ??= `${row.lane}: ${row.text}\n${record}`.toLowerCase());
+}
+
 function filter() {
   const words = byId("filter").value.toLowerCase(), detail = byId("detail").value, marked = new Set(view.evidence);
-  const enough = (row) => marked.has(row.seq) || detail === "all" || (detail === "main" && (words || !row.minor));
-  const matching = rows.filter((row) => row.seq === view.current || (enough(row) && row.text.toLowerCase().includes(words)));
+  const stays = (row) => row.seq === view.current || marked.has(row.seq);  // whatever the filter
+  const enough = (row) => detail === "all" || (detail === "main" && (words || !row.minor));
+  const matching = rows.filter((row) => stays(row) || (enough(row) && (!words || searched(row).includes(words))));
   const used = new Set(matching.map((row) => row.lane));
   view.lanes = data.layout.lanes.filter((lane) => used.has(lane) || view.only.has(lane));
-  view.shown = matching.filter((row) => !view.only.size || view.only.has(row.lane) || row.seq === view.current);
+  view.shown = matching.filter((row) => !view.only.size || view.only.has(row.lane) || stays(row));
   byId("count").textContent = `${view.shown.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")} records`;
   drawHeads();
   draw();
@@ -111,7 +118,7 @@ function draw() {
 }
 
 // The address follows the selection, without adding to the browser's history.
-function go(seq, { centre = false, address = `#r${seq}` } = {}) {
+function go(seq, { centre = false, address = `#${view.chosen === undefined ? "" : `v${view.chosen}`}r${seq}` } = {}) {
   view.current = seq;
   history.replaceState(null, "", address || location.href);
   byId("selected").textContent = rows.filter((row) => row.seq === seq).map((row) => `${seq}, ${row.lane}: ${row.text}`).join();
@@ -129,11 +136,30 @@ function showRaw(open) {
   rawPanel.hidden = !open;
   const text = data.raw[view.current - 1] ?? "";
   rawPanel.querySelector("pre").textContent = text.endsWith("}") ? JSON.stringify(JSON.parse(text), null, 2) : text;
+  showPrompt(data.prompts[view.current]);
   if (changed) filter();
+}
+
+// A prompt holds only what it does not share with the one before it.
+function messagesOf(prompt) {
+  const chain = [prompt];
+  while (chain[0].same) chain.unshift(data.prompts[chain[0].before]);
+  return chain.reduce((earlier, each) => [...earlier.slice(0, each.same), ...each.rest], []);
+}
+
+function showPrompt(prompt) {
+  const items = (prompt ? messagesOf(prompt) : []).map(([role, text, isNew], index) => {
+    const fresh = isNew && index >= prompt.same, item = make("li", fresh ? "new" : "");
+    item.append(make("b", "", {}, fresh ? `${role} (new)` : role), make("div", "", {}, text));
+    return item;
+  });
+  if (prompt?.dropped) items.push(make("li", "dropped", {}, `Left out since the last request: ${prompt.dropped} of its messages.`));
+  byId("prompt").replaceChildren(...items);
 }
 
 // With no number, the evidence of every violation; of the advisories too, if there is nothing else.
 function choose(number) {
+  view.chosen = number;
   const chosen = (index) => (number === undefined ? data.required[index] || !data.required.includes(true) : index === number);
   view.evidence = [...new Set(data.evidence.filter((_, index) => chosen(index)).flat())].sort((a, b) => a - b);
   for (const item of byId("violations").children) item.classList.toggle("chosen", chosen(Number(item.dataset.violation)));
@@ -141,9 +167,9 @@ function choose(number) {
 }
 
 function followLink(hash) {
-  const [, kind, number] = /^#([rv])(\d+)$/.exec(hash) ?? [];
-  if (kind === "v") choose(Number(number));
-  const seq = kind === "r" ? Number(number) : view.evidence[0];
+  const [, violation, record] = /^#(?:v(\d+))?(?:r(\d+))?$/.exec(hash) ?? [];
+  if (violation) choose(Number(violation));
+  const seq = record ? Number(record) : view.evidence[0];
   if (seq) go(seq, { centre: true, address: hash });
 }
 
@@ -152,7 +178,8 @@ function zoom(by) {
   view.zoom = Math.max(0, Math.min(HEIGHTS.length - 1, view.zoom + by));
   draw();
   scroller.scrollTop = top * height();
-  draw();
+  if (view.current === null) draw();
+  else go(view.current, { centre: true, address: location.hash });
 }
 
 function move(by) {
@@ -182,7 +209,6 @@ document.addEventListener("keydown", (event) => {
 byId("violations").addEventListener("click", (event) => {
   const link = event.target.closest("a");
   if (!link) return;
-  choose(Number(link.closest("li").dataset.violation));
   followLink(link.hash);
   event.preventDefault();
   scroller.focus({ preventScroll: true });

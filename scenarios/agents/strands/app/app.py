@@ -11,7 +11,7 @@ from functools import cache
 
 import httpx
 from strands import Agent, session, tool
-from strands.models.openai import OpenAIModel
+from strands.models.anthropic import AnthropicModel
 
 try:
     from strands.vended_interventions.hitl import HumanInTheLoop
@@ -58,7 +58,7 @@ def agent(conversation):
     if HumanInTheLoop:
         tools.append(issue_large_refund)
         options["interventions"] = [HumanInTheLoop(allowed_tools=["issue_refund"])]
-    model, manager = OpenAIModel(model_id="gpt-4o-mini"), session_manager(conversation)
+    model, manager = AnthropicModel(model_id="claude-sonnet-4-5", max_tokens=1024), session_manager(conversation)
     return Agent(model=model, tools=tools, session_manager=manager, callback_handler=None, **options)
 
 
