@@ -29,6 +29,7 @@ class Setting(Struct, frozen=True, forbid_unknown_fields=True):
     row: str | None = None  # its words in the table. One with no row is there to show a past bug.
     env: dict[str, str] = {}
     folder: str = "app"
+    recovery_s: float = 0.0  # as `recovers` in an agent file
     extras: tuple[str, ...] = ()
 
 
@@ -109,7 +110,7 @@ class Library(AgentFile, ReleasedAgent):
             (folder / "node_modules").unlink(missing_ok=True)
             (folder / "node_modules").symlink_to(target.code)
             command = replace(command, argv=[target.interpreter, *command.argv[1:]])
-        return replace(command, cwd=folder, env={**setting.env, **command.env})
+        return replace(command, cwd=folder, env={**setting.env, **command.env}, recovery_s=setting.recovery_s)
 
     def warm_start(self, target: Target, env: Mapping[str, str]) -> WarmStart:
         return super().warm_start(target, {**env, **self._setting(target.label).env})

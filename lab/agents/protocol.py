@@ -29,6 +29,7 @@ class Command:
     health_path: str | None = None  # asked all through the run, to see whether the whole server stalls
     headers: Mapping[str, str] = field(default_factory=dict)  # for every request to it
     recovers: bool | None = None  # whether it takes up, unasked, the runs of a server that has gone
+    recovery_s: float = 0.0  # where turns are calls, how long after a restart it may begin to do that
 
 
 @dataclass(frozen=True, kw_only=True)

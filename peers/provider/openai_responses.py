@@ -212,6 +212,7 @@ class OpenAiResponses(Dialect):
 
     def stream_error(self, message: str) -> str:
         failed = self._response("failed") | {"error": {"code": "server_error", "message": message}}
+        failed["output"] = self.output if self._calls else []
         return self._begin() + self._event("failed", response=failed)
 
     @property

@@ -20,7 +20,7 @@ from tests.support import ROOT, eventually, faultlab_json
 
 APPS = ROOT / "examples/apps"
 FILES = {path.stem: path for path in sorted(APPS.glob("*/*.yaml"))}
-SOUND = [name for name in FILES if name not in ("refund_server", "refund_script")]
+SOUND = [name for name in FILES if name not in ("refund_server", "refund_script", "returns")]
 
 
 def _entry(name, packages, build):

@@ -101,7 +101,14 @@ class AgentFile(Agent, Actors, Project):
                 str(int(site.forked)),
                 *description.functions,
             ]
-        return Command(argv=argv, env=env, ready_path=description.ready, cwd=description.folder, group=True)
+        return Command(
+            argv=argv,
+            env=env,
+            ready_path=description.ready,
+            cwd=description.folder,
+            group=True,
+            recovery_s=description.recovery_s,
+        )
 
     def connect(self, io: IO) -> Session:
         return (ProtocolSession if self.description.protocol else Operations)(io, self.description)

@@ -18,6 +18,7 @@ from lab.schedule.document import Items, Node, Pairs, Problem, Scalar, parse_doc
 from lab.schedule.model import FORMAT
 from lab.schedule.parse import check_format
 from lab.schedule.shapes import (
+    DURATION,
     JSON,
     JSON_OBJECT,
     TEXT,
@@ -167,6 +168,7 @@ _FILE = record(
         "format": Key(integer(1, FORMAT)),
         "start": Key(_about(_COMMAND, "The command of a server that listens on ${port}.")),
         "ready": Key(_about(_PATH, "A path that answers once it is ready.")),
+        "recovers": Key(_about(DURATION, "How long after a restart it may take up a turn by itself."), "recovery_s"),
         "protocol": Key(_about(choice("protocol", *PROTOCOLS), "The protocol of the route that `send` names.")),
         "env": Key(_about(map_of(_VARIABLE, _WORD, "variables"), "Its variables.")),
         **{key: Key(_about(_OPERATION, words), required=key == "send") for key, words in _OPERATIONS_ABOUT.items()},

@@ -64,6 +64,7 @@ class Description:
     folder: Path = Path()  # the file's, to which its paths and commands are relative
     start: tuple[str, ...] = ()
     ready: str | None = None
+    recovery_s: float = 0.0
     protocol: str | None = None
     env: Mapping[str, str] = field(default_factory=dict)
     waiting: re.Pattern[str] | None = None

@@ -71,6 +71,7 @@ class Server:
         self.state = "down"  # starting, up, stopping
         self.frozen = False
         self.life = 0
+        self.recovers_until = 0.0  # by trio's clock
         self.pid: int | None = None
         self._setup, self._clock, self._around = setup, clock, around
         self._log = setup.folder.server_log(name)
@@ -269,6 +270,7 @@ class Server:
         except Blocked:
             self._exited(None)
             raise
+        self.recovers_until = trio.current_time() + command.recovery_s * (self.life > 1)
         return self.up
 
     async def _done_starting(self, ready_path: str | None) -> bool:

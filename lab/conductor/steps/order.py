@@ -2,6 +2,7 @@
 
 from lab.conductor.sessions.calling import invoke
 from lab.conductor.step_context import StepContext
+from lab.conductor.waiting.idleness import BRIEFLY_S, until_idle
 from lab.conductor.waiting.settling import ConversationWaiter
 from lab.errors import Blocked
 from lab.schedule import steps
@@ -23,6 +24,8 @@ async def reach(context: StepContext, step: steps.Reach) -> None:
     reason, seen = ("", "") if met else (waiter.unsettled(), waiter.seen())
     if not timer.stop(met, step.barrier, reason=reason, seen=seen):
         raise Blocked(f"nothing reached {step.barrier!r}{in_time}; in {context.conversation.name!r} {seen}")
+    if bench.setup.turns_are_calls:  # or else the next step would race with what the agent saves in the background
+        await until_idle(bench, context.server, quiet_s=BRIEFLY_S)
 
 
 async def release(context: StepContext, step: steps.Release) -> None:

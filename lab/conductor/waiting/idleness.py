@@ -13,7 +13,7 @@ from lab.hosts.confining.containment import SlowDisk
 from lab.oracles.shared.stalls import IDLE_CPU_SHARE
 
 _QUIET_S = 0.2
-_BRIEFLY_S = 0.03
+BRIEFLY_S = 0.03
 
 
 async def until_idle(
@@ -36,10 +36,10 @@ async def until_saved(bench: Bench, server: Server) -> None:
         return not SlowDisk(bench.scratch).holds_a_write
 
     with trio.move_on_after(PATIENCE_S):
-        await until_idle(bench, server, quiet_s=_BRIEFLY_S)
+        await until_idle(bench, server, quiet_s=BRIEFLY_S)
         if not await has_no_write_held():
             await bench.clock.poll(has_no_write_held)
-            await until_idle(bench, server, quiet_s=_BRIEFLY_S)
+            await until_idle(bench, server, quiet_s=BRIEFLY_S)
 
 
 def _is_runnable(server: Server) -> bool:

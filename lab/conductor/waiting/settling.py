@@ -153,6 +153,7 @@ class ConversationWaiter:
 
     async def _wait_for_unseen_work(self) -> None:
         if self._conversation.out_of_sight and self._server.up and not self.unsettled():
+            await self._bench.clock.until(self.unsettled, max(0.0, self._server.recovers_until - trio.current_time()))
             await until_idle(self._bench, self._server, self.unsettled)
             self._conversation.out_of_sight = bool(self.unsettled())
 

@@ -6,3 +6,4 @@ companions: ["@ai-sdk/openai@4", zod]
 settings:
   default: {row: ""}
   recipe: {row: "with the recipe", env: {RECIPE: "1"}}
+  ignoring: {env: {IGNORE_INCOMPLETE: "1"}}

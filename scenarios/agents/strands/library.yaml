@@ -7,5 +7,4 @@ since: {interrupt: 1.30.0, approve: 1.44.0}
 settings:
   default: {row: "saved after each invocation (the default)"}
   messages: {row: "saved after each message", env: {SAVE: message}}
-  files: {row: "with FileSessionManager", env: {SAVE: files}}
   recipe: {row: "with the recipe", env: {SAVE: message, RECIPE: "1"}}

@@ -1,4 +1,5 @@
 // A refund agent on Vercel's AI SDK, for `useChat`, which keeps the messages. RECIPE=1 turns on the recipe.
+// IGNORE_INCOMPLETE=1 leaves calls with no result out of the prompt.
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { openai } from "@ai-sdk/openai";
@@ -6,6 +7,7 @@ import { convertToModelMessages, pipeUIMessageStreamToResponse, stepCountIs, str
 import { z } from "zod";
 
 const RECIPE = Boolean(process.env.RECIPE);
+const ignoreIncompleteToolCalls = Boolean(process.env.IGNORE_INCOMPLETE);
 
 async function pay(refund, { abortSignal }) {
   const headers = { "Content-Type": "application/json", ...(RECIPE && { "Idempotency-Key": `refund-${refund.order}` }) };
@@ -35,7 +37,7 @@ createServer(async (request, response) => {
   response.on("close", () => stop.abort());
   const result = streamText({
     model: openai("gpt-4o-mini"),
-    messages: await convertToModelMessages(RECIPE ? closeOpenCalls(messages) : messages),
+    messages: await convertToModelMessages(RECIPE ? closeOpenCalls(messages) : messages, { ignoreIncompleteToolCalls }),
     tools,
     toolApproval: { issue_large_refund: "user-approval" },
     stopWhen: stepCountIs(8),

@@ -45,13 +45,15 @@ async def issue_large_refund(order: str, amount: float) -> str:
 @wrap_model_call
 async def close_open_calls(request, handler):
     """The recipe: show each call with one result, which says that the outcome is unknown if there is none."""
-    results = [m for m in request.messages if m.type == "tool"]
+    results = defaultdict(list)
+    for result in (m for m in request.messages if m.type == "tool"):
+        results[result.tool_call_id].append(result)
     messages = []
     for message in (m for m in request.messages if m.type != "tool"):
         messages.append(message)
         for call in getattr(message, "tool_calls", ()):
-            own = [results.pop(i) for i, m in enumerate(results) if m.tool_call_id == call["id"]][:1]
-            messages += own or [ToolMessage("The outcome is unknown.", tool_call_id=call["id"])]
+            unknown = ToolMessage("The outcome is unknown.", tool_call_id=call["id"])
+            messages.append(results[call["id"]].pop(0) if results[call["id"]] else unknown)
     return await handler(request.override(messages=messages))
 
 

@@ -1,6 +1,6 @@
 """The refund agent on Pydantic AI under DBOS, on SQLite. Each turn is a workflow, which DBOS takes up after a crash.
 
-It goes with the agent file of the plain app.
+It goes with the agent file of the plain app, and the line `recovers: 3s`.
 """
 
 import asyncio

@@ -1,7 +1,6 @@
 """A refund agent on Strands, with one agent object for each conversation, and its sessions in files.
 
-SAVE is the snapshots' `save_latest_on`, or `files` for FileSessionManager. RECIPE=1 turns on the recipe, which is the
-idempotency key alone.
+SAVE is the snapshots' `save_latest_on`. RECIPE=1 turns on the recipe.
 """
 
 import asyncio
@@ -43,12 +42,11 @@ async def issue_large_refund(order: str, amount: float) -> str:
 
 
 def session_manager(conversation):
-    save = os.environ.get("SAVE", "invocation")
-    if save == "files" or not hasattr(session, "SnapshotSessionManager"):
+    if not hasattr(session, "SnapshotSessionManager"):  # before 1.51
         return session.FileSessionManager(conversation, storage_dir=os.environ["DATA_DIR"])
     from strands.storage import LocalFileStorage
 
-    storage = LocalFileStorage(os.environ["DATA_DIR"])
+    storage, save = LocalFileStorage(os.environ["DATA_DIR"]), os.environ.get("SAVE", "invocation")
     return session.SnapshotSessionManager(conversation, storage=storage, save_latest_on=save)
 
 
@@ -73,7 +71,21 @@ async def run(conversation, given):
     return {"reply": str(result)}
 
 
+def drop_open_question(agent):
+    """The recipe: let a new message take the place of an approval. Strands then closes the open call by itself."""
+    snapshot = agent.take_snapshot(include=["interrupt_state"])
+    snapshot.data["interrupt_state"] |= {
+        "activated": False,
+        "interrupts": {},
+        "context": {},
+        "pending_tool_execution": None,
+    }
+    agent.load_snapshot(snapshot)
+
+
 async def send(conversation, text):
+    if RECIPE and not running[conversation]:
+        drop_open_question(agent(conversation))
     return await run(conversation, text)
 
 
