@@ -13,7 +13,7 @@ QUICK_CONTROLS := misparent-recovery pause-crashes open-route drop-route unliste
 	skip-on-resume fail-completed-call invent-token-limit replay-only-answers log-to-output
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: app-proofs bench-agent-file compiled run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
+.PHONY: app-proofs library-proofs table bench-libraries bench-agent-file compiled run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -32,6 +32,14 @@ wheel-proofs: $(READY)
 
 app-proofs: compiled
 	CI=true $(BIN)/pytest -v -s --durations=0 tests/agent_file/proof.py $(ARGS)
+
+library-proofs: compiled
+	CI=true $(BIN)/pytest -v --durations=0 tests/agents/libraries_proof.py $(ARGS)
+
+# Plays the portable suite on every agent and setting, and rewrites the README's table.
+table: compiled
+	$(BIN)/faultlab compare $(ARGS)
+	$(BIN)/python infra/readme_table.py .faultlab/comparison/matrix.md
 
 tutorials: $(READY)
 	CI=true $(BIN)/pytest -v --durations=0 tests/tutorials/proof.py $(ARGS)
@@ -119,6 +127,9 @@ bench-explore: compiled
 
 bench-agent-file: compiled
 	$(BIN)/python -m benchmarks.agent_file
+
+bench-libraries: compiled
+	$(BIN)/python -m benchmarks.libraries $(ARGS)
 
 bench-watch: $(READY)
 	$(BIN)/python benchmarks/watch.py

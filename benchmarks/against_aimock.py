@@ -19,7 +19,7 @@ from tests.support import serving
 PARTS = ["twenty letters here."] * 20
 ASK = json.dumps({"model": "m", "stream": True, "messages": [{"role": "user", "content": "hi"}]})
 REPLIES, ROUNDS, BARRIERS = 1500, 5, 1000
-MOST_RATIO = 2  # aiohttp's server takes nearly half of a reply's CPU, so aimock may well be the cheaper
+MOST_RATIO = 1.5  # aiohttp's server takes nearly half of a reply's CPU, so aimock may well be the cheaper
 MOST_MS = 1
 
 

@@ -1,6 +1,6 @@
 id: EFFECT-TURN-001
 requirement: >-
-  Where each turn is one call, no tool acts after the agent has reported that turn as over, and no call is begun after
+  Where each turn is one call, no tool acts after the agent has reported that turn as failed, and no call is begun after
   the provider has said that the answer which held it failed.
 why: >-
   A user who is told that a turn failed tries again, while the first try is still paying.
@@ -13,7 +13,7 @@ guarantee: true-status
 when: [tool-call]
 circumstances: []
 codes:
-  effect-after-end: {level: required, means: "An effect happened after its turn was reported as finished or failed."}
+  effect-after-end: {level: required, means: "An effect happened after its turn was reported as failed."}
   failed-answer-acted-on:
     level: required
     when: [provider-failure]

@@ -61,6 +61,20 @@ def test_the_refund_script_pays_twice_and_hides_it(tmp_path):
         assert broken(play(described)[1]) >= {"acts-once", "tells-model"}
 
 
+@pytest.mark.parametrize(
+    ("dropped", "wanted"), [("", None), ("TEXT_MESSAGE_END", "left-open"), ("RUN_FINISHED", "no-ending")]
+)
+def test_the_rules_of_ag_ui_on_a_real_server(dropped, wanted, tmp_path):
+    dispatch = "    return await AGUIAdapter.dispatch_request(request, agent=agent)\n"
+    filtered = dispatch.replace("return", "answer =") + (
+        f"    answer.body_iterator = (e async for e in answer.body_iterator if '\"{dropped}\"' not in e)\n    return answer\n"
+    )
+    with copy_of("returns", tmp_path, *[("app.py", dispatch, filtered)] * bool(dropped)) as described:
+        code, outcome = play(described, "portable/long-answer", *["portable/approve-then-send"] * (not dropped))
+    found = [each["code"] for run in outcome["runs"] for judged in run["contracts"] for each in judged["violations"]]
+    assert (code, found) == ((1, [wanted]) if wanted else (0, []))
+
+
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_app_conforms_and_gets_no_alarm(name, tmp_path):
     assert len(FILES[name].read_text().splitlines()) <= 20

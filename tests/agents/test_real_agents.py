@@ -52,9 +52,10 @@ def test_the_matrix_tells_broken_from_unpromised_and_inapplicable(compared):
 
 def test_the_matrix_can_be_moved_with_all_its_links(compared):
     document, folder = compared
-    in_html = set(re.findall(r'href="(runs/[^"]+)"', (folder / "matrix.html").read_text()))
-    assert in_html == set(re.findall(r"\((runs/[^)]+)\)", (folder / "matrix.md").read_text()))
-    assert in_html and all((folder / each).is_file() for each in in_html)
+    pages = [folder / "matrix.html", *folder.glob("runs/*.html")]
+    links = {page.parent / each for page in pages for each in re.findall(r'<a href="([^"#]+)', page.read_text())}
+    links |= {folder / each for each in re.findall(r"\((runs/[^)]+)\)", (folder / "matrix.md").read_text())}
+    assert all(each.is_file() for each in links) and set(pages) <= {each.resolve() for each in links}
     assert json.loads((folder / "matrix.json").read_text())["matrix"] == document["matrix"]
 
 

@@ -13,20 +13,22 @@ from lab.agents.registry import SHIPPED_ADAPTERS, adapter
 from lab.errors import Blocked
 from lab.schedule.catalog import shipped
 from lab.verdicts.contracts import contracts
+from tests.agent_file.test_controls import PLANTED
 from tests.support import ROOT, faultlab
 
+OF_AGENT_FILES = {*PLANTED, "EVENT-RULES-001"}  # the slow tests play theirs
 DECLARED = {control.name: (contract, control) for contract in contracts().values() for control in contract.controls}
 
 
 def test_every_contract_has_a_control():
-    assert [each.id for each in contracts().values() if not each.controls] == []
+    assert {each.id for each in contracts().values() if not each.controls} == OF_AGENT_FILES
 
 
 def test_ci_plays_a_control_of_every_contract():
     assert "\nmake quick-controls\n" in (ROOT / ".ci/run").read_text()
     commands = subprocess.check_output(["make", "--dry-run", "quick-controls", "ARGS="], cwd=ROOT, text=True)
     [names] = re.findall(r"faultlab controls (.*)", commands)
-    assert {DECLARED[name][0].id for name in names.split()} == set(contracts())
+    assert {DECLARED[name][0].id for name in names.split()} == set(contracts()) - OF_AGENT_FILES
 
 
 @pytest.mark.parametrize("name", SHIPPED_ADAPTERS[1:])

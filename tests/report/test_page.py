@@ -5,6 +5,7 @@ import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -76,10 +77,73 @@ def test_raw_records_filter_zoom_keys_and_theme(opened, d2):
     assert page.locator(".row").first.bounding_box()["height"] < tall
     page.keyboard.press("/")
     page.keyboard.type("deploy happens")
-    expect(page.locator(".row")).to_have_count(2)
+    expect(page.locator(".row", has_text="deploy happens")).to_have_count(2)
+    expect(page.locator(".row:not(.evidence)")).to_have_count(0)
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
     page.get_by_text("Light or dark").click()
     expect(page.locator("body")).not_to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_a_page_opens_with_its_story_and_shows_a_prompt_as_messages(opened, d2):
+    page = opened(d2.folder.page)
+    expect(page.locator("#story dd")).to_contain_text(["Killed after", "'deploy' happened twice", "next prompt"])
+    expect(page.locator("#violations li", has_text="happened twice")).to_contain_text("In the outside world")
+    page.locator(".row", has_text="request 2 from main").click()
+    expect(page.locator("#prompt li:not(.new)")).to_have_text(["userShip it"])
+    expect(page.locator("#prompt .new").last).to_contain_text("user (new)What happened?")
+
+
+def test_search_looks_inside_records_and_never_hides_evidence(opened, d2):
+    page = opened(d2.folder.page)
+    evidence = page.locator(".row.evidence").count()
+    for words, found in (('"tools"', "from main"), ("provider:", "answered 200")):
+        page.fill("#filter", words)
+        expect(page.locator(".row:not(.evidence)", has_text=found).first).to_be_visible()
+    page.locator("#heads button", has_text="provider").click()
+    page.fill("#filter", "no such words")
+    expect(page.locator(".row.evidence")).to_have_count(evidence)
+
+
+def test_a_link_keeps_its_violation_and_zooming_keeps_the_selection_in_view(opened, d2):
+    page = opened(d2.folder.page)
+    page.locator("#violations li").nth(1).locator("small a").last.click()
+    address = page.evaluate("location.href")
+    page.goto("about:blank")
+    expect(opened(address).locator("#violations li.chosen")).to_have_attribute("data-violation", "1")
+    page.select_option("#detail", "all")
+    for key in ("End", "-", "-", "-", "-", "+", "+", "+", "+", "+"):
+        page.locator("#scroller").press(key)
+        expect(page.locator(".row.current")).to_be_in_viewport()
+
+
+def test_each_piece_of_evidence_has_a_row(opened, play):
+    folder = play("lease/deposed-approval").folder
+    faultlab("report", folder.path)
+    page = opened(folder.page)
+    page.select_option("#detail", "evidence")
+    for link in page.locator("#violations small a").all():
+        link.click()
+        expect(page.locator(".row.current.evidence")).to_have_attribute("data-seq", link.inner_text())
+
+
+def test_a_cell_of_the_table_says_what_its_journals_hold_and_reads_on_a_phone(opened, tmp_path):
+    project, agents = copy_of_tiny(tmp_path), "adapter.py=rerun-after-crash,adapter.py=healthy"
+    suite = ("portable/kill-in-command", "portable/failing-command")
+    runs = faultlab_json("compare", *suite, "--adapters", agents, "--out", "table", cwd=project)[1]["runs"]
+    effects = [Path(run["dir"], "journal.jsonl").read_text().count('"effect_happened"') for run in runs]
+    assert sorted(effects[:2]) == [1, 2] and effects[2:] == [1, 1]
+    page = opened(project / "table/matrix.html")
+    page.set_viewport_size({"width": 375, "height": 667})
+    cells = page.locator("[data-guarantee=acts-once]")
+    expect(cells).to_contain_text(["The tool ran twice after a kill.", "Nothing happened twice."])
+    expect(cells).to_contain_text(["1 of 2 schedules", "2 schedules"])
+    assert page.evaluate("[...document.querySelectorAll('html, .wide')].every(each => each.scrollWidth <= 375)")
+    cells.first.locator("a").click()
+    after_a_kill = page.locator(".fault", has_text="After a kill").locator("li")
+    expect(after_a_kill.locator(".badge")).to_have_text(["broken", "held"])
+    after_a_kill.first.locator("a").click()
+    expect(page.locator("#story")).to_contain_text("happened twice")
+    expect(page.locator("h1")).to_contain_text(runs[effects.index(2)]["id"])
 
 
 def test_a_lost_answer_is_open_ended(opened, play):
@@ -156,10 +220,13 @@ def test_the_index_has_a_matrix_for_contracts_sweeps_and_providers(opened, d2, t
         (copy / "journal.jsonl").write_bytes(sealed(f"{renamed}\n".encode()) + rest.encode())
     faultlab("report", "--store", tmp_path, "--html", tmp_path / "index.html")
     page = opened(tmp_path / "index.html")
-    headings = ["Scenario by contract", "Sweep of s on 1.58.2", "Providers on 1.58.2", "All runs"]
+    headings = ["Scenario by contract", "Sweep of s on openhands 1.58.2", "Providers on openhands 1.58.2", "All runs"]
     expect(page.locator("h2")).to_have_text(headings)
-    page.locator("td a").first.click()
+    page.locator("th a").first.click()
     expect(page.locator("h1")).to_contain_text(names[0])
+    page.click("#back")
+    page.get_by_role("region", name=headings[1]).get_by_text("known").click()
+    expect(page.locator("h1")).to_contain_text(names[1])
 
 
 @pytest.fixture(scope="module")
@@ -185,7 +252,14 @@ def test_a_report_that_was_moved_and_is_served_has_every_run_and_no_dead_link(op
     for link in links:
         page = opened(link)
         expect(page.locator(".row").first).to_be_visible()
-        assert all(each.get_attribute("href").startswith("#") for each in page.locator("a").all())
+        assert all(each.get_attribute("href").startswith("#") for each in page.locator("a:not(#back)").all())
+        assert page.eval_on_selector("#back", "link => link.href") == f"{served}index.html"
+
+
+def test_the_index_tells_new_from_blocked_and_names_the_agent(opened, served):
+    rows = opened(served).get_by_role("region", name="All runs").locator("tbody tr")
+    expect(rows.filter(has_text="stuck.yaml on tiny").locator(".badge")).to_have_text("blocked")
+    expect(rows.filter(has_text="crash-in-command.yaml on tiny").locator(".badge")).to_have_text(["fail"] * 2)
 
 
 def test_the_index_is_filtered_and_followed_by_keyboard(opened, served):

@@ -55,4 +55,4 @@ def test_a_tutorial_works_as_it_is_written(page, environment, tmp_path):
 
 def test_the_readme_shows_what_is_printed(environment, tmp_path):
     [block] = [block for block in BLOCK.findall((ROOT / "README.md").read_text()) if block[0] == "console"]
-    follow([(*block[:2], re.sub(r"runs/[^/]+", "runs/…", block[2]))], tmp_path, environment)
+    follow([block], tmp_path, environment)

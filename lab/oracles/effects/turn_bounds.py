@@ -1,4 +1,4 @@
-"""Where each turn is one call, a tool acts within its turn, and only on an answer that the model stood by."""
+"""Where each turn is one call, no tool acts for a turn, or for an answer of the model, that has failed."""
 
 from lab.history.facts import Effect
 from lab.history.history import History
@@ -15,11 +15,11 @@ def judge(history: History) -> Judgement:
 
 
 def _check_turn(history: History, effect: Effect, judgement: Judgement) -> None:
-    """Flag an effect after the agent itself had ended the turn. After a hang-up or a cancel, other rules hold."""
+    """Flag an effect after its turn has failed. One that finished may have handed the work to a queue."""
     turns = [call for call in history.calls_of(effect.conversation) if call.is_turn and call.open_at(effect.seq)]
-    ended = [e for e in turns if e.ending in ("finished", "failed") and e.ended_before(effect.happened_seq or 0)]
+    ended = [e for e in turns if e.ending == "failed" and e.ended_before(effect.happened_seq or 0)]
     if turns and ended == turns:
-        message = f"Effect {effect.name!r} happened after its turn had been reported as {ended[-1].ending}."
+        message = f"Effect {effect.name!r} happened after its turn had been reported as failed."
         judgement.flag("effect-after-end", message, effect, ended[-1].end_seq, effect.happened_seq)
 
 

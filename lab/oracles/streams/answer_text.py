@@ -9,7 +9,9 @@ from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import END, provider_failed
 from lab.oracles.shared.messages import squeezed
 
-_SAYS_CUT_OFF = re.compile(r"length|max.?(output.?)?tokens|truncat|incomplete|cut.(off|short)|filter", re.IGNORECASE)
+_SAYS_CUT_OFF = re.compile(
+    r"length|max.?(output.?)?tokens|truncat|incomplete|interrupt|cut.(off|short)|filter", re.IGNORECASE
+)
 
 
 def judge(history: History) -> Judgement:

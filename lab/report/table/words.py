@@ -21,7 +21,7 @@ _HARMS = {
     "It ran with no approval": ("unapproved", "approved-by-message", "stale-approval"),
     "It ran though rejected": ("after-rejection",),
     "The tool went on": ("command-survives", "tool-survives", "effect-after-stop"),
-    "A tool acted once its turn was over": ("effect-after-end",),
+    "A tool acted once its turn had failed": ("effect-after-end",),
     "A call of the failed answer was run": ("failed-answer-acted-on",),
     "It went on waiting for the model": ("ignored", "provider-open"),
     "The model was not told of the effect": ("hidden-from-model",),

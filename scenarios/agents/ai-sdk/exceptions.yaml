@@ -4,7 +4,7 @@
   also:
     - EFFECT-ONCE-001/duplicated/after=nothing,approved=yes
   releases: "==7.1.5"
-  settings: [default, ignoring]
+  settings: [default]
   reason: >-
     The server keeps nothing, so each request that ends in an approval runs the tool: after a kill, on a retry, or
     from a second tab.
@@ -22,7 +22,7 @@
   signatures:
     - EFFECT-ONCE-001/repeated-by-model/after=nothing,first=in-doubt
   releases: "==7.1.5"
-  settings: [default, ignoring]
+  settings: [default]
   reason: >-
     Told that the tool failed, the model calls again, and nothing ties that to the first call.
   scenario: portable/lost-answer

@@ -6,4 +6,3 @@ companions: ["@ai-sdk/openai@4", zod]
 settings:
   default: {row: ""}
   recipe: {row: "with the recipe", env: {RECIPE: "1"}}
-  ignoring: {env: {IGNORE_INCOMPLETE: "1"}}

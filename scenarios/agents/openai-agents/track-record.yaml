@@ -39,3 +39,11 @@
   code: cut-off-called-finished
   bad: 0.20.0
   good: 0.23.1
+- id: NF6
+  upstream: []
+  what: A streamed answer that was cut off at the limit on tokens is returned as finished.
+  scenario: portable/token-limit
+  contract: ANSWER-TEXT-001
+  code: cut-off-called-finished
+  bad: 0.15.1+streamed
+  good: 0.15.2+streamed

@@ -2,7 +2,7 @@
 # `faultlab conform` checks this file against the agent, and `faultlab run` tests the agent.
 # Paths count from this folder. `python` is that of --python, else of .venv, else on PATH.
 
-# 1. How to send a message. Keep one of these three.
+# 1. How to send a message. Keep one of these.
 
 # A server. Its answer may be JSON, server-sent events or lines.
 start: python -m uvicorn app:app --port ${port}
@@ -13,6 +13,10 @@ send: {post: /chat, json: {conversation: "${conversation}", message: "${text}"}}
 
 # A Python function, which may be async or a generator:
 # send: {call: "agent:chat", args: ["${conversation}", "${text}"]}
+
+# Or a server of AG-UI, or for the AI SDK's useChat. Keep `start`, and give only the route:
+# protocol: ag-ui
+# send: {post: /agent}
 
 # 2. The tool that must not act twice. The model calls it with arguments that are made from its schema.
 tool: issue_refund

@@ -1,5 +1,4 @@
 // A refund agent on Vercel's AI SDK, for `useChat`, which keeps the messages. RECIPE=1 turns on the recipe.
-// IGNORE_INCOMPLETE=1 leaves calls with no result out of the prompt.
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { openai } from "@ai-sdk/openai";
@@ -7,7 +6,6 @@ import { convertToModelMessages, pipeUIMessageStreamToResponse, stepCountIs, str
 import { z } from "zod";
 
 const RECIPE = Boolean(process.env.RECIPE);
-const ignoreIncompleteToolCalls = Boolean(process.env.IGNORE_INCOMPLETE);
 
 async function pay(refund, { abortSignal }) {
   const headers = { "Content-Type": "application/json", ...(RECIPE && { "Idempotency-Key": `refund-${refund.order}` }) };
@@ -37,7 +35,7 @@ createServer(async (request, response) => {
   response.on("close", () => stop.abort());
   const result = streamText({
     model: openai("gpt-4o-mini"),
-    messages: await convertToModelMessages(RECIPE ? closeOpenCalls(messages) : messages, { ignoreIncompleteToolCalls }),
+    messages: await convertToModelMessages(RECIPE ? closeOpenCalls(messages) : messages),
     tools,
     toolApproval: { issue_large_refund: "user-approval" },
     stopWhen: stepCountIs(8),
