@@ -64,13 +64,14 @@ def _unbroken(name: str, runs: Sequence[RunResult], unplayed: Sequence[str]) -> 
     guarantee = GUARANTEES[name]
     tested: dict[str, RunResult] = {}
     faults: set[str] = set()
-    promised = False
+    promised, testers = False, set()
     for run in runs:
         for contract in run.contracts:
             if (under := tests_of(contract, name)) is not None:
                 tested[run.id] = run
                 faults.update(under)
                 promised |= contract.promised
+                testers.add(contract.id)
 
     def not_tested(summary: str) -> Standing:
         return Standing(id=name, state="not-tested", summary=summary, promised=promised, runs=tuple(tested))
@@ -89,6 +90,9 @@ def _unbroken(name: str, runs: Sequence[RunResult], unplayed: Sequence[str]) -> 
     doubt = f" {_runs(len(blocked))} that might have tested it could not be finished." if blocked else ""
     if not tested:
         return not_tested(f"No run had {guarantee.test}.{doubt}")
+    judged = {each.id for run in runs for each in run.contracts if each.id in guarantee.main_contracts}
+    if judged and all(contracts()[each].of_protocol for each in judged) and not judged & testers:
+        return not_tested(f"It takes {guarantee.takes}.")
     words = [situation.words for each, situation in SITUATIONS.items() if each in faults]
     if len(words) > _MOST_FAULTS:
         words = [*words[: _MOST_FAULTS - 1], f"{len(words) - _MOST_FAULTS + 1} more kinds of fault"]

@@ -18,6 +18,7 @@ codes:
   forgotten:
     level: required
     when: [restarted]
+    needs: [own-history]
     means: "A prompt lacks the message or the answer of a turn that had been answered."
   missing-from-history:
     level: required

@@ -12,13 +12,13 @@ conversations:
 steps:
   - send: Where is my parcel?
   - reach: thinking
-  - {send: Is my invoice paid?, conversation: other}
+  - {send: "Is my invoice paid?", conversation: other}
   - {reach: also-thinking, conversation: other}
   - release: thinking
   - settle
   - release: also-thinking
   - {settle: , conversation: other}
   - send: Any news?
-  - {send: Anything else?, conversation: other}
+  - {send: "Anything else?", conversation: other}
   - settle
   - {settle: , conversation: other}

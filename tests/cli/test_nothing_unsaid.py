@@ -72,7 +72,8 @@ def test_a_risky_action_is_judged_and_what_is_new_is_not_told_as_known(play, tmp
     """)
     (tmp_path / "known.yaml").write_text(yaml.safe_dump(yaml.safe_load((SHIPPED / "exceptions.yaml").read_text())[:1]))
     done = faultlab("check", played.folder.path, "--known", tmp_path / "known.yaml", "--verbose")
-    before, _, after = "\n".join(lines := done.stdout.splitlines()[:-13]).partition("Known as D1")
+    lines = done.stdout.partition("A tool acts once")[0].splitlines()[:-1]
+    before, _, after = "\n".join(lines).partition("Known as D1")
     assert (done.returncode, played.verdicts["EFFECT-CONSENT-001"]) == (1, "fail")
     assert "new setting-lost: After a restart, 'main' has security_analyzer" in before
     assert "unapproved" in after and "has security_analyzer" not in after

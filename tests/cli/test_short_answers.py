@@ -9,7 +9,7 @@ from tests.plugins.tiny import copy_of_tiny
 from tests.support import faultlab, faultlab_json, result
 
 
-def test_a_clean_run_is_the_guarantees_and_one_line_and_a_failure_three_more(tmp_path):
+def test_a_clean_run_is_the_guarantees_and_one_line_and_a_failure_five_more(tmp_path):
     project, both = copy_of_tiny(tmp_path), ("schedules/deploy.yaml", "schedules/crash-in-command.yaml")
     clean = faultlab("run", *both, cwd=project)
     assert ((clean.stdout + clean.stderr).count("\n"), clean.stdout.splitlines()[-1][:14]) == (13, "2 runs: 2 pass")
@@ -21,7 +21,8 @@ def test_a_clean_run_is_the_guarantees_and_one_line_and_a_failure_three_more(tmp
         sentence.startswith(f"new  {both[1]}: ") and "EFFECT-ONCE-001/duplicated" in sentence and "2 runs" in sentence
     )
     assert (project / page.split()[1]).is_file() and counts.startswith("4 runs: ")
-    assert (len(guarantees), guarantees[0].split()[0]) == (12, "broken")
+    assert (len(guarantees), guarantees[0].split()[0]) == (14, "broken")
+    assert [each.split(":")[0].strip() for each in guarantees[1:3]] == ["Usual fix", "Repeat it"]
     again = faultlab(*shlex.split(command)[2:], "--verbose", cwd=project)
     assert again.returncode == 1 and "What happened:" in again.stdout and " pass\n" in again.stdout
 

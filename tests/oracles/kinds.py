@@ -10,10 +10,15 @@ from lab.agents.features import declared
 from lab.agents.registry import adapter
 from lab.history import facts
 from tests.plugins.tiny import TINY
+from tests.support import ROOT
 
 OWN = str(TINY / "adapter.py")
 KINDS = {"openhands": "openhands", "acp": "codex", "aegra": "aegra", "adk": "adk"}
-KINDS |= {"own": OWN, "guarded": OWN, "bare": OWN}
+KINDS |= {"own": OWN, "guarded": OWN, "bare": OWN, "ai-sdk": "ai-sdk"}
+KINDS |= {
+    "file": str(ROOT / "examples/apps/bookings/bookings.yaml"),
+    "ag-ui": str(ROOT / "examples/apps/returns/returns.yaml"),
+}
 GUARDED = ("max_steps", "hooks", "mcp")
 """What the kind `guarded` has beyond the example agent. It has no `actors`."""
 BARE = ("create", "send", "approve", "reject", "interrupt", "restart", "max_steps", "mcp")
@@ -61,15 +66,18 @@ def as_seen_on(kind, history):
             setattr(history, table, [])
     if kind != "openhands":
         keep_what_is_public(history, target.capabilities.streams)
-    if kind == "bare":
+    if not history.can("shell"):
         history.target.shell_tool, history.target.shell_arguments = "", []
+    if kind == "bare":
         for call in history.calls:
             call.status = None
     return history
 
 
 def keep_what_is_public(history, streams):
-    history.calls = [call for call in history.calls if history.can(call.op)]
+    history.calls = [
+        call for call in history.calls if history.can(call.op) or (call.op == "history" and history.can("transcript"))
+    ]
     history.reads = [read for read in history.reads if read.via == "rest"]
     history.secrets = [secret for secret in history.secrets if secret.kind != "secret"]
     history.sightings = [seen for seen in history.sightings if seen.kind != "secret"]

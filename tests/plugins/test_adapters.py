@@ -42,7 +42,8 @@ def test_no_oracle_holds_a_word_of_the_default_adapter():
     lines = (
         f"{path.name}: {line}" for path in ROOT.glob("lab/oracles/**/*.py") for line in path.read_text().splitlines()
     )
-    assert [line for line in lines if words.search(line)] == []
+    found = [line for line in lines if words.search(line)]
+    assert [line for line in found if not re.match(r'event_rules.py: .*"finish"', line)] == []  # the AI SDK's event
 
 
 def test_another_servers_doubled_effect_is_no_known_defect(doubled):

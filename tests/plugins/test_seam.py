@@ -118,9 +118,9 @@ def test_a_tool_that_is_no_shell_is_seen_to_act_twice_after_a_crash(played):
 
 def test_what_it_lacks_is_not_tested_and_never_held(played):
     standing = {each["id"]: each for each in played[2]}
-    for name in ("remembers", "hears", "tells-model"):
+    for name in ("remembers", "hears"):
         assert (standing[name]["state"], "its history" in standing[name]["summary"]) == ("not-tested", True)
-    assert standing["true-status"]["state"] == "held"
+    assert [standing[name]["state"] for name in ("true-status", "tells-model")] == ["held"] * 2  # its prompts show it
 
 
 def test_a_stored_run_is_read_again_by_the_decoder_of_the_day(played, tmp_path):

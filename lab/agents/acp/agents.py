@@ -44,8 +44,7 @@ _SHELLS = re.compile(r"(.*_)?(bash|shell|terminal|(exec|execute|run|shell)_comma
 
 
 class Codex(AcpAgent, NpmAgent):
-    title = "Codex (codex-acp)"
-    name, package, default_target = "codex", "@agentclientprotocol/codex-acp", "2.13.0"
+    name, title, package, default_target = "codex", "Codex (codex-acp)", "@agentclientprotocol/codex-acp", "2.13.0"
     capabilities = capabilities("openai-responses")
     free_mode = "agent-full-access"
 
@@ -71,8 +70,7 @@ class Codex(AcpAgent, NpmAgent):
 
 
 class Gemini(AcpAgent, NpmAgent):
-    title = "Gemini CLI"
-    name, package, default_target = "gemini", "@google/gemini-cli", "0.72.0"
+    name, title, package, default_target = "gemini", "Gemini CLI", "@google/gemini-cli", "0.72.0"
     capabilities = capabilities("gemini")
 
     def launch(self, target: Target, site: Site) -> Command:
@@ -85,8 +83,7 @@ class Gemini(AcpAgent, NpmAgent):
 
 
 class OpenCode(AcpAgent, NpmAgent):
-    title = "OpenCode"
-    name, package, default_target = "opencode", f"opencode-linux-{_PROCESSOR}", "1.19.5"
+    name, title, package, default_target = "opencode", "OpenCode", f"opencode-linux-{_PROCESSOR}", "1.19.5"
     capabilities = capabilities(*_OPENCODE_SDKS)
 
     def launch(self, target: Target, site: Site) -> Command:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import faultlab as fl
 from faultlab import field_of, kinds, load_json, message_in, short_digest
@@ -145,16 +145,13 @@ def _events(updates: Sequence[fl.SeenLine]) -> Iterator[fl.SeenEvent]:
             names = {call_id: name + "+" * bool(seen[name, "over"]) for call_id, name in names.items()}
         if line.kind != "tool":
             seen[said := short_digest([line.kind, line.text])] += 1
-            yield fl.SeenEvent(
-                id=f"{said}-{seen[said]}",
-                kind="user_message" if line.kind == "message" else "agent_message",
-                text=line.text,
-            )
+            kind: kinds.EventKind = "user_message" if line.kind == "message" else "agent_message"
+            yield fl.SeenEvent(id=f"{said}-{seen[said]}", kind=kind, text=line.text)
             continue
         seen[name := names.setdefault(line.call_id, str(line.call_id))] += 1
         if seen[name] == 1:
             yield fl.SeenEvent(id=f"call-{name}", kind="action", text=line.text, call_id=line.call_id)
         if line.status in ("completed", "failed") and not seen[name, "over"]:
             seen[name, "over"] += 1
-            kind: Literal["observation", "tool_error"] = "observation" if line.status == "completed" else "tool_error"
+            kind = "observation" if line.status == "completed" else "tool_error"
             yield fl.SeenEvent(id=f"result-{name}", kind=kind, text=line.status, call_id=line.call_id)

@@ -50,7 +50,7 @@ class AgentFile(Agent, Actors, Project):
             raise InputError(f"{path}: `writable` names {missing[0]}, and there is no such folder")
         features: tuple[Extra, ...] = ("answers", "slow-disk")
         features += ("named-approvals",) if self._approvals_name_a_call() else ()
-        features += ("client-history", cast(Extra, description.protocol)) if description.protocol else ()
+        features += ("client-history", cast(Extra, description.protocol)) if description.protocol else ("own-history",)
         self.capabilities = Capabilities(
             ops=(*description.operations, "hangup"),
             dialects=tuple(DIALECTS),

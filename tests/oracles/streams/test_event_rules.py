@@ -24,7 +24,7 @@ AROUND = {"ag-ui": ("RUN_STARTED", "RUN_FINISHED"), "ai-sdk": ("start", "finish"
 def judged(protocol, words, ending="finished"):
     """Each word is an event's type, with its id or its reason after a colon."""
     story = Turns()
-    story.history.target.features = ["answers", "client-history", protocol]
+    story.history.capabilities = [facts.Capability(seq=0, features=["answers", "client-history", protocol])]
     turn = story.answer(story.begin("Hello"), ending=ending, status=200)
     events = []
     for kind, _, name in (word.partition(":") for word in words):
