@@ -16,6 +16,7 @@ Extra = Literal[
     "answers",
     "named-approvals",
     "slow-disk",
+    "own-history",
     "client-history",
     "ag-ui",
     "ai-sdk",

@@ -22,9 +22,7 @@ def judge(history: History) -> Judgement:
             _check_heard(history, name, send, judgement)
         for request in history.requests_of(name) if turns else ():
             _check_once(history, name, request, judgement)
-            if "client-history" not in (
-                history.target.features or ()
-            ):  # or else the lab's own client is what remembers
+            if history.can("own-history"):  # or else the lab's own client is what remembers
                 _check_kept(history, turns, request, judgement)
             _check_results(history, request, judgement)
         for read in history.calls_of(name, "history") if turns else ():
