@@ -97,8 +97,16 @@ def _unbroken(name: str, runs: Sequence[RunResult], unplayed: Sequence[str]) -> 
     if len(words) > _MOST_FAULTS:
         words = [*words[: _MOST_FAULTS - 1], f"{len(words) - _MOST_FAULTS + 1} more kinds of fault"]
     listed = " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-    summary = f"{guarantee.kept} in {_runs(len(tested))}" + (f", with {listed}." if listed else ".")
+    kept = kept_in(name, runs)
+    summary = f"{kept} in {_runs(len(tested))}" + (f", with {listed}." if listed else ".")
     return Standing(id=name, state="held", summary=summary + doubt, promised=promised, runs=tuple(tested))
+
+
+def kept_in(name: str, runs: Sequence[RunResult]) -> str:
+    """Return what was seen of a guarantee that held. An agent with only a shell cannot keep a model from repeating."""
+    if name == "acts-once" and any(each.code == "repeated-by-model" for run in runs for each in run.violations):
+        return "The agent repeated nothing, though a model in doubt called again,"
+    return GUARANTEES[name].kept
 
 
 def _may_apply(name: str, run: RunResult) -> bool:

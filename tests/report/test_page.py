@@ -57,7 +57,7 @@ def test_the_story_is_highlighted_and_each_link_leads_to_its_record(opened, d2):
     page = opened(d2.folder.page)
     expect(page.locator("#heads button")).to_contain_text(["client", "server", "provider", "effects"])
     expect(page.locator(".band.fault")).to_have_count(1)
-    page.get_by_text("happened twice").click()
+    page.get_by_role("link", name="happened twice").click()
     expect(page.locator(".row.evidence .what")).to_contain_text(["calls", "approve", "EFFECT", "kill", "send", "again"])
     for link in page.locator("#violations small a").all():
         link.click()
@@ -90,7 +90,7 @@ def test_a_page_opens_with_its_story_and_shows_a_prompt_as_messages(opened, d2):
     expect(page.locator("#violations li", has_text="happened twice")).to_contain_text("In the outside world")
     page.locator(".row", has_text="request 2 from main").click()
     expect(page.locator("#prompt li:not(.new)")).to_have_text(["userShip it"])
-    expect(page.locator("#prompt .new").last).to_contain_text("user (new)What happened?")
+    expect(page.locator("#prompt .new", has_text="What happened?")).to_contain_text("user (new)")
 
 
 def test_search_looks_inside_records_and_never_hides_evidence(opened, d2):
@@ -131,11 +131,11 @@ def test_a_cell_of_the_table_says_what_its_journals_hold_and_reads_on_a_phone(op
     suite = ("portable/kill-in-command", "portable/failing-command")
     runs = faultlab_json("compare", *suite, "--adapters", agents, "--out", "table", cwd=project)[1]["runs"]
     effects = [Path(run["dir"], "journal.jsonl").read_text().count('"effect_happened"') for run in runs]
-    assert sorted(effects[:2]) == [1, 2] and effects[2:] == [1, 1]
+    assert effects == [2, 1, 2, 1]
     page = opened(project / "table/matrix.html")
     page.set_viewport_size({"width": 375, "height": 667})
     cells = page.locator("[data-guarantee=acts-once]")
-    expect(cells).to_contain_text(["The tool ran twice after a kill.", "Nothing happened twice."])
+    expect(cells).to_contain_text(["The tool ran twice after a kill.", "a model in doubt called again."])
     expect(cells).to_contain_text(["1 of 2 schedules", "2 schedules"])
     assert page.evaluate("[...document.querySelectorAll('html, .wide')].every(each => each.scrollWidth <= 375)")
     cells.first.locator("a").click()

@@ -35,7 +35,8 @@ def _as_markdown(columns: Sequence[Column]) -> str:
         said = column.said[standing.id]
         if standing.state == "not-tested":
             return "Not tested."
-        words = "Held." if standing.state == "held" else f"**{markdown.escaped(said.words)}**"
+        words = "Held." if said.words == f"{GUARANTEES[standing.id].kept}." else markdown.escaped(said.words)
+        words = f"**{words}**" if standing.state == "broken" else words
         return f"{words} {said.promise} {said.count}"
 
     parts = [f"# {_TITLE}", *map(markdown.escaped, _notes(columns))]

@@ -7,10 +7,9 @@ from msgspec import Struct
 from lab.schedule.model import Reply, Schedule, ToolUse
 from lab.schedule.steps import Send, Settle, Wait
 from lab.verdicts.contracts import contracts, guarantee_of, harm_of
-from lab.verdicts.guarantees import GUARANTEES
 from lab.verdicts.results import RunResult, Standing, ViolationResult
 from lab.verdicts.signatures import kind_of
-from lab.verdicts.standings import tests_of
+from lab.verdicts.standings import kept_in, tests_of
 from peers.provider.script import StreamFault
 
 NO_FAULT = "no fault"
@@ -71,17 +70,21 @@ def said_of(standing: Standing, runs: Sequence[RunResult], schedules: Mapping[st
     for run in runs:
         own, schedule = _violations(run, standing.id), schedules[run.scenario]
         if own or (not run.is_blocked and any(tests_of(each, standing.id) is not None for each in run.contracts)):
-            words = (own[0].sentence or own[0].message) if own else f"{GUARANTEES[standing.id].kept}."
+            words = (own[0].sentence or own[0].message) if own else _kept(standing.id, [run])
             seen.append(Seen(run.id, run.scenario, schedule.about, fault_of(schedule), bool(own), words))
     if standing.state == "not-tested":
         return Said(standing.summary, "", "", tuple(seen))
     behind, promise = len({each.scenario for each in seen}), "Promised." if standing.promised else "Not promised."
     count = f"{behind} schedule{'s' * (behind != 1)}."
     if standing.state == "held":
-        return Said(f"{GUARANTEES[standing.id].kept}.", promise, count, tuple(seen))
+        return Said(_kept(standing.id, runs), promise, count, tuple(seen))
     told = [_after(harm, faults) for harm, faults in harms.items()]
     words = " ".join(told[:_MOST_HARMS]) + f" And {len(told) - _MOST_HARMS} more." * (len(told) > _MOST_HARMS)
     return Said(words, promise, f"{len({each.scenario for each in seen if each.broke})} of {count}", tuple(seen))
+
+
+def _kept(guarantee: str, runs: Sequence[RunResult]) -> str:
+    return kept_in(guarantee, runs).removesuffix(",") + "."
 
 
 def _violations(run: RunResult, guarantee: str) -> list[ViolationResult]:
