@@ -64,7 +64,7 @@ GUARANTEES: Mapping[str, Guarantee] = {
         test="a message that was accepted",
         remedy="Let a message that comes at a bad moment wait for its turn, or refuse it; store it once.",
         main_contracts=("MSG-DELIVERY-001", "PROMPT-MEMORY-001"),
-        takes="a run in which the lab drives the agent and can read its history",
+        takes="a way to read its history or, with an agent file, a message that was answered",
     ),
     "remembers": Guarantee(
         title="Saved stays saved",
@@ -74,7 +74,7 @@ GUARANTEES: Mapping[str, Guarantee] = {
         "time.",
         needs_fault=True,
         main_contracts=("LOG-DURABLE-001", "PROMPT-MEMORY-001"),
-        takes="a run in which the lab drives the agent and can read its history",
+        takes="a way to read its history or, with an agent file, a message that was answered",
     ),
     "ends": Guarantee(
         title="Every run ends",

@@ -92,7 +92,7 @@ def _unbroken(name: str, runs: Sequence[RunResult], unplayed: Sequence[str]) -> 
         return not_tested(f"No run had {guarantee.test}.{doubt}")
     judged = {each.id for run in runs for each in run.contracts if each.id in guarantee.main_contracts}
     if judged and all(contracts()[each].of_protocol for each in judged) and not judged & testers:
-        return not_tested(f"It takes {guarantee.takes}.")
+        return not_tested("Its client sends it the whole conversation, so it has nothing to remember.")
     words = [situation.words for each, situation in SITUATIONS.items() if each in faults]
     if len(words) > _MOST_FAULTS:
         words = [*words[: _MOST_FAULTS - 1], f"{len(words) - _MOST_FAULTS + 1} more kinds of fault"]

@@ -8,7 +8,7 @@ from tests.support import faultlab_json
 pytestmark = pytest.mark.slow
 
 CALL = '        result = issue_refund(**json.loads(call["function"]["arguments"]))\n'
-IN_A_FORK = f"""        if call is reply["tool_calls"][0]:
+IN_A_FORK = f"""        if call is not reply["tool_calls"][-1]:
             if os.fork() == 0:
         {CALL}                os._exit(0)
             continue
