@@ -1,5 +1,6 @@
 """Hatch's build hook. The wheel installs one name, so it takes the top-level packages in under `faultlab`."""
 
+import ast
 import re
 import shutil
 import tempfile
@@ -10,7 +11,15 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 _PACKAGES = ("lab", "peers", "witnesses")
 _OWN_IMPORT = re.compile(rb"(?m)^( *from )(?=(lab|peers|witnesses)\b)")
+_LISTS = ("public", "hosting", "judging", "language")  # the modules of lab/api that only import public names
 _MAIN = "import sys\n\nfrom faultlab import main\n\nsys.exit(main())\n"
+
+
+def _export_imports(path: Path) -> None:
+    """Give a module an `__all__`, without which a user's type checker takes what it imports for private."""
+    imports = [node for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.ImportFrom)]
+    with path.open("a") as module:
+        module.write(f"\n__all__ = {[each.asname or each.name for node in imports for each in node.names]}\n")
 
 
 class NestPackages(BuildHookInterface):
@@ -24,6 +33,8 @@ class NestPackages(BuildHookInterface):
         shutil.copy(root / "faultlab.py", package / "__init__.py")
         for path in package.rglob("*.py"):
             path.write_bytes(_OWN_IMPORT.sub(rb"\1faultlab.", path.read_bytes()))
+        for name in _LISTS:
+            _export_imports(package / f"lab/api/{name}.py")
         (package / "__main__.py").write_text(_MAIN)
         (package / "py.typed").touch()
         build_data["force_include"][str(package)] = "faultlab"

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import socket
+import sys
 
 from lab.runner.job import WITH_MCP
 
@@ -32,7 +33,9 @@ def main() -> None:
         else:
             with contextlib.suppress(ChildProcessError):
                 os.wait()  # with SIGCHLD ignored, it returns only once they have all ended
-            return
+            os._exit(0)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     gc.enable()
     worker.main()
+    sys.stdout.flush()
+    os._exit(0)  # to take the interpreter apart would copy every page that it shares

@@ -12,7 +12,7 @@ from lab.verdicts.results import Standing
 
 _TITLE = "Guarantee by agent"
 _LEGEND = (
-    "A cell says what happened, whether the agent or its protocol promises that guarantee in writing, and how many "
+    "A cell says what happened, whether the agent or its protocol is known to promise it in writing, and how many "
     "schedules stand behind it. What held was put to the test by these schedules, and by no others."
 )
 _BADGES = {"held": "pass", "broken": "fail", "not-tested": "none"}
