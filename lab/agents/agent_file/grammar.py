@@ -72,6 +72,8 @@ def _command_line(node: Node, names: Names) -> tuple[str, ...]:
         raise Problem(node.line, f"the command cannot be split into words: {error}") from None
     if shell := next((each for each in words if each in ("|", "&&", "||", ";", "<", ">", "&")), None):
         raise Problem(node.line, f"no shell runs the command, so {shell} means nothing; write [sh, -c, '...']")
+    if words and "\xa0" in words[0]:
+        raise Problem(node.line, "replace the no-break spaces of the command with ordinary ones")
     if words and re.match(r"\w+=", words[0]):
         raise Problem(node.line, f"no shell runs the command; put {words[0].partition('=')[0]} under `env`")
     return tuple(words)
