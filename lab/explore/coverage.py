@@ -19,7 +19,10 @@ def operations_of(features: Collection[str]) -> list[str]:
 
 def milestones_of(features: Collection[str]) -> list[str]:
     """Return the milestones that these features allow. Only a model of the states plans a replay."""
-    return [name for name in MILESTONES if _NEEDS.get(name, "send") in features]
+    needs = dict(_NEEDS)
+    if "answers" in features:  # the agent of a file may ask for no stream, and may have no tool
+        needs |= {"streaming": "stream", "an effect": "service"}
+    return [name for name in MILESTONES if needs.get(name, "send") in features]
 
 
 def pairs(history: History) -> Iterator[Pair]:

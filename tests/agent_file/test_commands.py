@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from lab.explore.coverage import milestones_of
 from tests.agent_file.apps import alarms, states
 from tests.support import ROOT, faultlab, faultlab_json, watching, write_files
 
@@ -164,6 +165,10 @@ def test_a_sweep_finds_the_double_refund_and_it_can_be_shrunk(tmp_path):
         [],
     )
     assert "kill" in faultlab("shrink", swept["guarantees"][0]["runs"][0], cwd=tmp_path).stdout
+
+
+def test_an_exploration_does_not_wait_for_what_the_agent_may_lack():
+    assert milestones_of(["answers", "send", "restart"]) == ["a restart"]
 
 
 @pytest.mark.slow
