@@ -66,7 +66,7 @@ def test_the_refund_script_pays_twice_and_hides_it(tmp_path):
 )
 def test_the_rules_of_ag_ui_on_a_real_server(dropped, wanted, tmp_path):
     dispatch = "    return await AGUIAdapter.dispatch_request(request, agent=agent)\n"
-    kept = f"(each async for each in answer.body_iterator if {dropped!r} not in each)"
+    kept = f"(each async for each in answer.body_iterator if {dropped!r} not in each or 'interrupts' in each)"
     filtered = dispatch.replace("return", "answer =") + f"    answer.body_iterator = {kept}\n    return answer\n"
     with copy_of("returns", tmp_path, *[("app.py", dispatch, filtered)] * bool(dropped)) as described:
         code, outcome = play(described, "portable/long-answer", *["portable/approve-then-send"] * (not dropped))
