@@ -164,6 +164,11 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         action="store_true",
         help="stay warm, and play again after each edit of the source, a schedule or a contract",
     )
+    run.add_argument(
+        "--against",
+        metavar="T",
+        help="also play on this target, and report all that differs; for an agent file, another copy of its folder",
+    )
     run.add_argument("--control", metavar="NAME", help="plant a fault that the oracles must catch")
     run.add_argument("--proxy", choices=("exact", "toxiproxy"), default="exact", help="what breaks the links")
     run.add_argument("--toxiproxy", metavar="HOST:PORT", help="use this Toxiproxy, instead of starting one from PATH")
@@ -248,6 +253,7 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     mutate.add_argument(
         "--harmless", metavar="FILE", help="a mapping from a mutant's id to why no user could notice it"
     )
+    mutate.add_argument("--against", action="store_true", help="also count a difference from the target as it is")
     targets(mutate)
     plays(mutate)
 
@@ -268,6 +274,13 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     bisect.add_argument("--good", required=True, metavar="RELEASE", help="one without the violation, older or newer")
     bisect.add_argument("--bad", required=True, metavar="RELEASE", help="one with it")
     follows(bisect, "follow")
+    bisect.add_argument(
+        "--against",
+        nargs="?",
+        const="",
+        metavar="TEXT",
+        help="follow the differences between the two releases instead, or only those that hold this text",
+    )
     plays(bisect)
 
     relations = command(

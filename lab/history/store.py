@@ -79,7 +79,13 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self.database = self.path / "history.duckdb"
+        self.differences = self.path / "differences.json"  # those that `run --against` found last
         self._runs = self.path / "runs"
+
+    @property
+    def against(self) -> "Store":
+        """For the runs that were made only to be compared."""
+        return Store(self.path / "against")
 
     def exists(self) -> bool:
         return os.path.isdir(self._runs)

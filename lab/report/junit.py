@@ -38,6 +38,11 @@ def junit_xml(outcome: Outcome, *, strict: bool) -> bytes:
                 _case(suite, run.scenario, contract.id, "error" if contract.blocked else None, contract.blocked)
         if notes := [*(f"fixed: {each}" for each in run.fixed), *(f"unjudged: {each}" for each in run.unjudged)]:
             ElementTree.SubElement(suite, "system-out").text = inert("\n".join(notes))
+    if outcome.differences:
+        suite = ElementTree.SubElement(root, "testsuite", name="differences")
+    for each in outcome.differences:
+        sides = [f"{change.before or 'nothing'} -> {change.after or 'nothing'}" for change in each.changes]
+        _case(suite, "differences", inert(each.title), "skipped" if each.known and not strict else "failure", sides)
     for holder in (root, *root):
         for name, tag in (
             ("tests", "testcase"),

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from lab.history.journal import UNKNOWN
+from lab.report.differences import print_differences
 from lab.report.terminal import (
     STYLES,
     failures,
@@ -21,6 +22,7 @@ from lab.report.terminal import (
     unjudged_reasons,
 )
 from lab.report.text import counted
+from lab.verdicts.differences import Compared
 from lab.verdicts.guarantees import GUARANTEES
 from lab.verdicts.outcome import Outcome
 from lab.verdicts.results import IMPORTED, RunResult, Standing, fixed_in
@@ -29,7 +31,9 @@ _MOST_UNJUDGED = 10
 _MOST_BLOCKED = 10
 
 
-def print_outcome(out: Console, outcome: Outcome, *, strict: bool, verbose: bool) -> None:
+def print_outcome(
+    out: Console, outcome: Outcome, *, strict: bool, verbose: bool, compared: Compared | None = None
+) -> None:
     """A known defect gets its sentence if it fails the command, or if its scenario is the only one."""
     runs = sorted(outcome.runs, key=lambda run: (not run.fails(strict=False), not run.fixed, run.scenario))
     if verbose or any(run.target == IMPORTED for run in runs):  # the story is what an import is for
@@ -44,6 +48,8 @@ def print_outcome(out: Console, outcome: Outcome, *, strict: bool, verbose: bool
         print_blocked(out, runs)
     print_fixed(out, runs)
     print_guarantees(out, outcome)
+    if compared:
+        print_differences(out, compared, strict=strict, verbose=verbose, is_whole=not outcome.blocked)
     print_counts(out, outcome, verbose=verbose)
 
 

@@ -1,6 +1,7 @@
 """Text from a history stays text: no escape code or stray surrogate reaches a terminal or an XML file."""
 
 import re
+from itertools import takewhile
 
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -23,3 +24,15 @@ def duration(seconds: float) -> str:
 
 def counted(count: int, thing: str, things: str = "") -> str:
     return f"{count:,} {thing if count == 1 else things or thing + 's'}"
+
+
+def around_the_change(old: str | None, new: str | None, most: int) -> tuple[str | None, str | None]:
+    """Return two texts cut to about `most` characters, from a little before they part."""
+    is_long = max(len(old or ""), len(new or "")) > most
+    shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old or "", new or "", strict=False)))
+    start = max(0, shared - most // 4) if is_long else 0
+
+    def cut(text: str) -> str:
+        return "..." * bool(start) + text[start : start + most] + "..." * (len(text) > start + most)
+
+    return old and cut(old), new and cut(new)

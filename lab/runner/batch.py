@@ -1,6 +1,7 @@
 """Many runs: install what they need, warm a fork server, and hand them to the workers."""
 
 import contextlib
+import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,12 +22,14 @@ from lab.errors import Blocked, InputError
 from lab.history.history import History
 from lab.history.records import RunBegan
 from lab.history.store import Store
+from lab.history.text import encode_json
 from lab.hosts.confining.containment import Containment, check_containment, opened
 from lab.hosts.processes.tracing import Edit, Tracing
 from lab.plugins import in_force
 from lab.runner.first_run import FirstRun, Learned
 from lab.runner.forks import Forks, ForkServers
 from lab.runner.job import Job
+from lab.runner.judging import rules_digest
 from lab.runner.pool import Pool
 from lab.runner.supplies import Supplies
 from lab.schedule.catalog import Scenario
@@ -139,7 +142,7 @@ class Runner:
     def use_store(self, store: Store) -> None:
         self.options = replace(self.options, store=store)
 
-    def play(self, wanted: Iterable[Wanted], *, trial: bool = False) -> list[RunResult]:
+    def play(self, wanted: Iterable[Wanted], *, trial: bool = False, counted: bool = True) -> list[RunResult]:
         """Play runs and return their results in order. Forked runs need one target. Trials are not shown or counted."""
         folders: list[str] = []
         results: dict[str, RunResult] = {}
@@ -152,7 +155,7 @@ class Runner:
         def finished(result: RunResult) -> None:
             results[result.dir] = result
             if not trial:
-                self.results.append(result)
+                self.results += [result] if counted else []
                 self.progress.finished(result)
 
         self.stream(wanted, started, finished)
@@ -280,6 +283,15 @@ class Runner:
             return str(error)
         return None
 
+    def played_as(self, wanted: Wanted) -> str | None:
+        """Return a digest of all that decides how a run goes, or None if the target may change under its name."""
+        options, target = self.options, self.supplies.install(wanted.target)
+        if not (target.release or target.image or target.sources) or options.upstream:
+            return None
+        how = [options.stock or wanted.stock, options.proxy, options.coverage, options.confined, self.containment]
+        what = [self.adapter.name, target.label, target.build, wanted.control, wanted.edit, wanted.scenario.text]
+        return hashlib.sha256(encode_json([how, what, rules_digest()])).hexdigest()[:16]
+
     def _job(self, wanted: Wanted) -> Job:
         options, schedule, specs = self.options, wanted.scenario.schedule, _server_targets(wanted)
         target = self.supplies.install(wanted.target)
@@ -324,7 +336,7 @@ class Runner:
             allowed=self.containment.named if self.containment else tuple(details(self.adapter, Project).allow),
             effects_are_named=bool(self._learned and self._learned.effects_are_named),
         )
-        return job(provisions=provisions, build=target.build)
+        return job(provisions=provisions, build=target.build, played_as=self.played_as(wanted))
 
 
 def _server_targets(wanted: Wanted) -> dict[str, str]:

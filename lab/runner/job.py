@@ -13,6 +13,7 @@ class Job(Struct, frozen=True, kw_only=True):
     plugins: Plugins
     provisions: Provisions
     build: str = ""
+    played_as: str | None = None  # the same for runs that can stand in for each other
     refusal: str | None = None  # why the adapter cannot play it
     folder: str = ""
 

@@ -2,8 +2,9 @@
 
 import contextlib
 import json
+import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import msgspec
@@ -13,6 +14,7 @@ from lab.agents.registry import adapter
 from lab.errors import InputError
 from lab.history.store import RunFolder, Store
 from lab.runner.judging import judge_run
+from lab.verdicts.differences import Compared
 from lab.verdicts.exceptions import KnownDefect, KnownList, parse_list
 from lab.verdicts.results import RunResult, fixed_in
 from lab.verdicts.signatures import covers
@@ -27,7 +29,9 @@ class Update(msgspec.Struct, frozen=True):
 
 def update(known: KnownList, store: Store) -> Update:
     listed, runs = parse_list(known.text, known.file), _latest_runs(store, known)
-    fixed, added = fixed_in(runs), _new_defects(runs, {each.id for each in listed})
+    taken = {each.id for each in listed}
+    ids = (name for number in count(1) if (name := f"K{number}") not in taken)
+    fixed, added = fixed_in(runs), [*_new_defects(runs, ids), *_new_differences(store, runs, listed, ids)]
     wanted = (*(each for each in listed if each.id not in fixed), *added)
     with contextlib.suppress(InputError, yaml.YAMLError):
         text = _edited(known.text, [each.id in fixed for each in listed], added)
@@ -61,13 +65,12 @@ def _build(folder: RunFolder) -> object:
         return None
 
 
-def _new_defects(runs: Sequence[RunResult], taken: Collection[str]) -> list[KnownDefect]:
+def _new_defects(runs: Sequence[RunResult], ids: Iterator[str]) -> list[KnownDefect]:
     """Return a defect for each new signature. A flaky one goes under `also`, so that one pass does not close it."""
     showing: dict[str, list[RunResult]] = defaultdict(list)
     for run in runs:
         for signed in {each.signature for each in run.violations if each.is_new}:
             showing[signed].append(run)
-    ids = (name for number in count(1) if (name := f"K{number}") not in taken)
     defects = []
     for signed, shown in sorted(showing.items()):
         if any(other != signed and covers(other, signed) for other in showing):
@@ -86,6 +89,29 @@ def _new_defects(runs: Sequence[RunResult], taken: Collection[str]) -> list[Know
         )
         defects.append(defect)
     return defects
+
+
+def _new_differences(
+    store: Store, runs: Sequence[RunResult], listed: Sequence[KnownDefect], ids: Iterator[str]
+) -> Iterator[KnownDefect]:
+    """Yield an entry for each difference that the last comparison found in these runs, and that is not yet accepted."""
+    try:
+        compared = msgspec.json.decode(store.differences.read_bytes(), type=Compared)
+    except FileNotFoundError:
+        return
+    except (OSError, ValueError) as error:
+        raise InputError(f"{store.differences} cannot be read ({error}); run with --against again") from None
+    made = {run.id for run in runs}
+    for difference in compared.differences:
+        changes = [each for each in difference.changes if os.path.basename(each.runs[1]) in made]
+        if new := [each for each in changes if not any(entry.excuses(each.signature) for entry in listed)]:
+            sides = " to ".join((each or "nothing")[:200] for each in (new[0].before, new[0].after))
+            yield KnownDefect(
+                id=next(ids),
+                also=tuple(each.signature for each in new),
+                reason=f"Against {compared.against}: {difference.title}, as from {sides}",
+                scenario=new[0].scenarios[0],
+            )
 
 
 def _edited(text: str, dropped: Sequence[bool], added: Sequence[KnownDefect]) -> str:

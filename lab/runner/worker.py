@@ -42,7 +42,8 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
         name: {"target": each.label, "packages": each.packages} for name, each in job.provisions.targets.items()
     }
     clients = [client.label for client in job.provisions.clients.values()]
-    write_json(folder.target, {"format": 1, "build": job.build, "servers": resolved, "clients": clients})
+    described = {"format": 1, "build": job.build, "servers": resolved, "clients": clients}
+    write_json(folder.target, described | {"played_as": job.played_as, "folders": _folders(job)})
     with folder.lab_log.open("a") as log:
         structlog.configure(
             processors=[
@@ -64,6 +65,14 @@ def play(job: Job, *, stop_fd: int | None = None) -> RunResult:
     if result.verdict == "pass":
         shutil.rmtree(folder.storage, ignore_errors=True)
     return result
+
+
+def _folders(job: Job) -> list[str]:
+    """Return where the agent is installed. Its errors and its prompts may name these folders."""
+    targets = job.provisions.targets.values()
+    found = {each.code for each in targets} | {str(Path(each.python).parent.parent) for each in targets}
+    found |= {str(job.plugins.agent_file.parent)} if job.plugins.agent_file else set()
+    return sorted(each for each in found if each.count("/") > 1)
 
 
 def _setup(job: Job, folder: RunFolder) -> Setup:

@@ -16,6 +16,7 @@ from lab.plugins import cached_until_edit
 from lab.schedule.catalog import SHIPPED
 from lab.schedule.document import Items, Node, Pairs, Problem, Scalar, parse_document
 from lab.verdicts.contracts import contracts, read_data, yaml_file
+from lab.verdicts.differences import DIFFERENCE, SEEN
 from lab.verdicts.results import ContractResult, RunResult
 from lab.verdicts.signatures import circumstances_of, covers, kind_of, may_cover
 
@@ -130,10 +131,11 @@ def _texts(node: Node) -> object:
 
 def _check_signature(signed: str, line: int) -> None:
     contract, code = kind_of(signed)
-    if contract not in contracts():
+    if contract not in (*contracts(), DIFFERENCE):
         raise Problem(line, unknown("contract", contract, contracts()))
-    if code not in contracts()[contract].codes:
-        raise Problem(line, unknown(f"code of {contract}", code, contracts()[contract].codes))
+    codes = SEEN if contract == DIFFERENCE else contracts()[contract].codes
+    if code not in codes:
+        raise Problem(line, unknown(f"code of {contract}", code, codes))
     if not all(re.match(r"\w+=\S", each) for each in circumstances_of(signed)):
         raise Problem(line, f"in {signed[:120]!r}, write circumstances as name=value, parted by commas")
 

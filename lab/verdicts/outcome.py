@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from lab.verdicts.differences import Difference, any_fails
 from lab.verdicts.results import (
     FORMAT,
     RunResult,
@@ -28,6 +29,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     fixed: tuple[str, ...] = ()
     unjudged: tuple[Unjudged, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    differences: tuple[Difference, ...] = ()
     runs: tuple[RunResult, ...]
 
 
@@ -38,12 +40,15 @@ def outcome_of(
     blocked: Iterable[str] = (),
     stale: Iterable[str] = (),
     skipped: Iterable[Skipped] = (),
+    differences: Sequence[Difference] = (),
 ) -> Outcome:
     reasons = tuple(blocked) or (() if runs else ("nothing was run",))
     is_blocked = bool(reasons) or any(run.is_blocked for run in runs)
+    fails = any(run.fails(strict=strict) for run in runs) or any_fails(differences, strict=strict)
     return Outcome(
-        verdict=verdict_of(failed=any(run.verdict == "fail" for run in runs), blocked=is_blocked),
-        exit_code=1 if any(run.fails(strict=strict) for run in runs) else 3 if is_blocked else 0,
+        verdict=verdict_of(failed=bool(differences) or any(run.verdict == "fail" for run in runs), blocked=is_blocked),
+        exit_code=1 if fails else 3 if is_blocked else 0,
+        differences=tuple(differences),
         guarantees=standings(runs, reasons),
         blocked=reasons,
         stale_exceptions=tuple(stale),

@@ -17,6 +17,7 @@ from lab.report.summary import print_outcome
 from lab.report.terminal import console, with_commands
 from lab.schedule.catalog import Scenario, select
 from lab.verdicts.contracts import contracts
+from lab.verdicts.differences import Compared
 from lab.verdicts.exceptions import stale
 from lab.verdicts.following import Followed
 from lab.verdicts.outcome import outcome_of
@@ -39,20 +40,24 @@ def conclude(
     chosen: Followed | None = None,
     skipped: Sequence[Skipped] = (),
     more: dict[str, object] | None = None,
+    compared: Compared | None = None,
 ) -> int:
     """Report the runs and return the exit code. `more` is added to the JSON."""
     outdated = stale([run for run in results if run.adapter == adapter().name], adapter().data)
     if chosen:
         results = list(map(chosen.required_in, results))
         arguments.strict = True  # a followed violation fails the command, known or not
-    outcome = outcome_of(results, strict=arguments.strict, blocked=blocked, stale=outdated, skipped=skipped)
+    differences = compared.differences if compared else ()
+    outcome = outcome_of(
+        results, strict=arguments.strict, blocked=blocked, stale=outdated, skipped=skipped, differences=differences
+    )
     write_pages(results, strict=arguments.strict)
     if chosen:
         outcome = chosen.decide(outcome)
     outcome = structs.replace(outcome, guarantees=with_commands(outcome.guarantees, results))
     write_junit(arguments, outcome)
     if arguments.json:
-        print_json(outcome, more or {})
+        print_json(outcome, more or {}, compared or {})
     else:
-        print_outcome(console(), outcome, strict=arguments.strict, verbose=arguments.verbose)
+        print_outcome(console(), outcome, strict=arguments.strict, verbose=arguments.verbose, compared=compared)
     return outcome.exit_code

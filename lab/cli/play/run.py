@@ -22,6 +22,8 @@ def run(arguments: Namespace) -> int:
         raise InputError("--upstream needs a scenario to be named: each run may spend up to --max-requests")
     if arguments.code and not arguments.contract:
         raise InputError("--code goes with --contract")
+    if arguments.against is not None and (arguments.watch or arguments.upstream or arguments.contract):
+        raise InputError("--against does not go with --watch, --upstream or --contract")
     scenarios, skipped = chosen_scenarios(arguments)
     chosen = followed(arguments)
     write_junit(arguments)
@@ -35,11 +37,17 @@ def run(arguments: Namespace) -> int:
     from lab.runner.batch import Wanted
 
     wanted = [Wanted(scenario=each, target=target_of(arguments), control=arguments.control) for each in scenarios]
+    compared = None
     with running(options_of(arguments), len(wanted) * arguments.repeat) as runner:
         prepare_coverage(runner, arguments)
-        runner.play_all(wanted)
+        if arguments.against is None:
+            runner.play_all(wanted)
+        else:
+            from lab.explore.against.comparing import play_against
+
+            compared = play_against(runner, wanted, arguments.against)
     more = show_coverage(coverage_of(runner, arguments), arguments)
-    return conclude(runner.results, runner.blocked, arguments, chosen, [*skipped, *runner.skipped], more)
+    return conclude(runner.results, runner.blocked, arguments, chosen, [*skipped, *runner.skipped], more, compared)
 
 
 def check(arguments: Namespace) -> int:
