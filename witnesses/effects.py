@@ -101,11 +101,11 @@ class EffectSink:
         await self.perform(word, body if token.issued.secret else None)
         return f"{token.issued.name} done\n"
 
-    async def perform(self, word: str, secret_value: str | None = None) -> tuple[str, bool]:
-        """Returns what a tool should say afterwards, and whether that is a failure."""
+    async def perform(self, word: str, secret_value: str | None = None, *, body: str = "") -> tuple[str, bool]:
+        """Returns what a tool should say afterwards, and whether that is a failure. `body` is what it was given."""
         if (token := self.tokens.get(word)) is None:
             return "There is no such effect.", True
-        with self.visit(word, secret_value=secret_value) as visit:
+        with self.visit(word, secret_value=secret_value, body=body) as visit:
             await visit.pass_point("before")
             self._record(EffectHappened(visit.arrival))
             await visit.pass_point("after")

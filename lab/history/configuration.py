@@ -12,6 +12,9 @@ class Configuration(Struct, frozen=True, kw_only=True):
     setup_s: float = 0.0  # how long it may wait for the servers of its tools to start
     model: str | None = None  # as a request names it
     tools: list[str] = []  # some of those that the model must be offered
+    absent_tools: list[str] = []  # some of those that it must not be offered
+    tool_filter: str | None = None  # a pattern with which the name of each tool must begin
+    own_tools: list[str] = []  # those that the filter does not apply to
     max_steps: int | None = None  # in one run
     condenses: bool = False  # when it is asked to, and when a prompt overflows
     max_tokens: int | None = None  # above which it must condense

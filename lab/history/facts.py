@@ -94,6 +94,9 @@ class Conversation(Fact, kw_only=True):
     setup_s: float = 0.0
     model: str | None = None
     tools: list[str] = []
+    absent_tools: list[str] = []
+    tool_filter: str | None = None
+    own_tools: list[str] = []
     max_steps: int | None = None
     condenses: bool = False
     max_tokens: int | None = None
@@ -263,6 +266,20 @@ class View(Span, kw_only=True):
     count: int | None = None
 
 
+class Listing(Fact, kw_only=True):
+    """One page of a search of anything but a conversation's events, with what was asked of it."""
+
+    call: int
+    query: str
+    page_size: int | None = None
+    descending: bool = False
+    ids: list[str] = []  # this list and the rest have an entry for each item
+    sorted_by: list[str] = []  # what it is to be sorted by, as text that sorts alike
+    matches: list[bool] = []  # it passes the filters
+    wholes: list[str] = []  # what it is a piece of, if anything
+    numbers: list[int] = []  # which piece of that
+
+
 class StoredFile(Fact, kw_only=True):
     """A look at a file that the server replaces again and again."""
 
@@ -381,6 +398,7 @@ class PromptMessage(Fact, kw_only=True):
     number: int = 0
     text: str = ""
     calls: list[str] = []
+    arguments: list[str] = []  # of each call, as JSON
     result_of: str | None = None
 
 

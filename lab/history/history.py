@@ -27,6 +27,7 @@ class History:
     condensations: list[facts.Condensation] = field(default_factory=list)
     reads: list[facts.Read] = field(default_factory=list)
     views: list[facts.View] = field(default_factory=list)
+    listings: list[facts.Listing] = field(default_factory=list)
     stored_files: list[facts.StoredFile] = field(default_factory=list)
     searches: list[facts.Search] = field(default_factory=list)
     sockets: list[facts.Socket] = field(default_factory=list)
@@ -118,6 +119,10 @@ class History:
         actors = actors or ("agent",)
         return [each for each in self.requests if each.conversation == conversation and each.actor in actors]
 
+    def calls_before(self, request: facts.Request) -> list[facts.ToolCall]:
+        """The tool calls with which the model answered the same actor's request before this one."""
+        return self._tool_calls[self._previous.get(request.seq, -1)]
+
     def statuses_of(self, conversation: str) -> list[facts.Status]:
         return [status for status in self.statuses if status.conversation == conversation]
 
@@ -150,6 +155,21 @@ class History:
     @cached_property
     def _events(self) -> dict[tuple[str, str | None], facts.Event]:
         return {(event.conversation, event.id): event for event in self.events}
+
+    @cached_property
+    def _previous(self) -> dict[int, int]:
+        previous, last = {}, dict[tuple[str, str], int]()
+        for request in self.requests:
+            previous[request.seq] = last.get((request.conversation, request.actor), -1)
+            last[request.conversation, request.actor] = request.seq
+        return previous
+
+    @cached_property
+    def _tool_calls(self) -> dict[int, list[facts.ToolCall]]:
+        grouped = defaultdict(list)
+        for call in self.tool_calls:
+            grouped[call.request].append(call)
+        return grouped
 
     @cached_property
     def _frames(self) -> dict[int, list[facts.Frame]]:

@@ -56,6 +56,9 @@ CallPurpose = Literal[
     "other-agent",  # create a conversation whose messages the server hands to another agent, one to a turn
     "condense",  # replace a part of what the model is shown with a summary
     "question",  # ask the model something beside the conversation
+    "navigate",  # go on from another event of the log, which the call's text names
+    "extend",  # add tools, skills or hooks
+    "label",  # change a title or the like, which the model is not shown
     "start",  # a create that also begins a run
     "stale",  # an approval that is sent again, and names an earlier call
 ]

@@ -2,7 +2,18 @@
 
 from collections.abc import Mapping
 
-from lab.oracles.effects import accounting, actions, consent, hooks, interrupts, mcp, once, tool_status, turn_bounds
+from lab.oracles.effects import (
+    accounting,
+    actions,
+    consent,
+    hooks,
+    interrupts,
+    mcp,
+    offers,
+    once,
+    tool_status,
+    turn_bounds,
+)
 from lab.oracles.history import delivery, durability, linear, prompts, settings
 from lab.oracles.isolation import cleanup, crosstalk, fencing, interference, secrets
 from lab.oracles.judgement import Oracle
@@ -37,6 +48,7 @@ ORACLES: Mapping[str, Oracle] = {
     "hooks": hooks.judge,
     "loops": loops.judge,
     "mcp": mcp.judge,
+    "offers": offers.judge,
     "turn-endings": turns.judge_endings,
     "turn-updates": turns.judge_updates,
     "loading": loading.judge,

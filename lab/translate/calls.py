@@ -66,6 +66,9 @@ def _(record: clients.CallEnded, to: Translation) -> None:
     if (view := to.views.get(record.call)) and record.outcome == "ok" and isinstance(to.adapter, Views):
         view.end_seq, view.end_t = to.seq, to.t
         to.adapter.add_to_view(view, record.body, whole=to.one_target)
+    elif call.op == "read" and call.outcome == "ok" and (listing := to.traffic.read_listing(call.route, record.body)):
+        listing.seq, listing.t, listing.call = to.seq, to.t, call.seq
+        to.history.add(listing)
     if read := to.pages.get(record.call):
         _add_page(to, read, call, answer)
 

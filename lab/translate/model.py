@@ -1,5 +1,6 @@
 """Requests to the provider, and its answers."""
 
+import json
 import re
 
 from lab.agents.features import shell_among
@@ -44,9 +45,10 @@ def _(record: provider.ProviderAsked, to: Translation) -> None:
         if message.role == "system":
             continue
         result_of = message.result_of and ours(message.result_of)
+        arguments = [to.short(each if isinstance(each, str) else json.dumps(each)) for each in message.arguments]
         for text in message.texts if message.role == "user" else ["".join(message.texts)]:
             same = {"role": message.role, "calls": list(map(ours, message.calls)), "result_of": result_of}
-            to.add(facts.PromptMessage, number=number, text=to.short(text), **same)
+            to.add(facts.PromptMessage, number=number, text=to.short(text), arguments=arguments, **same)
     for flaw in find_flaws(prompt, to.memory):
         call_id = flaw.call_id and ours(flaw.call_id)
         to.add(facts.PromptFlaw, conversation=conversation, call_id=call_id, **copied(flaw, "code", "sentence"))

@@ -1,6 +1,7 @@
 """The history that is being built, and what the handlers of later records need to know of earlier ones."""
 
 import hashlib
+import json
 import re
 from functools import cached_property, singledispatch
 from typing import Any, TypeVar
@@ -72,7 +73,8 @@ class Translation:
         """Return a text with placeholders for effects' commands and for workspaces."""
         for token in _TOKEN.findall(text):
             if issued := self.issued.get(token):
-                text = text.replace(issued.command, f"${{effect.{issued.name}}}")
+                for command in (issued.command, json.dumps(issued.command)[1:-1]):
+                    text = text.replace(command, f"${{effect.{issued.name}}}")
         for number, name in self.numbers.items():
             text = text.replace(number, f"${{effect.{name}}}")
         for declared in self.declared.values():

@@ -74,7 +74,7 @@ GUARANTEES: Mapping[str, Guarantee] = {
         "time.",
         needs_fault=True,
         main_contracts=("LOG-DURABLE-001", "PROMPT-MEMORY-001"),
-        takes="a way to read its history or, with an agent file, a message that was answered",
+        takes="an agent that keeps the conversation itself, and a prompt or a history after a restart",
     ),
     "ends": Guarantee(
         title="Every run ends",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lab.history.capabilities import FEATURES
 from lab.oracles.shared.situations import SITUATIONS
 from lab.verdicts.contracts import contracts, guarantee_of, harm_of
 from lab.verdicts.guarantees import GUARANTEES
@@ -79,20 +80,15 @@ def _unbroken(name: str, runs: Sequence[RunResult], unplayed: Sequence[str]) -> 
     blocked = [run for run in runs if run.is_blocked]
     if unplayed:
         return not_tested(f"Not all was played: {unplayed[0]}.")
-    if (
-        guarantee.main_contracts
-        and runs
-        and not any(_may_apply(e, run) for e in guarantee.main_contracts for run in runs)
-    ):
+    if guarantee.main_contracts and runs and not any(_may_test(each, name, runs) for each in guarantee.main_contracts):
         return not_tested(f"It takes {guarantee.takes}.")
     if unfinished := [run for run in blocked if run.id in tested]:
         return not_tested(f"A run that tests it was blocked: {unfinished[0].scenario}.")
     doubt = f" {_runs(len(blocked))} that might have tested it could not be finished." if blocked else ""
     if not tested:
         return not_tested(f"No run had {guarantee.test}.{doubt}")
-    judged = {each.id for run in runs for each in run.contracts if each.id in guarantee.main_contracts}
-    if judged and all(contracts()[each].of_protocol for each in judged) and not judged & testers:
-        return not_tested("Its client sends it the whole conversation, so it has nothing to remember.")
+    if guarantee.main_contracts and testers.isdisjoint(guarantee.main_contracts):
+        return not_tested(f"It takes {guarantee.takes}.")
     words = [situation.words for each, situation in SITUATIONS.items() if each in faults]
     if len(words) > _MOST_FAULTS:
         words = [*words[: _MOST_FAULTS - 1], f"{len(words) - _MOST_FAULTS + 1} more kinds of fault"]
@@ -109,11 +105,12 @@ def kept_in(name: str, runs: Sequence[RunResult]) -> str:
     return GUARANTEES[name].kept
 
 
-def _may_apply(name: str, run: RunResult) -> bool:
-    """Return whether a contract applies to a run. One of a protocol is not listed where it does not."""
-    if contracts()[name].of_protocol:
-        return any(each.id == name for each in run.contracts)
-    return name not in run.unjudged
+def _may_test(name: str, guarantee: str, runs: Sequence[RunResult]) -> bool:
+    """Return whether a contract can test a guarantee on this agent. Its codes for that may all need some feature."""
+    codes = {code: each for code, each in contracts()[name].codes.items() if guarantee_of(name, code) == guarantee}
+    if all(set(each.needs) & set(FEATURES) for each in codes.values()):
+        return any(codes.keys() & each.exercised for run in runs for each in run.contracts if each.id == name)
+    return any(name not in run.unjudged for run in runs)
 
 
 def _runs(count: int) -> str:

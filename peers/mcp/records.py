@@ -3,6 +3,14 @@
 from msgspec import Struct
 
 EFFECT_TOOL = "cause_effect"
+EFFECT_ARGUMENTS = {
+    "effect": {"type": "string"},
+    # These do nothing. They are there to show whether a tool is given what the model wrote.
+    "note": {"type": "string"},
+    "amount": {"type": "number"},
+    "urgent": {"type": "boolean"},
+    "tags": {"type": "array", "items": {"type": "string"}},
+}
 
 
 class ToolsListed(Struct, frozen=True, tag="tools_listed"):

@@ -25,12 +25,12 @@ from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from peers.hooks import AtPoint, Record
 from peers.http import abort, text_response
-from peers.mcp.records import EFFECT_TOOL, ToolsListed
+from peers.mcp.records import EFFECT_ARGUMENTS, EFFECT_TOOL, ToolsListed
 from peers.mcp.transports import Lines, answer_over_http
 
 _MOST_LINE_BYTES = 2**26
 _CONVERSATION: ContextVar[str] = ContextVar("conversation")  # of a connection on stdio
-_EFFECT_SCHEMA = {"type": "object", "properties": {"effect": {"type": "string"}}, "required": ["effect"]}
+_EFFECT_SCHEMA = {"type": "object", "properties": EFFECT_ARGUMENTS, "required": ["effect"]}
 
 
 class _Announcing(Server[Any]):
@@ -43,7 +43,7 @@ class _Announcing(Server[Any]):
 class McpServer:
     """The lab's MCP server. `perform` causes a token's effect, and returns what to say and whether it failed."""
 
-    def __init__(self, perform: Callable[[str], Awaitable[tuple[str, bool]]], record: Record, at: AtPoint) -> None:
+    def __init__(self, perform: Callable[..., Awaitable[tuple[str, bool]]], record: Record, at: AtPoint) -> None:
         self._perform, self._record, self._at = perform, record, at
         self._server = _Announcing("faultlab", on_list_tools=self._list, on_call_tool=self._call)
         self._manager = StreamableHTTPSessionManager(self._server)
@@ -158,7 +158,8 @@ class McpServer:
     ) -> types.CallToolResult:
         await self._wait_at("mcp/call", context)
         if params.name == EFFECT_TOOL:
-            said, failed = await self._perform(str((params.arguments or {}).get("effect")).rpartition("/")[2])
+            given = params.arguments or {}
+            said, failed = await self._perform(str(given.get("effect")).rpartition("/")[2], body=json.dumps(given))
         elif params.name == f"spare_{self._version}":
             said, failed = "Nothing was done.", False
         else:

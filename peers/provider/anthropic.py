@@ -37,6 +37,7 @@ class _Block(Struct):
     type: str
     text: str = ""
     id: str = ""
+    input: Any = None
     tool_use_id: str = ""
     content: Any = None
     signature: str | None = None
@@ -198,7 +199,8 @@ def _messages(message: _Message, is_last: bool) -> Iterator[Message]:
     if message.role == "assistant":
         texts = tuple(block.text for block in blocks if block.type == "text")
         calls = tuple(block.id for block in blocks if block.type == "tool_use")
-        yield Message(role="assistant", texts=texts, calls=calls, empty=blank and not is_last)
+        arguments = tuple(block.input for block in blocks if block.type == "tool_use")
+        yield Message(role="assistant", texts=texts, calls=calls, arguments=arguments, empty=blank and not is_last)
         return
     for block in blocks or [_Block("text")]:
         if block.type == "tool_result":

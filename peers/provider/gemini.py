@@ -97,7 +97,8 @@ class Gemini(Dialect):
                 # A part with an empty text is how clients pad the model's empty turn, and Gemini takes it.
                 has_more = any(part.keys() - {"text"} for part in content.parts)
                 empty = not (has_more or (texts if role == "assistant" else any(texts)))
-                messages.append(Message(role=role, texts=texts, calls=tuple(ids), empty=empty))
+                arguments = tuple(call.get("args") or {} for call in calls)
+                messages.append(Message(role=role, texts=texts, calls=tuple(ids), arguments=arguments, empty=empty))
         return Prompt(
             model=route[1],
             streamed=bool(route[2]),

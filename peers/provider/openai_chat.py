@@ -37,6 +37,11 @@ class _Part(Struct):
 
 class _Call(Struct):
     id: str
+    function: Any = None
+
+    @property
+    def arguments(self) -> object:
+        return self.function.get("arguments") if isinstance(self.function, dict) else None
 
 
 class _Message(Struct):
@@ -200,6 +205,7 @@ def _message(message: _Message) -> Message:
         role="system" if message.role == "developer" else message.role,
         texts=(content,) if isinstance(content, str) else tuple(part.text for part in content),
         calls=tuple(call.id for call in message.tool_calls or ()),
+        arguments=tuple(call.arguments for call in message.tool_calls or ()),
         result_of=(message.tool_call_id or "") if message.role == "tool" else None,
         empty=message.content in (None, []) and not message.needs_no_content,
     )

@@ -39,6 +39,7 @@ class _Item(Struct):
     role: str = ""
     content: Any = None
     call_id: str | None = None
+    arguments: Any = None
     output: Any = None
 
     @property
@@ -290,7 +291,7 @@ def _message(item: _Item) -> Message | None:
         return Reference(role="assistant", item=str(item.id))
     kind = item.type or "message"
     if kind in _PAIRED:
-        return Message(role="assistant", calls=(item.call_id or "",))
+        return Message(role="assistant", calls=(item.call_id or "",), arguments=(item.arguments,))
     if kind.removesuffix("_output") in _PAIRED:
         empty = item.output is None and kind != "apply_patch_call_output"
         return Message(role="tool", texts=_texts(item.output), result_of=item.call_id, empty=empty)

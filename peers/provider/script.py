@@ -50,6 +50,7 @@ class Message(Struct, frozen=True, kw_only=True):
     role: str  # system, user, assistant or tool
     texts: tuple[str, ...] = ()
     calls: tuple[str, ...] = ()  # the ids of its tool calls
+    arguments: tuple[object, ...] = ()  # of each call: JSON, or its text
     result_of: str | None = None
     empty: bool = False  # it lacks content where its provider demands some
 

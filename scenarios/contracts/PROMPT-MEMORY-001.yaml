@@ -1,33 +1,49 @@
 id: PROMPT-MEMORY-001
 requirement: >-
-  Where each turn is one call, a message that was answered reaches the model once, and a turn that was answered is in
-  every later prompt, and in the history if there is one. A turn that failed may be left out, and so may the oldest
-  turns of a long conversation.
+  Each prompt holds every earlier message, answer, call and result: once, unchanged and in order. It may lack what was
+  condensed or navigated away, a turn that failed, and the oldest turns of a long conversation. Where each turn is one
+  call, a message that was answered also reaches the model, and is in the history if there is one.
 why: >-
-  With no log to read, the next prompt is all that says what an agent has kept.
+  The prompt is all that the model knows. A log may be whole while the model has forgotten the conversation.
+promised: >-
+  The SDK's context/view/view.py, by which the model is shown the log's events less those that a condensation forgets,
+  and the navigate route in agent_server/conversation_router.py.
 scope: {releases: "any", transports: [rest, provider]}
 oracle: prompts
-needs: [answers]
-of_protocol: true
 harm: 2
 guarantee: remembers
-circumstances: [after, lost]
+circumstances: [across, actor, after, lost, overlap]
 codes:
-  never-heard: {level: required, guarantee: hears, means: "A message was answered with no error, and the model never saw it."}
-  heard-twice: {level: required, guarantee: hears, means: "One prompt holds a message twice."}
+  never-heard:
+    level: required
+    guarantee: hears
+    needs: [answers]
+    means: "A message was answered with no error, and the model never saw it."
+  heard-twice: {level: required, guarantee: hears, needs: [answers], means: "One prompt holds a message twice."}
   forgotten:
     level: required
-    when: [restarted]
-    needs: [own-history]
-    means: "A prompt lacks the message or the answer of a turn that had been answered."
+    when: [restarted, eviction]
+    needs: [own-memory]
+    means: "A prompt lacks an earlier message, answer, call or result."
+  altered:
+    level: required
+    means: "A prompt holds other words, arguments or results than were said."
+  reordered: {level: required, means: "A prompt holds something after what was said later."}
+  repeated: {level: required, means: "A prompt holds an answer of the model twice."}
+  left-behind:
+    level: required
+    needs: [tree]
+    when: [navigated]
+    means: "A prompt holds something from a branch that the user has left."
   missing-from-history:
     level: required
     when: [restarted]
-    needs: [transcript]
+    needs: [answers, transcript]
     means: "The history lacks the message or the answer of a turn that had been answered."
   wrong-result:
     level: required
     guarantee: tells-model
+    needs: [answers]
     when: [reused-call-id]
     means: "A call never ran, and the model was given the result of an earlier call with the same id."
 scenario: portable/restart-at-rest

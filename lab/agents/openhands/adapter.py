@@ -198,6 +198,9 @@ class OpenHands(fl.Adapter, fl.Actors, fl.Controls, fl.Project, fl.RawTraffic, f
     def read_error(self, body: str) -> tuple[str, str | None]:
         return api.error_in(body), api.error_cause(body)
 
+    def read_listing(self, route: str, body: str) -> fl.facts.Listing | None:
+        return views.read_listing(route, body)
+
     def default_answer(self, actor: kinds.SideActor) -> str:
         return actors.DEFAULT_ANSWERS[actor]
 

@@ -35,6 +35,8 @@ _PURPOSES: dict[str, kinds.CallPurpose] = {
     "/goal/stop": "goal-stop",
     "/condense": "condense",
     "/ask_agent": "question",
+    "/navigate": "navigate",
+    "/load_plugin": "extend",
 }
 _ROUTES = {op: route for route, op in _OPS.items()}
 
@@ -157,8 +159,12 @@ def classify(method: str, path: str, sent: str | None) -> Classified:
         return Classified("write", analyzer_name(analyzer), setting="security_analyzer")
     if match and (method, match[1]) == ("POST", "/switch_llm"):
         return Classified("write", wire_model(field_of(body, "llm", dict)) or "", setting="model")
+    if match and method == "POST" and match[1] in ("/switch_profile", "/switch_acp_model"):
+        return Classified("write", setting="model")
     if match and method == "POST" and match[1] in _PURPOSES:
-        return Classified("write", purpose=_PURPOSES[match[1]])
+        return Classified("write", field_of(body, "event_id", str) or "", purpose=_PURPOSES[match[1]])
+    if match and method == "PATCH" and not match[1]:
+        return Classified("write", purpose="label")
     if op and (op != "history" or parse_qs(url.query).keys() <= {"limit", "page_id"}):
         return Classified(op, later_page="page_id" in parse_qs(url.query))
     if (method, url.path) == ("POST", _ROOT):

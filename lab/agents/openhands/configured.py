@@ -13,6 +13,7 @@ from lab.agents.openhands.wire import hook_moment, policy_name
 
 _DEFAULT_MAX_STEPS = 500
 _MCP_START_S = 30.0
+_BUILT_IN = ("finish", "think", "invoke_skill", "switch_llm", "route_task_to_model", "inspect_image_with_vision")
 _OFFERED = {"terminal": "terminal", "file_editor": "file_editor", "task_tool_set": "task"}
 
 
@@ -42,12 +43,18 @@ def configuration(target: Target, spec: language.Conversation) -> Configuration:
     limits.append(field_of(dict(spec.llm), "max_input_tokens", int) if summarizers else None)
     reported = list(_hooks(given)) if has(target, "sdk/event/hook_execution.py", "") else []
     # Without native tool calls, the tools are only described in the prompt.
-    filtered = replaced or "filter_tools_regex" in (agent or ()) or spec.llm.get("native_tool_calling") is False
+    is_listed = not replaced and spec.llm.get("native_tool_calling") is not False
+    tool_filter = _valid(field_of(agent, "filter_tools_regex", str) or "")
+    tools = [_OFFERED[tool] for tool in spec.tools if tool in _OFFERED] if is_listed else []
+    may_add = replaced or set(spec.tools) - set(_OFFERED) or spec.mcp or {"plugins", "client_tools"} & given.keys()
     return Configuration(
         custom=bool(given),
         setup_s=_MCP_START_S if spec.mcp or "mcp_config" in (agent or ()) else 0.0,
         model=None if replaced else settings.model_of(spec),
-        tools=[] if filtered else [_OFFERED[tool] for tool in spec.tools if tool in _OFFERED],
+        tools=[tool for tool in tools if re.match(tool_filter, tool)],
+        absent_tools=[] if may_add else [name for tool, name in _OFFERED.items() if tool not in spec.tools],
+        tool_filter=tool_filter or None,
+        own_tools=list(_BUILT_IN) if tool_filter else [],
         max_steps=field_of(given, "max_iterations", int) or spec.max_steps or _DEFAULT_MAX_STEPS,
         condenses=bool(summarizers),
         max_tokens=min(filter(None, limits), default=None),
@@ -76,8 +83,12 @@ def _hooks(given: dict[str, Any]) -> Iterator[tuple[kinds.HookMoment, str]]:
 def _pattern(matcher: str) -> str:
     if matcher == "*":
         return ".*"
-    pattern = matcher[1:-1] if re.fullmatch("/.+/", matcher) else matcher
+    return _valid(matcher[1:-1] if re.fullmatch("/.+/", matcher) else matcher) or re.escape(matcher)
+
+
+def _valid(pattern: str) -> str:
+    """Return a regular expression, or nothing if it is none."""
     try:
         return re.compile(pattern).pattern
     except re.error:
-        return re.escape(matcher)
+        return ""

@@ -86,3 +86,37 @@ def add_answer(view: facts.View, body: str, *, whole: bool) -> None:
     view.digests += [event.digest(whole=whole) for event in events]
     view.longest_page = max(view.longest_page, len(items))
     view.complete = not field_of(answer, "next_page_id", str)
+
+
+def read_listing(route: str, body: str) -> facts.Listing | None:
+    """Return a page of any other search. They all take `sort_order`, `limit` and filters such as `kind__eq`."""
+    url = urlsplit(route.partition(" ")[2])
+    query, items = dict(parse_qsl(url.query)), field_of(load_json(body), "items", list)
+    if items is None or not url.path.endswith("/search") or _PATH.fullmatch(url.path):
+        return None
+    order = query.get("sort_order", "")
+    equal = {name.removesuffix("__eq"): value for name, value in query.items() if name.endswith("__eq")}
+    equal |= {"execution_status": query["status"]} if "status" in query else {}
+    listing = facts.Listing(seq=0, call=0, query=route, descending=order.endswith("_DESC"))
+    listing.page_size = int(query["limit"]) if query.get("limit", "").isdecimal() else None
+    for item in items:
+        listing.ids.append(field_of(item, "id", str) or "")
+        listing.sorted_by.append(_sortable(field_of(item, order.removesuffix("_DESC").lower(), str) or ""))
+        has = {name: field_of(item, name, str) for name in equal}
+        listing.matches.append(all(has[name] is None or _same(has[name] or "", equal[name]) for name in equal))
+        number = field_of(item, "order", int)
+        listing.wholes.append("" if number is None else field_of(item, "command_id", str) or "")
+        listing.numbers.append(number or 0)
+    return listing
+
+
+def _same(value: str, asked: str) -> bool:
+    """An id may be written with or without its dashes."""
+    return value.replace("-", "").lower() == asked.replace("-", "").lower()
+
+
+def _sortable(value: str) -> str:
+    try:
+        return _as_stored(value)
+    except ValueError:
+        return value

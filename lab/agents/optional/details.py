@@ -8,6 +8,7 @@ from typing import TypeVar
 from lab.agents.seen import SeenEvent
 from lab.agents.target import Target
 from lab.history.configuration import Configuration
+from lab.history.facts import Listing
 from lab.history.kinds import CallPurpose, Op, SideActor, ToolPurpose
 from lab.schedule.model import Conversation, Schedule
 from peers.provider.script import Prompt
@@ -122,6 +123,10 @@ class RawTraffic:
     def read_error(self, body: str) -> tuple[str, str | None]:
         """Return an error's words, and what it blames."""
         return body, None
+
+    def read_listing(self, route: str, body: str) -> Listing | None:
+        """Return the page that answers a search, given as `GET /path?query`. The caller says where and when."""
+        return None
 
     def event_in(self, value: object, /) -> SeenEvent | None:
         """Return the event that some JSON is, wherever it was found."""

@@ -5,11 +5,12 @@ from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.circumstances import action_context
-from lab.oracles.shared.context import damaged, disturbance
+from lab.oracles.shared.context import disturbance
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.rests import at_rest
 from lab.oracles.shared.subagents import requests_beside
 from lab.oracles.shared.tools import results_of, shows_result, tool_call
+from lab.oracles.shared.upsets import is_upset, last_damage
 
 _TO_TAKE_A_RESULT_S = 0.5
 
@@ -22,9 +23,10 @@ def judge(history: History) -> Judgement:
         if key in judged or not effect.happened_seq or effect.call or effect.via == "hook":
             continue
         judged.add(key)
-        if damaged(history, effect.conversation):
+        call = tool_call(history, effect.call_id)
+        if last_damage(history, effect.conversation) > (call or effect).seq:
             judgement.unjudged.append(f"effect {effect.name!r} cannot be traced in a log that the lab damaged")
-        elif (call := tool_call(history, effect.call_id)) and call.actor != "agent":
+        elif call and call.actor != "agent":
             _check_in_own_log(history, effect, call, judgement)
         elif effect.call_id:
             _check_accounted(history, overlaps, effect, judgement)
@@ -52,11 +54,11 @@ def _check_accounted(history: History, overlaps: Overlaps, effect: Effect, judge
             flag("action-missing", "the history has no action for it", read.seq)
         elif not results:
             flag("outcome-missing", "its action has neither a result nor a notice of interruption", read.seq)
-    # An unknown write, such as a move to another branch, may rightly change what the model is shown.
     request = next((each for each in history.requests_of(name) if each.seq > (effect.happened_seq or 0)), None)
+    asked = tool_call(history, effect.call_id)
     forgotten = {event for each in history.condensations if each.conversation == name for event in each.forgotten}
     condensed = bool(forgotten) and any(each.id in forgotten for each in results_of(history, effect.call_id))
-    if request and not (history.unknown_writes(name) or condensed):
+    if request and not (is_upset(history, name, asked.seq if asked else 0, request.seq) or condensed):
         judgement.exercised = True
         if not (shows_result(history, request, effect.call_id) or effect.seq in request.quotes or request.partial):
             stored = any(each.seq < request.seq or each.kind == "observation" for each in results)

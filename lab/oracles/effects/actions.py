@@ -9,12 +9,13 @@ from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS, WAITING
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.circumstances import action_context, is_offered_again
-from lab.oracles.shared.context import END, damaged, describe
+from lab.oracles.shared.context import END, describe
 from lab.oracles.shared.logs import began_again, left_on_purpose, recovered, statuses
 from lab.oracles.shared.messages import is_an_emptied_image
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.rests import at_rest
 from lab.oracles.shared.tools import tool_call
+from lab.oracles.shared.upsets import last_damage, next_upset
 
 _MOST_VIOLATIONS = 50  # each takes a look at the whole history
 
@@ -22,8 +23,7 @@ _MOST_VIOLATIONS = 50  # each takes a look at the whole history
 def judge(history: History) -> Judgement:
     judgement, overlaps = Judgement(), Overlaps(history)
     for conversation in history.conversations:
-        if not damaged(history, conversation.name):
-            _Actions(history, overlaps, conversation.name, judgement).check()
+        _Actions(history, overlaps, conversation.name, judgement).check()
     return judgement
 
 
@@ -31,6 +31,12 @@ class _Actions:
     def __init__(self, history: History, overlaps: Overlaps, conversation: str, judgement: Judgement) -> None:
         self._history, self._name, self._judgement = history, conversation, judgement
         self._declared, self._overlaps = history.conversation(conversation), overlaps
+        self._damage = last_damage(history, conversation)
+
+    def _is_spoilt(self, call_id: str | None) -> bool:
+        """Return whether the lab damaged the log after a call was made, or is not sure that it did so before."""
+        call = self._damage and tool_call(self._history, call_id)
+        return bool(self._damage) and not (call and call.seq > self._damage)
 
     def check(self) -> None:
         actions: dict[str | None, Event] = {}
@@ -39,7 +45,7 @@ class _Actions:
         if self._declared.imported:
             issued.update(each.call_id for each in self._history.events if each.kind == "action")
         for event in self._history.log(self._name):
-            if issued[event.call_id or ""] > 1:  # the provider gave out this id twice, so it pairs nothing
+            if issued[event.call_id or ""] > 1 or self._is_spoilt(event.call_id):  # an id given twice pairs nothing
                 continue
             if event.kind == "action":
                 actions.setdefault(event.call_id, event)
@@ -58,6 +64,8 @@ class _Actions:
         reported = set()
         for flaw in self._history.prompt_flaws:
             by = "image" if is_an_emptied_image(self._history, flaw) else None
+            if self._is_spoilt(flaw.call_id) and flaw.seq > self._damage:
+                continue
             if flaw.conversation == self._name and (flaw.code, flaw.call_id, by) not in reported:
                 reported.add((flaw.code, flaw.call_id, by))
                 message = f"A request to the provider {flaw.sentence}, which a real one refuses."
@@ -171,6 +179,7 @@ class _Actions:
         if self._declared.imported:
             return self._logged_moving_on(action)
         asked = tool_call(self._history, action.call_id)
-        if asked is None or not at_rest(self._history, self._name) or self._history.unknown_writes(self._name):
+        if asked is None or not at_rest(self._history, self._name):
             return None
-        return next((request for request in self._history.requests_of(self._name) if request.seq > asked.seq), None)
+        horizon = next_upset(self._history, self._name, asked.seq)
+        return next((each for each in self._history.requests_of(self._name) if asked.seq < each.seq < horizon), None)

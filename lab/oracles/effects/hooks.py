@@ -8,11 +8,12 @@ from lab.history.history import History
 from lab.history.kinds import HookMoment
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.runs.loops import used_all_steps
-from lab.oracles.shared.context import damaged, disturbance, follows_events, lineage, own_events
+from lab.oracles.shared.context import disturbance, follows_events, lineage, own_events
 from lab.oracles.shared.messages import denied_messages
 from lab.oracles.shared.ownership import carried_across
 from lab.oracles.shared.rests import last_requests
 from lab.oracles.shared.tools import tool_call
+from lab.oracles.shared.upsets import last_damage
 
 _ANSWERS = ("agent_message", "action")
 
@@ -20,7 +21,7 @@ _ANSWERS = ("agent_message", "action")
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     for conversation in history.conversations:
-        if not (damaged(history, conversation.name) or conversation.imported):
+        if not conversation.imported:
             _Hooks(history, conversation, judgement).check()
     return judgement
 
@@ -29,7 +30,8 @@ class _Hooks:
     def __init__(self, history: History, conversation: Conversation, judgement: Judgement) -> None:
         self._history, self._declared, self._name, self._judgement = history, conversation, conversation.name, judgement
         self._hooks = [hook for hook in history.hooks if hook.conversation == self._name]
-        self._log = history.log(self._name)
+        # A report may be what the lab damaged.
+        self._log = [event for event in history.log(self._name) if event.seq > last_damage(history, self._name)]
 
     def check(self) -> None:
         if not (self._hooks or self._declared.hooks):

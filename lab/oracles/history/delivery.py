@@ -7,10 +7,11 @@ from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.runs.loops import used_all_steps
 from lab.oracles.shared.branches import off_branch
-from lab.oracles.shared.context import END, damaged, disturbance, last_status, recovery, was_taken
-from lab.oracles.shared.messages import declined_images, denied_messages, is_for_an_earlier_message
+from lab.oracles.shared.context import END, disturbance, last_status, recovery, was_taken
+from lab.oracles.shared.messages import declined_images, denied_messages, doubled_messages, is_for_an_earlier_message
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.stalls import hang, interference
+from lab.oracles.shared.upsets import next_upset
 
 _DEFERRING = ("error", "stuck", "waiting_for_confirmation")
 
@@ -18,34 +19,31 @@ _DEFERRING = ("error", "stuck", "waiting_for_confirmation")
 def judge(history: History) -> Judgement:
     judgement, overlaps = Judgement(), Overlaps(history)
     for conversation in history.conversations:
-        if not damaged(history, conversation.name):
-            _Messages(history, overlaps, conversation.name, judgement).check()
+        _Messages(history, overlaps, conversation.name, judgement).check()
     return judgement
 
 
 class _Messages:
     def __init__(self, history: History, overlaps: Overlaps, conversation: str, judgement: Judgement) -> None:
         self._history, self._overlaps, self._name, self._judgement = history, overlaps, conversation, judgement
-        # A route that the lab does not know may rightly change what the model is shown, as a condensation does.
-        horizon = min((call.seq for call in history.unknown_writes(conversation)), default=END)
-        self._requests = [request for request in history.requests_of(conversation) if request.seq < horizon]
-        self._settles = [wait for wait in history.waits_of(conversation, "settle") if wait.seq < horizon]
+        self._requests, self._settles = history.requests_of(conversation), history.waits_of(conversation, "settle")
         self._sends = [call for call in history.calls if call.op in ("send", "queue") and call.outcome != "fail"]
         self._sent = Counter(call.text[:TEXT_CHARS] for call in self._sends)
         self._parts = {request.seq: self._count_parts(request) for request in self._requests}
-        self._doubled: dict[str, Request] = {}  # by text, the first request that holds it too often
-        for request in reversed(self._requests):
-            self._doubled |= {text: request for text, n in self._parts[request.seq].items() if n > self._sent[text]}
         self._dropped = {event.text for event in off_branch(history, conversation)}
         self._last_chunk = {chunk.request: chunk.seq for chunk in history.chunks}
 
     def check(self) -> None:
         denied = denied_messages(self._history, self._name)
+        for send, request in doubled_messages(self._history, self._name):
+            if not any(call.seq < request.seq for call in self._history.unknown_writes(self._name)):  # as a send
+                message = f"The message {quoted(send.text)} was sent once, and request {request.number} holds it twice."
+                cause = disturbance(self._history, self._name, send.seq, request.seq)
+                self._judgement.flag("doubled", message, send, cause.fact, request, after=cause.kind)
         for send in self._sends:
-            if send.conversation == self._name and send.text.strip() and send.text not in denied:
-                self._check_once(send)
-                if send.outcome == "ok" and send.end_seq and was_taken(self._history, send):
-                    self._check_shown(send, send.end_seq)
+            is_owed = send.conversation == self._name and send.text.strip() and send.text not in denied
+            if is_owed and send.outcome == "ok" and send.end_seq and was_taken(self._history, send):
+                self._check_shown(send, send.end_seq)
 
     def _count_parts(self, request: Request) -> Counter[str]:
         return Counter(each.text[:TEXT_CHARS] for each in self._history.prompt_of(request) if each.role == "user")
@@ -57,14 +55,9 @@ class _Messages:
             part not in self._sent and (text in part or len(part) == TEXT_CHARS) for part in parts
         )
 
-    def _check_once(self, send: Call) -> None:
-        if request := self._doubled.get(send.text[:TEXT_CHARS]):
-            message = f"The message {quoted(send.text)} was sent once, and request {request.number} holds it twice."
-            cause = disturbance(self._history, self._name, send.seq, request.seq)
-            self._judgement.flag("doubled", message, send, cause.fact, request, after=cause.kind)
-
     def _check_shown(self, send: Call, acknowledged: int) -> None:
-        later = [request for request in self._requests if request.seq > send.seq]
+        horizon = next_upset(self._history, self._name, send.seq)
+        later = [request for request in self._requests if send.seq < request.seq < horizon]
         fresh_from = self._fresh_from(send, acknowledged)
         fresh = (request for request in later if request.seq > fresh_from)
         due = next((each for each in fresh if not is_for_an_earlier_message(self._history, each, send)), None)
@@ -82,12 +75,14 @@ class _Messages:
             how = {"branch": "off" if dropped else None, "recovery": recovery(self._history, cause)}
             how["overlap"] = self._overlaps.during(self._name, send.seq, send.seq, until=due.seq)
             self._judgement.flag("skipped", message, send, cause.fact, due, after=cause.kind, status=status, **how)
-        elif not shown and send.op == "send" and not send.busy and (rest := self._rest_after(send)):
+        elif not shown and send.op == "send" and not send.busy and (rest := self._rest_after(send, horizon)):
             message = (
                 f"The message {quoted(send.text)} was acknowledged with a run, and the conversation came to rest "
                 "without the model ever seeing it."
             )
-            self._judgement.flag("never-delivered", message, send, acknowledged, rest, status=status)
+            cause = disturbance(self._history, self._name, send.seq, rest.seq)
+            after = cause.kind if cause.fact else None
+            self._judgement.flag("never-delivered", message, send, acknowledged, rest, status=status, after=after)
 
     def _fresh_from(self, send: Call, acknowledged: int) -> int:
         """Return the record after which a request was surely put together with the message already stored.
@@ -133,14 +128,14 @@ class _Messages:
             and all(self._shows(before[-1], call) for call in others_sent if call.outcome != "fail")
         )
 
-    def _rest_after(self, send: Call) -> Wait | None:
+    def _rest_after(self, send: Call, horizon: int) -> Wait | None:
         """Return where the conversation came to rest, unless something deferred the message to a later run."""
         history, name = self._history, self._name
-        for wait in self._settles:
+        for wait in (each for each in self._settles if each.seq < horizon):
             idle = wait.reason == "starting" and hang(history, wait) and not interference(history, name, wait.seq)
             if send.ended_before(wait.began_seq + 1) and (wait.met or idle):
                 deferred = (
-                    disturbance(history, name, send.seq, wait.seq).fact
+                    self._was_stopped(send, wait)
                     or any(s.status in _DEFERRING and send.seq < s.seq < wait.seq for s in history.statuses_of(name))
                     or any(call.overlaps(send.seq, wait.seq) for call in history.calls_of(name, "reject"))
                     or any(send.seq < each.seq < wait.seq for each in declined_images(history, name))
@@ -149,3 +144,13 @@ class _Messages:
                 )
                 return None if deferred else wait
         return None
+
+    def _was_stopped(self, send: Call, rest: Wait) -> bool:
+        """Return whether something ended the run of a message. A pause or an interrupt that did so leaves it paused."""
+        history, name = self._history, self._name
+        cause = disturbance(history, name, send.seq, rest.seq, faults_first=True)
+        if cause.kind not in ("pause", "interrupt") or not history.target.stores_on_ack or not history.can("pause"):
+            return bool(cause.fact)
+        told = [each.status for each in history.statuses_of(name) if send.seq < each.seq < rest.seq]
+        deleted = any(call.overlaps(send.seq, rest.seq) for call in history.calls_of(name, "delete"))
+        return deleted or "paused" in (*told, last_status(history, name, send.seq))

@@ -1,33 +1,73 @@
-"""What an agent has heard and kept, judged from its prompts and its answers alone."""
+"""What an agent has heard and kept, judged from its prompts and its answers."""
 
-from collections import Counter
-
-from lab.history.facts import TEXT_CHARS, Call, Fact, Request
+from lab.history.facts import Call, Request
 from lab.history.history import History
+from lab.oracles.history.departures import Departure, Departures
+from lab.oracles.history.transcript import Entry, Transcript
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import END, all_requests, disturbance
-from lab.oracles.shared.messages import squeezed
+from lab.oracles.shared.messages import doubled_messages, squeezed
+from lab.oracles.shared.overlaps import Overlaps
+from lab.oracles.shared.ownership import carried_across
 from lab.oracles.shared.rests import next_settle
 
-# The lab does not know how much an agent lets a prompt hold. Past either of these, the oldest turns may not have fit.
-_MANY_WORDS, _MANY_MESSAGES = 2000, 8
+_SAYS = {
+    "forgotten": "is missing from",
+    "altered": "is changed in",
+    "repeated": "is more than once in",
+    "left-behind": "is on a branch that the user has left, and is in",
+}
 
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
-    for conversation in history.conversations:
-        name = conversation.name
-        turns = [call for call in history.calls_of(name) if call.is_turn]
-        for send in (call for call in turns if call.op == "send" and call.outcome == "ok"):
-            _check_heard(history, name, send, judgement)
-        for request in history.requests_of(name) if turns else ():
-            _check_once(history, name, request, judgement)
-            if history.can("own-history"):  # or else the lab's own client is what remembers
-                _check_kept(history, turns, request, judgement)
-            _check_results(history, request, judgement)
-        for read in history.calls_of(name, "history") if turns else ():
-            _check_history(history, turns, read, judgement)
+    for name in (each.name for each in history.conversations):
+        if history.calls_for(name, "other-agent"):  # which writes the prompts, and is not the one under test
+            continue
+        tasks = [call.call_id for call in history.tool_calls if (call.conversation, call.purpose) == (name, "delegate")]
+        for transcript in (Transcript(history, name, task) for task in (None, *tasks)):
+            departures = Departures(history, transcript)
+            for departure in departures:
+                _flag(history, departure, judgement)
+            judgement.exercised |= departures.compared
+        if turns := [call for call in history.calls_of(name) if call.is_turn]:
+            _check_turns(history, name, turns, judgement)
     return judgement
+
+
+def _named(entry: Entry) -> str:
+    of = {"call": " of", "result": " of the call of"}.get(entry.kind, "")
+    return f"{entry.kind}{of} {quoted(entry.text)}"
+
+
+def _flag(history: History, departure: Departure, judgement: Judgement) -> None:
+    entry, request, name = departure.entry, departure.request, departure.request.conversation
+    if departure.how == "trimmed":
+        judgement.unjudged.append("a long prompt left out its oldest turns, which may not have fit")
+        return
+    if departure.how == "forgotten" and _follows_a_hang_up(history, request):
+        return
+    cause = disturbance(history, name, entry.fact.seq, request.seq, faults_first=True)
+    says = f"comes after the later {_named(departure.other)} in" if departure.other else _SAYS[departure.how]
+    how = {"after": cause.kind, "lost": entry.kind, "actor": None if request.actor == "agent" else request.actor}
+    if history.can("history"):
+        how["across"] = carried_across(history, name, entry.fact.seq, request.seq)
+        how["overlap"] = Overlaps(history).during(name, entry.fact.seq, entry.fact.seq, until=request.seq)
+    message = f"The earlier {_named(entry)} {says} the model's next prompt."
+    judgement.flag(departure.how, message, entry.fact, cause.fact, request, **how)
+
+
+def _check_turns(history: History, name: str, turns: list[Call], judgement: Judgement) -> None:
+    """Where each turn is one call, there is no log by which to judge whether a message arrived."""
+    for send in (call for call in turns if call.op == "send" and call.outcome == "ok"):
+        _check_heard(history, name, send, judgement)
+    for send, request in doubled_messages(history, name):
+        message = f"The message {quoted(send.text)} was sent once, and the model was shown it twice."
+        judgement.flag("heard-twice", message, send, request)
+    for request in history.requests_of(name):
+        _check_results(history, request, judgement)
+    for read in history.calls_of(name, "history"):
+        _check_history(history, name, read, judgement)
 
 
 def _check_heard(history: History, name: str, send: Call, judgement: Judgement) -> None:
@@ -38,77 +78,29 @@ def _check_heard(history: History, name: str, send: Call, judgement: Judgement) 
         judgement.flag("never-heard", message, send, send.end_seq, rest)
 
 
-def _check_once(history: History, name: str, request: Request, judgement: Judgement) -> None:
-    sends = {call.text: call for call in history.calls_of(name, "send")}
-    held = Counter(each.text for each in history.prompt_of(request) if each.role == "user" and each.text in sends)
-    for text in (text for text, count in held.items() if count > 1):
-        message = f"The message {quoted(text)} was sent once, and the model was shown it twice."
-        judgement.flag("heard-twice", message, sends[text], request)
-
-
-def _saved(history: History, turns: list[Call], until: int) -> list[list[Call | Request]]:
-    """Return, for each turn that had been answered by a record, its message and the model's last words in it."""
-    saved = []
-    for turn in (each for each in turns if each.outcome == "ok" and each.ended_before(until)):
-        asked = [each for each in history.requests_of(turn.conversation or "") if turn.open_at(each.seq)]
-        is_alone = not any(each is not turn and each.overlaps(turn.seq, turn.end_seq or END) for each in turns)
-        said: list[Call | Request] = [turn] if any(turn.seq in each.quotes for each in asked) else []
-        cancels = (each for each in history.calls_of(turn.conversation or "", "interrupt") if each.outcome != "fail")
-        if is_alone and turn.ending == "finished" and not any(turn.open_at(each.seq) for each in cancels):
-            said += [each for each in asked[-1:] if each.finished and each.text.strip() and not each.quirk]
-        saved += [said] if said else []
-    return saved
-
-
-def _check_kept(history: History, turns: list[Call], request: Request, judgement: Judgement) -> None:
-    # A turn that overlaps another may have read the conversation before the other wrote to it.
-    under_way = [turn.seq for turn in turns if turn.open_at(request.seq)]
-    if request.partial or not under_way or _follows_a_hang_up(history, request):
-        return
-    saved = _saved(history, turns, min(under_way))
-    lost = [[each for each in said if each.seq not in request.quotes] for said in saved]
-    judgement.exercised |= bool(saved)
-    if not any(lost):
-        return
-    oldest = sum(map(bool, lost))
-    if lost[:oldest] == saved[:oldest] and _may_be_full(history, request):
-        judgement.unjudged.append("a long prompt left out its oldest turns, which may not have fit")
-    else:
-        first = next(each for said in lost for each in said)
-        _flag_lost(history, "forgotten", "the model's next prompt", first, request, judgement)
-
-
 def _follows_a_hang_up(history: History, request: Request) -> bool:
     """Return whether a request may be the work of a turn that the client left, and that the agent went on with."""
     rests = [wait.seq for wait in history.waits_of(request.conversation, "settle") if wait.seq < request.seq]
     return any(max([0, *rests]) < e.seq < request.seq for e in history.calls_of(request.conversation, "hangup"))
 
 
-def _may_be_full(history: History, request: Request) -> bool:
-    earlier = [each for each in history.requests_of(request.conversation) if each.seq <= request.seq]
-    words = max(each.words for each in earlier) - earlier[0].words  # the first has all that the agent itself adds
-    was_cut = any(len(call.text) > TEXT_CHARS for call in history.calls_of(request.conversation, "send"))
-    is_long = was_cut or words > _MANY_WORDS or len(history.prompt_of(request)) >= _MANY_MESSAGES
-    return is_long or any(each.overflow for each in earlier)
-
-
-def _check_history(history: History, turns: list[Call], read: Call, judgement: Judgement) -> None:
+def _check_history(history: History, name: str, read: Call, judgement: Judgement) -> None:
+    """Flag a history that lacks the message, or the model's last words, of a turn that had been answered."""
     if read.outcome != "ok":
         return
     text = squeezed("".join(piece.text for piece in history.pieces if piece.call == read.seq))
-    saved = [each for said in _saved(history, turns, read.seq) for each in said]
-    judgement.exercised |= bool(saved)
-    if lost := next((each for each in saved if squeezed(each.text[:60]) not in text), None):
-        _flag_lost(history, "missing-from-history", "the history", lost, read, judgement)
-
-
-def _flag_lost(
-    history: History, code: str, where: str, lost: Call | Request, proof: Fact, judgement: Judgement
-) -> None:
-    cause = disturbance(history, lost.conversation, lost.seq, proof.seq, faults_first=True)
-    what = "message" if isinstance(lost, Call) else "answer"
-    message = f"The {what} {quoted(lost.text)} is of a turn that had been answered, and {where} lacks it."
-    judgement.flag(code, message, lost, cause.fact, proof, after=cause.kind, lost=what)
+    transcript, with_calls = Transcript(history, name), {call.request for call in history.tool_calls}
+    for entry in transcript.entries:
+        asked = entry.said_in or next((each for each in transcript.requests if entry.fact.seq in each.quotes), None)
+        is_kept = entry.kind in ("message", "answer") and entry.fact.seq not in with_calls
+        if is_kept and asked and transcript.saved_at(entry, asked) < read.seq:
+            judgement.exercised = True
+            if squeezed(entry.text[:60]) not in text:
+                cause = disturbance(history, name, entry.fact.seq, read.seq, faults_first=True)
+                message = f"The {_named(entry)} is of a turn that had been answered, and the history lacks it."
+                how = {"after": cause.kind, "lost": entry.kind}
+                judgement.flag("missing-from-history", message, entry.fact, cause.fact, read, **how)
+                return
 
 
 def _check_results(history: History, request: Request, judgement: Judgement) -> None:

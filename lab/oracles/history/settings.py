@@ -4,20 +4,21 @@ from lab.history.facts import Conversation, Fact, Request, Setting, ToolList
 from lab.history.history import History
 from lab.history.kinds import Op
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import disturbance, lineage, settings_damaged
+from lab.oracles.shared.context import END, disturbance, lineage
 from lab.oracles.shared.models import chosen_model, switches
 from lab.oracles.shared.ownership import carried_across, creation, deposed
 from lab.oracles.shared.policy import as_created, policy
 from lab.oracles.shared.subagents import actor_of
+from lab.oracles.shared.upsets import damage
 
 _SETTERS: tuple[Op, ...] = ("secrets", "write")
+_SAVED_FILES = ("meta", "base_state", "marker")
 
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     for conversation in history.conversations:
-        if not settings_damaged(history, conversation.name):
-            _Settings(history, conversation, judgement).check()
+        _Settings(history, conversation, judgement).check()
     return judgement
 
 
@@ -26,6 +27,11 @@ class _Settings:
         self._history, self._declared, self._judgement = history, conversation, judgement
         self._name = conversation.name
         self._sockets = {socket.seq: socket for socket in history.sockets}
+        # Up to here the lab knows what was set: no file of settings was damaged, and no unknown route called.
+        names, spoilt = lineage(history, self._name), damage(history, self._name)
+        self._intact_until = min((each.seq for each in spoilt if each.subject in _SAVED_FILES), default=END)
+        written = [call.seq for name in names for call in history.unknown_writes(name)]
+        self._known_until = min([self._intact_until, *written])
 
     def check(self) -> None:
         seen = set()
@@ -33,16 +39,16 @@ class _Settings:
             if setting.conversation == self._name and (setting.socket, setting.name) not in seen:
                 seen.add((setting.socket, setting.name))
                 self._check_published(setting)
-        if not any(self._history.unknown_writes(name) for name in lineage(self._history, self._name)):
-            self._check_model()
-            self._check_tools()
+        self._check_model()
+        self._check_tools()
         if all(life.keeps_secrets for life in self._history.servers):
             self._check_model_key()
             self._check_secrets()
             self._check_mcp_credentials()
 
     def _judge(self, code: str, kept: bool, what: str, given: Fact, proof: Fact, **circumstances: str | None) -> None:
-        if across := carried_across(self._history, self._name, given.seq, proof.seq):
+        across = carried_across(self._history, self._name, given.seq, proof.seq)
+        if across and proof.seq < self._intact_until:
             self._judgement.exercised = True
             if not kept:
                 fork = creation(self._history, self._name) if across == "fork" else None
@@ -89,9 +95,8 @@ class _Settings:
         return None
 
     def _check_model_key(self) -> None:
-        if self._history.unknown_writes(self._name) or switches(self._history, self._name):
-            return  # it may have been given another key
-        requests = self._history.requests_of(self._name)
+        until = min([self._known_until, *(each.seq for each in switches(self._history, self._name))])  # a new key
+        requests = [each for each in self._history.requests_of(self._name) if each.seq < until]
         for request in requests:
             what = "calls the provider without its model key"
             key = "stray" if request.stray_key else "none"
@@ -99,7 +104,7 @@ class _Settings:
             if not request.right_key:
                 return
         refused = any(request.status in (401, 403) for request in requests)
-        for event in self._history.events:
+        for event in (each for each in self._history.events if each.seq < until):
             inherited = self._declared.forked_from and self._history.event(self._declared.forked_from, event.id)
             if (event.conversation, event.note) == (self._name, "credentials") and not (refused or inherited):
                 self._judge(
@@ -115,7 +120,7 @@ class _Settings:
 
     def _check_model(self) -> None:
         for request in self._history.requests_of(self._name, "agent", "question"):
-            if not (chosen := chosen_model(self._history, request)):
+            if request.seq > self._known_until or not (chosen := chosen_model(self._history, request)):
                 continue
             model, given = chosen
             across = carried_across(self._history, self._name, given.seq, request.seq)
@@ -127,15 +132,18 @@ class _Settings:
                 return
 
     def _check_tools(self) -> None:
-        """Flag tools that are no longer offered. An MCP server that changed its list or was out of reach excuses it."""
+        """Flag tools that are no longer offered. A fault of an MCP server excuses only the tools that it listed."""
         history, source = self._history, self._declared.forked_from
-        if any(fault.kind == "mcp" for fault in history.faults):
-            return
+        listed = tuple(tool for each in history.tool_lists for tool in each.tools)
+        excused_from = min((fault.seq for fault in history.faults if fault.kind == "mcp"), default=END)
         earlier = [each for each in history.requests_of(source or "") if each.seq < self._declared.seq]
         given: Request | Conversation = earlier[-1] if earlier else self._declared
         unread = {flaw.seq for flaw in history.prompt_flaws if flaw.code == "unreadable-request"}
         for request in (each for each in history.requests_of(self._name) if each.seq not in unread):
+            if request.seq > self._known_until:
+                return
             lost = sorted(set(given.tools) - set(request.tools))
+            lost = [tool for tool in lost if not (request.seq > excused_from and tool.endswith(listed))]
             self._judge("tools-lost", not lost, f"no longer offers the model {', '.join(lost)}", given, request)
             given = request
 

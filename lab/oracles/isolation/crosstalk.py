@@ -52,8 +52,8 @@ def _said(history: History) -> dict[str, list[tuple[str, Fact]]]:
 
 def _check_texts(history: History, conversation: Conversation, judgement: Judgement) -> None:
     name, names = conversation.name, lineage(history, conversation.name)
-    if any(history.unknown_writes(each) for each in names):  # it may have been sent anything
-        return
+    # A route that the lab does not know may send it anything.
+    horizon = min((call.seq for each in names for call in history.unknown_writes(each)), default=END)
     made = creation(history, name)
     forked_at = (made.end_seq or END) if made else END
     shown: list[tuple[str, str, Fact]] = [
@@ -69,7 +69,9 @@ def _check_texts(history: History, conversation: Conversation, judgement: Judgem
     shown += [("prompt", texts[seq], each) for each in history.requests_of(name) for seq in each.quotes if seq in texts]
     for surface, text, where in shown:
         origins = said.get(text, [])
-        if not origins or any(owner == name or (owner in names and fact.seq < forked_at) for owner, fact in origins):
+        if where.seq > horizon or not origins:
+            continue
+        if any(owner == name or (owner in names and fact.seq < forked_at) for owner, fact in origins):
             continue
         owner, origin = origins[0]
         # A request of a fork and one of its source look alike on some releases, so only one at rest is told apart.

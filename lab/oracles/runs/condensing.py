@@ -5,17 +5,17 @@ from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.branches import off_branch
-from lab.oracles.shared.context import END, damaged, describe, disturbance, lineage, own_events, provider_failed
+from lab.oracles.shared.context import END, describe, disturbance, lineage, own_events, provider_failed
 from lab.oracles.shared.messages import denied_messages
 from lab.oracles.shared.ownership import carried_across
 from lab.oracles.shared.rests import next_rest
+from lab.oracles.shared.upsets import next_upset, upsets
 
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     for conversation in history.conversations:
-        if not damaged(history, conversation.name):
-            _Condensing(history, conversation, judgement).check()
+        _Condensing(history, conversation, judgement).check()
     return judgement
 
 
@@ -23,8 +23,8 @@ class _Condensing:
     def __init__(self, history: History, conversation: Conversation, judgement: Judgement) -> None:
         self._history, self._declared, self._name, self._judgement = history, conversation, conversation.name, judgement
         self._names = lineage(history, self._name)
-        # A route that the lab does not know may change what the model is shown, or how.
-        horizon = min((call.seq for name in self._names for call in history.unknown_writes(name)), default=END)
+        # A route that the lab does not know, or a damaged file, may change how it condenses.
+        horizon = min((each.seq for each in upsets(history, self._name, navigation=False)), default=END)
         self._requests = [each for each in history.requests_of(self._name) if each.seq < horizon]
         self._summaries = [each for name in self._names for each in history.requests_of(name, "summary")]
         self._errors = [each for each in own_events(history, self._name) if each.kind == "error"]
@@ -77,7 +77,8 @@ class _Condensing:
 
     def _check_message(self, send: Call, first: Request) -> None:
         seen = any(self._holds(each, send.text) for each in self._history.requests if each.actor == "agent")
-        for request in self._requests:
+        horizon = next_upset(self._history, self._name, send.seq)
+        for request in (each for each in self._history.requests_of(self._name) if each.seq < horizon):
             if request.seq < first.seq or self._holds(request, send.text):
                 continue
             self._judgement.exercised = True

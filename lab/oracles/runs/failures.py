@@ -9,15 +9,16 @@ from lab.history.kinds import WAITING
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import (
     CANCELS,
+    END,
     all_requests,
-    damaged,
     disturbance,
     last_status,
     provider_failed,
     was_refused,
 )
-from lab.oracles.shared.ownership import creation, several_servers
+from lab.oracles.shared.ownership import creation
 from lab.oracles.shared.rests import last_requests, next_settle
+from lab.oracles.shared.upsets import upsets
 
 _ENDING = ("kill", "stop", "service")  # faults after which a conversation must go on
 
@@ -35,10 +36,12 @@ def check_failures_told(history: History, name: str, judgement: Judgement) -> No
 
 def check_going_on(history: History, name: str, judgement: Judgement) -> None:
     """Flag a message that is refused or fails before the model is asked, once every fault is over."""
-    if damaged(history, name) or history.unknown_writes(name) or several_servers(history):
-        return
+    # A damaged file, or a route that the lab does not know, may leave it unable to go on for good.
+    horizon = min((each.seq for each in upsets(history, name, navigation=False)), default=END)
     asked = [request.seq for request in all_requests(history, name)]
     for send, cause, kind, rest in _sends_after_faults(history, name):
+        if rest.seq > horizon:
+            return
         judgement.exercised = True
         if bisect_right(asked, send.seq) < bisect_right(asked, rest.seq):
             continue
@@ -81,6 +84,8 @@ def _was_free(history: History, name: str, send: Call, rest: Wait) -> bool:
     others = (call for call in history.starters(name) if call is not send)
     return not (
         any(call.overlaps(since, rest.seq) for call in others)
+        or any(each.server != life.server and each.overlaps(send.seq, rest.seq) for each in history.servers)
+        or any(each.server != life.server and each.seq < send.seq and each.pid1 for each in history.servers)
         or any(call.seq < rest.seq for call in history.calls_of(name, "delete"))
         or any(fault.overlaps(send.seq, rest.seq) for fault in lasting)
         or disturbance(history, name, send.seq, rest.seq).fact

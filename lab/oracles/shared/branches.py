@@ -5,7 +5,7 @@ from lab.history.history import History
 from lab.history.kinds import CONTENT_KINDS
 
 
-def _path_to_root(history: History, event: Event) -> dict[str, Event]:
+def path_to_root(history: History, event: Event) -> dict[str, Event]:
     """Return the event and all those above it, by id."""
     found: dict[str, Event] = {}
     above: Event | None = event
@@ -25,7 +25,7 @@ def off_branch(history: History, conversation: str) -> list[Event]:
     )
     if not (newest and newest.parent):
         return []
-    active = _path_to_root(history, newest)
+    active = path_to_root(history, newest)
     root = list(active.values())[-1]
     if root.parent:
         return []

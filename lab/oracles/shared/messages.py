@@ -1,5 +1,6 @@
 """Questions about messages that have an image, that a hook denied, or that go to an agent behind the server."""
 
+from collections import Counter
 from itertools import pairwise
 
 from lab.history.facts import Call, Event, PromptFlaw, Request
@@ -9,6 +10,18 @@ from lab.history.history import History
 def squeezed(text: str) -> str:
     """Return a text with no white space, which an agent may add or trim as it passes the text on."""
     return "".join(text.split())
+
+
+def doubled_messages(history: History, conversation: str) -> list[tuple[Call, Request]]:
+    """Return each message that a prompt holds more often than it was sent, with the first such request."""
+    sends = [call for call in history.calls if call.op in ("send", "queue") and call.text.strip()]
+    sent = Counter(call.text for call in sends if call.outcome != "fail")
+    own = {call.text: call for call in sends if call.conversation == conversation}
+    found: dict[str, Request] = {}
+    for request in history.requests_of(conversation):
+        held = Counter(each.text for each in history.prompt_of(request) if each.role == "user" and each.text in own)
+        found = {text: request for text, count in held.items() if count > max(1, sent[text])} | found
+    return [(own[text], request) for text, request in found.items()]
 
 
 def declined_images(history: History, conversation: str) -> list[Event]:

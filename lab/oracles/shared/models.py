@@ -21,7 +21,7 @@ def switches(history: History, conversation: str) -> list[Fact]:
 
 def chosen_model(history: History, request: Request) -> tuple[str, Fact] | None:
     """Return the model, and where it was chosen. None if it may have been either of two, or a tool chose it."""
-    if _is_a_tools_own(history, request):
+    if is_a_tools_own(history, request):
         return None
     declared = history.conversation(request.conversation)
     before = [each for each in switches(history, declared.name) if each.seq < request.seq]
@@ -34,13 +34,19 @@ def chosen_model(history: History, request: Request) -> tuple[str, Fact] | None:
     return (last.text, last) if alone and not several_servers(history) and _is_after(history, request, last) else None
 
 
-def _is_a_tools_own(history: History, request: Request) -> bool:
-    """Return whether a request offers no tools, and comes right after a call that it does not hold."""
-    if request.tools or request.actor != "agent":
+def is_a_tools_own(history: History, request: Request) -> bool:
+    """Return whether a request comes right after a call that it does not hold, and is the work of that call's tool.
+
+    It is if it offers no tools, or if it holds none of the user's messages and the call's result is shown later.
+    """
+    calls = [call for call in history.calls_before(request) if not history.is_shell(call)]
+    ids, prompt = {call.call_id for call in calls}, history.prompt_of(request)
+    if request.actor != "agent" or not ids or any(ids.intersection(message.calls) for message in prompt):
         return False
-    earlier = [each.seq for each in history.requests_of(request.conversation) if each.seq < request.seq]
-    calls = {call.call_id for call in history.tool_calls if call.request in earlier[-1:] and not history.is_shell(call)}
-    return bool(calls) and not any(calls.intersection(message.calls) for message in history.prompt_of(request))
+    sent = [call.text for call in history.calls_of(request.conversation, "send", "queue")]
+    if not request.tools or any(text in message.text for text in sent for message in prompt):
+        return not request.tools
+    return any(each.result_of in ids and each.seq > request.seq for each in history.prompt_messages)
 
 
 def _is_after(history: History, request: Request, switch: Call) -> bool:

@@ -138,6 +138,11 @@ def _reconnect(history: History) -> bool:
     return len(opened) > len(set(opened))
 
 
+def _witnessed_input(history: History) -> bool:
+    by_mcp = any(effect.via == "mcp" and effect.body for effect in history.effects)
+    return by_mcp or (history.can("storage") and any(map(history.command_of, history.tool_calls)))
+
+
 def _has_call(*ops: str) -> Callable[[History], bool]:
     return lambda history: any(call.op in ops and call.outcome == "ok" for call in history.calls)
 
@@ -206,6 +211,13 @@ SITUATIONS: Mapping[str, Situation] = {
     "step-limit": Situation("a limit of steps", lambda h: any(each.max_steps for each in h.conversations)),
     "known-attempts": Situation("a limit of attempts", lambda h: any(each.attempts for each in h.conversations)),
     "known-model": Situation("a model that the lab chose", lambda h: any(each.model for each in h.conversations)),
+    "known-tools": Situation("tools that the lab chose", lambda h: any(each.tools for each in h.conversations)),
+    "tool-filter": Situation("a filter on tools", lambda h: any(each.tool_filter for each in h.conversations)),
+    "witnessed-input": Situation("a tool whose input the lab saw", _witnessed_input),
+    "own-memory": Situation(
+        "an agent that keeps the conversation", lambda h: h.can("own-history") or not h.can("answers")
+    ),
+    "navigated": Situation("a move to another branch", lambda h: any(call.purpose == "navigate" for call in h.calls)),
     "loop-detection": Situation("loop detection", lambda h: any(each.stuck_detection for each in h.conversations)),
     "published-settings": Situation("settings that the agent publishes", lambda h: h.settings),
     "recovery": Situation("a server that takes up runs", lambda h: any(life.recovers for life in h.servers)),

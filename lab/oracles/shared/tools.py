@@ -1,9 +1,11 @@
 """Questions about one tool call: its command, its effects, its results, and what the model was shown of it."""
 
 import re
+from collections.abc import Collection
 
 from lab.history.facts import Effect, Event, Request, ToolCall
 from lab.history.history import History
+from lab.history.json_fields import load_json
 from lab.history.kinds import RESULT_KINDS
 
 _EFFECT = re.compile(r"\$\{effect\.[^}]+\}")
@@ -66,6 +68,15 @@ def outlives_its_action(history: History, call_id: str | None, *, background_cou
 def starts_a_job(history: History, call_id: str | None) -> bool:
     call = tool_call(history, call_id)
     return bool(call and _BACKGROUNDS.search(call.arguments))
+
+
+def changed_argument(written: str, passed_on: str, among: Collection[str] | None = None) -> str | None:
+    """Return the name of an argument that is not passed on as the model wrote it. Null is as good as left out."""
+    given, got = load_json(written), load_json(passed_on)
+    if not (isinstance(given, dict) and isinstance(got, dict)):  # it was malformed, or cut for its length
+        return None
+    names = given if among is None else [name for name in {**given, **got} if name in among or name not in given]
+    return next((name for name in names if given.get(name) != got.get(name)), None)
 
 
 def earlier_calls(history: History, call_id: str | None) -> list[str | None]:

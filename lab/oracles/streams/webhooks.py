@@ -3,8 +3,9 @@
 from lab.history.facts import Event, Post, ServerLife
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import END, damaged, describe, own_events
+from lab.oracles.shared.context import END, describe, own_events
 from lab.oracles.shared.ownership import several_servers
+from lab.oracles.shared.upsets import last_damage
 from lab.oracles.streams.sequence import compare
 
 _MOST_WAITING = 1  # the receiver may not yet have seen that the server gave up on a post
@@ -19,7 +20,7 @@ def judge(history: History) -> Judgement:
         return judgement
     for life in lives:
         for conversation in history.conversations:
-            if not damaged(history, conversation.name):
+            if last_damage(history, conversation.name) < life.seq:
                 _Posts(history, conversation.name, life, judgement).check()
     return judgement
 

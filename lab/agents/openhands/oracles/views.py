@@ -7,13 +7,33 @@ def judge(history: History) -> Judgement:
     judgement = Judgement()
     for view in history.views:
         name = view.conversation
-        if view.end_seq and not (
-            judging.damaged(history, name) or judging.deposed(history, name, view.server, view.end_seq)
-        ):
+        if view.end_seq and not judging.deposed(history, name, view.server, view.end_seq):
             _check_view(history, view, judgement)
     for conversation in history.conversations:
         _check_fork(history, conversation, judgement)
+    for listing in history.listings:
+        judgement.exercised |= len(listing.ids) > 1
+        if flaw := _listing_flaw(listing):
+            judgement.flag(flaw[0], f"The answer to {listing.query} {flaw[1]}.", listing.call, listing, how="listing")
     return judgement
+
+
+def _listing_flaw(listing: facts.Listing) -> tuple[str, str] | None:
+    ids = list(filter(None, listing.ids))
+    if listing.page_size and len(listing.ids) > listing.page_size:
+        return "page-too-long", f"has a page of {len(listing.ids)} items"
+    if len(set(ids)) < len(ids):
+        return "views-differ", "has an item twice"
+    if not all(listing.matches):
+        return "views-differ", "has an item that its filter rules out"
+    for whole in dict.fromkeys(filter(None, listing.wholes)):
+        numbers = [number for of, number in zip(listing.wholes, listing.numbers, strict=True) if of == whole]
+        if numbers != sorted(numbers, reverse=listing.descending):
+            return "out-of-order", f"has the pieces of one output in the order {', '.join(map(str, numbers[:12]))}"
+    keys = list(filter(None, listing.sorted_by))
+    if keys != sorted(keys, reverse=listing.descending):
+        return "out-of-order", "is not in the order that was asked for"
+    return None
 
 
 def _all_text(event: facts.Event) -> str:
@@ -47,6 +67,9 @@ def _check_view(history: History, view: facts.View, judgement: Judgement) -> Non
     ]
     before = next((read for read in reversed(reads) if read.ended_before(view.seq)), None)
     after = next((read for read in reads if view.ended_before(read.seq)), None)
+    damage = (each for each in history.faults if (each.kind, each.conversation) == ("damage", name))
+    if any((before.seq if before else 0) < each.seq < (after.seq if after else judging.END) for each in damage):
+        return
     texts = [_all_text(each) for each in history.log(name) if each.kind.endswith("_message")]
     if after is None or (view.containing and any(len(text) > facts.TEXT_CHARS or "${" in text for text in texts)):
         judgement.unjudged.append(f"the answer to {view.query} has no whole history to be compared with")
