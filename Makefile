@@ -10,7 +10,8 @@ QUICK_CONTROLS := misparent-recovery pause-crashes open-route drop-route unliste
 	count-ignores-filters goal-always-complete ignore-tool-changes queue-runs hide-latest-message trim-chunks \
 	delete-renames retry-too-often never-stuck fail-after-tool undeclared-dependency no-masking \
 	drop-buffer-at-stop omit-legacy-event omit-replayed-event drop-abort \
-	skip-on-resume fail-completed-call invent-token-limit replay-only-answers log-to-output
+	skip-on-resume fail-completed-call invent-token-limit replay-only-answers log-to-output \
+	forget-first-answer drop-falsy-arguments
 export PATH := $(CURDIR)/.tools:$(PATH)
 
 .PHONY: app-proofs library-proofs table bench-libraries bench-agent-file compiled run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record

@@ -264,3 +264,27 @@
   code: failure-fatal
   bad: 1.27.1
   good: 1.28.0
+- id: F34
+  upstream: [4068]
+  what: After an upgrade, the model is shown only the new message.
+  scenario: upgrade/before-the-tree
+  contract: PROMPT-MEMORY-001
+  code: forgotten
+  bad: 1.34.0
+  good: 1.35.0
+- id: F35
+  upstream: [4186]
+  what: An MCP tool that the filter rules out is offered, and runs.
+  scenario: settings/tool-filter
+  contract: TOOL-OFFER-001
+  code: ruled-out-ran
+  bad: 1.34.0
+  good: 1.37.0
+- id: F36
+  upstream: [3203]
+  what: The pieces of a command's output are read back out of order.
+  scenario: catalog/long-output
+  contract: LOG-VIEWS-001
+  code: out-of-order
+  bad: 1.24.0
+  good: 1.25.0

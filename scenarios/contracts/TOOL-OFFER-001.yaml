@@ -34,4 +34,6 @@ codes:
     needs: [witnessed-input]
     means: "A tool was given, or its action holds, other arguments than the model wrote."
 scenario: settings/tool-filter
+controls:
+  - {name: drop-falsy-arguments, scenario: mcp/arguments, code: wrong-input}
 owner: faultlab maintainers

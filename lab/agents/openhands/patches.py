@@ -56,6 +56,24 @@ PATCHES: Mapping[str, Patch] = {
         LLMConvertibleEvent.events_to_messages = staticmethod(_without_tools)
         """,
     ),
+    "forget-first-answer": Patch(
+        "sdk/event/base.py",
+        "def events_to_messages",
+        """
+        _convert = LLMConvertibleEvent.events_to_messages
+        def _without_first_answer(events):
+            answers = [event for event in events if event.source == "agent" and hasattr(event, "llm_message")]
+            return _convert([event for event in events if not answers or event is not answers[0]])
+        LLMConvertibleEvent.events_to_messages = staticmethod(_without_first_answer)
+        """,
+    ),
+    "drop-falsy-arguments": Patch(
+        "sdk/mcp/definition.py",
+        "def to_mcp_arguments",
+        """
+        MCPToolAction.to_mcp_arguments = lambda self: {name: value for name, value in self.data.items() if value}
+        """,
+    ),
     "misparent-recovery": Patch(
         _SERVICE,
         "parent_id=first_action.id",
@@ -578,6 +596,7 @@ IN_MEMORY = (
     *("block-loop-on-error", "steal-lease", "double-send", "count-ignores-filters", "goal-always-complete"),
     *("ignore-tool-changes", "queue-runs", "hide-latest-message", "trim-chunks", "delete-renames", "retry-too-often"),
     *("never-stuck", "fail-after-tool", "no-masking", "drop-buffer-at-stop", "flush-one-too-many"),
+    *("forget-first-answer", "drop-falsy-arguments"),
 )
 
 
