@@ -1,4 +1,4 @@
-"""Finds the release in which a violation came, or went."""
+"""Finds the release in which a violation or a difference came, or went."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,10 @@ from packaging.version import Version
 from lab.agents.optional.packaging import Releases
 from lab.agents.registry import require
 from lab.errors import Blocked
+from lab.explore.against.comparing import Comparer, never_began
+from lab.explore.against.edits import edits_between
+from lab.explore.against.targets import contenders
+from lab.explore.against.views import view_of
 from lab.runner.batch import Runner, Wanted
 from lab.schedule.catalog import Scenario
 from lab.verdicts.following import Finding, Followed
@@ -31,6 +35,7 @@ class Bisection(Struct):
     before: str | None = None
     skipped: list[str] = []
     probes: list[Probe] = []
+    differences: list[str] = []  # under `--against`, those that were followed and came or went in `release`
 
 
 def narrow(releases: list[str], like_newest: Callable[[str], bool | None]) -> tuple[str, list[str], str]:
@@ -64,11 +69,41 @@ class Bisector:
             if (seen := self._note(release, followed.find(result))).state != wanted:
                 what = {"shown": "shows on", "clear": "does not show on", "blocked": "cannot be judged on"}[seen.state]
                 raise Blocked(f"{followed} {what} {release}" + (f": {seen.detail}" if seen.detail else ""))
+        self._search(followed.find)
+
+    def bisect_differences(self, holding: str) -> None:
+        """Follow the differences between the two ends whose sentence or signature holds a text."""
+        runner, like = self._runner, Wanted(scenario=self._scenario, target=self._bad)
+        with contenders(runner, like, self._good) as (before, after):
+            comparer = Comparer(before, after)
+            comparer.compare([(self._scenario, run) for run in runner.play([like])])
+        confirmed = list(comparer.confirmed())
+        followed = {
+            edit.key for edit, _ in confirmed if any(holding in (e or "") for e in (edit.signature, edit.old, edit.new))
+        }
+        if not followed:
+            such = f" that holds {holding!r}" if holding else ""
+            raise Blocked(next(iter(comparer.blocked), f"{self._good} and {self._bad} show no difference{such}"))
+        on_good = view_of(confirmed[0][1].evidence.runs["before"][0]) or {}
+        shown = {self._bad: [edit for edit, _ in confirmed if edit.key in followed]}
+
+        def find(run: RunResult) -> Finding:
+            view = view_of(run.dir)
+            if view is None or never_began(run):
+                return Finding("blocked", run.reasons[0], run.id)
+            edits = shown[run.target] = [edit for edit in edits_between(on_good, view) if edit.key in followed]
+            return Finding("shown", edits[0].sentence, run.id) if edits else Finding("clear", "", run.id)
+
+        self._search(find)
+        nearest = self.found.release if self.found.direction == "broke" else self.found.before
+        self.found.differences = list(dict.fromkeys(edit.sentence for edit in shown[nearest or ""]))
+
+    def _search(self, find: Callable[[RunResult], Finding]) -> None:
         oldest, newest = sorted((self._good, self._bad), key=Version)
 
         def like_newest(release: str) -> bool | None:
             try:
-                seen = followed.find(*self._runner.play([self._wanted(release)]))
+                seen = find(*self._runner.play([self._wanted(release)]))
             except Blocked as error:
                 seen = Finding("blocked", str(error))
             self._note(release, seen)

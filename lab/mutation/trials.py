@@ -10,8 +10,11 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from lab.explore.against.edits import Edit
+from lab.explore.against.evidence import Side
 from lab.explore.code_coverage import notes_of
 from lab.history.kinds import INTERRUPTED
+from lab.mutation.differing import UNCHANGED, Differing
 from lab.mutation.ledger import Ledger, Seen, Trial, key_of
 from lab.mutation.mutants import Mutant
 from lab.mutation.ranking import Ranking
@@ -43,6 +46,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     code: str | None = None
     observation: str | None = None
     run: str | None = None
+    difference: str | None = None  # its signature, if no contract caught the mutant
     harmless: str | None = None  # why no user could notice it
 
 
@@ -56,11 +60,13 @@ class Trials:
         root: Path,
         most: int | None,
         minutes: float | None,
+        against: bool = False,
     ) -> None:
         self._ledger, self._scenarios, self._target, self._most = ledger, scenarios, target, most
         self._deadline = time.monotonic() + 60 * minutes if minutes else float("inf")
         self._rules = rules_digest()
         self._root = root
+        self._differing = Differing(ledger, self._rules) if against else None
         self._ranking: Ranking | None = None
         self._orders: dict[str, list[Scenario]] = {}  # by mutant
 
@@ -81,22 +87,24 @@ class Trials:
 
     def play(self, runner: Runner, mutants: Sequence[Mutant]) -> None:
         ready = deque(mutants)
-        under_way: dict[str, tuple[Mutant, Scenario]] = {}
+        under_way: dict[str, tuple[Mutant, Scenario, Side]] = {}
 
         def wanted() -> Iterator[Wanted]:
             while ready and self._has_time():
                 mutant = ready.popleft()
-                if scenario := self._next(mutant):
-                    name = f"{scenario.name} with mutant {mutant.id}"
-                    under_way[name] = mutant, scenario
-                    yield Wanted(scenario=replace(scenario, name=name), target=self._target, edit=mutant.edit)
+                if due := self._next(mutant):
+                    scenario, side = due
+                    name = f"{scenario.name} {'with' if side == 'after' else 'without'} mutant {mutant.id}"
+                    under_way[name] = mutant, scenario, side
+                    edit = mutant.edit if side == "after" else None
+                    yield Wanted(scenario=replace(scenario, name=name), target=self._target, edit=edit)
 
         def started(job: Job) -> None:
             runner.progress.running(job.began.scenario)
 
         def finished(result: RunResult) -> None:
-            mutant, scenario = under_way.pop(result.scenario)
-            self._record(mutant.id, scenario, result, [])
+            mutant, scenario, side = under_way.pop(result.scenario)
+            self._record(mutant.id if side == "after" else UNCHANGED, scenario, result, [])
             ready.appendleft(mutant)
             if not self._next(mutant):
                 runner.progress.say(f"{mutant.id} {self.standing(mutant).fate}")
@@ -159,9 +167,22 @@ class Trials:
         trials = [trial for scenario in self._order(mutant) for trial in self._trials(mutant, scenario)]
         return bool(trials) and not any(trial.started for trial in trials)
 
-    def _next(self, mutant: Mutant) -> Scenario | None:
+    def _difference(self, mutant: Mutant) -> tuple[Scenario, Edit, str] | None:
+        """Runs are compared only once the contracts have had their turn, so that both rates can be told."""
+        if not self._differing or self._next_for_contracts(mutant):
+            return None
+        return self._differing.catch(mutant.id, self._order(mutant)[: self._most])
+
+    def _next(self, mutant: Mutant) -> tuple[Scenario, Side] | None:
         if self._catch(mutant) or self._fails_to_start(mutant):
             return None
+        if scenario := self._next_for_contracts(mutant):
+            return scenario, "after"
+        if not self._differing or self._difference(mutant):
+            return None
+        return self._differing.next(mutant.id, self._order(mutant)[: self._most])
+
+    def _next_for_contracts(self, mutant: Mutant) -> Scenario | None:
         for scenario in self._order(mutant)[: self._most]:
             trials = self._trials(mutant, scenario)
             if not trials or (len(trials) == 1 and self._news(scenario, trials[0])):
@@ -173,6 +194,8 @@ class Trials:
             return "caught"
         if self._fails_to_start(mutant):
             return "not-started"
+        if self._difference(mutant):
+            return "caught"
         if self._next(mutant) or self.unsurveyed():
             return "not-played"
         return "survived" if self._order(mutant) else "not-reached"
@@ -192,7 +215,12 @@ class Trials:
             played=len(played),
             blocked=sum(trial.blocked is not None for trial in played),
         )
-        if not (catch := self._catch(mutant)):
+        catch = self._catch(mutant)
+        if not catch and standing.fate == "caught" and (differs := self._difference(mutant)):
+            scenario, edit, run = differs
+            how = {"scenario": scenario.name, "difference": edit.signature, "observation": edit.sentence, "run": run}
+            return msgspec.structs.replace(standing, **how)
+        if not catch:
             return msgspec.structs.replace(standing, harmless=harmless)
         scenario, trial, seen = catch
         return msgspec.structs.replace(

@@ -24,15 +24,24 @@ def bisect(arguments: Namespace) -> int:
     good, bad = (release(f"--{name}", getattr(arguments, name)) for name in ("good", "bad"))
     if Version(good) == Version(bad):
         raise InputError("--good and --bad are the same release")
-    arguments.stock = True
+    if arguments.against is not None and (arguments.contract or arguments.code):
+        raise InputError("--against does not go with --contract or --code")
+    arguments.stock |= arguments.against is None  # the two ends of a comparison are played often enough to be forked
     with running(options_of(arguments)) as runner:
         bisector = Bisector(runner, scenario, good, bad)
-        bisector.bisect(chosen.contract if chosen else None, arguments.code)
+        if arguments.against is None:
+            bisector.bisect(chosen.contract if chosen else None, arguments.code)
+        else:
+            bisector.bisect_differences(arguments.against)
     found = bisector.found
     if found.release and not arguments.json:
         what = f"{found.contract} {found.code or ''}".rstrip()
         how = "broke in" if found.direction == "broke" else "was fixed in"
+        if found.differences:
+            what, how = "What the outside sees", "changed in"
         console().print(text((f"{what} {how} {found.release}", "bold"), f" (the release before is {found.before})"))
+        for sentence in found.differences:
+            console().print(text(f"  {sentence}"))
         if found.skipped:
             console().print(text(f"or in one of these between them, which are blocked: {', '.join(found.skipped)}"))
     return _conclude(runner, [], arguments, bisect=found)

@@ -52,7 +52,13 @@ def mutate(arguments: Namespace) -> int:
             raise InputError("no mutant is left to draw from these files")
         ledger = Ledger(options.store.path / f"{code.digest}.jsonl")
         trials = Trials(
-            ledger, scenarios, target, root=Path(code.target.code), most=arguments.most, minutes=arguments.minutes
+            ledger,
+            scenarios,
+            target,
+            root=Path(code.target.code),
+            most=arguments.most,
+            minutes=arguments.minutes,
+            against=arguments.against,
         )
         trials.survey(runner)
     if trials and not runner.blocked:
@@ -81,9 +87,10 @@ def _conclude(standings: Sequence[Standing], blocked: list[str], arguments: Name
     counted = [each for each in standings if each.fate in _COUNTED]
     harmful = [each for each in counted if not each.harmless]
     rate, of_harmful = (counts["caught"] / len(part) if part else None for part in (counted, harmful))
+    by_contracts = sum(bool(each.contract) for each in counted) / len(counted) if counted else None
     code = 3 if blocked else 0
     if arguments.json:
-        rates = {"rate": rate, "rate_without_harmless": of_harmful}
+        rates = {"rate": rate, "rate_without_harmless": of_harmful, "rate_by_contracts": by_contracts}
         print_json(rates, exit_code=code, blocked=blocked, counts=counts, mutants=standings)
         return code
     out = console()
@@ -94,7 +101,8 @@ def _conclude(standings: Sequence[Standing], blocked: list[str], arguments: Name
         out.print(text((each.fate.replace("-", " "), style), f"  {each.id}  {each.file}:{each.line}  {each.function}"))
         out.print(text((f"  {each.kind}: {each.before[:_SHOWN_CHARS]}", "dim")))
         if each.fate == "caught":
-            out.print(text(f"  {each.contract} {each.code} in {each.scenario}: {each.observation}"))
+            by = f"{each.contract} {each.code}" if each.contract else "A difference"
+            out.print(text(f"  {by} in {each.scenario}: {each.observation}"))
         elif each.harmless:
             out.print(text(f"  harmless: {each.harmless}"))
         elif each.fate == "survived":
@@ -107,5 +115,7 @@ def _conclude(standings: Sequence[Standing], blocked: list[str], arguments: Name
         said += f": {rate:.0%} caught"
     if of_harmful is not None and len(harmful) < len(counted):
         said += f", or {of_harmful:.0%} without the {len(counted) - len(harmful)} harmless"
+    if arguments.against and by_contracts is not None:
+        said += f"; the contracts alone caught {by_contracts:.0%}"
     out.print(text((said or "no mutant was made", "bold")))
     return code

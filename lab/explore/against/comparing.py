@@ -1,6 +1,5 @@
 """Plays schedules on two targets, and plays again those that differ, until each difference is confirmed or refuted."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,15 +7,14 @@ from dataclasses import dataclass
 from lab.explore.against.edits import Edit
 from lab.explore.against.evidence import Evidence, Noise, Side
 from lab.explore.against.targets import Contender, contenders
-from lab.history.text import encode_json, write_json
+from lab.history.text import write_json
 from lab.report.text import around_the_change
 from lab.runner.batch import Runner, Wanted
 from lab.runner.judging import history_of
 from lab.schedule.catalog import Scenario
-from lab.verdicts.differences import DIFFERENCE, SEEN, Change, Compared, Difference
+from lab.verdicts.differences import SEEN, Change, Compared, Difference
 from lab.verdicts.exceptions import KnownDefect, known_defects
 from lab.verdicts.results import RunResult
-from lab.verdicts.signatures import signature
 
 _RUNS_IF_ALIKE = 2  # for another change at a place that has not varied, once a change there is confirmed
 _MOST_LOST_RUNS = 3
@@ -66,10 +64,10 @@ class Comparer:
 
     def _add(self, pair: _Pair, side: Side, run: RunResult) -> None:
         is_first = not pair.evidence.runs[side]
-        never_began = is_first and run.blocked and not any(life.ready_seq for life in history_of(run).servers)
-        if never_began or not pair.evidence.add(side, run.dir):
+        if (is_first and never_began(run)) or not pair.evidence.add(side, run.dir):
             pair.lost += 1
-            if (is_first or pair.lost >= _MOST_LOST_RUNS) and self._pairs.pop(pair.scenario.name, None):
+            if (is_first or pair.lost >= _MOST_LOST_RUNS) and pair.scenario.name in self._pairs:
+                del self._pairs[pair.scenario.name]
                 self.blocked.append(f"{run.scenario} could not be compared; on {run.target}, {run.reasons[0]}")
 
     def _doubts(self, pair: _Pair) -> list[Edit]:
@@ -120,7 +118,7 @@ class Comparer:
     def result(self, known: Sequence[KnownDefect]) -> Compared:
         alike: dict[str, list[tuple[Edit, _Pair]]] = defaultdict(list)
         for edit, pair in self.confirmed():
-            alike[signature_of(edit)].append((edit, pair))
+            alike[edit.signature].append((edit, pair))
         groups: dict[tuple[str, str, str], list[Change]] = defaultdict(list)
         for signed, found in alike.items():
             edit, pair = found[0]
@@ -146,9 +144,8 @@ class Comparer:
         )
 
 
-def signature_of(edit: Edit) -> str:
-    digest = hashlib.sha256(encode_json(edit.key)).hexdigest()[:10]
-    return signature(DIFFERENCE, edit.what, {"at": edit.place.strip() or ".", "change": digest, "how": edit.how})
+def never_began(run: RunResult) -> bool:
+    return bool(run.blocked) and not any(life.ready_seq for life in history_of(run).servers)
 
 
 def play_against(runner: Runner, wanted: Sequence[Wanted], against: str) -> Compared:

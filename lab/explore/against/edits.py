@@ -1,5 +1,6 @@
 """How one run's JSON differs from another's, place by place."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -9,8 +10,13 @@ from functools import cached_property
 from typing import Any
 
 from lab.explore.against.seen import Strands
+from lab.history.json_fields import field_of
+from lab.history.text import encode_json
+from lab.report.text import around_the_change
+from lab.verdicts.differences import DIFFERENCE, SEEN
+from lab.verdicts.signatures import signature
 
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
+_NUMBER = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{6,}\b(?!\.\d)|-?\d+(\.\d+)?(e-?\d+)?")
 _NAMED_ID = re.compile(r"<([^<>]*) \d+ (?:in|of) [^<>]*>")
 _LABEL_CHARS = 80
 
@@ -38,6 +44,20 @@ class Edit:
     @property
     def how(self) -> str:
         return "added" if self.old is None else "removed" if self.new is None else "changed"
+
+    @property
+    def rank(self) -> int:
+        return SEEN.index(self.what)
+
+    @property
+    def signature(self) -> str:
+        digest = hashlib.sha256(encode_json(self.key)).hexdigest()[:10]
+        return signature(DIFFERENCE, self.what, {"at": self.place.strip() or ".", "change": digest, "how": self.how})
+
+    @property
+    def sentence(self) -> str:
+        old, new = (each or "nothing" for each in around_the_change(self.old, self.new, _LABEL_CHARS))
+        return f"In the {self.what} of {self.whose}{f', at {self.place}' if self.place else ''}, {old} became {new}."
 
     @cached_property
     def only_numbers(self) -> bool:
@@ -69,9 +89,7 @@ def label_of(item: object) -> str:
     """Return what kind of thing an item of a list is. Only items of one kind are taken for the same one, changed."""
     if not isinstance(item, dict):
         return ""
-    inner = item.get("function")
-    words = (item.get("role"), item.get("kind"), item.get("type"), item.get("name"))
-    words += (inner.get("name"),) if isinstance(inner, dict) else ()
+    words = [*map(item.get, ("role", "kind", "type", "name", "method")), field_of(item.get("function"), "name", str)]
     found = [word for word in words if isinstance(word, str) and word != "function"]
     return without_ordinals(" ".join(found[:2]))[:_LABEL_CHARS]
 

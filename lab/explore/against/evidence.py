@@ -12,7 +12,7 @@ Side = Literal["before", "after"]
 # A race that goes either way half the time looks like a difference once in 500 after five runs of each target,
 # and once in 500,000 after ten.
 RUNS, RUNS_IF_RACY = 5, 10
-_MEASUREMENT = re.compile(r"\d{3}")
+_MEASUREMENT = re.compile(r"\d{3}|\b[0-9a-f]{6}")
 _VALUES_OF_A_MEASUREMENT = 4
 
 

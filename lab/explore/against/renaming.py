@@ -22,7 +22,9 @@ _MASKS = [
         (r"/faultlab-[a-z0-9_]{8}\b", "/<scratch>"),
     )
 ]
+_EPOCH = re.compile(r"(?<![\w.-])(\d{10})(\d{3}){0,3}(\.\d+)?(?![\w-])")
 _DAY_S = 24 * 3600
+_LEAST_FRESH_NUMBER = 10**8  # as an effect's is
 
 
 @lru_cache(maxsize=4096)  # each prompt repeats the ones before it
@@ -58,17 +60,19 @@ class Renamer:
             return {self._text(key, strand, place): self._value(value[key], strand, key) for key in sorted(value)}
         if isinstance(value, list):
             return [self._value(each, strand, place) for each in value]
-        if isinstance(value, int | float):
-            if any(abs(value - self._began * scale) < _DAY_S * scale for scale in (1, 1000)):
-                return "<time>"
-            if (named := self._text(str(value), strand, place)) != str(value) and isinstance(value, int):
-                return f"{named} as a number"
+        if isinstance(value, int | float) and abs(value) >= _LEAST_FRESH_NUMBER:
+            named = self._text(str(value), strand, place)
+            return value if named == str(value) else f"{named} as a number"
         return value
+
+    def _time_in(self, number: re.Match[str]) -> str:
+        """Mask a number that is about the time of the run, in seconds or any smaller unit."""
+        return "<time>" if abs(int(number[1]) - self._began) < _DAY_S else number[0]
 
     def _text(self, text: str, strand: tuple[str, str], place: str) -> str:
         for fresh, name in self._texts:
             text = text.replace(fresh, name)
-        pieces = list(_masked(text))
+        pieces = list(_masked(_EPOCH.sub(self._time_in, text)))
         pieces[1::2] = [self._name(each, strand, place) for each in pieces[1::2]]
         return "".join(pieces)
 

@@ -16,6 +16,7 @@ from lab.history.history import History
 from lab.history.kinds import INTERRUPTED
 from lab.history.records import ConversationDeclared, Entry
 from lab.history.store import RunFolder
+from lab.hosts.layout import ROOT
 from lab.runner.judging import load
 from witnesses.records import EffectIssued
 
@@ -27,7 +28,7 @@ def view_of(run: str) -> Strands | None:
     recording, history = load(folder)
     if recording.flaw or any(each.voids or each.reason == INTERRUPTED for each in history.obstacles):
         return None
-    given = _own_names(recording.entries, history) | {run: "<run>", sys.prefix: "<lab>"}
+    given = _own_names(recording.entries, history) | {run: "<run>", sys.prefix: "<lab's Python>", str(ROOT): "<lab>"}
     given |= dict.fromkeys(msgspec.json.decode(folder.target.read_bytes()).get("folders", ()), "<target>")
     began = datetime.fromisoformat(recording.began.started_at).timestamp()
     renamer = Renamer(given, schedule=folder.schedule.read_text(encoding="utf-8"), began=began)

@@ -65,7 +65,7 @@ def _check_calls(history: History, conversation: Conversation, judgement: Judgem
         if is_ruled_out and not is_upset(history, name, 0, call.seq):
             message = f"The settings of {name!r} rule out the tool {call.tool!r}, and it ran."
             judgement.flag("ruled-out-ran", message, call, effect.happened_seq, source=_source(history, call.tool))
-        if effect.via == "mcp" and effect.body:
+        if effect.body and not effect.route:  # the lab's MCP server has recorded what it was given
             judgement.exercised = True
             if argument := changed_argument(call.arguments, effect.body, among=EFFECT_ARGUMENTS):
                 message = f"The model wrote {quoted(call.arguments)}, and {call.tool!r} was given another {argument!r}."

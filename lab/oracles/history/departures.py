@@ -65,6 +65,7 @@ class Departures:
         self._keys = Counter((each.kind, each.key) for each in transcript.entries)
         self._last_words = {each.seq for each in transcript.requests} - {call.request for call in history.tool_calls}
         self._carries_calls = history.can("history") or not history.can("answers")
+        self._is_logged = history.can("storage") and any(each.event for each in transcript.entries)  # word for word
         self.compared = False
 
     def __iter__(self) -> Iterator[Departure]:
@@ -124,7 +125,7 @@ class Departures:
             return due
         # With no tools on offer, calls and results may be put into words, and an answer may have been a call.
         words = {each for each in due if each.kind in ("message", "answer")}
-        return {each for each in words if each.kind == "message" or each.event or not history.can("storage")}
+        return {each for each in words if each.kind == "message" or each.event or not self._is_logged}
 
     def _outlasts_its_turn(self, entry: Entry) -> bool:
         """Return whether later turns must hold it. A chat app may keep only the messages and the last words."""
@@ -186,7 +187,7 @@ class Departures:
 
     def _may_be_full(self, request: Request) -> bool:
         history = self._history
-        if history.can("actors"):  # such an agent says what it condenses
+        if history.can("actors") and self._is_logged:  # such an agent says what it condenses
             return False
         earlier = [each for each in self._transcript.requests if each.seq <= request.seq]
         words = max(each.words for each in earlier) - earlier[0].words  # the first has all that the agent itself adds
@@ -203,7 +204,7 @@ class Departures:
             return changed_argument(entry.fact.arguments, shown) is not None
         if before is not None:
             return squeezed(before) != squeezed(shown) and not self._may_be_full(request)
-        stored = entry.event.text if entry.event and self._history.can("storage") else ""
+        stored = entry.event.text if entry.event and self._is_logged else ""
         return len(stored) <= TEXT_CHARS and squeezed(stored) not in squeezed(shown)
 
     def _holds_a_secret(self, entry: Entry) -> bool:

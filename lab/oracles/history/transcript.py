@@ -141,8 +141,9 @@ class Transcript:
             is_done = is_alone and turn.ending == "finished" and not any(turn.open_at(each.seq) for each in cancels)
             return end_of(turn) if entry.kind == "message" or is_done else END
         rest = next_rest(history, name, request.seq)
-        is_done = rest and rest.seq < self._until[name] and last_status(history, name, rest.seq) == "finished"
-        return rest.seq if rest and is_done and self._is_one_run(request, rest.seq) else END
+        if not rest or rest.seq > self._until[name] or last_status(history, name, rest.seq) != "finished":
+            return END
+        return rest.seq if self._is_one_run(request, rest.seq) else END
 
     def _is_one_run(self, request: Request, until: int) -> bool:
         """Return whether no second run can have begun beside that of a request. It may have needed an approval."""

@@ -139,7 +139,7 @@ def _reconnect(history: History) -> bool:
 
 
 def _witnessed_input(history: History) -> bool:
-    by_mcp = any(effect.via == "mcp" and effect.body for effect in history.effects)
+    by_mcp = any(effect.body and not effect.route for effect in history.effects)
     return by_mcp or (history.can("storage") and any(map(history.command_of, history.tool_calls)))
 
 

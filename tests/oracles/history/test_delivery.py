@@ -58,7 +58,7 @@ def test_a_message_that_starts_no_run_is_never_delivered():
 @pytest.mark.parametrize(
     "then",
     [
-        lambda story: story.call("interrupt"),
+        lambda story: (story.call("interrupt"), story.status("paused")),
         lambda story: story.restart(),
         lambda story: story.status("error"),
         lambda story: story.status("waiting_for_confirmation"),
@@ -102,3 +102,23 @@ def test_a_request_that_was_on_its_way_as_the_run_passed_through_idle_rightly_la
     story.add(facts.Chunk, request=story.request("first", "second").seq, text="", finishes=True)
     story.request("first", "second", "third")
     assert codes(delivery.judge(story.finish())) == []
+
+
+def test_a_pause_explains_a_missing_run_only_if_it_paused_the_conversation():
+    for status, wanted in (("paused", []), ("idle", ["never-delivered"])):
+        story = Story()
+        story.send("first")
+        story.request("first")
+        story.status("finished")
+        story.wait("settle")
+        story.send("second")
+        story.call("pause")
+        story.status(status)
+        assert codes(delivery.judge(story.finish())) == wanted
+
+
+def test_an_unknown_route_excuses_no_message_that_is_sent_after_it():
+    story = Story()
+    story.call("write")
+    story.send("first")
+    assert codes(delivery.judge(story.finish())) == ["never-delivered"]

@@ -1,7 +1,10 @@
+import json
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.agents.openhands.oracles.views import judge
+from lab.agents.openhands.views import read_listing
 from lab.history import facts
 from tests.support import Story, codes
 
@@ -66,3 +69,21 @@ def test_a_search_for_words_also_finds_those_in_a_messages_reasoning():
         story.read("rest")
         story.span(facts.View, how="count", containing="GREETS", count=counted)
         assert codes(judge(story.finish())) == expected
+
+
+@given(st.permutations(range(3)), st.sampled_from(["", "_DESC"]), st.sampled_from(["order", "timestamp"]))
+def test_any_other_search_is_in_the_order_that_was_asked_for(order, direction, told_by):
+    items = [{"id": f"i{n}", "command_id": "c", "order": n} for n in order]
+    if told_by == "timestamp":
+        items = [{"id": f"i{n}", "timestamp": f"2026-01-01T00:00:00{'.5' * bool(n)}{n * '1'}Z"} for n in order]
+    story = Story()
+    story.history.add(read_listing(f"GET /api/x/search?sort_order=TIMESTAMP{direction}", json.dumps({"items": items})))
+    assert codes(judge(story.finish())) == ["out-of-order"] * (order != sorted(order, reverse=bool(direction)))
+
+
+def test_any_other_search_keeps_to_its_filter_and_its_page_size():
+    items = json.dumps({"items": [{"id": "a", "kind": "Output"}, {"id": "b", "kind": "Command"}]})
+    for query, wanted in (("limit=2", []), ("limit=1", ["page-too-long"]), ("kind__eq=Output", ["views-differ"])):
+        story = Story()
+        story.history.add(read_listing(f"GET /api/x/search?{query}", items))
+        assert codes(judge(story.finish())) == wanted
