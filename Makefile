@@ -15,6 +15,7 @@ QUICK_CONTROLS := misparent-recovery pause-crashes open-route drop-route unliste
 export PATH := $(CURDIR)/.tools:$(PATH)
 
 .PHONY: app-proofs library-proofs table bench-libraries bench-agent-file compiled run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
+.PHONY: bench-against bench-unseen
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -131,6 +132,12 @@ bench-agent-file: compiled
 
 bench-libraries: compiled
 	$(BIN)/python -m benchmarks.libraries $(ARGS)
+
+bench-against: compiled
+	$(BIN)/python benchmarks/against.py $(ARGS)
+
+bench-unseen: compiled
+	$(BIN)/python benchmarks/unseen_bugs.py $(ARGS)
 
 bench-watch: $(READY)
 	$(BIN)/python benchmarks/watch.py

@@ -1,6 +1,8 @@
 """Runs the faultlab of this checkout as a user would, in a store that is thrown away."""
 
+import contextlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -8,11 +10,26 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+SPIN_WHILE_PARENT_LIVES = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: sum(range(10**5))"
 
 
-def faultlab_run(*arguments):
+@contextlib.contextmanager
+def busy_machine(is_busy):
+    """Keeps every core busy meanwhile, if asked to."""
+    count = len(os.sched_getaffinity(0)) if is_busy else 0
+    spinners = [subprocess.Popen([sys.executable, "-c", SPIN_WHILE_PARENT_LIVES]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
+
+
+def faultlab_run(*arguments, store=None):
     """The JSON document, and the wall time of the whole command."""
-    with tempfile.TemporaryDirectory() as store:
+    with tempfile.TemporaryDirectory() as thrown_away:
+        store = store or thrown_away
         began = time.monotonic()
         argv = [sys.executable, ROOT / "faultlab.py", "run", *arguments, "--store", store, "--json"]
         done = subprocess.run(argv, capture_output=True, text=True)

@@ -1,14 +1,10 @@
 """Each headline scenario gives one verdict and one fingerprint, on an idle machine and on a busy one."""
 
 import argparse
-import os
-import subprocess
 import sys
 from collections import Counter, defaultdict
 
-from harness import faultlab_run, verdicts
-
-SPIN_WHILE_PARENT_LIVES = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: sum(range(10**5))"
+from harness import busy_machine, faultlab_run, verdicts
 
 
 def main():
@@ -17,14 +13,9 @@ def main():
     parser.add_argument("--repeat", default="100")
     options = parser.parse_args()
     seen = defaultdict(Counter)
-    for load, count in (("idle", 0), ("busy", len(os.sched_getaffinity(0)))):
-        spinners = [subprocess.Popen([sys.executable, "-c", SPIN_WHILE_PARENT_LIVES]) for _ in range(count)]
-        try:
+    for load in ("idle", "busy"):
+        with busy_machine(load == "busy"):
             outcome, wall = faultlab_run(*options.scenarios, "--repeat", options.repeat)
-        finally:
-            for spinner in spinners:
-                spinner.kill()
-                spinner.wait()
         for run in outcome["runs"]:
             seen[run["scenario"]][verdicts(run), run["fingerprint"]] += 1
         print(f"{load}: {len(outcome['runs'])} runs in {wall:.0f} s, exit code {outcome['exit_code']}", flush=True)

@@ -10,14 +10,15 @@ needs: [answers]
 of_protocol: true
 harm: 2
 guarantee: true-status
-when: [tool-call]
 circumstances: []
 codes:
-  effect-after-end: {level: required, means: "An effect happened after its turn was reported as failed."}
+  effect-after-end:
+    level: required
+    when: [failure-beside-a-call]
+    means: "An effect happened after its turn was reported as failed."
   failed-answer-acted-on:
     level: required
-    when: [provider-failure]
-    needs: [tool-call]
+    when: [failed-after-its-call]
     means: "A call was begun after the provider had said that its answer failed."
 scenario: portable/one-call-fails-early
 owner: faultlab maintainers

@@ -1,6 +1,7 @@
 """What can be checked of the shipped adapters with no agent installed."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -61,10 +62,15 @@ def test_the_chunks_of_a_replayed_answer_are_one_event(chunks, item):
 
 
 @pytest.mark.parametrize("name", SHIPPED_ADAPTERS)
-def test_every_adapter_can_play_most_of_the_portable_suite(name):
+def test_an_adapter_skips_only_the_portable_schedules_that_need_what_few_agents_have(name):
     with in_force(name):
         playable, skipped = features.playable(select(["portable"], contracts()), adapter())
-    assert len(playable) >= 2 * len(skipped)
+    rare = (
+        r"run|answers|a `tool` that calls the lab's service|a storage whose writes can be held"
+        r"|turns that can be hung up on|approvals that name their call"
+    )
+    excused = rf"it needs (({rare}), )+which the adapter .* lacks|the quirk 'reused-call-id' does not fit gemini, .*"
+    assert playable and [each for each in skipped if not re.fullmatch(excused, each.reason)] == []
 
 
 def test_its_own_schedules_defects_and_past_bugs_fit_it_and_the_docs(name):

@@ -97,6 +97,18 @@ def _broken_call(history: History) -> bool:
     return any(effect.call_id in calls for effect, _ in _effects(history))
 
 
+def _failed_after_its_call(history: History) -> bool:
+    failed = {request.seq for request in history.requests if request.fault == "error"}
+    return any(call.request in failed for call in history.tool_calls)
+
+
+def _failure_beside_a_call(history: History) -> bool:
+    """Return whether a turn, or another call of its answer, failed before an effect had happened."""
+    failures = [call.end_seq for call in history.calls if call.ending == "failed"]
+    failures += [effect.end_seq for effect in history.effects if effect.fails or effect.answer in ("429", "500")]
+    return any(e.seq < (seq or 0) < (e.happened_seq or e.end_seq or END) for e in history.effects for seq in failures)
+
+
 def _message_while_asking(history: History) -> bool:
     questions = [status for status in history.statuses if status.status == WAITING]
     for question in questions:
@@ -164,6 +176,8 @@ SITUATIONS: Mapping[str, Situation] = {
     ),
     "broken-call": _fault("an answer that broke off after its call", _broken_call),
     "provider-failure": _fault("a provider that failed", lambda h: any(map(provider_failed, h.requests))),
+    "failed-after-its-call": _fault("an answer that failed after its call", _failed_after_its_call),
+    "failure-beside-a-call": Situation("a failure while a tool was at work", _failure_beside_a_call),
     "stalled-provider": _fault("a provider that stalled", _stalled_provider),
     "cut-off": _fault(
         "an answer that was cut off",

@@ -10,7 +10,7 @@ from lab.oracles.shared.context import END, provider_failed
 from lab.oracles.shared.messages import squeezed
 
 _SAYS_CUT_OFF = re.compile(
-    r"length|max.?(output.?)?tokens|truncat|incomplete|interrupt|cut.(off|short)|filter", re.IGNORECASE
+    r"length|max.?(output.?)?tokens|truncat|incomplete|\Ainterrupted\Z|cut.(off|short)|filter", re.IGNORECASE
 )
 
 
