@@ -49,7 +49,7 @@ def _calls(history: History, accounted: Collection[int]) -> Iterator[str]:
         elif not call.answered and call.outcome != "ok" and call.seq not in accounted:
             yield f"{what} got no answer ({call.error}){_because(history, call)}"
         elif call.op == "write" and call.conversation and call in history.unknown_writes(call.conversation):
-            yield f"the lab does not know what {what} does, so what the model is shown after it is not judged"
+            yield f"the lab does not know what {what} does, so the model need not be shown what came before it"
 
 
 def _has_a_planted_cause(history: History, call: Call) -> bool:

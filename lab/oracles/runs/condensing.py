@@ -7,6 +7,7 @@ from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.branches import off_branch
 from lab.oracles.shared.context import END, describe, disturbance, lineage, own_events, provider_failed
 from lab.oracles.shared.messages import denied_messages
+from lab.oracles.shared.models import switches
 from lab.oracles.shared.ownership import carried_across
 from lab.oracles.shared.rests import next_rest
 from lab.oracles.shared.upsets import next_upset, upsets
@@ -111,11 +112,12 @@ class _Condensing:
 
     def _check_limit(self) -> None:
         limit = self._declared.max_tokens
-        switched = any(call.setting == "model" for name in self._names for call in self._history.calls_of(name))
-        if not limit or switched:
+        if not limit:
             return
-        self._judgement.exercised |= bool(self._requests)
-        if request := next((each for each in self._requests if each.words > limit), None):
+        switched = min((each.seq for each in switches(self._history, self._name)), default=END)  # to another limit
+        requests = [each for each in self._requests if each.seq < switched]
+        self._judgement.exercised |= bool(requests)
+        if request := next((each for each in requests if each.words > limit), None):
             message = f"Request {request.number} has {request.words} words, and the limit is {limit} tokens."
             self._flag("over-limit", message, self._declared, request)
 

@@ -11,11 +11,19 @@ from lab.oracles.shared.rests import at_rest, next_rest
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     for conversation in history.conversations:
-        if not (conversation.imported or history.unknown_writes(conversation.name)):
-            _check_steps(history, conversation, judgement)
-            if history.can("history"):
-                _check_errors(history, conversation, judgement)
-            _Goals(history, conversation.name, judgement).check()
+        if conversation.imported:
+            continue
+        own = Judgement()
+        _check_steps(history, conversation, own)
+        if history.can("history"):
+            _check_errors(history, conversation, own)
+        _Goals(history, conversation.name, own).check()
+        # A route that the lab does not know may change a limit or end a loop, from then on.
+        horizon = min((call.seq for call in history.unknown_writes(conversation.name)), default=END)
+        before = [each for each in own.violations if max(each.evidence) < horizon]
+        judgement.violations += before
+        judgement.unjudged += own.unjudged
+        judgement.exercised |= bool(before) or (own.exercised and horizon == END)
     return judgement
 
 
