@@ -13,7 +13,7 @@ QUICK_CONTROLS := misparent-recovery pause-crashes open-route drop-route unliste
 	skip-on-resume fail-completed-call invent-token-limit replay-only-answers log-to-output
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: app-proofs library-proofs table bench-libraries bench-agent-file compiled run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
+.PHONY: app-proofs library-proofs table bench-libraries bench-agent-file compiled run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -142,9 +142,6 @@ bench-entered: $(READY)
 
 bench-coverage: $(READY)
 	$(BIN)/python benchmarks/coverage_cost.py
-
-bench-guided: $(READY)
-	$(BIN)/python benchmarks/guided.py $(ARGS)
 
 bench-agents: $(READY)
 	$(BIN)/python benchmarks/agents.py $(ARGS)

@@ -218,6 +218,10 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     )
     sweep.add_argument("--all", action="store_true", help="also play the points that leave the same state as another")
     sweep.add_argument("--minutes", type=_minutes, metavar="M", help="start no run of the sweep after this long")
+    sweep.add_argument(
+        "--seed", type=_count(10**18, 0), metavar="N", help="draw other texts, calls and settings than the scenario's"
+    )
+    sweep.add_argument("--pairs", type=_count(10**6), metavar="N", help="then play this many runs with a second fault")
     explore = command("explore", "search.exploring:explore", "generate schedules, run them and shrink what they find")
     explore.add_argument(
         "--seed",
@@ -227,9 +231,8 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     )
     explore.add_argument("--runs", type=_count(10**6), metavar="N", help="how many schedules (default: 100)")
     explore.add_argument("--minutes", type=_minutes, metavar="M", help="start no schedule after this long")
-    covers(sweep)
-    covers(explore, "keep and vary the schedules that enter new functions, and report which ran")
     for sub in (sweep, explore):
+        covers(sub)
         sub.add_argument("--no-shrink", action="store_true", help="only list the findings")
         targets(sub)
         investigates(sub)

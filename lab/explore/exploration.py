@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from random import Random
 
 from msgspec import Struct
 
@@ -10,13 +11,16 @@ from lab.agents.features import declared
 from lab.agents.optional.surface import Generators
 from lab.agents.registry import adapter
 from lab.explore import coverage, walk
-from lab.explore.guide import Guide
+from lab.explore.repeats import repeat_and_combine
 from lab.explore.scenarios import scenario_of
+from lab.explore.vary import vary_behaviour, vary_texts
 from lab.runner.batch import Runner, Wanted
 from lab.runner.judging import history_of
-from lab.schedule.drafts import Draft
+from lab.schedule.drafts import Draft, all_steps, as_text, from_text
 from lab.schedule.operations import SITUATIONS, Pair, applies
 from lab.verdicts.results import RunResult
+
+_VARIATION_SHARE = 0.15  # of the schedules get each of an adapter's own variations
 
 
 class Reached(Struct, frozen=True):
@@ -29,27 +33,19 @@ class Reached(Struct, frozen=True):
         return [f"the exploration never reached {name}" for name, met in self.milestones.items() if not met]
 
 
-def explore(
-    runner: Runner, target: str, seed: int, *, runs: int | None, minutes: float | None, guided: bool = False
-) -> None:
+def explore(runner: Runner, target: str, seed: int, *, runs: int | None, minutes: float | None) -> None:
     """Play generated schedules. The time counts from the first run, and those under way at its end are finished."""
-    guide = Guide(runner, target, seed) if guided else None
-    drafts = guide.schedules(schedules(seed)) if guide else schedules(seed)
 
     def wanted() -> Iterator[Wanted]:
         deadline = None
-        for number, draft in enumerate(islice(drafts, runs), 1):
+        for number, draft in enumerate(islice(schedules(seed), runs), 1):
             if deadline and time.monotonic() > deadline:
                 return
             yield Wanted(scenario=scenario_of(f"explore/{seed}/{number}", draft), target=target)
             deadline = deadline or (minutes and time.monotonic() + 60 * minutes)
 
     runner.progress.plan(runs or 0, minutes)
-    try:
-        runner.play(wanted())
-    finally:
-        if guide:
-            guide.learn()
+    runner.play(wanted())
 
 
 def reached(results: Iterable[RunResult]) -> Reached:
@@ -69,5 +65,18 @@ def reached(results: Iterable[RunResult]) -> Reached:
 
 
 def schedules(seed: int) -> Iterator[Draft]:
+    """Yield the adapter's own walks, or else the lab's, each with its repeats and its values."""
     agent = adapter()
-    return agent.schedules(seed) if isinstance(agent, Generators) else walk.schedules(seed, declared(agent).features)
+    abilities = declared(agent)
+    walks = agent.schedules(seed) if isinstance(agent, Generators) else walk.schedules(seed, abilities.features)
+    variations = agent.variations() if isinstance(agent, Generators) else ()
+    for number, walked in enumerate(walks, 1):
+        draft, rng = from_text(as_text(walked)), Random(f"{seed}/{number}/values")
+        if not any("expect" in step for step in all_steps(draft)):  # what it expects may hold only for its own values
+            repeat_and_combine(draft, rng, abilities.features)
+            for variation in variations:
+                if rng.random() < _VARIATION_SHARE:
+                    variation(draft, rng)
+            vary_behaviour(draft, rng, abilities)
+            vary_texts(draft, rng)
+        yield draft

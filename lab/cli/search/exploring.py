@@ -75,9 +75,7 @@ def explore(arguments: Namespace) -> int:
     with running(options_of(arguments, generated=True)) as runner:
         runner.progress.say(f"Exploring with seed {seed}", lasting=True)
         prepare_coverage(runner, arguments)
-        exploration.explore(
-            runner, target_of(arguments), seed, runs=runs, minutes=arguments.minutes, guided=arguments.coverage
-        )
+        exploration.explore(runner, target_of(arguments), seed, runs=runs, minutes=arguments.minutes)
         findings = group(runner.results)
         _investigate(runner, findings, arguments, seed)
     reached = exploration.reached(runner.results)

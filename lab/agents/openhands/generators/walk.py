@@ -85,7 +85,7 @@ class _Writer:
     def write(self) -> language.Draft:
         if self._rng.random() < 0.4:
             self._reconnect()
-        for _ in range(self._rng.randint(3, 7)):
+        for _ in range(self._rng.choice((3, 4, 5, 6, 7, 12))):
             if self._parked and self._rng.random() < 0.15:
                 self._unpark()
             if not self._parked and not self._taken_over and self._rng.random() < 0.3:
@@ -121,7 +121,7 @@ class _Writer:
     def _choose(self) -> str:
         situation, restarts = self._situation, self._numbers["restart"]
         barred = {"restart", "stop", "takeover", "create", "fork"} if self._taken_over else set()
-        barred |= {"restart", "stop"} if restarts > 1 else set()
+        barred |= {"restart", "stop"} if restarts > 2 else set()
         barred |= {"takeover"} if restarts else set()  # each start would wait for the short lease
         barred |= {"create", "fork"} if len(self._all) > 2 else set()
         options = [op for op in language.OPERATIONS if language.applies(situation, op) and op not in barred]
@@ -149,7 +149,7 @@ class _Writer:
             case "create" | "fork":
                 self._make(op, options)
             case "history":
-                self._step(op, page_size=self._rng.choice((3, 10, 100)))
+                self._step(op, page_size=self._rng.choice((1, 2, 3, 10, 100)))
             case "confirm":
                 it.state = replace(it.state, confirms=not it.state.confirms)
                 self._step(op, "always" if it.state.confirms else "never", **options)
