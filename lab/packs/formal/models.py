@@ -27,6 +27,8 @@ class _Piece(Struct, frozen=True, forbid_unknown_fields=True):
 
     servers: dict[str, Any] = {}
     conversations: dict[str, Any] = {}
+    replies: list[dict[str, Any]] = []  # further ones of the first conversation
+    reply: dict[str, Any] = {}  # more of its last reply
     when: list[Any] = []
     steps: list[Any] = []
 
@@ -57,7 +59,20 @@ class Model:
                 draft[key] |= _numbered(getattr(piece, key), taken)
             for key in ("when", "steps"):
                 draft[key] += _numbered(getattr(piece, key), taken)
+            if piece.replies or piece.reply:
+                self._script(draft, step, _numbered(piece.replies, taken), _numbered(piece.reply, taken))
         return draft
+
+    def _script(self, draft: Draft, step: str, new: list[dict[str, Any]], more: dict[str, Any]) -> None:
+        """Add replies to the first conversation, and then keys to its last reply. A list goes on from the one there."""
+        name = next(iter(draft["conversations"]), "main")
+        spec = draft["conversations"][name] = draft["conversations"].get(name) or {}
+        replies = spec["replies"] = [*spec.get("replies", ()), *new]
+        if not replies:
+            raise InputError(f"{self.name}: the step {step!r} adds to a reply, and no earlier step has begun one")
+        for key, value in more.items():
+            before = replies[-1].get(key)
+            replies[-1][key] = before + value if isinstance(before, list) and isinstance(value, list) else value
 
 
 def _numbered(value: Any, taken: Counter[str]) -> Any:
