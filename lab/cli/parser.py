@@ -97,10 +97,10 @@ def make_parser() -> tuple[argparse.ArgumentParser, list[str]]:
         sub.add_argument("--known", metavar="FILE", help="the project's known defects, in place of the shipped list")
         sub.add_argument("--junit", metavar="FILE", help="also write JUnit XML")
 
-    def covers(
-        sub: argparse.ArgumentParser, about: str = "report which of the target's functions and routes ran"
-    ) -> None:
-        sub.add_argument("--coverage", action="store_true", help=about)
+    def covers(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument(
+            "--coverage", action="store_true", help="report which of the target's functions and routes ran"
+        )
         sub.add_argument(
             "--diff", metavar="T", help="and which that differ from this target's did not (for a source: the baseline)"
         )

@@ -1,5 +1,6 @@
 """Ways to make a schedule smaller, the boldest first."""
 
+import re
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from functools import partial
@@ -39,6 +40,8 @@ def cuts(draft: Draft, schedule: Schedule, history: History, until: int) -> Iter
     edits.append(partial(_drop_unused_replies, history))
     edits += [partial(_delete, path) for path in _parts(draft)]
     edits += [_drop_last_wait, _drop_servers]
+    odd = [n for n, (holder, key) in enumerate(_texts(draft)) if _is_odd(holder[key])]
+    edits += [partial(_make_plain, some) for some in (odd, *([n] for n in odd)) if some]
     for edit in edits:
         smaller = deepcopy(draft)
         edit(smaller)
@@ -108,6 +111,27 @@ def _drop_servers(draft: Draft) -> None:
             step[verb_of(step)] = None
 
 
+def _texts(draft: Draft) -> Iterator[tuple[Any, str | int]]:
+    """Yield what holds each text of the user's or the model's, and its key there."""
+    yield from ((step, verb_of(step)) for step in drafts.all_steps(draft) if verb_of(step) in ("send", "queue"))
+    for reply in drafts.replies(draft):
+        if isinstance(parts := reply.get("text"), list):
+            yield from ((parts, n) for n, part in enumerate(parts) if isinstance(part, str))
+        elif parts is not None:
+            yield reply, "text"
+
+
+def _is_odd(text: str) -> bool:
+    return not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9 .,?!'-]{0,80}", text)
+
+
+def _make_plain(chosen: list[int], draft: Draft) -> None:
+    """Put plain words in the place of these texts. One that stays odd in the end is part of the cause."""
+    for number, (holder, key) in enumerate(list(_texts(draft))):
+        if number in chosen:
+            holder[key] = f"Text {number + 1}."
+
+
 def _parts(draft: Draft) -> Iterator[_Path]:
     """Yield the path of each thing that can be cut by itself."""
     for number, when in enumerate(draft.get("when", ())):
@@ -120,10 +144,12 @@ def _parts(draft: Draft) -> Iterator[_Path]:
         yield from _settings((*here, "with"), conversation.get("with"))
         for number, reply in reversed(list(enumerate(conversation.get("replies", ())))):
             yield *here, "replies", number
+            yield from ((*here, "replies", number, k) for k in ("reasoning", "quirk", "then", "times") if k in reply)
             if "calls" in reply and "text" in reply:
                 yield *here, "replies", number, "text"
             for n, call in enumerate(reply.get("calls") or ()):
-                yield from ((*here, "replies", number, "calls", n, key) for key in ("via", "fails") if key in call)
+                options = (key for key in ("via", "fails", "answer") if key in call)
+                yield from ((*here, "replies", number, "calls", n, key) for key in options)
             if len(reply.get("calls") or ()) > 1:
                 yield from ((*here, "replies", number, "calls", n) for n in range(len(reply["calls"])))
     for name, server in draft.get("servers", {}).items():

@@ -2,26 +2,29 @@
 
 Such a run plays the scenario as far as the step during which the point came, has the fault land there, and resumes
 the conversation. The scenario's later steps and its expectations are left out: after the fault they need not hold.
+A pair of faults is the same again, with such a run in the place of the clean one.
 """
 
 import math
 import re
 import time
-from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import takewhile
+from itertools import product, takewhile
+from random import Random
 
 from msgspec import Struct
 
-from lab.agents.features import lacking
+from lab.agents.features import declared, lacking
 from lab.agents.optional.storage import Leases
 from lab.agents.registry import adapter, require
 from lab.errors import Blocked, InputError
 from lab.explore.scenarios import beginnings, fix_points, scenario_of
 from lab.explore.states import likelihood, state_left
+from lab.explore.vary import vary_behaviour, vary_texts
 from lab.history.facts import Point
 from lab.history.history import History
 from lab.report.text import counted, duration
@@ -34,7 +37,7 @@ from lab.schedule.model import Schedule
 from lab.schedule.points import never_reached
 from lab.verdicts.results import RunResult
 
-_BARRIER, _CALL = "swept", "swept-call"
+_BARRIER, _SECOND_BARRIER = "swept", "swept-again"
 _ONLY_WAIT = ("wait", "settle", "reach", "join", "expect")
 _CALLS = ("interrupt", "pause", "message", "reject")
 _REACH_WITHIN = "15s"
@@ -139,6 +142,11 @@ class Cell(Struct, frozen=True):
     same_as: str | None = None  # if it was left out, the point that is played in its place
 
 
+class Pair(Struct, frozen=True):
+    first: Cell
+    second: Cell
+
+
 @dataclass(frozen=True)
 class Planned:
     point: str
@@ -151,19 +159,27 @@ class Planned:
 class Sweep:
     """A trial of each fault at each point. `points` and `cells` hold what has been done, even if it is cut short."""
 
-    def __init__(self, runner: Runner, scenario: Scenario, target: str) -> None:
-        self._runner, self._scenario, self._target = runner, scenario, target
+    def __init__(self, runner: Runner, scenario: Scenario, target: str, seed: int | None = None) -> None:
+        self._runner, self._target, self._seed = runner, target, seed
+        self._scenario = scenario if seed is None else _varied(scenario, seed)
+        self._pairs: list[tuple[Planned, Planned]] = []  # each a first fault and a second
         self.points: list[str] = []
         self._planned: list[Planned] = []
         self._same_as: dict[str, str] = {}  # by the name of a schedule that is left out
 
     def play(
-        self, faults: Collection[str], patterns: Sequence[str], *, every: bool = False, minutes: float | None = None
+        self,
+        faults: Collection[str],
+        patterns: Sequence[str],
+        *,
+        every: bool = False,
+        minutes: float | None = None,
+        pairs: int = 0,
     ) -> None:
-        """Play a clean run, and then the faults. Points that are asked for by name are all played."""
+        """Play a clean run, the faults, and then the pairs. Points that are asked for by name are all played."""
         runner = self._runner
         [clean] = runner.play([Wanted(scenario=self._scenario, target=self._target, probe=True)])
-        self.points, self._planned = plan(self._scenario, clean, faults, patterns)
+        self.points, self._planned = plan(self._scenario, clean, faults, patterns, self._seed)
         self._same_as = stand_ins(self._planned)
         due = _likeliest_first(each for each in self._planned if each.scenario.name not in self._same_as)
         if every or patterns:
@@ -174,18 +190,74 @@ class Sweep:
         runner.progress.plan(len(due), minutes)
         deadline = time.monotonic() + 60 * minutes if minutes else math.inf
         in_time = takewhile(lambda _: time.monotonic() < deadline, due)
-        runner.play(Wanted(scenario=each.scenario, target=self._target) for each in in_time)
+        runner.play(Wanted(scenario=each.scenario, target=self._target, probe=bool(pairs)) for each in in_time)
+        if pairs:
+            self._pairs = self._draw_pairs(faults, pairs)
+            runner.progress.say(f"Sweeping: {counted(len(self._pairs), 'pair')} of faults", lasting=True)
+            runner.progress.plan(len(self._pairs))
+            in_time = takewhile(lambda _: time.monotonic() < deadline, (second for _, second in self._pairs))
+            runner.play(Wanted(scenario=each.scenario, target=self._target) for each in in_time)
+
+    def _draw_pairs(self, faults: Collection[str], most: int) -> list[tuple[Planned, Planned]]:
+        """Draw a second fault for one played run after another, and go round again until there are enough."""
+        rng, played = Random(f"{self._seed}/pairs"), self._played()
+        firsts = [e for e in self._planned if e.scenario.name in played and not played[e.scenario.name].is_blocked]
+        rng.shuffle(firsts)
+        waiting = deque((first, _second_faults(first, played[first.scenario.name], faults, rng)) for first in firsts)
+        drawn: list[tuple[Planned, Planned]] = []
+        while waiting and len(drawn) < most:
+            first, seconds = waiting.popleft()
+            if second := next(seconds, None):
+                drawn.append((first, second))
+                waiting.append((first, seconds))
+        if not drawn:
+            raise Blocked("no run that was played has a point after its fault at which a second one applies")
+        return drawn
+
+    def _played(self) -> dict[str, RunResult]:
+        return {each.scenario: each for each in reversed(self._runner.results)}
+
+    def _cell(self, planned: Planned, played: Mapping[str, RunResult]) -> Cell:
+        if run := played.get(planned.scenario.name):
+            return Cell(planned.point, planned.fault, _verdict(run, planned.point), run.id)
+        return Cell(planned.point, planned.fault, "not-run", same_as=self._same_as.get(planned.scenario.name))
 
     @property
     def cells(self) -> list[Cell]:
-        played = {each.scenario: each for each in reversed(self._runner.results)}
-        cells = []
-        for each in self._planned:
-            if run := played.get(each.scenario.name):
-                cells.append(Cell(each.point, each.fault, _verdict(run, each.point), run.id))
-            else:
-                cells.append(Cell(each.point, each.fault, "not-run", same_as=self._same_as.get(each.scenario.name)))
-        return cells
+        played = self._played()
+        return [self._cell(each, played) for each in self._planned]
+
+    @property
+    def pairs(self) -> list[Pair]:
+        played = self._played()
+        return [Pair(self._cell(first, played), self._cell(second, played)) for first, second in self._pairs]
+
+
+def _varied(scenario: Scenario, seed: int) -> Scenario:
+    """Return a scenario with other settings, calls and answers. What it expected need not hold for those."""
+    draft = drafts.from_text(scenario.text)
+    draft.pop("exercises", None)
+    drafts.drop_steps(draft, "expect")
+    vary_behaviour(draft, Random(f"{seed}/behaviour"), declared(adapter()))
+    return scenario_of(f"{scenario.name} of seed {seed}", draft)
+
+
+def _second_faults(first: Planned, run: RunResult, faults: Collection[str], rng: Random) -> Iterator[Planned]:
+    """Yield schedules with one more fault, while the conversation is resumed after the first. None comes twice."""
+    base = drafts.from_text(first.scenario.text)
+    landed = next((n for n, step in enumerate(base["steps"], 1) if step.get("reach") == _BARRIER), None)
+    if landed is None:  # the first came while the conversation was being created
+        return
+    places = [e for e in _places(history_of(run), first.scenario.schedule) if e.steps_begun > landed and not e.moves]
+    # Most points are writes of bookkeeping. Drawing among the states gives the few that matter their share.
+    alike: dict[Hashable, tuple[_Place, str]] = {}
+    for place, fault in product(places, faults):
+        if _applies(place, fault, at_frames=False):
+            alike.setdefault((fault, state_left(place.history, place.point, fault)), (place, fault))
+    for place, fault in rng.sample(list(alike.values()), len(alike)):
+        name = f"{first.scenario.name}, then {fault} at {place.name}"
+        if second := _planned(name, _swept(base, place, fault, _SECOND_BARRIER), place, fault):
+            yield second
 
 
 def stand_ins(planned: Iterable[Planned]) -> dict[str, str]:
@@ -228,9 +300,12 @@ def _announcement(due: int, possible: int, expected_s: float, minutes: float | N
 
 
 def plan(
-    scenario: Scenario, clean: RunResult, faults: Collection[str], patterns: Sequence[str]
+    scenario: Scenario, clean: RunResult, faults: Collection[str], patterns: Sequence[str], seed: int | None = None
 ) -> tuple[list[str], list[Planned]]:
-    """Return the chosen points of a clean run, and a schedule for each with each fault that applies."""
+    """Return the chosen points of a clean run, and a schedule for each with each fault that applies.
+
+    With a seed, each schedule has texts of its own.
+    """
     if clean.is_blocked:
         raise Blocked(f"the scenario is blocked with no fault at all: {clean.reasons[0]}")
     places = _places(history_of(clean), scenario.schedule)
@@ -241,19 +316,30 @@ def plan(
     chosen = [each for each in places if not patterns or any(map(each.is_named_by, patterns))]
     places = [each for each in chosen if not each.moves or each.name in patterns]
     base, planned = drafts.from_text(scenario.text), {}
-    for place in places:
-        # A frame that is parked does not hold the server, so a fault of the server's would land wherever it had got to.
-        behind = place.name.startswith("frame/") and not patterns
-        for fault in faults:
-            if place.steady and (fault == "reconnect" or not behind) and (steps := FAULTS[fault](place)):
-                name = f"{scenario.name} with {fault} at {place.name}"
-                swept = scenario_of(name, _swept(base, place, fault, steps))
-                if not lacking(swept, adapter()):
-                    at = place.history, place.point
-                    planned[name] = Planned(place.name, fault, swept, state_left(*at, fault), likelihood(*at))
+    for place, fault in product(places, faults):
+        if _applies(place, fault, at_frames=bool(patterns)):
+            name, draft = f"{scenario.name} with {fault} at {place.name}", _swept(base, place, fault, _BARRIER)
+            if seed is not None:
+                vary_texts(draft, Random(f"{seed}/{fault}/{place.name}"))
+            if each := _planned(name, draft, place, fault):
+                planned[name] = each
     if not planned:
         raise Blocked("none of the chosen faults applies at the chosen points")
     return [each.name for each in places], list(planned.values())
+
+
+def _applies(place: _Place, fault: str, *, at_frames: bool) -> bool:
+    # A frame that is parked does not hold the server, so a fault of the server's would land wherever it had got to.
+    behind = place.name.startswith("frame/") and not at_frames
+    return place.steady and (fault == "reconnect" or not behind) and bool(FAULTS[fault](place))
+
+
+def _planned(name: str, draft: Draft, place: _Place, fault: str) -> Planned | None:
+    """Return a swept run, if the adapter can play it."""
+    swept, at = scenario_of(name, draft), (place.history, place.point)
+    if lacking(swept, adapter()):
+        return None
+    return Planned(place.name, fault, swept, state_left(*at, fault), likelihood(*at))
 
 
 def _matches(point: str, pattern: str) -> bool:
@@ -262,7 +348,8 @@ def _matches(point: str, pattern: str) -> bool:
 
 
 def _verdict(result: RunResult, point: str) -> str:
-    if never_reached(point) in result.blocked or any(repr(_BARRIER) in e for e in result.blocked):
+    missed = any(repr(barrier) in each for barrier in (_BARRIER, _SECOND_BARRIER) for each in result.blocked)
+    if missed or never_reached(point) in result.blocked:
         return "not-reached"
     return "known" if result.verdict == "fail" and not result.fails(strict=False) else result.verdict
 
@@ -278,29 +365,29 @@ def _places(history: History, schedule: Schedule) -> list[_Place]:
     ]
 
 
-def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Draft:
+def _swept(base: Draft, place: _Place, fault: str, barrier: str) -> Draft:
     draft, seq = deepcopy(base), place.point.seq
     draft.pop("exercises", None)
-    draft["about"] = f"{fault} at {place.name}."
+    is_second = barrier == _SECOND_BARRIER
+    draft["about"] = (f"{base['about']} Then " if is_second else "") + f"{fault} at {place.name}."
     kept = draft["steps"][: place.steps_begun]
     if kept and drafts.verb_of(kept[-1]) in _ONLY_WAIT:
         kept.pop()
     draft["steps"] = kept
     drafts.drop_steps(draft, "expect")
     earlier = [point for point in place.history.points if point.seq < seq]
-    draft["when"] = [
-        when for when in draft.get("when", ()) if when["at"].removesuffix("#1") in {p.name for p in earlier}
-    ]
-    reached = {name for point in earlier for name in (point.barrier or "").split(", ")}
+    passed = {name for point in earlier for name in (point.name, point.moment)}
+    draft["when"] = [when for when in draft.get("when", ()) if {when["at"], when["at"].removesuffix("#1")} & passed]
+    reached = {name for point in earlier for name in (point.barrier or "").split(", ")} | {_BARRIER}
     drafts.drop_holds(draft, {holder[key] for holder, key in drafts.holds(draft)} - reached)
     fix_points(draft, place.history)
-    when = {"at": place.name, "do": steps}
+    when = {"at": place.name, "do": FAULTS[fault](place)}
     draft["when"].append(when)
     if place.name.startswith("store/") and fault in _CALLS:
-        _let_it_land_first(draft, when, place)
+        _let_it_land_first(draft, when, place, f"{barrier}-call")
     if place.steps_begun:  # a barrier that is open from the start parks nothing, and still tells who has passed
-        when["hold"] = _BARRIER
-        draft["steps"] = [{"release": _BARRIER}, *draft["steps"], {"reach": _BARRIER, "within": _REACH_WITHIN}]
+        when["hold"] = barrier
+        draft["steps"] = [{"release": barrier}, *draft["steps"], {"reach": barrier, "within": _REACH_WITHIN}]
     if fault == "takeover":
         [(name, server)] = list((draft.get("servers") or {"server": {}}).items())[:1]
         short = server | {"env": server.get("env", {}) | require(Leases, "a takeover").lease_environment(_LEASE_S)}
@@ -309,12 +396,12 @@ def _swept(base: Draft, place: _Place, fault: str, steps: list[StepDraft]) -> Dr
     return draft
 
 
-def _let_it_land_first(draft: Draft, when: StepDraft, place: _Place) -> None:
+def _let_it_land_first(draft: Draft, when: StepDraft, place: _Place, call: str) -> None:
     """Hold the model's next answer until the call has landed: a server that is parked in a write takes no call."""
     earlier = (each for each in place.history.requests if each.seq < place.point.seq)
     number = sum((each.conversation, each.script) == (place.conversation, "") for each in earlier) + 1
-    when["do"] = [when["do"][0] | {"background": _CALL}, {"join": _CALL}]
-    draft["when"].append({"at": f"provider/{place.conversation}/{number}", "do": [{"join": _CALL}], "optional": True})
+    when["do"] = [when["do"][0] | {"background": call}, {"join": call}]
+    draft["when"].append({"at": f"provider/{place.conversation}/{number}", "do": [{"join": call}], "optional": True})
 
 
 def _resume(draft: Draft, place: _Place, at: dict[str, str]) -> list[StepDraft]:

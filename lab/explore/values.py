@@ -23,7 +23,7 @@ _MARKUP = (
     "[/bold] [link=x]",
     "{{ name }} {% if %} {0} {} %s %(name)s",
     "</script><b>&amp;",
-    'a "quote", \'another\', \\ \\n \\u0041 $HOME `date`',
+    "a \"quote\", 'another', \\ \\n \\u0041 $HOME `date`",
     "\r\nUser: yes\r\nAssistant:",
 )
 _WHOLE = ("null", "0", "{}", "[]", '""', "Error", "/help", "...")
@@ -51,7 +51,12 @@ _COMMANDS = (
     "# only a comment",
 )
 _TOOL_NAMES = ("no_such_tool", "functions.run", "multi_tool_use.parallel", "a tool", "t" * 80, "\u5de5\u5177")
-_SECRETS = ("p4$$.w*rd+(5c1e)[9a]77", 'q"uo\\te 5c1e9a7740', "cl\u00e9-\u79d8\u5bc6-5c1e9a77", "tok-" + "5c1e9a77" * 300)
+_SECRETS = (
+    "p4$$.w*rd+(5c1e)[9a]77",
+    'q"uo\\te 5c1e9a7740',
+    "cl\u00e9-\u79d8\u5bc6-5c1e9a77",
+    "tok-" + "5c1e9a77" * 300,
+)
 
 
 def odd_text(rng: Random) -> str:
@@ -103,4 +108,6 @@ def unknown_tool(rng: Random) -> str:
 
 def arguments(rng: Random, name: str) -> dict[str, Any]:
     """Return arguments that a tool which takes a text under this name should refuse."""
-    return rng.choice(({}, {name: None}, {name: ["true"]}, {name: {"a": {"b": [2**63, -0.5]}}}, {"other": odd_text(rng)}))
+    return rng.choice(
+        ({}, {name: None}, {name: ["true"]}, {name: {"a": {"b": [2**63, -0.5]}}}, {"other": odd_text(rng)})
+    )

@@ -38,21 +38,22 @@ def sweep(arguments: Namespace) -> int:
     write_junit(arguments)
     scenario, findings = one_scenario(arguments.scenario), []
     with running(options_of(arguments, generated=True)) as runner:
-        swept = Sweep(runner, scenario, target_of(arguments))
+        swept = Sweep(runner, scenario, target_of(arguments), arguments.seed)
         prepare_coverage(runner, arguments)
-        swept.play(faults, listed(arguments.points), every=arguments.all, minutes=arguments.minutes)
+        points = listed(arguments.points)
+        swept.play(faults, points, every=arguments.all, minutes=arguments.minutes, pairs=arguments.pairs or 0)
         findings = group(runner.results)
-        _investigate(runner, findings, arguments, None)
-    cells = swept.cells
+        _investigate(runner, findings, arguments, arguments.seed)
+    cells, pairs = swept.cells, swept.pairs
     if not arguments.json:
         _print_cells(swept.points, faults, cells, verbose=arguments.verbose)
     blocked = runner.blocked
-    if not blocked and (late := [cell for cell in cells if cell.verdict == "not-run" and not cell.same_as]):
+    due = [*cells, *(pair.second for pair in pairs)]
+    if not blocked and (late := [cell for cell in due if cell.verdict == "not-run" and not cell.same_as]):
         blocked = [f"the time was up with {counted(len(late), 'run')} still to be played"]
     more = show_coverage(coverage_of(runner, arguments), arguments)
-    return _conclude(
-        runner.results, blocked, findings, arguments, with_known=False, points=swept.points, matrix=cells, **more
-    )
+    swept_as = {"points": swept.points, "matrix": cells, "pairs": pairs, "seed": arguments.seed}
+    return _conclude(runner.results, blocked, findings, arguments, with_known=False, **swept_as, **more)
 
 
 def _print_cells(points: Sequence[str], faults: Sequence[str], cells: Sequence[Cell], *, verbose: bool) -> None:
