@@ -33,6 +33,9 @@ def vary_texts(draft: Draft, rng: Random) -> None:
         for place, part in enumerate(parts):
             if isinstance(part, str) and rng.random() < share:
                 parts[place] = part + values.long_text(rng) if rng.random() < 0.05 else values.around(part, rng)
+        if "quirk" in reply and parts and all(isinstance(part, str) for part in parts):
+            parts[0] = parts[0].lstrip()  # an agent may trim an answer, which would look like the quirk's doing
+            parts[-1] = parts[-1].rstrip()
 
 
 def vary_behaviour(draft: Draft, rng: Random, agent: Declared) -> None:
@@ -66,11 +69,9 @@ class _Conversation:
         self._replies: list[Reply] = self._spec.setdefault("replies", [])
         self._steps = drafts.all_steps(draft)
         self._is_fork = any(step.get("fork") == name for step in self._steps)
-        waited_for = [place for place, reply in enumerate(self._replies, 1) if _holds(reply)]
-        self._pinned = max(waited_for, default=0)  # how many replies must be asked for as they are now
-        if any("wait" in step for step in self._steps):
-            self._pinned = len([reply for reply in self._replies if _holds(reply) or "times" not in reply])
-            self._pinned = max(self._pinned, *waited_for, 0)
+        waits = any("wait" in step for step in self._steps)  # for a status, which any reply may bring about
+        needed = [n for n, each in enumerate(self._replies, 1) if _holds(each) or (waits and "times" not in each)]
+        self._pinned = max(needed, default=0)  # how many replies must be asked for as they are now
         self._effects = 0
 
     def _chance(self, share: float) -> bool:
@@ -93,14 +94,14 @@ class _Conversation:
                 reply.setdefault("reasoning", values.around("Let me think.", self._rng))
             if "calls" in reply and (is_free or self._can("state-model")):
                 self._vary_calls(reply, is_free=is_free)
-            if self._chance(0.15) and "times" not in reply and (quirks := self._quirks(place, is_free=is_free)):
+            if is_free and self._chance(0.2) and (quirks := self._quirks(place)):
                 reply["quirk"] = self._rng.choice(quirks)
 
     def _vary_settings(self) -> None:
         spec, rng = self._spec, self._rng
         has_quirks = any("quirk" in reply and QUIRKS[reply["quirk"]].dialects != ALL for reply in self._replies)
         if self._can("llm") and not has_quirks and "model" not in spec.get("llm", ()) and self._chance(0.4):
-            spec.setdefault("dialect", rng.choice(self._agent.capabilities.dialects))
+            spec.setdefault("dialect", rng.choice(self._dialects()))
         if self._can("max_steps") and not self._pinned and self._chance(0.15):
             spec.setdefault("max_steps", rng.choice((1, 2, 3)))
         if self._can("stuck_detection") and not self._pinned and self._chance(0.2):
@@ -108,6 +109,13 @@ class _Conversation:
         for name in spec.get("secrets", ()):
             if self._chance(0.5) and repr(spec).count(spec["secrets"][name]) == 1:
                 spec["secrets"][name] = values.secret(rng)
+
+    def _dialects(self) -> list[str]:
+        """Return the dialects to draw from. Gemini's results name no call, so one that is sent without its call
+        cannot be traced to the approval or the rejection that caused it."""
+        decides = "confirm" in self._spec or any(step.keys() & {"confirm", "reject"} for step in self._steps)
+        dialects = self._agent.capabilities.dialects
+        return [each for each in dialects if each != "gemini" or not decides] or list(dialects)
 
     def _add_odd_replies(self) -> None:
         """Add replies where no barrier depends on them, and before one that is served many times."""
@@ -121,7 +129,7 @@ class _Conversation:
         replies: list[Reply] = [
             {"status": values.status(rng)},
             {"status": values.status(rng), "text": values.odd_text(rng)},
-            {"text": ["I was about to ", {"fault": values.stream_fault(rng)}]},
+            {"text": [f"Attempt {len(self._replies)} was to ", {"fault": values.stream_fault(rng)}]},
             {"text": [values.bare_text(rng)]},
             {"reasoning": "There is nothing to say."},
             {"text": ["Again. "] * rng.choice((2, 300))},
@@ -167,15 +175,17 @@ class _Conversation:
         elif self._can("shell") and self._chance(0.15):
             calls.append({"shell": values.command(rng)})
 
-    def _quirks(self, place: int, *, is_free: bool) -> list[str]:
+    def _quirks(self, place: int) -> list[str]:
         """Return the quirks that are sure to land on a reply. One that does not would block the run."""
         reply, spec = self._replies[place], self._spec
+        if "times" in reply or "${secret." in repr(reply):  # a masked secret would look like the quirk's doing
+            return []
         is_switched = any("${provider}" in repr(step.get("body")) for step in self._steps)
         is_settled = self._can("llm") and not (self._is_fork or is_switched or "model" in spec.get("llm", ()))
         dialects = {spec.get("dialect", self._agent.capabilities.dialects[0])} if is_settled else set(ALL)
         streams = is_settled and spec.get("llm", {}).get("stream", True) is True
         calls = reply.get("calls", ())
-        has = {"": True, "text": any(isinstance(part, str) and part for part in _parts(reply))}
+        has = {"": True, "text": any(isinstance(part, str) and part.strip() for part in _parts(reply))}
         has |= {"call": bool(calls), "calls": len(calls) > 1}
         before = self._replies[place - 1] if place else {}
         follows_a_call = "calls" in before and _is_whole(before) and not _holds(before)
@@ -183,6 +193,5 @@ class _Conversation:
             name
             for name, quirk in QUIRKS.items()
             if dialects <= set(quirk.dialects) and has[quirk.needs] and (streams or name not in STREAM_ONLY)
-            if is_free or (quirk.expects == "same" and (name, dialects) != ("comments", {"gemini"}))
             if follows_a_call or name != "reused-call-id"
         ]

@@ -230,10 +230,14 @@ class _Follower:
         if predicted and seen.status not in (*predicted, "stuck", *(("error",) if reported else ())):
             wanted = " or ".join(sorted(predicted)).replace("running", "still running")
             message = f"After {self._last()}, {self._name!r} should be {wanted}, and it is {seen.status}."
-            self._flag(
-                "wrong-status", message, seen, wait, after=self._last(), predicted=min(predicted), seen=seen.status
-            )
+            how = {"after": self._last(), "predicted": min(predicted), "seen": seen.status}
+            self._flag("wrong-status", message, seen, wait, step=self._garbled(), **how)
         self._states, self._since, self._calm = {State(seen.status)}, [], True
+
+    def _garbled(self) -> str | None:
+        """Return the dialect of the last answer, if that held a chunk which is no JSON."""
+        last = next((each for each in reversed(self._since) if isinstance(each, facts.Request)), None)
+        return f"garbled-{last.dialect}" if last and last.fault == "garbage" else None
 
     def _waits_alone(self, wait: facts.Wait) -> bool:
         return not any(call.op in _CHANGES and call.overlaps(wait.began_seq + 1, wait.seq) for call in self._calls)
