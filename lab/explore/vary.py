@@ -32,7 +32,9 @@ def vary_texts(draft: Draft, rng: Random) -> None:
         parts = reply["text"] = _parts(reply)
         for place, part in enumerate(parts):
             if isinstance(part, str) and rng.random() < share:
-                parts[place] = part + values.long_text(rng) if rng.random() < 0.05 else values.around(part, rng)
+                parts[place] = values.around(part, rng)
+        if parts and isinstance(parts[-1], str) and rng.random() < 0.04:
+            parts[-1] += values.long_text(rng)
         if "quirk" in reply and parts and all(isinstance(part, str) for part in parts):
             parts[0] = parts[0].lstrip()  # an agent may trim an answer, which would look like the quirk's doing
             parts[-1] = parts[-1].rstrip()

@@ -58,6 +58,15 @@ def test_a_sweep_lands_each_fault_at_each_point_where_it_applies(runner):
         assert journal.index('"fault_injected"') < journal.index("Carry on")
 
 
+def test_a_pair_has_its_second_fault_after_the_first(runner):
+    sweep = Sweep(runner, scenario("delivery/one-turn"), DEFAULT_RELEASE, seed=3)
+    sweep.play(["restart"], ["effect/deploy/after"], pairs=1)
+    [pair] = sweep.pairs
+    assert {pair.first.verdict, pair.second.verdict} <= {"pass", "known"}
+    journals = [runner.options.store.find(cell.run).journal.read_text() for cell in (pair.first, pair.second)]
+    assert [journal.count('"fault_injected"') for journal in journals] == [1, 2]
+
+
 def test_a_sweep_of_nothing_is_refused(runner):
     sweep = Sweep(runner, scenario("delivery/one-turn"), DEFAULT_RELEASE)
     with pytest.raises(InputError, match=r"matches no point.*provider/main/1"):

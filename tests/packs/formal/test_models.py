@@ -6,7 +6,7 @@ import shutil
 import httpx
 import pytest
 
-from lab.errors import Blocked
+from lab.errors import Blocked, InputError
 from lab.explore.scenarios import scenario_of
 from lab.packs.formal import alloy
 from lab.packs.formal.agreement import checked, disagreements
@@ -15,7 +15,7 @@ from lab.packs.formal.models import select_models
 from lab.schedule.catalog import SHIPPED
 from tests.support import faultlab_json, result
 
-APPROVAL, FENCING, HANDOVER = select_models([])
+APPROVAL, CANCELLATION, FENCING, HANDOVER, STREAMING = select_models([])
 TWICE = "EFFECT-ONCE-001/duplicated/after=kill"
 
 
@@ -28,6 +28,21 @@ def test_a_step_that_comes_twice_gets_points_and_barriers_of_its_own():
     schedule = scenario_of("t", APPROVAL.draft(steps)).schedule
     assert [when.at for when in schedule.when] == ["effect/deploy/after#1", "effect/deploy/after#2"]
     assert [step.barrier for step in schedule.steps if step.verb == "release"] == ["running-1", "running-2"]
+
+
+def test_steps_script_each_attempt_as_they_come_and_leave_the_model_as_it_was():
+    steps = ("Start", "Ask", "Say", "Break", "Ask", "Refuse", "Stop")
+    draft = STREAMING.draft(steps)
+    assert draft["conversations"]["main"]["replies"] == [
+        {"hold": "asked-1", "text": ["Attempt 1 says this. ", {"hold": "said-1"}, {"fault": "abort"}]},
+        {"hold": "asked-2", "status": "500"},
+    ]
+    assert scenario_of("t", draft).text == scenario_of("t", STREAMING.draft(steps)).text
+
+
+def test_a_step_cannot_add_to_a_reply_that_none_has_begun():
+    with pytest.raises(InputError, match="'Answer' adds to a reply"):
+        CANCELLATION.draft(("Start", "Answer"))
 
 
 @pytest.mark.parametrize(
