@@ -14,8 +14,11 @@ QUICK_CONTROLS := misparent-recovery pause-crashes open-route drop-route unliste
 	forget-first-answer drop-falsy-arguments
 export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: app-proofs library-proofs table bench-libraries bench-agent-file compiled run test slow-tests scenarios wheel-proofs lowest lint setup lock bench bench-checker bench-explore bench-watch bench-sweep tutorials bench-entered bench-coverage bench-guided bench-agents bench-import bench-judging bench-provider bench-campaign campaign-proofs admission-proofs regressions bench-admission workflows relations repeatability toxiproxy containers controls quick-controls knossos track-record
-.PHONY: bench-against bench-unseen
+.PHONY: run test slow-tests scenarios wheel-proofs app-proofs library-proofs table tutorials lowest lint setup \
+	compiled lock toxiproxy workflows campaign-proofs admission-proofs regressions bench-admission bench-campaign \
+	containers controls track-record quick-controls knossos relations bench bench-explore bench-agent-file \
+	bench-libraries bench-against bench-unseen bench-watch bench-sweep bench-entered bench-coverage bench-agents \
+	bench-provider bench-judging bench-import bench-checker repeatability
 
 run: $(READY)
 	$(BIN)/faultlab run $(ARGS)
@@ -150,9 +153,6 @@ bench-entered: $(READY)
 
 bench-coverage: $(READY)
 	$(BIN)/python benchmarks/coverage_cost.py
-
-bench-guided: $(READY)
-	$(BIN)/python benchmarks/guided.py $(ARGS)
 
 bench-agents: $(READY)
 	$(BIN)/python benchmarks/agents.py $(ARGS)
