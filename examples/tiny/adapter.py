@@ -1,4 +1,4 @@
-"""faultlab's adapter for server.py. `--target` is `healthy`, or the name of a planted bug."""
+"""faultlab's adapter for server.py. `--target` is `healthy`, `synced`, or the name of a planted bug."""
 
 import json
 import sys
@@ -30,7 +30,8 @@ from faultlab import (
 )
 
 HERE = Path(__file__).parent
-TARGETS = ("healthy", "rerun-after-crash", "late-commit", "skip-on-resume", "cancel-spares-command", "forget-ask-first")
+BUGS = ("rerun-after-crash", "late-commit", "skip-on-resume", "cancel-spares-command", "forget-ask-first")
+TARGETS = ("healthy", "synced", *BUGS)
 ROUTES = {"send": "say", "approve": "allow", "reject": "decline", "interrupt": "cancel"}
 STATUSES: dict[str, StatusName] = {
     "new": "idle",
@@ -81,7 +82,9 @@ class Tiny(Adapter):
     def launch(self, target: Target, site: Site) -> Command:
         argv = [sys.executable, str(HERE / "server.py"), "--port", str(site.port)]
         argv += ["--database", str(site.storage / "threads.db"), "--model-url", f"{site.provider_url}/v1"]
-        if target.label != "healthy":
+        if target.label == "synced":
+            argv.append("--sync")
+        elif target.label in BUGS:
             argv += ["--bug", target.label]
         return Command(argv=argv, env={"MODEL_KEY": site.model_key}, ready_path="/healthz", health_path="/healthz")
 

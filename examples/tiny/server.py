@@ -26,8 +26,9 @@ CREATE TABLE IF NOT EXISTS items (
     thread TEXT, n INTEGER, id TEXT, type TEXT, text TEXT, call TEXT, PRIMARY KEY (thread, n)
 );
 PRAGMA secure_delete = ON;
-PRAGMA synchronous = OFF; -- it survives its own death, and not the machine's
 """
+_UNSYNCED = "PRAGMA synchronous = OFF;"  # it survives its own death, and not the machine's
+_SYNCED = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
 _PARAMETERS = {"type": "object", "properties": {"script": {"type": "string"}}, "required": ["script"]}
 _TOOL = {"type": "function", "function": {"name": "sh", "description": "Run a script.", "parameters": _PARAMETERS}}
 _RESULTS = ("output", "unfinished", "declined")
@@ -44,7 +45,7 @@ class Agent:
         self.options, self.bug, self.http = options, options.bug, http
         self.db = sqlite3.connect(options.database)
         self.db.row_factory = sqlite3.Row
-        self.db.executescript(_SCHEMA)
+        self.db.executescript((_SYNCED if options.sync else _UNSYNCED) + _SCHEMA)
         self.turns: dict[str, asyncio.Task[None]] = {}
         self.listeners: dict[str, set[asyncio.Queue[bytes]]] = defaultdict(set)
 
@@ -279,6 +280,7 @@ def main() -> None:
     parser.add_argument("--port", type=int, required=True)
     parser.add_argument("--database", required=True)
     parser.add_argument("--model-url", required=True, help="of an OpenAI chat API; its key is in MODEL_KEY")
+    parser.add_argument("--sync", action="store_true", help="wait for the disk at each commit")
     parser.add_argument("--bug", choices=BUGS)
     options = parser.parse_args()
 

@@ -187,7 +187,7 @@ def _step_needs(step: steps.Step) -> Iterator[str]:
     if step.verb in OPS:
         yield step.verb
     match step:
-        case steps.ProcessStep(verb="kill" | "stop"):
+        case steps.ProcessStep(verb="kill" | "stop") | steps.PowerLoss():
             yield "restart"
         case steps.Approve(stale=True):
             yield "named-approvals"

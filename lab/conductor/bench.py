@@ -86,6 +86,7 @@ class Bench:
         self.links: dict[str, Link] = {}  # by observer, `provider`, `database` or `api/SERVER`
         self.kept: dict[str, str] = {}  # from the answers to requests
         self.work = OpenWork()
+        self.power = trio.Lock()  # held during a power loss
         self.lanes = 0  # the steps that are being played
         # Without room no verdict will stand, so there is no use in going on.
         clock = self.clock = Clock(

@@ -14,10 +14,12 @@ from lab.agents.target import Target
 from lab.errors import Blocked
 from lab.history.store import RunFolder
 from lab.hosts.confining.containment import NOTES, Containment, SlowDisk
+from lab.hosts.confining.power import VolatileDisk
+from lab.hosts.confining.seccomp import compiled_filter
 from lab.hosts.processes.tracing import Tracing
 from lab.hosts.scripts.guard_main import Rules
 from lab.schedule.model import Schedule
-from lab.schedule.steps import LinkStep
+from lab.schedule.steps import LinkStep, PowerLoss
 from peers.provider.script import Upstream
 
 T = TypeVar("T")
@@ -93,7 +95,12 @@ class Setup(Provisions, frozen=True, kw_only=True):
         folders += [Path(address).parent for address in self.fork_servers.values()]  # an import may have noted it
         unused = [each for target in self.targets.values() for each in target.unused_folders]
         rules = self.containment.rules(folders=folders, notes=self.folder.path / NOTES, ports=ports, unused=unused)
-        return SlowDisk(scratch).added_to(rules, self.folder.storage) if self.schedule.slows_disk else rules
+        slows_disk, loses_power = self.schedule.slows_disk, self.schedule.has(PowerLoss)
+        if slows_disk:
+            rules = SlowDisk(scratch).added_to(rules, self.folder.storage)
+        if loses_power:
+            rules = VolatileDisk(scratch, self.folder.storage).added_to(rules)
+        return rules | compiled_filter(with_writes=slows_disk, with_syncs=loses_power)
 
     def folder_of(self, conversation_id: str) -> Path:
         return self.folder.storage / (self.storage.folder_name(conversation_id) if self.storage else "")

@@ -466,7 +466,7 @@ class Ownership(Fact, kw_only=True):
 
     conversation: str
     server: str | None
-    remaining_s: float | None = None
+    remaining_s: float | None = None  # by the lab's clock, which never jumps
 
 
 class Idle(Span, kw_only=True):
@@ -530,6 +530,7 @@ class Fault(Span, kw_only=True):
     conversation: str | None = None
     detail: str = ""
     landed: bool = True
+    seconds: float = 0.0  # by which a clock jumped
 
 
 class Point(Span, kw_only=True):

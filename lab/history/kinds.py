@@ -37,7 +37,7 @@ FileKind = Literal["lease", "meta", "base_state", "marker"]
 Via = Literal["rest", "disk"]
 PeerFault = Literal["webhook", "mcp", "service"]
 FaultKind = Literal[
-    "kill", "stop", "freeze", "disk", "damage", "cut", "degrade", "deafen", "inject", PeerFault, "control"
+    "kill", "stop", "freeze", "disk", "damage", "cut", "degrade", "deafen", "inject", PeerFault, "control", "clock", "unsynced"
 ]
 WaitKind = Literal[
     "answer", "barrier", "caught_up", "connect", "exit", "gone", "health", "pending", "run_start", "settle", "status"
@@ -85,3 +85,5 @@ SIDE_ACTORS: tuple[SideActor, ...] = get_args(SideActor)
 ACTORS: tuple[Actor, ...] = get_args(Actor)
 UNSAVED = "before a save had reached the disk"
 """The detail of a kill that found a write waiting for a slow disk."""
+POWER_LOSS = "power loss"
+"""The detail of a kill that is part of a power loss."""

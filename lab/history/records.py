@@ -134,6 +134,7 @@ class FaultInjected(Struct, frozen=True, tag="fault_injected"):
     subject: str
     detail: str = ""
     conversation: str | None = None
+    seconds: float = 0.0  # by which a clock jumped
 
 
 class FaultLifted(Struct, frozen=True, tag="fault_lifted"):

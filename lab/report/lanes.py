@@ -105,7 +105,7 @@ def _named(kind: str, name: str) -> str:
 
 
 def _struck(fault: Fault, history: History, observers: set[str]) -> str:
-    if fault.kind in ("disk", "damage"):
+    if fault.kind in ("disk", "damage", "unsynced"):
         return "disk"
     if fault.subject in observers:
         return f"socket {fault.subject}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from lab.history.kinds import EffectVia, SideActor
 from lab.schedule.points import CodePoint, code_point
 from lab.schedule.shapes import Json
-from lab.schedule.steps import Connect, Disk, Fork, LinkStep, Serverless, Step, flattened
+from lab.schedule.steps import ClockJump, Connect, Disk, Fork, LinkStep, Serverless, Step, flattened
 from peers.provider.quirks import QUIRKS
 from peers.provider.script import Part
 
@@ -176,6 +176,9 @@ class Schedule:
         """Of a link that is no observer's."""
         observers = {step.observer for step in self.all_steps() if isinstance(step, Connect)}
         return link not in observers and any(isinstance(s, LinkStep) and s.link == link for s in self.all_steps())
+
+    def jumps_clock_of(self, server: str) -> bool:
+        return any(isinstance(step, ClockJump) and step.server in (None, server) for step in self.all_steps())
 
     def has(self, kind: type[Step]) -> bool:
         return any(isinstance(step, kind) for step in self.all_steps())

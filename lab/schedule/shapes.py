@@ -135,26 +135,32 @@ def integer(low: int, high: int) -> Shape:
     return Shape(parse, {"type": "integer", "minimum": low, "maximum": high})
 
 
-def _quantity(what: str, units: Mapping[str, float], example: str, limit: float, limit_text: str) -> Shape:
+def _quantity(
+    what: str, units: Mapping[str, float], example: str, limit: float, limit_text: str, *, signed: bool = False
+) -> Shape:
+    number = ("[-+]?" if signed else "") + r"[0-9]*\.?[0-9]+"
     folded = {unit.lower(): factor for unit, factor in units.items()}
 
     def parse(node: Node, _: Names) -> float:
         text = scalar(node, f"a {what}")
-        match = re.fullmatch(r"([0-9]*\.?[0-9]+) ?([a-z/]*)", text.lower())
+        match = re.fullmatch(rf"({number}) ?([a-z/]*)", text.lower())
         if not match or match[2] not in folded:
             named = ", ".join(filter(None, units))
             raise Problem(node.line, f"bad {what} {text[:80]!r}; write a number and a unit ({named}), as in {example}")
         amount = float(match[1]) * folded[match[2]]
-        if not 0 < amount <= limit:
-            raise Problem(node.line, f"a {what} must be above zero and at most {limit_text}, found {text[:80]!r}")
+        if not 0 < abs(amount) <= limit:
+            least = "other than zero" if signed else "above zero"
+            raise Problem(node.line, f"a {what} must be {least} and at most {limit_text}, found {text[:80]!r}")
         return amount if what == "duration" else math.ceil(amount)
 
     types = ["string", "number"] if "" in units else ["string"]
-    return Shape(parse, {"type": types, "pattern": r"^[0-9]*\.?[0-9]+ ?[A-Za-z/]*$", "examples": [example]})
+    return Shape(parse, {"type": types, "pattern": rf"^{number} ?[A-Za-z/]*$", "examples": [example]})
 
 
 _BYTES = {"": 1, "B": 1, "kB": 1e3, "MB": 1e6, "KiB": 2**10, "MiB": 2**20}
-DURATION = _quantity("duration", {"ms": 0.001, "s": 1, "m": 60, "h": 3600}, "30s", MAX_SECONDS, "1h")
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+DURATION = _quantity("duration", _SECONDS, "30s", MAX_SECONDS, "1h")
+JUMP = _quantity("duration", _SECONDS | {"d": 86400}, "-90s", 3650 * 86400, "3650d either way", signed=True)
 SIZE = _quantity("size", _BYTES, "1MB", MAX_SIZE_BYTES, "64MiB")
 LONG_DURATION = _quantity("duration", {"s": 1, "m": 60, "h": 3600, "d": 86400}, "2h", 3650 * 86400, "3650d")
 MEMORY = _quantity("size", _BYTES | {"GB": 1e9, "GiB": 2**30}, "2GB", 2**40, "1024GiB")

@@ -179,6 +179,20 @@ class ProcessStep(Step):
 
 
 @dataclass(frozen=True, kw_only=True)
+class PowerLoss(Step):
+    """The end of every server and its commands, and of what they had not synced to the storage."""
+
+    names: bool = False  # also of each new, changed or removed name in a folder that was not synced
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClockJump(Step):
+    """A jump of the wall clock of `server`, or of every server."""
+
+    seconds: float  # below zero for a jump back
+
+
+@dataclass(frozen=True, kw_only=True)
 class Disk(Step):
     damage: str
     error: str | None = None

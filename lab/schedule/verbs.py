@@ -14,6 +14,7 @@ from lab.schedule.shapes import (
     DURATION,
     FLAG,
     JSON,
+    JUMP,
     NAME,
     RATE,
     SIZE,
@@ -199,6 +200,8 @@ VERBS: Mapping[str, Verb] = {
     "webhook": Verb(steps.Webhook, _needs(choice("way to answer", "accept", "slow", "refuse"), "manner")),
     "mcp": Verb(steps.Mcp, _needs(choice("state of the MCP server", *_MCP_MANNERS), "manner")),
     **dict.fromkeys(("kill", "stop", "freeze", "thaw", "start"), _PROCESS),
+    "power-loss": Verb(steps.PowerLoss, _PROCESS.value, {"names": Key(FLAG)}),
+    "clock": Verb(steps.ClockJump, _needs(JUMP, "seconds")),
     "disk": Verb(
         steps.Disk,
         _needs(choice("disk fault", "fail", "slow", "empty", "truncate", "garble", "remove"), "damage"),

@@ -70,8 +70,9 @@ def _(record: records.ServerChanged, to: Translation) -> None:
 
 @translate_record.register
 def _(record: records.FaultInjected, to: Translation) -> None:
-    fault = to.add(facts.Fault, kind=record.fault, **copied(record, "subject", "detail", "conversation"))
-    if fault.kind == "mcp" and fault.detail in ("restarted", "changed"):  # these do not last
+    fault = to.add(facts.Fault, kind=record.fault, **copied(record, "subject", "detail", "conversation", "seconds"))
+    is_instant = fault.kind == "mcp" and fault.detail in ("restarted", "changed")
+    if is_instant or fault.kind in ("clock", "unsynced"):
         to.end(fault)
 
 

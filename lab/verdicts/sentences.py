@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lab.history.facts import Call, Effect, Fault, ToolCall
 from lab.history.history import History
-from lab.history.kinds import UNSAVED
+from lab.history.kinds import POWER_LOSS, UNSAVED
 from lab.oracles.judgement import Violation
 from lab.oracles.shared.context import CANCELS, provider_failed
 from lab.oracles.shared.tools import cause_of
@@ -76,8 +76,12 @@ def faults_in(history: History) -> Iterator[tuple[int, str]]:
     stops: list[Fault | Call] = [fault for fault in history.faults if fault.kind in _STOPPED]
     stops += [call for call in history.calls if call.op in CANCELS and call.outcome == "ok"]
     for stop in stops:
-        words = f"{_STOPPED[stop.kind if isinstance(stop, Fault) else stop.op]} {_moment(history, stop.seq)}"
-        yield stop.seq, words + (f", {UNSAVED}" if isinstance(stop, Fault) and stop.detail == UNSAVED else "")
+        kind, detail = (stop.kind, stop.detail) if isinstance(stop, Fault) else (stop.op, "")
+        words = f"{'the power was lost' if detail == POWER_LOSS else _STOPPED[kind]} {_moment(history, stop.seq)}"
+        yield stop.seq, words + (f", {UNSAVED}" if detail == UNSAVED else "")
+    for jump in (each for each in history.faults if each.kind == "clock"):
+        way = "forward" if jump.seconds > 0 else "back"
+        yield jump.seq, f"the clock jumped {way} by {abs(jump.seconds):.12g} s {_moment(history, jump.seq)}"
     for effect in (each for each in history.effects if each.answer in _SERVICE):
         words = _SERVICE[effect.answer].format(call=_named(cause_of(history, effect)))
         yield effect.end_seq or effect.seq, words + (" after it had gone through" if effect.happened_seq else "")

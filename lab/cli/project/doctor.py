@@ -13,6 +13,7 @@ from lab.errors import Blocked
 from lab.hosts.confining import containment, sandbox
 from lab.hosts.containers.engine import engine_socket
 from lab.hosts.installing.cache import cache_folder
+from lab.hosts.processes import wall_clock
 from lab.packs.formal.alloy import HOW_TO_GET_JAVA
 from lab.report.terminal import STYLES, console, text
 
@@ -29,6 +30,9 @@ def doctor(arguments: Namespace) -> int:
             "--proxy toxiproxy",
             toxiproxy_server.HOW_TO_GET,
             required=False,
+        ),
+        Requirement(
+            wall_clock.COMPILER, shutil.which(wall_clock.COMPILER), "`clock` steps", wall_clock.HOW_TO_GET, required=False
         ),
         Requirement("java", shutil.which("java"), "model", HOW_TO_GET_JAVA, required=False),
         Requirement("confinement", _confinement(), "admit", sandbox.HOW_TO_GET, required=False),

@@ -36,6 +36,8 @@ from lab.hosts.confining.surroundings import bare_environment
 from lab.hosts.layout import SCRIPTS
 from lab.hosts.processes.family import cpu_seconds, descendants
 from lab.hosts.processes.launch import Launch, log_tail
+from lab.hosts.processes.wall_clock import WallClock
+from lab.schedule.steps import PowerLoss
 from peers import tcp
 
 _START_WITHIN_S = 120
@@ -89,6 +91,14 @@ class Server:
         self._forks = isinstance(adapter, WarmStarts) and adapter.forks_faithfully(self.spec.env)
         if self.target.image and setup.schedule.needs_probe:
             raise Blocked("points inside storage need a probe in the server's Python, which an image does not allow")
+        if setup.schedule.has(PowerLoss) and (self.target.image or not setup.containment):
+            why = "and cannot in an image" if self.target.image else "so it needs containment"
+            raise Blocked(f"for `power-loss` the guard must see what the agent syncs, {why}")
+        self.wall_clock: WallClock | None = None
+        if setup.schedule.jumps_clock_of(name):
+            if self.target.image:
+                raise Blocked("`clock` preloads a library into the agent, which an image does not allow")
+            self.wall_clock, self._forks = WallClock(self.folder.with_suffix(".clock")), False  # a fork preloads none
         if isinstance(adapter, Controls) and control and control in adapter.patches and not self.spec.target:
             if self._forks and self.host.can_fork and control in adapter.in_memory:
                 self._planter = adapter.planter(self.target, control)
@@ -213,7 +223,7 @@ class Server:
         ports += [*around.server_ports, *site.databases.values(), *([around.service.port] if around.service else ())]
         plan = Launch(
             argv=argv,
-            env=env,
+            env=self.wall_clock.added_to(env) if self.wall_clock else env,
             cwd=command.cwd or self.folder,
             group=command.group,
             log=self._log,

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from lab.conductor.step_context import StepContext
-from lab.conductor.steps import calls, checks, disk, idling, links, order, processes, requests, sockets
+from lab.conductor.steps import calls, checks, disk, idling, links, order, processes, requests, sockets, wall_clock
 from lab.plugins import extended
 from lab.schedule import steps
 
@@ -31,6 +31,8 @@ HANDLERS: Mapping[type[steps.Step], Handler] = {
     steps.Mcp: links.mcp,
     steps.Elapse: idling.elapse,
     steps.ProcessStep: processes.control,
+    steps.PowerLoss: processes.lose_power,
+    steps.ClockJump: wall_clock.jump,
     steps.Disk: disk.disk,
     steps.Reach: order.reach,
     steps.Release: order.release,

@@ -7,6 +7,7 @@ from lab.errors import Blocked
 from lab.history.records import FaultInjected
 from lab.hosts.confining.containment import SlowDisk
 from lab.hosts.confining.files import write_beneath
+from lab.hosts.confining.power import VolatileDisk
 from lab.schedule import steps
 
 
@@ -71,4 +72,6 @@ def _damage(context: StepContext, step: steps.Disk) -> None:
     else:
         damaged = {"empty": b"", "truncate": half, "garble": half.ljust(len(data), b"\xff")}[step.damage]
         write_beneath(bench.setup.folder.storage, path, damaged)
+    if bench.setup.schedule.has(steps.PowerLoss):
+        VolatileDisk(bench.scratch, bench.setup.folder.storage).sync(path if path.exists() else path.parent)
     bench.clock.record(FaultInjected("damage", subject, f"{step.damage} {which}", conversation.name))

@@ -58,7 +58,7 @@ class SlowDisk:
 
     def added_to(self, rules: Rules, folder: Path) -> Rules:
         slow = {"folder": os.path.realpath(folder), "switch": str(self._switch), "held": str(self._held)}
-        return rules | compiled_filter(with_writes=True) | {"slow_disk": slow}
+        return rules | {"slow_disk": slow}
 
     def begin(self) -> None:
         self._held.write_bytes(b"")

@@ -7,12 +7,14 @@ import socket
 from functools import cache
 from typing import Any
 
-from lab.hosts.scripts.guard_main import FILE_CALLS, SOCKET_CALLS
+from lab.hosts.scripts.guard_main import FILE_CALLS, FLAGS_IN, SOCKET_CALLS, SYNC_CALLS
 
 _ALLOW, _ASK_THE_GUARD, _FAIL_WITH = 0x7FFF0000, 0x7FC00000, 0x50000
 _NOT_EQUAL, _EQUAL, _GREATER, _MASKED_EQUAL = 1, 4, 6, 7
 _PR_SET_DUMPABLE = 4
-_FLAGS_IN = {"open": 1, "openat": 2}
+_MS_SYNC = 4
+# Calls that sync only with one of some flags: which argument holds those, and the flags.
+_SYNC_WITH = {"msync": (2, (_MS_SYNC,)), "pwritev2": (5, (os.RWF_DSYNC, os.RWF_SYNC))}
 _FAMILIES = (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK)
 # Programs do without these, as on an older kernel. They have one number on all machines, and libseccomp may not know
 # their names.
@@ -31,7 +33,7 @@ class _Comparison(ctypes.Structure):
 
 
 @cache
-def compiled_filter(*, with_writes: bool = False) -> dict[str, Any]:
+def compiled_filter(*, with_writes: bool = False, with_syncs: bool = False) -> dict[str, Any]:
     """Return the part of a guard's rules that is the same for all. Raise OSError if there is no libseccomp."""
     library = ctypes.CDLL("libseccomp.so.2")
     library.seccomp_init.restype = ctypes.c_void_p
@@ -49,11 +51,16 @@ def compiled_filter(*, with_writes: bool = False) -> dict[str, Any]:
         check(library.seccomp_rule_add_array(context, action, call, len(comparisons), array))
 
     names = [name for name in (*FILE_CALLS, *SOCKET_CALLS) if with_writes or not name.startswith("pwrite")]
+    names += SYNC_CALLS if with_syncs else ()
     calls = {number(name): name for name in names if number(name) >= 0}
     for call, name in calls.items():
-        if name in _FLAGS_IN:
+        if name in FLAGS_IN:
             for flag in (os.O_WRONLY, os.O_RDWR, os.O_CREAT, os.O_TRUNC):
-                add(_ASK_THE_GUARD, call, (_FLAGS_IN[name], _MASKED_EQUAL, flag, flag))
+                add(_ASK_THE_GUARD, call, (FLAGS_IN[name], _MASKED_EQUAL, flag, flag))
+        elif name in _SYNC_WITH:
+            argument, flags = _SYNC_WITH[name]
+            for flag in flags:
+                add(_ASK_THE_GUARD, call, (argument, _MASKED_EQUAL, flag, flag))
         elif name == "sendto":
             add(_ASK_THE_GUARD, call, (4, _NOT_EQUAL, 0, 0))
         else:

@@ -14,6 +14,7 @@ import errno
 import fcntl
 import json
 import os
+import runpy
 import select
 import signal
 import socket
@@ -49,6 +50,8 @@ FILE_CALLS: dict[str, list[tuple[int | None, int | None, bool, str]]] = {
     **{name: [(0, None, True, OLD)] for name in ("pwrite64", "pwritev")},  # filtered only for a slow disk
 }
 SOCKET_CALLS = ("connect", "bind", "sendto", "sendmsg", "sendmmsg")
+SYNC_CALLS = ("fsync", "fdatasync", "sync", "syncfs", "msync", "pwritev2")  # filtered only where the power may be lost
+FLAGS_IN = {"open": 1, "openat": 2}  # the argument that holds the flags
 
 _NO_FOLLOW_IN = {"fchownat": 4, "utimensat": 3}  # the argument that may hold AT_SYMLINK_NOFOLLOW
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW = -100, 0x100
@@ -86,6 +89,7 @@ class Guard:
         self._held: list[int] = []  # the calls that wait for a slow disk
         self._others_memory = set(os.listdir(_SHARED_MEMORY)) if os.path.isdir(_SHARED_MEMORY) else set()
         self._listener = -1
+        self._syncs: Any = None
         self._woken, self._wake = os.pipe()
         self._serving, ready = _thread.allocate_lock(), _thread.allocate_lock()
         self._serving.acquire()
@@ -97,6 +101,9 @@ class Guard:
             ready.release()
         self._notes = os.open(rules["notes"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
         self._held_note = os.open(rules.get("slow_disk", {}).get("held", os.devnull), os.O_WRONLY | os.O_CREAT, 0o644)
+        if "syncs" in rules:
+            script = runpy.run_path(os.path.join(os.path.dirname(__file__), "syncs_main.py"))
+            self._syncs = script["SyncLog"](**rules["syncs"])
 
     def fork(self) -> int:
         with warnings.catch_warnings():
@@ -105,6 +112,8 @@ class Guard:
         if pid == 0:
             for descriptor in (self._listener, self._notes, self._held_note, self._woken, self._wake):
                 os.close(descriptor)
+            if self._syncs:
+                self._syncs.close()
         return pid
 
     def retire(self) -> None:
@@ -151,6 +160,9 @@ class Guard:
     def _decide(self, thread: int, number: int, arguments: list[int]) -> int:
         """Return the error for a call, or 0 to let it go on. What cannot be examined is refused."""
         call = self.rules["calls"][str(number)]
+        if call in SYNC_CALLS:
+            self._syncs.note_sync(thread, call, arguments)
+            return 0
         try:
             memory = os.open(f"/proc/{thread}/mem", os.O_RDONLY)
         except PermissionError:
@@ -184,6 +196,8 @@ class Guard:
                     return _SEEM_TO_SUCCEED
                 # Python tries to keep bytecode beside all that it imports, and does as well without.
                 return errno.EACCES if "/__pycache__" in path else self._refuse("write", path)
+            if self._syncs:
+                self._syncs.note_change(path, arguments[FLAGS_IN[call]] if call in FLAGS_IN else 0)
         return _HOLD if self._is_slow(path) else 0
 
     def _is_slow(self, path: str) -> bool:

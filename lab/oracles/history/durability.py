@@ -8,6 +8,7 @@ from lab.history.kinds import CONTENT_KINDS
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import END, damaged, describe, disturbance, quoted_event, recovery, was_taken
 from lab.oracles.shared.logs import check_branches
+from lab.oracles.shared.machine import power_loss, wiped, with_power_losses
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.ownership import creation, deposed
 from lab.oracles.shared.rests import at_rest
@@ -17,7 +18,7 @@ def judge(history: History) -> Judgement:
     judgement = Judgement()
     for conversation in history.conversations:
         _Log(history, conversation.name, judgement).check()
-    return judgement
+    return with_power_losses(history, judgement)
 
 
 class _Log:
@@ -25,6 +26,7 @@ class _Log:
         self._history, self._name, self._judgement = history, conversation, judgement
         self._damaged = damaged(history, conversation)
         deleted = min((e.seq for e in history.calls_of(conversation, "delete") if e.outcome != "fail"), default=END)
+        self._deleted = deleted
         self._disk, served = (
             [e for e in history.reads_of(conversation, via) if e.ended_before(deleted)] for via in ("disk", "rest")
         )
@@ -41,6 +43,7 @@ class _Log:
                 check_branches(self._history, self._name, self._judgement)
             return
         self._check_acknowledged()
+        self._check_still_there()
         self._check_published()
         self._check_reads()
         self._check_rest_is_whole()
@@ -71,6 +74,18 @@ class _Log:
                 for overlap, send in Overlaps(self._history).firsts(self._name, lost).items():
                     message = f"The message {quoted(send.text)} was acknowledged, and {_surface(read)} lacks it."
                     self._flag("acknowledged-lost", message, send.seq, read, overlap=overlap)
+                return
+
+    def _check_still_there(self) -> None:
+        """Flag a conversation that a power loss took whole, so that there is no read to compare."""
+        history = self._history
+        sends = [call for call in history.calls_of(self._name, "send", "queue") if call.outcome == "ok"]
+        for call in history.calls_of(self._name, "history"):
+            is_gone = call.status == 404 and call.ended_before(self._deleted)
+            loss = wiped(history, self._name, call.seq) if is_gone else None
+            if send := next((e for e in sends if loss and e.ended_before(loss.seq) and was_taken(history, e)), None):
+                message = f"The message {quoted(send.text)} was acknowledged, and its conversation is gone."
+                self._judgement.flag("acknowledged-lost", message, send, loss, call.end_seq, after="kill", via="rest")
                 return
 
     def _check_published(self) -> None:
@@ -111,9 +126,11 @@ class _Log:
     def _check_reads(self) -> None:
         """Flag a read that does not begin with the longest one that had ended before it began."""
         reads = sorted((*self._rest, *self._disk), key=lambda read: read.end_seq or 0)
-        ends = [read.end_seq or 0 for read in reads]
+        # The lab also reads files that are not synced yet, and that nobody was told of. A power loss may take those.
+        owed = [read for read in reads if read.via == "rest" or not power_loss(self._history, read.seq, END)]
+        ends = [read.end_seq or 0 for read in owed]
         longest: list[Read] = []
-        for read in reads:
+        for read in owed:
             longest.append(read if not longest or len(read.ids) >= len(longest[-1].ids) else longest[-1])
         for later in reads:
             before = bisect_left(ends, later.seq)
@@ -197,6 +214,8 @@ class _Log:
                 continue
             if file.seq < made_at:
                 continue  # what a failed attempt to make the conversation wrote may be removed again
+            if file.kind == "lease" and not file.writing and power_loss(self._history, 0, file.seq):
+                continue  # every owner died with it
             if file.state == "whole":
                 whole.add(file.kind)
                 self._judgement.exercised |= file.writing

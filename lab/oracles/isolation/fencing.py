@@ -3,11 +3,12 @@
 from collections import Counter
 from itertools import pairwise
 
-from lab.history.facts import ServerLife, Span
+from lab.history.facts import Call, ServerLife, Span
 from lab.history.history import History
 from lab.history.kinds import FILE_KINDS, RUN_OPS
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.context import damaged, describe
+from lab.oracles.shared.machine import ahead_s, jumps, wiped, with_power_losses
 from lab.oracles.shared.ownership import creation, deposed, several_servers
 from lab.oracles.shared.stalls import server_held
 from lab.oracles.shared.tools import tool_call
@@ -24,12 +25,14 @@ def judge(history: History) -> Judgement:
     for conversation in history.conversations:
         if not damaged(history, conversation.name) & set(FILE_KINDS):
             _Lease(history, conversation.name, judgement).check()
-    return judgement
+    return with_power_losses(history, judgement)
 
 
-def _may_still_hold(life: ServerLife, t: float) -> bool:
+def _may_still_hold(history: History, life: ServerLife, call: Call) -> bool:
     """Return whether a dead server's lease may still stand. One of unknown length gets the benefit of the doubt."""
-    return life.lease_s is None or t < (life.end_t or t) + life.lease_s
+    now_t = call.t + ahead_s(history, call.server, call.seq, call.seq)
+    granted_t = (life.end_t or call.t) + ahead_s(history, life.server, life.seq, life.end_seq or call.seq)
+    return life.lease_s is None or now_t < granted_t + life.lease_s
 
 
 class _Lease:
@@ -57,11 +60,14 @@ class _Lease:
             life = history.life(reading.server, reading.seq)
             if not (made and life and life.renews and life.lease_s) or reading.remaining_s is None:
                 continue
-            granted_t = reading.t + reading.remaining_s - life.lease_s
+            if any(0 <= reading.t - jump.t < life.lease_s for jump in jumps(history, life.server)):
+                continue  # it need not have renewed by its new time yet
+            remaining_s = reading.remaining_s - ahead_s(history, life.server, reading.seq, reading.seq)
+            granted_t = reading.t + remaining_s - life.lease_s
             since = max((each.seq for each in history.steps if each.t < granted_t), default=0)
             if server_held(history, max(since, life.seq), reading.seq):
                 continue
-            if reading.remaining_s > 0:
+            if remaining_s > 0:
                 self._judgement.exercised |= reading.t - max(made.t, life.t) > life.lease_s
             elif any(w.what == "health" and w.t > granted_t and w.seconds > _LATE_S for w in history.waits):
                 self._judgement.unjudged.append(f"the lease of {self._name!r} lapsed while its server was stalled")
@@ -75,6 +81,7 @@ class _Lease:
             if before.server and after.server and before.server != after.server:
                 self._judgement.exercised = True
                 left_s = (before.remaining_s or 0.0) - (after.t - before.t)
+                left_s -= ahead_s(self._history, after.server, before.seq, after.seq)  # it goes by its own clock
                 if left_s > _CLOCK_SLACK_S and not self._ending(before.server, before.seq, after.seq):
                     message = (
                         f"Server {after.server!r} took {self._name!r} from {before.server!r}, which was alive and "
@@ -117,12 +124,14 @@ class _Lease:
             others = [each for each in history.servers if each is not life and each.seq < end]
             if any(not each.ended_before(call.seq) for each in others):
                 continue
+            if wiped(history, self._name, call.seq):
+                continue  # no lease hides what is not there
             self._judgement.exercised = True
             if call.status == 404:
                 ends = [each for each in history.faults if each.kind in ("kill", "stop") and each.seq < call.seq]
                 message = f"With its last owner dead, {self._name!r} is not found: {call.op} gave 404."
                 after, pid1 = ends[-1].kind if ends else "exit", "yes" if any(each.pid1 for each in others) else "no"
-                lease = "unexpired" if any(_may_still_hold(each, call.t) for each in others) else None
+                lease = "unexpired" if any(_may_still_hold(history, each, call) for each in others) else None
                 self._judgement.flag("hidden", message, *ends[-1:], life, end, after=after, pid1=pid1, lease=lease)
                 return
 
