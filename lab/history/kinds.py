@@ -37,7 +37,19 @@ FileKind = Literal["lease", "meta", "base_state", "marker"]
 Via = Literal["rest", "disk"]
 PeerFault = Literal["webhook", "mcp", "service"]
 FaultKind = Literal[
-    "kill", "stop", "freeze", "disk", "damage", "cut", "degrade", "deafen", "inject", PeerFault, "control", "clock", "unsynced"
+    "kill",
+    "stop",
+    "freeze",
+    "disk",
+    "damage",
+    "cut",
+    "degrade",
+    "deafen",
+    "inject",
+    PeerFault,
+    "control",
+    "clock",
+    "unsynced",
 ]
 WaitKind = Literal[
     "answer", "barrier", "caught_up", "connect", "exit", "gone", "health", "pending", "run_start", "settle", "status"

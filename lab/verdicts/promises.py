@@ -7,14 +7,13 @@ from typing import Literal
 from msgspec import Struct
 
 from lab.errors import InputError, unknown
-from lab.oracles.shared.machine import POWER_LOST
+from lab.oracles.shared import machine
 from lab.plugins import cached_until_edit
 from lab.schedule.catalog import SHIPPED
 from lab.verdicts.contracts import Contract, contracts, read_data, yaml_file
 from lab.verdicts.signatures import circumstances_of, covers, kind_of
 
 _OF_THE_SCHEDULE = "EXPECT-001"
-_AFTER_POWER_LOSS = {f"{name}={value}" for name, value in POWER_LOST.items()}
 
 
 class Promise(Struct, frozen=True, forbid_unknown_fields=True):
@@ -22,7 +21,7 @@ class Promise(Struct, frozen=True, forbid_unknown_fields=True):
     # By code. `required` holds the target to an advisory too, and `advisory` leaves a code out of the promise.
     levels: dict[str, Literal["required", "advisory"]] = {}
     only: tuple[str, ...] = ()  # the codes that it covers, each with any circumstances; by default all
-    power_loss: bool = False  # it holds after a power loss too, and not only after a crash
+    despite: tuple[Literal["power-loss", "clock"], ...] = ()  # the steps after which it still holds; by default neither
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,11 @@ class Promises:
 
     def covers(self, contract: Contract, signed: str) -> bool:
         promise = (self.listed or {}).get(contract.id)
-        if _AFTER_POWER_LOSS <= circumstances_of(signed) and not (promise and promise.power_loss):
-            return promise is None and (contract.is_users or contract.id == _OF_THE_SCHEDULE)
+        names = {each.partition("=")[0] for each in circumstances_of(signed)}
+        faults = {step for name, step in machine.CIRCUMSTANCES.items() if name in names}
+        needs_none = contract.is_users or contract.id == _OF_THE_SCHEDULE
+        if not (needs_none or faults <= set(promise.despite if promise else ())):
+            return False
         if promise:
             if level := promise.levels.get(kind_of(signed)[1]):
                 return level == "required"
@@ -81,5 +83,5 @@ def _check_names(file: Path, contract: Contract, signed: str) -> None:
         name, _, value = circumstance.partition("=")
         if not value:
             raise InputError(f"{file}: in {signed[:120]!r}, write circumstances as name=value, parted by commas")
-        if contract.circumstances is not None and name not in (*contract.circumstances, *POWER_LOST):
+        if contract.circumstances is not None and name not in (*contract.circumstances, *machine.CIRCUMSTANCES):
             raise InputError(f"{file}: {unknown(f'circumstance of {contract.id}', name, contract.circumstances)}")

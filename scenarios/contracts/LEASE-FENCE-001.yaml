@@ -1,7 +1,8 @@
 id: LEASE-FENCE-001
 requirement: >-
   One owner at a time, and a live owner keeps its lease. A deposed owner causes no write and no new effect. A dead
-  owner does not hide a conversation. Whether a lease has run out is judged by the clock of the server that reads it.
+  owner does not hide a conversation.
+  Whether a lease has run out is judged by the clock of the server that reads it.
 why: >-
   Rolling deploys and stalled machines put two servers on one storage. Two owners run everything twice, and none
   loses the conversation.
@@ -15,7 +16,7 @@ oracle: fencing
 needs: [leases]
 harm: 2
 guarantee: acts-once
-circumstances: [action, after, by, lease, pid1, power]
+circumstances: [action, after, by, clock, lease, pid1, power]
 codes:
   two-owners: {level: required, means: "A second server took a change while the first was running the conversation."}
   lease-stolen: {level: required, means: "A lease changed hands while its holder was alive and it had time left."}

@@ -9,7 +9,7 @@ promised: >-
   agent_server/session_protocol.py, the docstring of DurableFrame (sent once it is safely on disk);
   event_service.py, which calls events append-only and immutable, skips one that it cannot read, and says that no
   branch is abandoned on a server; and atomic_write_text in the SDK's utils/files.py. A user may leave a branch
-  while the conversation is at rest, so that is an advisory. Nothing is said of a power loss.
+  while the conversation is at rest, so that is an advisory.
 scope: {releases: "any", transports: [rest, session, legacy, disk, webhook]}
 oracle: durability
 needs: [history]
@@ -17,7 +17,7 @@ harm: 2
 from_log: true
 guarantee: remembers
 when: [history-read, restarted, eviction]
-circumstances: [after, by, dropped, file, overlap, parent, power, recovery, via]
+circumstances: [after, by, clock, dropped, file, overlap, parent, power, recovery, via]
 codes:
   acknowledged-lost: {level: required, means: "An acknowledged message is not in a later read."}
   published-lost: {level: required, needs: [stream], means: "An event that a socket was sent is not in a later read."}

@@ -1,5 +1,5 @@
 format: 1
-about: The clock jumps back, so a lease seems to have an hour left. After a crash its dead owner must still be in nobody's way.
+about: The clock jumps back, so a lease seems to have an hour left. Its dead owner must still be in nobody's way.
 exercises: [LEASE-FENCE-001, LOG-DURABLE-001]
 steps:
   - send: Hello

@@ -29,6 +29,7 @@ pytestmark = [pytest.mark.server, pytest.mark.slow]
 LONG = (
     "settings/eviction",
     "cleanup/failed-create",
+    "lease/clock-",
     "lease/renewal",
     "lease/deposed-renewal",
     "upgrade/",

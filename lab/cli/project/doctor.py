@@ -32,7 +32,11 @@ def doctor(arguments: Namespace) -> int:
             required=False,
         ),
         Requirement(
-            wall_clock.COMPILER, shutil.which(wall_clock.COMPILER), "`clock` steps", wall_clock.HOW_TO_GET, required=False
+            wall_clock.COMPILER,
+            shutil.which(wall_clock.COMPILER),
+            "`clock` steps",
+            wall_clock.HOW_TO_GET,
+            required=False,
         ),
         Requirement("java", shutil.which("java"), "model", HOW_TO_GET_JAVA, required=False),
         Requirement("confinement", _confinement(), "admit", sandbox.HOW_TO_GET, required=False),

@@ -21,7 +21,7 @@ from lab.hosts.confining.power import VolatileDisk
 from lab.schedule import steps
 from peers.clients.socket import Socket
 
-_MOST_PATHS = 5  # that the record of a power loss names
+_MOST_PATHS = 3  # that the record of a power loss names
 
 
 async def control(context: StepContext, step: steps.ProcessStep) -> None:

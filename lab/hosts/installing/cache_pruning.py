@@ -10,7 +10,19 @@ from lab.hosts.installing.cache import cache_folder, remove_unless_in_use
 
 # Only what the lab put there: FAULTLAB_CACHE may name a folder that holds other things. Pythons stay, since the
 # environments link to them.
-_ENTRIES = ("wall-clock", "agents/*", "clients", "code", "functions", "locks", "openapi", "sdists", "sources", "targets", "verifiers")
+_ENTRIES = (
+    "wall-clock",
+    "agents/*",
+    "clients",
+    "code",
+    "functions",
+    "locks",
+    "openapi",
+    "sdists",
+    "sources",
+    "targets",
+    "verifiers",
+)
 
 
 class PrunedCache(Struct):

@@ -35,12 +35,15 @@ class WallClock:
         return {**env, "LD_PRELOAD": preload, "FAULTLAB_CLOCK": str(self._shift)}
 
     def jump(self, seconds: float) -> None:
-        with self._shift.open("r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
-            with memoryview(mapped).cast("q") as shift_ns:  # one store, so that nobody reads half of it
-                total_ns = shift_ns[0] + round(seconds * 1e9)
-                if abs(total_ns) > _MOST_DAYS * 86400 * 10**9:
-                    raise Blocked(f"the jumps of a clock may add up to {_MOST_DAYS}d at most")
-                shift_ns[0] = total_ns
+        with (
+            self._shift.open("r+b") as file,
+            mmap.mmap(file.fileno(), 0) as mapped,
+            memoryview(mapped).cast("q") as shift_ns,
+        ):
+            total_ns = shift_ns[0] + round(seconds * 1e9)
+            if abs(total_ns) > _MOST_DAYS * 86400 * 10**9:
+                raise Blocked(f"the jumps of a clock may add up to {_MOST_DAYS}d at most")
+            shift_ns[0] = total_ns  # one store, so that nobody reads half of it
 
     def is_loaded_by(self, pids: Iterable[int]) -> bool:
         for pid in pids:

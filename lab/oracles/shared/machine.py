@@ -6,8 +6,8 @@ from lab.history.facts import Fault
 from lab.history.history import History
 from lab.oracles.judgement import Judgement
 
-POWER_LOST = {"power": "lost"}
-"""The circumstance of a violation that came after a power loss had undone some write."""
+CIRCUMSTANCES = {"power": "power-loss", "clock": "clock"}
+"""Those that `with_machine_faults` adds, each with the step that causes it."""
 
 
 def power_loss(history: History, first: int, last: int) -> Fault | None:
@@ -15,11 +15,15 @@ def power_loss(history: History, first: int, last: int) -> Fault | None:
     return next((e for e in reversed(history.faults) if e.kind == "unsynced" and first < e.seq < last), None)
 
 
-def with_power_losses(history: History, judgement: Judgement) -> Judgement:
-    """Give each violation that came after a power loss that circumstance."""
+def with_machine_faults(history: History, judgement: Judgement) -> Judgement:
+    """Give each violation after a power loss `power=lost`, and each after a jump `clock=forward` or `clock=back`."""
     for place, violation in enumerate(judgement.violations):
-        if power_loss(history, 0, max(violation.evidence, default=0)):
-            judgement.violations[place] = replace(violation, circumstances={**violation.circumstances, **POWER_LOST})
+        last, circumstances = max(violation.evidence, default=0), dict(violation.circumstances)
+        if power_loss(history, 0, last):
+            circumstances["power"] = "lost"
+        if jumped := [each for each in history.faults if each.kind == "clock" and each.seq < last]:
+            circumstances["clock"] = "back" if any(each.seconds < 0 for each in jumped) else "forward"
+        judgement.violations[place] = replace(violation, circumstances=circumstances)
     return judgement
 
 
