@@ -77,11 +77,11 @@ def faults_in(history: History) -> Iterator[tuple[int, str]]:
     stops += [call for call in history.calls if call.op in CANCELS and call.outcome == "ok"]
     for stop in stops:
         kind, detail = (stop.kind, stop.detail) if isinstance(stop, Fault) else (stop.op, "")
-        words = f"{'the power was lost' if detail == POWER_LOSS else _STOPPED[kind]} {_moment(history, stop.seq)}"
+        words = f"{'hit by a power loss' if detail == POWER_LOSS else _STOPPED[kind]} {_moment(history, stop.seq)}"
         yield stop.seq, words + (f", {UNSAVED}" if detail == UNSAVED else "")
     for jump in (each for each in history.faults if each.kind == "clock"):
         way = "forward" if jump.seconds > 0 else "back"
-        yield jump.seq, f"the clock jumped {way} by {abs(jump.seconds):.12g} s {_moment(history, jump.seq)}"
+        yield jump.seq, f"hit by a clock jump of {abs(jump.seconds):.12g} s {way} {_moment(history, jump.seq)}"
     for effect in (each for each in history.effects if each.answer in _SERVICE):
         words = _SERVICE[effect.answer].format(call=_named(cause_of(history, effect)))
         yield effect.end_seq or effect.seq, words + (" after it had gone through" if effect.happened_seq else "")
