@@ -11,6 +11,7 @@ from lab.errors import Blocked, InputError
 from lab.history.capabilities import Capabilities, Declared, Key
 from lab.history.kinds import OPS
 from lab.hosts.confining.pid1 import why_no_pid1
+from lab.hosts.processes.wall_clock import why_no_jumps
 from lab.schedule import model, steps
 from lab.schedule.catalog import SHIPPED, Scenario, shipped
 from lab.verdicts.contracts import contracts
@@ -130,6 +131,8 @@ def unfit_reply(schedule: model.Schedule, dialect_of: Callable[[model.Conversati
 
 
 def _beyond_the_machine(scenario: Scenario) -> str | None:
+    if scenario.schedule.has(steps.ClockJump) and (reason := why_no_jumps()):
+        return reason
     return why_no_pid1() if any(server.pid1 for server in scenario.schedule.servers.values()) else None
 
 

@@ -53,10 +53,14 @@ class WallClock:
         return False
 
 
+def why_no_jumps() -> str | None:
+    return None if shutil.which(COMPILER) else f"`clock` needs {COMPILER} on PATH; {HOW_TO_GET}"
+
+
 def _built() -> Path:
     def build(folder: Path) -> None:
-        if not shutil.which(COMPILER):
-            raise Blocked(f"`clock` needs {COMPILER} on PATH; {HOW_TO_GET}")
+        if reason := why_no_jumps():
+            raise Blocked(reason)
         try:
             run_tool([COMPILER, "-shared", "-fPIC", "-O2", "-o", folder / _LIBRARY, _SOURCE, "-ldl"], timeout_s=120)
         except ToolFailed as error:
