@@ -603,3 +603,12 @@
     later request with no content, which a real provider refuses.
   scenario: delivery/image-alone
   promised: false
+- id: D61
+  signatures:
+    - WS-LEGACY-001/incomplete/clock=back,reconnected=yes
+  releases: ==1.58.2
+  reason: >-
+    The legacy socket resumes by the wall clock's timestamps, so a client never gets the events that were stored while
+    it was away and the clock had jumped back.
+  scenario: replay/legacy-clock-back
+  promised: false

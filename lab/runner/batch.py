@@ -30,7 +30,7 @@ from lab.runner.job import Job
 from lab.runner.pool import Pool
 from lab.runner.supplies import Supplies
 from lab.schedule.catalog import Scenario
-from lab.schedule.steps import CompareApi, Elapse, Expect
+from lab.schedule.steps import CompareApi, Elapse, Expect, PowerLoss
 from lab.verdicts.contracts import own_contracts
 from lab.verdicts.exceptions import KnownList
 from lab.verdicts.results import RunResult, Skipped
@@ -200,6 +200,8 @@ class Runner:
             why = learned and learned.unfit(each.scenario)
             if learned and each.scenario.schedule.slows_disk and not self.containment:
                 why = "it needs containment, whose guard holds the writes"
+            if not each.scenario.named and each.scenario.schedule.has(PowerLoss) and not self.containment:
+                why = "it needs containment, whose guard sees the syncs"
             if why:
                 self.skipped.append(Skipped(each.scenario.name, why))
             else:

@@ -33,7 +33,9 @@ class KnownDefect(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     promised: bool | None = None  # whether it breaks a written promise; None leaves that to the adapter's promises
 
     def excuses(self, signed: str) -> bool:
-        return any(covers(each, signed) for each in (*self.signatures, *self.also))
+        """Return whether it lists a violation. A power loss is a cause of its own, so an entry must name it."""
+        cause = circumstances_of(signed) & {"power=lost"}
+        return any(covers(each, signed) and cause <= circumstances_of(each) for each in (*self.signatures, *self.also))
 
     def may_excuse(self, signed: str, unobserved: Collection[str]) -> bool:
         """Return whether it would excuse a violation, had more of the run been seen."""

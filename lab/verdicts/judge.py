@@ -10,6 +10,7 @@ from lab.history.facts import Call
 from lab.history.history import History
 from lab.history.kinds import INTERRUPTED, RUN_OPS
 from lab.oracles.judgement import Judgement
+from lab.oracles.shared.machine import with_machine_faults
 from lab.oracles.shared.ownership import creation, deposed
 from lab.oracles.shared.situations import situations_in
 from lab.plugins import blame
@@ -92,7 +93,7 @@ def _judge(contract: Contract, history: History) -> Judgement:
     strange = [violation.code for violation in judgement.violations if violation.code not in contract.codes]
     if strange and contract.is_users:
         judgement.blocked.append(f"its oracle flagged an {unknown('code', strange[0], contract.codes)}")
-    return judgement
+    return with_machine_faults(history, judgement)
 
 
 def _exercised(contract: Contract, judgement: Judgement, present: Collection[str]) -> dict[str, tuple[str, ...]]:

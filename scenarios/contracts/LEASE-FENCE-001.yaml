@@ -16,7 +16,7 @@ oracle: fencing
 needs: [leases]
 harm: 2
 guarantee: acts-once
-circumstances: [action, after, by, clock, lease, pid1, power]
+circumstances: [action, after, by, lease, pid1]
 codes:
   two-owners: {level: required, means: "A second server took a change while the first was running the conversation."}
   lease-stolen: {level: required, means: "A lease changed hands while its holder was alive and it had time left."}

@@ -17,7 +17,7 @@ harm: 2
 from_log: true
 guarantee: remembers
 when: [history-read, restarted, eviction]
-circumstances: [after, by, clock, dropped, file, overlap, parent, power, recovery, via]
+circumstances: [after, by, dropped, file, overlap, parent, recovery, via]
 codes:
   acknowledged-lost: {level: required, means: "An acknowledged message is not in a later read."}
   published-lost: {level: required, needs: [stream], means: "An event that a socket was sent is not in a later read."}

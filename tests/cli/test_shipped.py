@@ -32,6 +32,7 @@ LONG = (
     "lease/clock-",
     "lease/renewal",
     "lease/deposed-renewal",
+    "replay/legacy-clock-back",
     "upgrade/",
     "clients/python-older",
     "portable/",

@@ -34,8 +34,9 @@ def test_a_bad_duration_is_refused(step):
 
 def test_a_store_that_does_not_sync_loses_its_thread_and_is_not_called_defective(tmp_path):
     code, document = run(tmp_path, "power-loss.yaml")
-    [lost] = [each for each in violations(document["runs"][0]) if each["code"] == "acknowledged-lost"]
-    assert (code, "power=lost" in lost["signature"], lost["unpromised"]) == (1, True, True)
+    found = violations(document["runs"][0])
+    assert (code, {each["code"] for each in found}) == (1, {"acknowledged-lost", "cannot-go-on"})
+    assert all("power=lost" in each["signature"] and each["unpromised"] for each in found)
 
 
 def test_a_store_that_syncs_keeps_its_thread_and_a_command_sees_a_jump(tmp_path):

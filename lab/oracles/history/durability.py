@@ -8,7 +8,7 @@ from lab.history.kinds import CONTENT_KINDS
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import END, damaged, describe, disturbance, quoted_event, recovery, was_taken
 from lab.oracles.shared.logs import check_branches
-from lab.oracles.shared.machine import power_loss, wiped, with_machine_faults
+from lab.oracles.shared.machine import power_loss, wiped
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.ownership import creation, deposed
 from lab.oracles.shared.rests import at_rest
@@ -18,7 +18,7 @@ def judge(history: History) -> Judgement:
     judgement = Judgement()
     for conversation in history.conversations:
         _Log(history, conversation.name, judgement).check()
-    return with_machine_faults(history, judgement)
+    return judgement
 
 
 class _Log:

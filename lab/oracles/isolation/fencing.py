@@ -8,7 +8,7 @@ from lab.history.history import History
 from lab.history.kinds import FILE_KINDS, RUN_OPS
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.context import damaged, describe
-from lab.oracles.shared.machine import ahead_s, jumps, wiped, with_machine_faults
+from lab.oracles.shared.machine import ahead_s, jumps, wiped
 from lab.oracles.shared.ownership import creation, deposed, several_servers
 from lab.oracles.shared.stalls import server_held
 from lab.oracles.shared.tools import tool_call
@@ -25,7 +25,7 @@ def judge(history: History) -> Judgement:
     for conversation in history.conversations:
         if not damaged(history, conversation.name) & set(FILE_KINDS):
             _Lease(history, conversation.name, judgement).check()
-    return with_machine_faults(history, judgement)
+    return judgement
 
 
 def _may_still_hold(history: History, life: ServerLife, call: Call) -> bool:

@@ -21,7 +21,7 @@ from lab.oracles.shared.context import (
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.tools import effects_of, is_only_an_effect, tool_call
 
-_HARMLESS_FAULTS = ("control", "deafen", "inject", "webhook")
+_HARMLESS_FAULTS = ("clock", "control", "deafen", "inject", "webhook")
 
 
 def judge(history: History) -> Judgement:

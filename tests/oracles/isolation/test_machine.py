@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from lab.history import facts
 from lab.oracles.history import durability
 from lab.oracles.isolation import fencing
+from lab.oracles.shared.machine import with_machine_faults
 from lab.verdicts.contracts import contracts
+from lab.verdicts.exceptions import KnownDefect
 from lab.verdicts.promises import Promise, Promises
 from tests.support import Story, codes
 
@@ -36,7 +38,7 @@ def test_a_lease_may_be_taken_once_it_has_run_out_by_the_takers_clock(seconds, w
     story.add(facts.Ownership, server="server", remaining_s=45.0)
     jump(story, whose, seconds)
     story.add(facts.Ownership, server="b", remaining_s=45.0)  # three seconds later
-    judgement = fencing.judge(story.history)
+    judgement = with_machine_faults(story.history, fencing.judge(story.history))
     assert codes(judgement) == ["lease-stolen"] * (whose == "server" or seconds < 42)
     assert all(each.circumstances == {"clock": "back" if seconds < 0 else "forward"} for each in judgement.violations)
 
@@ -70,7 +72,8 @@ def test_a_conversation_that_a_power_loss_took_is_lost_and_one_that_is_on_disk_i
     lose_power(story)
     story.read("disk", complete=on_disk)
     story.call("history", outcome="fail", status=404)
-    found = [*durability.judge(story.history).violations, *fencing.judge(story.history).violations]
+    judged = [with_machine_faults(story.history, each.judge(story.history)) for each in (durability, fencing)]
+    found = [each for judgement in judged for each in judgement.violations]
     assert [(e.code, e.circumstances["power"]) for e in found] == [
         ("hidden" if on_disk else "acknowledged-lost", "lost")
     ]
@@ -95,3 +98,9 @@ def test_a_promise_covers_only_the_faults_that_it_names(despite):
         assert promises.covers(contract, f"{contract.id}/lost/{circumstance}") == (step in despite)
         assert not Promises().covers(contract, f"{contract.id}/lost/{circumstance}")
     assert promises.covers(contract, f"{contract.id}/lost/after=kill")
+
+
+def test_what_is_known_of_a_kill_does_not_excuse_a_power_loss():
+    killed = "LOG-DURABLE-001/lost/after=kill"
+    assert not KnownDefect(id="K", signatures=(killed,)).excuses(f"{killed},power=lost")
+    assert KnownDefect(id="K", signatures=(f"{killed},power=lost",)).excuses(f"{killed},power=lost,via=rest")
