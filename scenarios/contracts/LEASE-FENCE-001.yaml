@@ -2,6 +2,7 @@ id: LEASE-FENCE-001
 requirement: >-
   One owner at a time, and a live owner keeps its lease. A deposed owner causes no write and no new effect. A dead
   owner does not hide a conversation.
+  Whether a lease has run out is judged by the clock of the server that reads it.
 why: >-
   Rolling deploys and stalled machines put two servers on one storage. Two owners run everything twice, and none
   loses the conversation.

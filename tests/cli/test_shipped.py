@@ -29,8 +29,10 @@ pytestmark = [pytest.mark.server, pytest.mark.slow]
 LONG = (
     "settings/eviction",
     "cleanup/failed-create",
+    "lease/clock-",
     "lease/renewal",
     "lease/deposed-renewal",
+    "replay/legacy-clock-back",
     "upgrade/",
     "clients/python-older",
     "portable/",
