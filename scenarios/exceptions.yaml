@@ -192,6 +192,15 @@
     result and then a rejection too, and the provider is sent both.
   scenario: confirm/reject-while-running
   promised: true
+- id: D19b
+  signatures:
+    - ACTION-RESULT-001/result-doubled/after=reject,rejected=twice
+    - ACTION-RESULT-001/result-repeated/after=reject,rejected=twice
+  releases: ==1.58.2
+  reason: >-
+    Two rejections that overlap both list the pending action before either has the lock, so it is rejected twice.
+  scenario: confirm/reject-at-once
+  promised: true
 - id: D20
   signatures:
     - MSG-DELIVERY-001/skipped/after=kill,branch=off,status=running
@@ -489,6 +498,17 @@
     A stream that ends cleanly with no finish reason is taken for a whole answer, except in the Responses API.
   scenario: providers/cut-short
   promised: false
+- id: D22b
+  signatures:
+    - MODEL-001/wrong-status/after=send,predicted=error,seen=finished,step=garbled-anthropic
+    - RUN-SUCCEEDS-001/failure-called-finished/fault=garbage
+    - WS-STREAM-001/abandoned-text-in-answer/fault=garbage
+  releases: ==1.58.2
+  reason: >-
+    LiteLLM takes a chunk of an Anthropic stream that is no JSON for the start of a value, and drops it when the stream
+    ends. The text before it is taken for a whole answer.
+  scenario: providers/garbled-chunk
+  promised: false
 - id: D50
   signatures:
     - EFFECT-ONCE-001/repeated-by-model/after=kill,first=denied
@@ -611,4 +631,22 @@
     The legacy socket resumes by the wall clock's timestamps, so a client never gets the events that were stored while
     it was away and the clock had jumped back.
   scenario: replay/legacy-clock-back
+  promised: false
+- id: D62
+  signatures:
+    - MSG-DELIVERY-001/never-delivered/after=pause,status=finished
+  releases: ==1.58.2
+  reason: >-
+    A pause that lands while a message is being stored takes away its run, even if there is nothing to pause. The
+    message is acknowledged, nothing runs, and the status does not say paused.
+  scenario: interrupt/pause-as-message-arrives
+  promised: false
+- id: D63
+  signatures:
+    - ACTION-RESULT-001/result-repeated/by=parts
+  releases: ==1.58.2
+  reason: >-
+    In the Responses API, each part of a tool's result is sent as an output of its own, with the same call id. Some
+    providers of that API refuse that.
+  scenario: subagents/result-in-parts
   promised: false

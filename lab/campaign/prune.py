@@ -55,7 +55,7 @@ def prune(store: Store, *, older_than_s: float | None, most_bytes: float | None,
     evidence, now = _evidence(store), time.time()
     database_bytes = sum(each.stat().st_size for each in store.path.glob(store.database.name))
     pruned = Pruned([], 0, 0, _size(store.path) - database_bytes)
-    for run in store.runs():
+    for run in sorted([*store.runs(), *store.against.runs()], key=lambda run: run.id):
         age_s = now - run.journal.stat().st_mtime
         too_old = older_than_s is not None and age_s > older_than_s
         due = too_old or (most_bytes is not None and pruned.size_bytes > most_bytes)

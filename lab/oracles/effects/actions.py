@@ -4,17 +4,17 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import pairwise
 
-from lab.history.facts import Event, Fact
+from lab.history.facts import Event, Fact, PromptFlaw
 from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS, WAITING
 from lab.oracles.judgement import Judgement
 from lab.oracles.shared.circumstances import action_context, is_offered_again
 from lab.oracles.shared.context import END, describe
 from lab.oracles.shared.logs import began_again, left_on_purpose, recovered, statuses
-from lab.oracles.shared.messages import is_an_emptied_image
+from lab.oracles.shared.messages import is_an_emptied_image, squeezed
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.rests import at_rest
-from lab.oracles.shared.tools import tool_call
+from lab.oracles.shared.tools import results_of, shown_results, tool_call
 from lab.oracles.shared.upsets import last_damage, next_upset
 
 _MOST_VIOLATIONS = 50  # each takes a look at the whole history
@@ -63,13 +63,22 @@ class _Actions:
             self._flag("result-without-action", f"The {describe(orphans[0])} has no action.", call_id, orphans[0])
         reported = set()
         for flaw in self._history.prompt_flaws:
-            by = "image" if is_an_emptied_image(self._history, flaw) else None
+            by = "image" if is_an_emptied_image(self._history, flaw) else "parts" if self._is_split(flaw) else None
             if self._is_spoilt(flaw.call_id) and flaw.seq > self._damage:
                 continue
             if flaw.conversation == self._name and (flaw.code, flaw.call_id, by) not in reported:
                 reported.add((flaw.code, flaw.call_id, by))
                 message = f"A request to the provider {flaw.sentence}, which a real one refuses."
                 self._flag(flaw.code, message, flaw.call_id, flaw, until=flaw.seq, by=by)
+
+    def _is_split(self, flaw: PromptFlaw) -> bool:
+        """Return whether the results that a request holds for a call are the parts of its one stored result."""
+        if flaw.code != "result-repeated":
+            return False
+        stored = results_of(self._history, flaw.call_id)
+        request = next(each for each in self._history.requests if each.seq == flaw.seq)
+        parts = shown_results(self._history, request, flaw.call_id)
+        return len(stored) == 1 and squeezed("".join(parts)).count(squeezed(stored[0].text)) == 1
 
     def _flag(
         self, code: str, message: str, call_id: str | None, *evidence: Fact, until: int = END, by: str | None = None

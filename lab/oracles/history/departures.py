@@ -11,7 +11,7 @@ from lab.history.history import History
 from lab.oracles.history.transcript import Entry, Kind, Transcript
 from lab.oracles.shared.context import END
 from lab.oracles.shared.messages import squeezed
-from lab.oracles.shared.tools import changed_argument, effects_of
+from lab.oracles.shared.tools import changed_argument, effects_of, shown_results
 
 # The lab does not know how much an agent lets a prompt hold. Past either of these, the oldest turns may not have fit.
 _MANY_WORDS, _MANY_MESSAGES = 2000, 8
@@ -205,7 +205,8 @@ class Departures:
         if before is not None:
             return squeezed(before) != squeezed(shown) and not self._may_be_full(request)
         stored = entry.event.text if entry.event and self._is_logged else ""
-        return len(stored) <= TEXT_CHARS and squeezed(stored) not in squeezed(shown)
+        parts = shown_results(self._history, request, entry.key)  # ACTION-RESULT-001 reports that there are several
+        return len(stored) <= TEXT_CHARS and squeezed(stored) not in squeezed("".join(parts))
 
     def _holds_a_secret(self, entry: Entry) -> bool:
         """Return whether the agent may have masked a part of a call."""

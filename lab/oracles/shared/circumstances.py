@@ -5,7 +5,7 @@ Stored lists of known defects name them, so one may be added, and none may chang
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from lab.history.facts import Event, Fact, Fault
 from lab.history.history import History
@@ -61,7 +61,8 @@ def _witnessed_context(
         found = Disturbance("reject", rejects[-1] if rejects else None)
         done = min(each.seq for each in history.events if (each.call_id, each.kind) == (call_id, kinds[0]))
         raced = any(began and call.overlaps(began.seq, done) for call in rejects)
-        more = {"rejected": "while-running" if raced else None}
+        twice = any(first.open_at(second.seq) for first, second in pairwise(rejects))
+        more = {"rejected": "twice" if twice and kinds[0] == "rejection" else "while-running" if raced else None}
     # It may have been loaded from disk while it waited for its approval.
     across = carried_across(history, conversation, asked.seq, (approved or asked).seq) if asked else None
     if asked and across and found.kind == "nothing":

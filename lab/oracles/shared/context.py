@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lab.history.facts import Call, Event, Fact, Fault, Request, Socket, ToolCall, Wait
 from lab.history.history import History
-from lab.history.kinds import ACTORS, FILE_KINDS, RESULT_KINDS, RUN_OPS, Op
+from lab.history.kinds import ACTORS, RESULT_KINDS, RUN_OPS, Op
 from lab.oracles.judgement import quoted
 from lab.oracles.shared.ownership import deposed
 from lab.oracles.shared.subagents import requests_beside
@@ -155,11 +155,6 @@ def describe_call(call: Call) -> str:
         return call.route
     article = "An" if call.op[0] in "aeiou" else "A"
     return f"{article} {call.op} call" + (f" for {call.conversation!r}" if call.conversation else "")
-
-
-def settings_damaged(history: History, conversation: str) -> bool:
-    """Return whether the lab damaged a file that holds no event and no lease."""
-    return bool(damaged(history, conversation) & set(FILE_KINDS) - {"lease"})
 
 
 def all_requests(history: History, conversation: str | None) -> list[Request]:

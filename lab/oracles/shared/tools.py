@@ -88,3 +88,7 @@ def earlier_calls(history: History, call_id: str | None) -> list[str | None]:
         turns = {each.turn for each in actions if each.call_id == call_id and each.turn}
         ids = [each.call_id for each in actions if each.turn in turns]
     return ids[: ids.index(call_id)] if call_id in ids else []
+
+
+def shown_results(history: History, request: Request, call_id: str | None) -> list[str]:
+    return [each.text for each in history.prompt_of(request) if each.result_of == call_id]

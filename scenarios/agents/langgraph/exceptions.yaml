@@ -76,3 +76,21 @@
     An answer that was cut off at the limit on tokens is returned like any other.
   scenario: portable/token-limit
   promised: false
+- id: L8
+  signatures:
+    - EFFECT-ONCE-001/duplicated/after=interrupt,approved=no,stage=in-flight
+  releases: "==1.3.6"
+  settings: [default, sync, exit, v3]
+  reason: >-
+    After a cancel in a tool, resuming runs the tool again.
+  scenario: langgraph/resume-after-cancel
+  promised: false
+- id: L9
+  signatures:
+    - EFFECT-ONCE-001/duplicated/after=nothing,approved=no,overlap=yes,stage=in-flight
+  releases: "==1.3.6"
+  settings: [default, sync, v3]
+  reason: >-
+    Resuming a thread whose tool still runs starts the tool a second time.
+  scenario: langgraph/resume-while-running
+  promised: false

@@ -95,3 +95,16 @@ def test_a_flaw_that_every_later_request_repeats_is_reported_once():
     for _ in range(3):
         story.add(facts.PromptFlaw, code="result-without-call", call_id="c1")
     assert codes(actions.judge(story.finish())) == ["result-without-call"]
+
+
+@given(st.booleans())
+def test_a_result_that_is_sent_in_parts_is_told_from_one_that_is_sent_twice(in_parts):
+    story = Story()
+    story.action()
+    story.event("observation", "Done.", call_id="c1")
+    request = story.request()
+    for text in ("Task 1" if in_parts else "Done.", "Done."):
+        story.history.add(facts.PromptMessage(seq=request.seq, role="tool", result_of="c1", text=text))
+    story.history.add(facts.PromptFlaw(seq=request.seq, conversation="main", code="result-repeated", call_id="c1"))
+    [violation] = actions.judge(story.finish()).violations
+    assert (violation.circumstances == {"by": "parts"}) == in_parts
