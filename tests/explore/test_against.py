@@ -136,6 +136,14 @@ def test_a_target_does_not_differ_from_itself(tmp_path):
     assert (code, outcome["against"], outcome["differences"], len(outcome["runs"])) == (0, "healthy", [], 2)
 
 
+def test_the_order_of_a_set_is_no_difference(tmp_path):
+    tagged = '{"order": order}))', '{"order": order, "tags": list(set("abcdefgh"))}))'
+    project(tmp_path / "old", tagged)
+    argv = ("run", "portable/one-effect", "--against", "../old")
+    code, outcome = faultlab_json(*argv, cwd=project(tmp_path / "new", tagged))
+    assert (code, outcome["differences"]) == (0, [])
+
+
 @pytest.mark.parametrize(("more", "said"), [((), "another copy of its folder"), (("--watch",), "does not go with")])
 def test_what_cannot_be_compared_is_refused_before_any_run(tmp_path, more, said):
     done = faultlab("run", "--against", "1.2.3", *more, cwd=project(tmp_path))

@@ -3,7 +3,9 @@
 import msgspec
 import pytest
 
+from lab.explore.against import evidence
 from lab.hosts.processes.tracing import Edit
+from lab.mutation.differing import UNCHANGED
 from lab.mutation.ledger import Ledger, Seen, Trial, key_of
 from lab.mutation.mutants import Mutant, mutants_of
 from lab.mutation.ranking import Ranking
@@ -97,3 +99,16 @@ def test_a_scenario_that_runs_a_rare_line_with_the_mutants_words_comes_first(tmp
             (other, trial(other, lines=["a.py:2", "b.py:2"])),
         ]
         assert Ranking(surveyed, tmp_path).order(mutant) == [likely, other]
+
+
+@pytest.mark.parametrize(("mutated", "fate"), [("other", "caught"), ("usual", "survived"), ("racy", "survived")])
+def test_under_against_a_steady_difference_catches_and_noise_does_not(tmp_path, monkeypatch, mutated, fate):
+    monkeypatch.setattr(evidence, "view_of", lambda run: {("answers", "steps"): [run.split()[0]]})
+    ledger = Ledger(tmp_path / "ledger")
+    ledger.add(trial(FIRST, mutant="", lines=["a.py:3"], run="usual"))
+    for number in range(evidence.RUNS):
+        said = ("other", "usual")[number % 2] if mutated == "racy" else mutated
+        ledger.add(trial(FIRST, run=f"{said} {number} with"))
+        ledger.add(trial(FIRST, mutant=UNCHANGED, run=f"usual {number} without"))
+    found = Trials(ledger, [FIRST], "", root=tmp_path, most=None, minutes=None, against=True).standing(MUTANT)
+    assert (found.fate, found.contract, bool(found.difference)) == (fate, None, fate == "caught")

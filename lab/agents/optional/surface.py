@@ -102,4 +102,4 @@ class Generators(Protocol):
     def schedules(self, seed: int) -> Iterator[Draft]: ...
 
     def variations(self) -> Sequence[Callable[[Draft, Random], None]]:
-        """Return the changes that a guided exploration may make to a schedule, beside the lab's own."""
+        """Return the changes that an exploration may make to a schedule, beside the lab's own."""

@@ -44,6 +44,8 @@ def fork_server(
     argv = [python, "-P", str(KEEPER_SCRIPT), "fork", str(address), str(warm_script)]
     if tracing:
         argv = tracing.around(argv[:2], argv[2:])
+    # All forks share its order of sets. If that changed with each fork server, a target would differ from itself.
+    env = {"PYTHONHASHSEED": "0", **env}
     keeper, connection = None, reach(parent)
     if connection is None:
         keeper, connection = spawn_keeper()
