@@ -95,6 +95,17 @@ def test_only_what_varies_is_left_out(weigh):
     assert weigh(["a", "b"], ["c", "c"]).standing
 
 
+def test_a_change_that_a_later_run_does_not_show_is_refuted(monkeypatch):
+    # The first two runs line up "Run" with "Run again". The third has nothing to line up with either.
+    said = {"a": ["Run"], "b": ["Run again"], "c": []}
+    monkeypatch.setattr(evidence, "view_of", lambda run: {("prompts", "main"): [{"text": e} for e in said[run]]})
+    found = Evidence(Noise())
+    found.add("before", "a"), found.add("after", "b")
+    assert found.standing
+    found.add("before", "c")
+    assert found.standing == []
+
+
 def test_a_schedule_that_races_needs_more_runs(weigh):
     for other, wanted in (("same", RUNS), ("raced", RUNS_IF_RACY)):
         found = weigh(["a\nsame", f"a\n{other}"], ["b\nsame"])

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Literal
 
 from lab.explore.against.edits import Edit, Half, edits_between
@@ -36,8 +37,12 @@ class Noise:
         return edit.only_numbers and edit.shape in self._measurements
 
 
+def _halves_of(edits: Iterable[Edit]) -> set[Half]:
+    return {half for edit in edits for half in edit.halves}
+
+
 class Evidence:
-    """The runs of one schedule on two targets. The first of each are compared, and the others say what varies."""
+    """The runs of one schedule on two targets. The first of each are compared, and the others confirm or refute."""
 
     def __init__(self, noise: Noise) -> None:
         self.runs: dict[Side, list[str]] = {"before": [], "after": []}
@@ -45,7 +50,7 @@ class Evidence:
         self._noise = noise
         self._found: list[Edit] = []
         self._varied: set[Edit] = set()
-        self._halves: set[Half] = set()
+        self._unsteady: set[Half] = set()  # what has varied on one target, or has once not told the two apart
 
     def add(self, side: Side, run: str, *, stored: bool = False) -> bool:
         """Return whether the run could be used. A stored one proves nothing: the day or the machine has changed."""
@@ -55,20 +60,25 @@ class Evidence:
         self.fresh[side] += not stored
         if len(self.runs[side]) > 1:
             self._varied.update(edits := edits_between(view_of(self.runs[side][0]) or {}, view))
-            self._halves.update(half for edit in edits for half in edit.halves)
+            self._unsteady |= _halves_of(edits)
             self._noise.learn(self._varied)
-        elif all(self.runs.values()):
-            self._found = edits_between(*(view_of(runs[0]) or {} for runs in self.runs.values()))
+        if all(self.runs.values()):
+            pair = (view if name == side else view_of(runs[0]) or {} for name, runs in self.runs.items())
+            edits = edits_between(*pair)
+            if len(self.runs[side]) == 1:
+                self._found = edits
+            # Where much races, a value may be lined up with another one each time, and so never be seen to vary.
+            self._unsteady |= _halves_of(self._found) - _halves_of(edits)
         return True
 
     @property
     def standing(self) -> list[Edit]:
         """What one target has shown in every run, and the other in none."""
-        return [each for each in self._found if each.halves - self._halves and not self._noise.is_measurement(each)]
+        return [each for each in self._found if each.halves - self._unsteady and not self._noise.is_measurement(each)]
 
     @property
     def refuted(self) -> list[Edit]:
-        return [each for each in self._found if each.halves <= self._halves]
+        return [each for each in self._found if each.halves <= self._unsteady]
 
     def runs_needed(self, edit: Edit) -> int:
         """Return how many fresh runs of each target confirm an edit."""
