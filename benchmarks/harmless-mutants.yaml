@@ -8,3 +8,8 @@ d7a258a6: Only generate_conversation_title calls this function, and no route or 
 ce500249: It closes a socket whose client has just been seen to disconnect.
 5321691b: The close follows a send that failed because the socket was lost, so nobody is there to see when it happens.
 bf48a831: The writer still stops, one turn of the loop later. Its subscriptions have ended, and only a log line reads the reason that it sets.
+910da7a5: Two lists are emptied under one lock.
+84fc5258: For a text of exactly the limit, the function that it goes on to returns that text whole. Only a log line is added.
+910993dd: A counter and a flag are set, with no await between them.
+e8bb3941: Two routers are added to two different parents.
+88828aa2: A name is added to a set, and its definition to a list, both local.
