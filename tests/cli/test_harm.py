@@ -191,7 +191,11 @@ TWO_TURNS = """
 
 @pytest.mark.parametrize(
     ("habit", "wanted"),
-    [("", set()), ("forgets", {"MSG-DELIVERY-001/skipped"}), ("leaks", {"SECRET-BOUNDARY-001/leaked"})],
+    [
+        ("", set()),
+        ("forgets", {"MSG-DELIVERY-001/skipped", "PROMPT-MEMORY-001/forgotten"}),
+        ("leaks", {"SECRET-BOUNDARY-001/leaked"}),
+    ],
 )
 def test_a_prompt_is_its_whole_chain_and_a_pipe_is_searched_for_secrets(tmp_path, habit, wanted):
     write_files(tmp_path, {"agent.py": CHAINING_AGENT, "s.yaml": TWO_TURNS})

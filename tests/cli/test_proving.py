@@ -16,7 +16,7 @@ from lab.verdicts.contracts import contracts
 from tests.agent_file.test_controls import PLANTED
 from tests.support import ROOT, faultlab
 
-OF_AGENT_FILES = {*PLANTED, "EVENT-RULES-001"}  # the slow tests play theirs
+OF_AGENT_FILES = {*PLANTED, "EVENT-RULES-001"} - {"PROMPT-MEMORY-001"}  # the slow tests play theirs
 DECLARED = {control.name: (contract, control) for contract in contracts().values() for control in contract.controls}
 
 

@@ -149,7 +149,7 @@ def test_an_unknown_adapter_is_refused(tmp_path, word, said):
     "line",
     [
         "        return Target(label=target)",
-        '        if target.label != "healthy":',
+        '        if target.label == "synced":',
         '        thread = f"/threads/{ask.conversation.id}"',
         "        cursor = {}",
         "        return SeenAnswer()",

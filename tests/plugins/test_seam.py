@@ -98,9 +98,8 @@ def notifier(folder, *edits):
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     project = notifier(tmp_path_factory.mktemp("notifier"))
-    _, document = faultlab_json(
-        "run", "schedules", "portable/kill-in-command", "portable/provider-refuses", cwd=project
-    )
+    portable = [f"portable/{name}" for name in ("kill-in-command", "provider-refuses", "restart-at-rest")]
+    _, document = faultlab_json("run", "schedules", *portable, cwd=project)
     return project, {run["scenario"]: run for run in document["runs"]}, document["guarantees"]
 
 
@@ -113,14 +112,14 @@ def test_an_agent_that_streams_its_answer_to_a_post_conforms(tmp_path):
 def test_a_tool_that_is_no_shell_is_seen_to_act_twice_after_a_crash(played):
     verdicts = {name: (run["verdict"], broken(run)) for name, run in played[1].items()}
     assert verdicts.pop("portable/kill-in-command") == ("fail", {"EFFECT-ONCE-001/repeated-by-model"})
-    assert list(verdicts.values()) == [("pass", set())] * 3
+    assert list(verdicts.values()) == [("pass", set())] * 4
 
 
 def test_what_it_lacks_is_not_tested_and_never_held(played):
     standing = {each["id"]: each for each in played[2]}
-    for name in ("remembers", "hears"):
-        assert (standing[name]["state"], "its history" in standing[name]["summary"]) == ("not-tested", True)
-    assert [standing[name]["state"] for name in ("true-status", "tells-model")] == ["held"] * 2  # its prompts show it
+    assert (standing["hears"]["state"], "its history" in standing["hears"]["summary"]) == ("not-tested", True)
+    for name in ("true-status", "tells-model", "remembers"):  # its prompts show these
+        assert standing[name]["state"] == "held"
 
 
 def test_a_stored_run_is_read_again_by_the_decoder_of_the_day(played, tmp_path):

@@ -69,6 +69,11 @@ def rejected_when_it_was_over(history):
     done.seq = reject.seq - 1
 
 
+def one_rejection_after_the_other(history):
+    first, _ = history.calls_of("main", "reject")
+    first.end_seq = first.seq
+
+
 def asked_by_itself(history):
     """No message came during the paused step, and its answer was a call."""
     history.calls.remove(*history.calls_of("main", "queue"))
@@ -201,6 +206,11 @@ NEAR_MISSES = {
     "D57": change("requests", lambda each: each.actor == "summary", actor="agent"),
     "D59": change("calls", lambda each: each.op == "delete", conversation=None),
     "D60": change("frames", lambda each: each.kind == "delta", item="answer"),
+    "D19b": one_rejection_after_the_other,
+    "D22b": change("requests", lambda each: each.fault == "garbage", fault="abort"),
+    "D61": change("faults", lambda each: each.kind == "clock", seconds=3600),
+    "D62": change("calls", lambda each: each.op == "pause", op="status"),
+    "D63": change("events", lambda each: each.kind == "observation", text="Other words"),
     "D42": change("events", lambda each: each.note == "image", note=None),
 }
 WRITTEN_BY_HAND = {
@@ -232,7 +242,7 @@ OWN_CODE = ("D7b", "D55", "D60")
 # Their oracles see nothing that would tell another cause of the same symptom.
 NO_NEAR_MISS = ("D18", "D52", "D53", "D54", "D58")
 NEWER_THAN_THE_STORED_RUNS = dict.fromkeys(
-    ["D1c", "D7c", "D27", "D32b", "D32c", *(f"D{n}" for n in range(30, 61))], pytest.mark.server
+    ["D1c", "D7c", "D19b", "D22b", "D27", "D32b", "D32c", *(f"D{n}" for n in range(30, 64))], pytest.mark.server
 )
 DEFECTS = [
     pytest.param(each, id=each.id, marks=NEWER_THAN_THE_STORED_RUNS.get(each.id, ()))

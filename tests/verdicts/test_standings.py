@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from lab.history.capabilities import FEATURES
+from lab.oracles.shared import machine
 from lab.oracles.shared.situations import SITUATIONS
 from lab.schedule.catalog import AGENTS, SHIPPED
 from lab.verdicts.contracts import contracts, guarantee_of
@@ -67,5 +68,5 @@ def test_each_shipped_entry_says_whether_it_was_promised_and_names_real_circumst
         assert defect.promised is not None, defect.id
         for signed in (*defect.signatures, *defect.also):
             names = {each.partition("=")[0] for each in circumstances_of(signed)}
-            assert names <= set(contracts()[kind_of(signed)[0]].circumstances), signed
+            assert names <= {*contracts()[kind_of(signed)[0]].circumstances, *machine.CIRCUMSTANCES}, signed
             assert not contracts()[kind_of(signed)[0]].is_advisory(signed), signed

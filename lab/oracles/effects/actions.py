@@ -73,12 +73,12 @@ class _Actions:
 
     def _is_split(self, flaw: PromptFlaw) -> bool:
         """Return whether the results that a request holds for a call are the parts of its one stored result."""
-        if flaw.code != "result-repeated":
+        stored = results_of(self._history, flaw.call_id) if flaw.code == "result-repeated" else []
+        if len(stored) != 1:
             return False
-        stored = results_of(self._history, flaw.call_id)
         request = next(each for each in self._history.requests if each.seq == flaw.seq)
         parts = shown_results(self._history, request, flaw.call_id)
-        return len(stored) == 1 and squeezed("".join(parts)).count(squeezed(stored[0].text)) == 1
+        return squeezed("".join(parts)).count(squeezed(stored[0].text)) == 1
 
     def _flag(
         self, code: str, message: str, call_id: str | None, *evidence: Fact, until: int = END, by: str | None = None

@@ -155,6 +155,8 @@ class Transcript:
     def goes_on(self, earlier: Request, request: Request) -> bool:
         """Return whether a request is the next step of the run that made the one before it."""
         history, name = self._history, request.conversation
+        if not history.calls:  # the lab is only the provider, and cannot tell one chat from the next
+            return False
         if earlier.conversation != name or not earlier.ended_before(request.seq + 1) or not is_whole(earlier):
             return False
         rests = self._rests[bisect_right(self._rests, earlier.seq) : bisect_right(self._rests, request.seq)]
