@@ -46,7 +46,7 @@ codes:
     needs: [answers]
     when: [reused-call-id]
     means: "A call never ran, and the model was given the result of an earlier call with the same id."
-scenario: portable/restart-at-rest
+scenario: delivery/two-turns
 controls:
   - {name: forget-first-answer, scenario: delivery/two-turns, code: forgotten}
 owner: faultlab maintainers
