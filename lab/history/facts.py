@@ -387,6 +387,7 @@ class Request(Span, kw_only=True):
     # request has them, with the model's earlier answers (requests) and the effects that it mentions.
     quotes: list[int] = []
     partial: bool = False  # the provider keeps some of its prompt, which may hold anything
+    says_secret: bool = False  # the text of its answer holds one
     overflow: bool = False  # the answer was an error which says that the prompt is too long
     approves: bool | None = None  # what a judge's answer comes to; None if it cannot be read
 

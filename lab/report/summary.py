@@ -92,7 +92,8 @@ def print_guarantees(out: Console, outcome: Outcome) -> None:
         out.print(text((f"{word:<16}", style), (name, "bold"), f": {standing.summary}"))
         if standing.state == "broken" and not standing.known:
             out.print(text(f"{'':<16}Usual fix: {standing.remedy}"))
-            out.print(text(f"{'':<16}Repeat it: ", (standing.reproduce, "cyan")))
+            if standing.reproduce:
+                out.print(text(f"{'':<16}Repeat it: ", (standing.reproduce, "cyan")))
 
 
 def print_blocked(out: Console, runs: Sequence[RunResult]) -> None:

@@ -116,6 +116,9 @@ class _Scanner:
         self._sent[record.request] += record.data  # which also has the reasoning
         for secret in (*self._named_in(said), *self._named_in(record.data)):
             secret.used_seq = secret.used_seq or self._seq
+        if any(self._named_in(said)):
+            for request in (each for each in self._history.requests if each.seq == record.request):
+                request.says_secret = True
         if record.calls:
             arguments = "".join(call.arguments for call in record.calls)
             for secret in self._named_in(said + self._sent[record.request] + arguments):

@@ -28,6 +28,8 @@ pytestmark = [pytest.mark.server, pytest.mark.slow]
 
 LONG = (
     "settings/eviction",
+    "settings/idle-time",
+    "subagents/stopped-while-thinking",
     "cleanup/failed-create",
     "lease/clock-",
     "lease/renewal",

@@ -99,8 +99,7 @@ class Transcript:
         for call in history.tool_calls:
             by_request.setdefault(call.request, []).append(call)
         for request in filter(is_whole, self.requests):
-            has_secret = any(request.open_at(each.used_seq or 0) for each in history.secrets)  # which may be masked
-            if request.text.strip() and not has_secret:
+            if request.text.strip() and not request.says_secret:  # which may be masked
                 entries.append(Entry("answer", request, squeezed(request.text), request))
             for call in (each for each in by_request.get(request.seq, ()) if issued[each.call_id] == 1):
                 entries += [Entry("call", call, call.call_id, request), Entry("result", call, call.call_id, request)]
