@@ -1,13 +1,16 @@
 """A run's facts, and the questions that oracles and reports ask of them."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import get_args
+from typing import TypeVar, get_args
 
 from lab.history import facts
 from lab.history.json_fields import field_of, load_json
 from lab.history.kinds import RUN_OPS, Actor, CallPurpose, Op, Via, WaitKind
+
+_F = TypeVar("_F", bound=facts.Fact)
 
 
 @dataclass(kw_only=True)
@@ -119,6 +122,10 @@ class History:
         actors = actors or ("agent",)
         return [each for each in self.requests if each.conversation == conversation and each.actor in actors]
 
+    def calls_in(self, request: facts.Request | None) -> list[facts.ToolCall]:
+        """The tool calls with which the model answered a request."""
+        return self._tool_calls[request.seq] if request else []
+
     def calls_before(self, request: facts.Request) -> list[facts.ToolCall]:
         """The tool calls with which the model answered the same actor's request before this one."""
         return self._tool_calls[self._previous.get(request.seq, -1)]
@@ -166,24 +173,22 @@ class History:
 
     @cached_property
     def _tool_calls(self) -> dict[int, list[facts.ToolCall]]:
-        grouped = defaultdict(list)
-        for call in self.tool_calls:
-            grouped[call.request].append(call)
-        return grouped
+        return _grouped(self.tool_calls, lambda call: call.request)
 
     @cached_property
     def _frames(self) -> dict[int, list[facts.Frame]]:
-        grouped = defaultdict(list)
-        for frame in self.frames:
-            grouped[frame.socket].append(frame)
-        return grouped
+        return _grouped(self.frames, lambda frame: frame.socket)
 
     @cached_property
     def _prompts(self) -> dict[int, list[facts.PromptMessage]]:
-        grouped = defaultdict(list)
-        for message in self.prompt_messages:
-            grouped[message.seq].append(message)
-        return grouped
+        return _grouped(self.prompt_messages, lambda message: message.seq)
+
+
+def _grouped(items: Iterable[_F], key: Callable[[_F], int]) -> dict[int, list[_F]]:
+    grouped = defaultdict(list)
+    for item in items:
+        grouped[key(item)].append(item)
+    return grouped
 
 
 TABLES: dict[str, type[facts.Fact]] = {each.name: get_args(each.type)[0] for each in fields(History)}

@@ -6,7 +6,7 @@ from collections import Counter
 from lab.history.facts import TEXT_CHARS, Conversation, Event, Request, ToolCall
 from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import lineage
+from lab.oracles.shared.context import lineage, unreadable_requests
 from lab.oracles.shared.models import is_a_tools_own
 from lab.oracles.shared.ownership import carried_across
 from lab.oracles.shared.tools import changed_argument
@@ -16,7 +16,7 @@ from peers.mcp.records import EFFECT_ARGUMENTS
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
-    unread = {flaw.seq for flaw in history.prompt_flaws if flaw.code == "unreadable-request"}
+    unread = unreadable_requests(history)
     for conversation in history.conversations:
         requests = [each for each in history.requests_of(conversation.name) if each.seq not in unread]
         requests = [each for each in requests if not is_a_tools_own(history, each)]

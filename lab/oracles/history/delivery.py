@@ -11,7 +11,7 @@ from lab.oracles.shared.context import END, disturbance, last_status, recovery, 
 from lab.oracles.shared.messages import declined_images, denied_messages, doubled_messages, is_for_an_earlier_message
 from lab.oracles.shared.overlaps import Overlaps
 from lab.oracles.shared.stalls import hang, interference
-from lab.oracles.shared.upsets import next_upset
+from lab.oracles.shared.upsets import first_unknown_write, next_upset
 
 _DEFERRING = ("error", "stuck", "waiting_for_confirmation")
 
@@ -36,7 +36,7 @@ class _Messages:
     def check(self) -> None:
         denied = denied_messages(self._history, self._name)
         for send, request in doubled_messages(self._history, self._name):
-            if not any(call.seq < request.seq for call in self._history.unknown_writes(self._name)):  # as a send
+            if request.seq <= first_unknown_write(self._history, self._name):  # which may have been a send
                 message = f"The message {quoted(send.text)} was sent once, and request {request.number} holds it twice."
                 cause = disturbance(self._history, self._name, send.seq, request.seq)
                 self._judgement.flag("doubled", message, send, cause.fact, request, after=cause.kind)

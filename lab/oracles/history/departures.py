@@ -168,7 +168,7 @@ class Departures:
 
     def _is_unheard(self, entry: Entry) -> bool:
         """Return whether it is a call whose effect the model was never told of, which EFFECT-ACCOUNTED-001 reports."""
-        calls = (each for each in self._history.tool_calls if entry.said_in and each.request == entry.said_in.seq)
+        calls = self._history.calls_in(entry.said_in)
         effects = (effect for call in calls for effect in effects_of(self._history, call.call_id))
         return entry.kind != "answer" and not entry.first_shown and any(each.happened_seq for each in effects)
 

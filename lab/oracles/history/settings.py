@@ -4,12 +4,12 @@ from lab.history.facts import Conversation, Fact, Request, Setting, ToolList
 from lab.history.history import History
 from lab.history.kinds import Op
 from lab.oracles.judgement import Judgement
-from lab.oracles.shared.context import END, disturbance, lineage
+from lab.oracles.shared.context import END, disturbance, lineage, unreadable_requests
 from lab.oracles.shared.models import chosen_model, switches
 from lab.oracles.shared.ownership import carried_across, creation, deposed
 from lab.oracles.shared.policy import as_created, policy
 from lab.oracles.shared.subagents import actor_of
-from lab.oracles.shared.upsets import damage
+from lab.oracles.shared.upsets import damage, first_unknown_write
 
 _SETTERS: tuple[Op, ...] = ("secrets", "write")
 _SAVED_FILES = ("meta", "base_state", "marker")
@@ -30,8 +30,7 @@ class _Settings:
         # Up to here the lab knows what was set: no file of settings was damaged, and no unknown route called.
         names, spoilt = lineage(history, self._name), damage(history, self._name)
         self._intact_until = min((each.seq for each in spoilt if each.subject in _SAVED_FILES), default=END)
-        written = [call.seq for name in names for call in history.unknown_writes(name)]
-        self._known_until = min([self._intact_until, *written])
+        self._known_until = min(self._intact_until, first_unknown_write(history, *names))
 
     def check(self) -> None:
         seen = set()
@@ -138,7 +137,7 @@ class _Settings:
         excused_from = min((fault.seq for fault in history.faults if fault.kind == "mcp"), default=END)
         earlier = [each for each in history.requests_of(source or "") if each.seq < self._declared.seq]
         given: Request | Conversation = earlier[-1] if earlier else self._declared
-        unread = {flaw.seq for flaw in history.prompt_flaws if flaw.code == "unreadable-request"}
+        unread = unreadable_requests(history)
         for request in (each for each in history.requests_of(self._name) if each.seq not in unread):
             if request.seq > self._known_until:
                 return

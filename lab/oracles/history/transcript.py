@@ -12,7 +12,7 @@ from lab.history.facts import Call, Event, Request, ToolCall
 from lab.history.history import History
 from lab.history.kinds import RESULT_KINDS, WAITING
 from lab.oracles.shared.branches import off_branch, path_to_root
-from lab.oracles.shared.context import END, disturbance, last_status, lineage, provider_failed
+from lab.oracles.shared.context import END, disturbance, last_status, lineage, provider_failed, unreadable_requests
 from lab.oracles.shared.messages import squeezed
 from lab.oracles.shared.models import is_a_tools_own
 from lab.oracles.shared.rests import next_rest
@@ -53,7 +53,7 @@ class Transcript:
         sends = [] if delegation else [each for each in history.calls if each.op in ("send", "queue")]
         self._sends = [each for each in sends if self._is_ours(each) and each.outcome != "fail" and each.text.strip()]
         asked = [each for each in history.requests if self._is_ours(each) and each.delegation == delegation]
-        unread = {flaw.seq for flaw in history.prompt_flaws if flaw.code == "unreadable-request"}
+        unread = unreadable_requests(history)
         asked = [each for each in asked if each.actor in ("agent", "subagent") and each.seq not in unread]
         self.requests = self._own(asked)
         self.entries = sorted([*self._messages(), *self._answers()], key=lambda entry: entry.fact.seq)
@@ -95,13 +95,10 @@ class Transcript:
         """Return what the model said, as far as it is sure to have got through as it was written."""
         history, entries = self._history, []
         issued = Counter(call.call_id for call in history.tool_calls)
-        by_request: dict[int, list[ToolCall]] = {}
-        for call in history.tool_calls:
-            by_request.setdefault(call.request, []).append(call)
         for request in filter(is_whole, self.requests):
             if request.text.strip() and not request.says_secret:  # which may be masked
                 entries.append(Entry("answer", request, squeezed(request.text), request))
-            for call in (each for each in by_request.get(request.seq, ()) if issued[each.call_id] == 1):
+            for call in (each for each in history.calls_in(request) if issued[each.call_id] == 1):
                 entries += [Entry("call", call, call.call_id, request), Entry("result", call, call.call_id, request)]
         return entries
 
@@ -180,7 +177,7 @@ class Transcript:
         history, first = self._history, entry.fact.seq
         moves = [move for move in self._moves if first < move.seq < request.seq]
         lives = [life for life in history.servers if life.seq < request.seq and life.open_at(first)]
-        calls = {call.call_id for call in history.tool_calls if entry.said_in and call.request == entry.said_in.seq}
+        calls = {call.call_id for call in history.calls_in(entry.said_in)}
         answered = {event.call_id for event in history.log(self.name) if event.kind in RESULT_KINDS}
         return (
             any(end_of(each) >= first and each.seq < request.seq for each in self._upsets)

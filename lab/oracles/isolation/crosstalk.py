@@ -10,6 +10,7 @@ from lab.history.history import History
 from lab.oracles.judgement import Judgement, quoted
 from lab.oracles.shared.context import END, last_status, lineage, quoted_event
 from lab.oracles.shared.ownership import creation
+from lab.oracles.shared.upsets import first_unknown_write
 
 _LEAST_DELTA_CHARS = 4  # a shorter piece may be part of anything
 
@@ -53,7 +54,7 @@ def _said(history: History) -> dict[str, list[tuple[str, Fact]]]:
 def _check_texts(history: History, conversation: Conversation, judgement: Judgement) -> None:
     name, names = conversation.name, lineage(history, conversation.name)
     # A route that the lab does not know may send it anything.
-    horizon = min((call.seq for each in names for call in history.unknown_writes(each)), default=END)
+    horizon = first_unknown_write(history, *names)
     made = creation(history, name)
     forked_at = (made.end_seq or END) if made else END
     shown: list[tuple[str, str, Fact]] = [

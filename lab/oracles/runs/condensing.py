@@ -10,7 +10,7 @@ from lab.oracles.shared.messages import denied_messages
 from lab.oracles.shared.models import switches
 from lab.oracles.shared.ownership import carried_across
 from lab.oracles.shared.rests import next_rest
-from lab.oracles.shared.upsets import next_upset, upsets
+from lab.oracles.shared.upsets import first_upset, next_upset
 
 
 def judge(history: History) -> Judgement:
@@ -25,7 +25,7 @@ class _Condensing:
         self._history, self._declared, self._name, self._judgement = history, conversation, conversation.name, judgement
         self._names = lineage(history, self._name)
         # A route that the lab does not know, or a damaged file, may change how it condenses.
-        horizon = min((each.seq for each in upsets(history, self._name, navigation=False)), default=END)
+        horizon = first_upset(history, self._name)
         self._requests = [each for each in history.requests_of(self._name) if each.seq < horizon]
         self._summaries = [each for name in self._names for each in history.requests_of(name, "summary")]
         self._errors = [each for each in own_events(history, self._name) if each.kind == "error"]

@@ -7,18 +7,10 @@ from lab.history.facts import Call, Fact, Wait
 from lab.history.history import History
 from lab.history.kinds import WAITING
 from lab.oracles.judgement import Judgement, quoted
-from lab.oracles.shared.context import (
-    CANCELS,
-    END,
-    all_requests,
-    disturbance,
-    last_status,
-    provider_failed,
-    was_refused,
-)
+from lab.oracles.shared.context import CANCELS, all_requests, disturbance, last_status, provider_failed, was_refused
 from lab.oracles.shared.ownership import creation
 from lab.oracles.shared.rests import last_requests, next_settle
-from lab.oracles.shared.upsets import upsets
+from lab.oracles.shared.upsets import first_upset
 
 _ENDING = ("kill", "stop", "service")  # faults after which a conversation must go on
 
@@ -37,7 +29,7 @@ def check_failures_told(history: History, name: str, judgement: Judgement) -> No
 def check_going_on(history: History, name: str, judgement: Judgement) -> None:
     """Flag a message that is refused or fails before the model is asked, once every fault is over."""
     # A damaged file, or a route that the lab does not know, may leave it unable to go on for good.
-    horizon = min((each.seq for each in upsets(history, name, navigation=False)), default=END)
+    horizon = first_upset(history, name)
     asked = [request.seq for request in all_requests(history, name)]
     for send, cause, kind, rest in _sends_after_faults(history, name):
         if rest.seq > horizon:

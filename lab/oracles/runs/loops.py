@@ -6,6 +6,7 @@ from lab.oracles.judgement import Judgement
 from lab.oracles.shared.context import END, all_requests, disturbance, follows_events, own_events, provider_failed
 from lab.oracles.shared.ownership import carried_across, several_servers
 from lab.oracles.shared.rests import at_rest, next_rest
+from lab.oracles.shared.upsets import first_unknown_write
 
 
 def judge(history: History) -> Judgement:
@@ -19,7 +20,7 @@ def judge(history: History) -> Judgement:
             _check_errors(history, conversation, own)
         _Goals(history, conversation.name, own).check()
         # A route that the lab does not know may change a limit or end a loop, from then on.
-        horizon = min((call.seq for call in history.unknown_writes(conversation.name)), default=END)
+        horizon = first_unknown_write(history, conversation.name)
         before = [each for each in own.violations if max(each.evidence) < horizon]
         judgement.violations += before
         judgement.unjudged += own.unjudged

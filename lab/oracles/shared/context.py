@@ -161,6 +161,11 @@ def all_requests(history: History, conversation: str | None) -> list[Request]:
     return history.requests_of(conversation or "", *ACTORS)
 
 
+def unreadable_requests(history: History) -> set[int]:
+    """Return the records of the requests whose prompts and tools the provider could not read."""
+    return {flaw.seq for flaw in history.prompt_flaws if flaw.code == "unreadable-request"}
+
+
 def follows_events(history: History) -> bool:
     """Return whether the lab hears events as they happen. If not, an event's record is only that of a later read."""
     return any(frame.event_id for socket in history.sockets if socket.own for frame in history.frames_of(socket))

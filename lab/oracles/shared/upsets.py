@@ -28,6 +28,16 @@ def upsets(history: History, conversation: str, *, navigation: bool = True) -> l
     return sorted(found, key=lambda each: each.seq)
 
 
+def first_unknown_write(history: History, *conversations: str) -> int:
+    """Return the first call to a route that the lab does not know."""
+    return min((call.seq for name in conversations for call in history.unknown_writes(name)), default=END)
+
+
+def first_upset(history: History, conversation: str) -> int:
+    """Return the first upset that may change how a conversation goes on. A move to a branch cannot."""
+    return min((each.seq for each in upsets(history, conversation, navigation=False)), default=END)
+
+
 def end_of(upset: Fact) -> int:
     return (upset.end_seq or END) if isinstance(upset, Call) else upset.seq
 
